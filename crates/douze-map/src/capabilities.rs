@@ -1,0 +1,209 @@
+//! Everything in which one Vulkan device differs from another.
+
+use ash::vk;
+
+/// What a device can do. `douze-vk` fills this in; a test may narrow it to imitate another device.
+#[derive(Debug, Clone, Default)]
+pub struct Capabilities {
+    /// The Vulkan version in use.
+    pub api_version: u32,
+    /// The Vulkan 1.0 features.
+    pub core: vk::PhysicalDeviceFeatures,
+    /// The optional features that came after Vulkan 1.0.
+    pub features: Features,
+    /// The Vulkan 1.0 limits.
+    pub limits: vk::PhysicalDeviceLimits,
+    /// The limits that came after Vulkan 1.0.
+    pub later_limits: LaterLimits,
+    /// How sparse resources behave.
+    pub sparse: vk::PhysicalDeviceSparseProperties,
+    /// The queue families, by index.
+    pub queue_families: Vec<vk::QueueFamilyProperties>,
+    /// The memory types and heaps.
+    pub memory: MemoryCapabilities,
+    /// What each format can do.
+    pub formats: FormatTable,
+    /// The layout policy that suits the driver.
+    pub layout_policy: LayoutPolicy,
+}
+
+bitflags::bitflags! {
+    /// The optional features that came after Vulkan 1.0.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+    pub struct Features: u64 {
+        /// `bufferDeviceAddress`.
+        const BUFFER_ADDRESS = 1 << 0;
+        /// `robustBufferAccess2`.
+        const ROBUST_BUFFER_ACCESS_2 = 1 << 1;
+        /// `robustImageAccess2`.
+        const ROBUST_IMAGE_ACCESS_2 = 1 << 2;
+        /// `nullDescriptor`.
+        const NULL_DESCRIPTOR = 1 << 3;
+        /// `VK_KHR_push_descriptor`.
+        const PUSH_DESCRIPTORS = 1 << 4;
+        /// Partly bound, update-after-bind, non-uniformly indexed runtime arrays of descriptors.
+        const DESCRIPTOR_INDEXING = 1 << 5;
+        /// `descriptorBindingUniformBufferUpdateAfterBind`, with non-uniform indexing.
+        const UNIFORM_BUFFER_INDEXING = 1 << 6;
+        /// `mutableDescriptorType`.
+        const MUTABLE_DESCRIPTORS = 1 << 7;
+        /// `transformFeedback`.
+        const TRANSFORM_FEEDBACK = 1 << 8;
+        /// `conditionalRendering`.
+        const CONDITIONAL_RENDERING = 1 << 9;
+        /// `VK_KHR_draw_indirect_count`.
+        const DRAW_INDIRECT_COUNT = 1 << 10;
+        /// `shaderDrawParameters`.
+        const DRAW_PARAMETERS = 1 << 11;
+        /// `scalarBlockLayout`.
+        const SCALAR_BLOCK_LAYOUT = 1 << 12;
+        /// `extendedDynamicState`.
+        const EXTENDED_DYNAMIC_STATE = 1 << 13;
+        /// `depthClipEnable`.
+        const DEPTH_CLIP_ENABLE = 1 << 14;
+        /// `customBorderColors` and `customBorderColorWithoutFormat`.
+        const CUSTOM_BORDER_COLOR = 1 << 15;
+        /// `VK_EXT_sampler_filter_minmax`.
+        const SAMPLER_MIN_MAX = 1 << 16;
+        /// `VK_KHR_sampler_mirror_clamp_to_edge`.
+        const MIRROR_CLAMP = 1 << 17;
+        /// `vertexAttributeInstanceRateDivisor` and `vertexAttributeInstanceRateZeroDivisor`.
+        const VERTEX_DIVISOR = 1 << 18;
+        /// `shaderDemoteToHelperInvocation`.
+        const DEMOTE_TO_HELPER = 1 << 19;
+        /// `hostQueryReset`.
+        const HOST_QUERY_RESET = 1 << 20;
+        /// `VK_EXT_memory_budget`.
+        const MEMORY_BUDGET = 1 << 21;
+        /// `memoryPriority` and `pageableDeviceLocalMemory`.
+        const PAGEABLE_MEMORY = 1 << 22;
+        /// `imageCompressionControl`.
+        const COMPRESSION_CONTROL = 1 << 23;
+        /// `formatA4R4G4B4`.
+        const FORMATS_4444 = 1 << 24;
+        /// `VK_KHR_format_feature_flags2`.
+        const FORMAT_FEATURES_2 = 1 << 25;
+        /// `maintenance5`, which brings `A8_UNORM`.
+        const MAINTENANCE_5 = 1 << 26;
+        /// `VK_EXT_shader_stencil_export`.
+        const STENCIL_EXPORT = 1 << 27;
+        /// `VK_EXT_shader_viewport_index_layer`.
+        const LAYER_FROM_VERTEX_SHADER = 1 << 28;
+        /// `minLod` of `VK_EXT_image_view_min_lod`.
+        const VIEW_MIN_LOD = 1 << 29;
+        /// `image2DViewOf3D`.
+        const VIEW_2D_OF_3D = 1 << 30;
+        /// `imageSlicedViewOf3D`.
+        const SLICED_VIEW_OF_3D = 1 << 31;
+        /// `VK_KHR_swapchain`.
+        const SWAPCHAIN = 1 << 32;
+        /// `accelerationStructure`.
+        const ACCELERATION_STRUCTURE = 1 << 33;
+        /// `rayTracingPipeline`.
+        const RAY_TRACING_PIPELINE = 1 << 34;
+        /// `meshShader`.
+        const MESH_SHADER = 1 << 35;
+        /// `taskShader`.
+        const TASK_SHADER = 1 << 36;
+        /// `attachmentFragmentShadingRate`.
+        const SHADING_RATE_IMAGE = 1 << 37;
+        /// `VK_EXT_depth_range_unrestricted`.
+        const DEPTH_RANGE_UNRESTRICTED = 1 << 38;
+    }
+}
+
+/// The limits that came after Vulkan 1.0. Each is zero where its feature is absent.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct LaterLimits {
+    /// `maxPushDescriptors`.
+    pub max_push_descriptors: u32,
+    /// The most resource descriptors that one stage can reach in update-after-bind sets.
+    pub max_bindless_resources: u32,
+    /// The most samplers that one stage can reach in update-after-bind sets.
+    pub max_bindless_samplers: u32,
+    /// `maxTransformFeedbackBuffers`.
+    pub max_transform_feedback_buffers: u32,
+    /// `maxVertexAttribDivisor`.
+    pub max_vertex_divisor: u32,
+    /// `supportedDepthResolveModes`.
+    pub depth_resolve_modes: vk::ResolveModeFlags,
+    /// `supportedStencilResolveModes`.
+    pub stencil_resolve_modes: vk::ResolveModeFlags,
+    /// `independentResolveNone`: one plane can be resolved while the other is left alone.
+    pub resolve_one_plane: bool,
+}
+
+/// The memory of a device.
+#[derive(Debug, Clone, Default)]
+pub struct MemoryCapabilities {
+    /// The memory types, by index.
+    pub types: Vec<vk::MemoryType>,
+    /// The memory heaps, by index. No more than a heap's size is ever allocated from it.
+    pub heaps: Vec<vk::MemoryHeap>,
+    /// The largest allocation that one buffer can span.
+    pub max_allocation_size: u64,
+    /// An alignment that every image gets, whatever less the driver asks for.
+    pub min_image_alignment: u64,
+    /// Keeps buffers, targets and other textures in separate heaps even if one memory type
+    /// would suit them all.
+    pub force_heap_tier_1: bool,
+}
+
+/// What one Vulkan format can do.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct FormatCapabilities {
+    /// Its features in optimally tiled images.
+    pub image: vk::FormatFeatureFlags2,
+    /// Its features in buffers.
+    pub buffer: vk::FormatFeatureFlags2,
+    /// Whether 1D, 2D and 3D images exist, indexed by `vk::ImageType`.
+    pub image_types: [bool; 3],
+    /// The sample counts of a sampled 2D attachment.
+    pub samples: vk::SampleCountFlags,
+    /// The sample counts of a sparse 2D image with the standard tile shape; none if it has none.
+    pub sparse_2d_samples: vk::SampleCountFlags,
+    /// Whether sparse 3D images exist, with the standard tile shape.
+    pub sparse_3d: bool,
+}
+
+/// The [`FormatCapabilities`] of every format. One that was never set can do nothing.
+#[derive(Debug, Clone, Default)]
+pub struct FormatTable {
+    core: Vec<FormatCapabilities>,
+    extensions: Vec<(vk::Format, FormatCapabilities)>,
+}
+
+impl FormatTable {
+    /// Vulkan 1.0 numbers its formats densely up to here; extensions use numbers in the billions.
+    const CORE_FORMATS: usize = vk::Format::ASTC_12X12_SRGB_BLOCK.as_raw() as usize + 1;
+
+    /// What `format` can do.
+    #[inline]
+    pub fn get(&self, format: vk::Format) -> FormatCapabilities {
+        let extension = || self.extensions.iter().find(|row| row.0 == format).map(|row| &row.1);
+        self.core.get(format.as_raw() as usize).or_else(extension).copied().unwrap_or_default()
+    }
+
+    /// Replaces what `format` can do.
+    pub fn set(&mut self, format: vk::Format, capabilities: FormatCapabilities) {
+        self.core.resize(Self::CORE_FORMATS, FormatCapabilities::default());
+        if let Some(row) = self.core.get_mut(format.as_raw() as usize) {
+            *row = capabilities;
+        } else {
+            self.extensions.retain(|row| row.0 != format);
+            self.extensions.push((format, capabilities));
+        }
+    }
+}
+
+/// Which image layout each state gets. COMMON is `GENERAL` under all three.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum LayoutPolicy {
+    /// `GENERAL` for everything.
+    Unified,
+    /// `GENERAL`, except for render targets in RENDER_TARGET.
+    #[default]
+    Attachments,
+    /// The optimal layout of each state, for callers who record every transition themselves.
+    PerState,
+}
