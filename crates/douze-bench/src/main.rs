@@ -1,0 +1,3 @@
+//! Times douze, wgpu and hand-written ash on the same workloads.
+
+fn main() {}
