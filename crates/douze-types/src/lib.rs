@@ -10,6 +10,8 @@ mod macros;
 
 mod geometry;
 mod names;
+mod state;
 
 pub use geometry::*;
 pub use names::ParseError;
+pub use state::*;

@@ -1,0 +1,119 @@
+//! The Xbox `PRESERVE_*` flags, which travel beside a state.
+
+use std::fmt;
+use std::ops::BitOr;
+use std::str::FromStr;
+
+use crate::{ParseError, ResourceStates};
+
+d3d12_flags! {
+    /// The Xbox requests about what a transition does to compression. They never change the
+    /// values that are read.
+    ///
+    /// On Xbox these are bits of the state itself, where colour and depth names share values and
+    /// three of the values are other states on PC. So the numbers here are douze's own;
+    /// [`State::from_xbox_bits`] and [`State::to_xbox_bits`] convert.
+    #[doc(alias = "D3D12XBOX_RESOURCE_STATE_PRESERVE")]
+    pub struct PreserveFlags, prefix "D3D12_RESOURCE_STATE_PRESERVE_", empty NONE {
+        /// Colour stays compressed.
+        const COMPRESSED_COLOR = 0x1;
+        /// Depth stays compressed.
+        const COMPRESSED_DEPTH = 0x2;
+        /// Stencil stays compressed.
+        const COMPRESSED_STENCIL = 0x4;
+        /// A fast clear is not written out to the texels.
+        const INDIRECT_COLOR_CLEAR = 0x8;
+        /// The samples of a multisampled texture stay behind their FMASK.
+        const SCATTERED_COLOR_FMASK = 0x10;
+        /// Colour stays uncompressed, even as a render target.
+        const EXPANDED_COLOR = 0x20;
+        /// Depth stays uncompressed, even as a depth buffer.
+        const EXPANDED_DEPTH = 0x40;
+        /// Stencil stays uncompressed, even as a stencil buffer.
+        const EXPANDED_STENCIL = 0x80;
+
+        /// Depth and stencil stay compressed.
+        const COMPRESSED_DEPTH_STENCIL = 0x6;
+        /// Depth and stencil stay uncompressed.
+        const EXPANDED_DEPTH_STENCIL = 0xC0;
+    }
+}
+
+impl PreserveFlags {
+    /// Every request to stay compressed.
+    pub const ANY_COMPRESSED: Self = Self::COMPRESSED_COLOR.union(Self::COMPRESSED_DEPTH_STENCIL);
+
+    /// Every request to stay uncompressed.
+    pub const ANY_EXPANDED: Self = Self::EXPANDED_COLOR.union(Self::EXPANDED_DEPTH_STENCIL);
+}
+
+/// A resource state with the Xbox flags that modify it.
+///
+/// Calls take `impl Into<State>`, so a plain [`ResourceStates`] will do:
+///
+/// ```
+/// use douze_types::{PreserveFlags, ResourceStates, State};
+///
+/// let state = ResourceStates::PIXEL_SHADER_RESOURCE | PreserveFlags::COMPRESSED_DEPTH;
+/// assert_eq!(state.to_string(), "PIXEL_SHADER_RESOURCE|PRESERVE_COMPRESSED_DEPTH");
+/// assert_eq!("pixel_shader_resource + preserve_compressed_depth".parse(), Ok(state));
+/// assert_eq!(State::from(ResourceStates::COPY_DEST).preserve, PreserveFlags::NONE);
+/// ```
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    /// The state proper.
+    pub states: ResourceStates,
+    /// What should happen to compression.
+    pub preserve: PreserveFlags,
+}
+
+impl From<ResourceStates> for State {
+    #[inline]
+    fn from(states: ResourceStates) -> Self {
+        Self { states, preserve: PreserveFlags::NONE }
+    }
+}
+
+impl BitOr<PreserveFlags> for ResourceStates {
+    type Output = State;
+
+    #[inline]
+    fn bitor(self, preserve: PreserveFlags) -> State {
+        State { states: self, preserve }
+    }
+}
+
+impl BitOr<PreserveFlags> for State {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, preserve: PreserveFlags) -> Self {
+        self.states | (self.preserve | preserve)
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = self.states.to_string();
+        if !self.preserve.is_empty() {
+            text.extend(self.preserve.to_string().split('|').flat_map(|flag| ["|PRESERVE_", flag]));
+        }
+        f.pad(&text)
+    }
+}
+
+impl FromStr for State {
+    type Err = ParseError;
+
+    /// Reads states and flags by name. A number is a PC state.
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        text.split(['|', ',', '+']).try_fold(Self::default(), |state, part| {
+            match (part.parse::<ResourceStates>(), part.parse::<PreserveFlags>()) {
+                (Ok(states), _) => Ok((state.states | states) | state.preserve),
+                (_, Ok(preserve)) => Ok(state | preserve),
+                (_, Err(error)) if part.to_uppercase().contains("PRESERVE") => Err(error),
+                (Err(error), _) => Err(error),
+            }
+        })
+    }
+}
