@@ -8,10 +8,12 @@
 #[macro_use]
 mod macros;
 
+mod binding;
 mod geometry;
 mod names;
 mod state;
 
+pub use binding::*;
 pub use geometry::*;
 pub use names::ParseError;
 pub use state::*;
