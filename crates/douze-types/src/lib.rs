@@ -8,12 +8,33 @@
 #[macro_use]
 mod macros;
 
+mod alignment;
+mod allocation;
 mod binding;
+mod clear_value;
+mod desc;
+mod ensure;
+mod footprint;
+mod format;
 mod geometry;
+mod heap;
 mod names;
+mod profile;
 mod state;
+mod subresource;
+mod tile_shape;
 
+pub use alignment::*;
+pub use allocation::*;
 pub use binding::*;
+pub use clear_value::*;
+pub use desc::*;
+pub use footprint::*;
+pub use format::*;
 pub use geometry::*;
+pub use heap::*;
 pub use names::ParseError;
+pub use profile::*;
 pub use state::*;
+pub use subresource::*;
+pub use tile_shape::*;
