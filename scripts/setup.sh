@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+# Installs what the other scripts need. Source it; it defines `root` and functions only.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# What provides each need: need | apt-get | dnf | pacman
+PACKAGES='
+linker|gcc libc6-dev|gcc|gcc
+lavapipe|mesa-vulkan-drivers libvulkan1|mesa-vulkan-drivers vulkan-loader|vulkan-swrast vulkan-icd-loader
+validation|vulkan-validationlayers|vulkan-validation-layers|vulkan-validation-layers
+pip|python3 python3-pip|python3 python3-pip|python python-pip
+'
+
+say() { echo "==> $*" >&2; }
+
+die() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    elif have sudo; then
+        sudo "$@"
+    else
+        die "there is no sudo here; as root, run: $*"
+    fi
+}
+
+# packages_for NEED COLUMN
+packages_for() { grep "^$1|" <<<"$PACKAGES" | cut -d '|' -f "$2"; }
+
+# install_need NEED REASON
+install_need() {
+    local column command packages
+    if have apt-get; then
+        column=2 command=(env DEBIAN_FRONTEND=noninteractive apt-get install -yq --no-install-recommends)
+    elif have dnf; then
+        column=3 command=(dnf install -y)
+    elif have pacman; then
+        column=4 command=(pacman -S --needed --noconfirm)
+    else
+        die "$2, and there is no apt-get, dnf or pacman; install what Debian calls: $(packages_for "$1" 2)"
+    fi
+    read -ra packages <<<"$(packages_for "$1" "$column")"
+    say "$2: installing ${packages[*]}"
+    if have apt-get; then
+        as_root apt-get update -qq >&2 || say "apt-get update failed; trying the package lists at hand"
+    fi
+    as_root "${command[@]}" "${packages[@]}" >&2 || die "could not install ${packages[*]}"
+}
+
+# Prints the first manifest that matches a pattern, in the places where the Vulkan loader looks.
+find_manifest() {
+    local folder folders
+    IFS=: read -ra folders <<<"${XDG_DATA_HOME:-${HOME:-}/.local/share}:/etc:${XDG_DATA_DIRS:-/usr/local/share:/usr/share}"
+    for folder in "${folders[@]}"; do
+        compgen -G "$folder/vulkan/$1" | sort | tail -n 1 | grep . && return
+    done
+    return 1
+}
+
+ensure_toolchain() {
+    have cargo || die "cargo is not on PATH; install Rust with rustup"
+    have cc || install_need linker "Rust needs a C linker"
+}
+
+# ensure_driver CARGO_FLAG...: asks douze itself, since a driver's files prove no usable device.
+ensure_driver() {
+    local package=(--manifest-path "$root/Cargo.toml" -p douze-cli "$@")
+    local probe=(env -u DOUZE_ADAPTER cargo run --quiet "${package[@]}" -- info)
+    cargo build "${package[@]}"
+    "${probe[@]}" >/dev/null 2>&1 && return
+    install_need lavapipe "No usable Vulkan driver"
+    "${probe[@]}" >/dev/null
+}
+
+ensure_validation_layer() {
+    [ -n "${VK_LAYER_PATH:-}${VK_ADD_LAYER_PATH:-}" ] && return
+    find_manifest 'explicit_layer.d/VkLayer_khronos_validation*.json' >/dev/null ||
+        install_need validation "The tests need Vulkan's validation layer"
+}
+
+current_lavapipe=$root/target/lavapipe
+
+ensure_current_lavapipe() {
+    local packages=('mesa-lavapipe>=26.2' 'vulkan-validation-layers>=1.4.341' libvulkan-loader)
+    # A copied or moved prefix is no use: the driver's manifest holds an absolute path.
+    grep -qsF "\"$current_lavapipe/" "$current_lavapipe"/share/vulkan/icd.d/lvp_icd.*.json &&
+        [ -f "$current_lavapipe/lib/libVkLayer_khronos_validation.so" ] && return
+    have micromamba || return
+    say "Installing ${packages[*]} from conda-forge into $current_lavapipe"
+    rm -rf "$current_lavapipe"
+    micromamba create --yes --quiet --prefix "$current_lavapipe" --override-channels \
+        --channel conda-forge "${packages[@]}" >&2
+}
+
+# on_driver MANIFEST COMMAND...: older loaders know only the second variable.
+on_driver() { env -u DOUZE_ADAPTER VK_DRIVER_FILES="$1" VK_ICD_FILENAMES="$1" "${@:2}"; }
+
+# The layer's manifest names its library without a path. Without LD_LIBRARY_PATH the system's older
+# layer would load in its place, and report nothing.
+on_current_lavapipe() {
+    on_driver "$(compgen -G "$current_lavapipe/share/vulkan/icd.d/lvp_icd.*.json")" \
+        env LD_LIBRARY_PATH="$current_lavapipe/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" \
+        VK_LAYER_PATH="$current_lavapipe/share/vulkan/explicit_layer.d" "$@"
+}
