@@ -168,3 +168,40 @@ d3d12_flags! {
         const DISCARD = 0x1;
     }
 }
+
+/// One side of an enhanced barrier: the work, its accesses and, for a texture, the layout.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct EnhancedState {
+    /// The work to wait for, or to hold back.
+    pub sync: BarrierSync,
+    /// How that work uses the memory.
+    pub access: BarrierAccess,
+    /// The layout of a texture; `Undefined` in global and buffer barriers.
+    pub layout: BarrierLayout,
+}
+
+impl EnhancedState {
+    /// No work, no access and no layout: the side before a first use, or after a last.
+    pub const UNUSED: Self = Self::new(BarrierSync::NONE, BarrierAccess::NO_ACCESS);
+
+    /// A side with no layout.
+    pub const fn new(sync: BarrierSync, access: BarrierAccess) -> Self {
+        Self { sync, access, layout: BarrierLayout::Undefined }
+    }
+
+    /// The same side, for a texture in `layout`.
+    pub const fn with_layout(self, layout: BarrierLayout) -> Self {
+        Self { layout, ..self }
+    }
+
+    /// The same side, as the middle of a split barrier.
+    pub const fn split(self) -> Self {
+        Self { sync: BarrierSync::SPLIT, ..self }
+    }
+}
+
+impl std::fmt::Display for EnhancedState {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "sync {}, access {}, layout {}", self.sync, self.access, self.layout)
+    }
+}

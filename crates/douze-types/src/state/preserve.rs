@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::BitOr;
 use std::str::FromStr;
 
-use crate::{ParseError, ResourceStates};
+use crate::{Format, ParseError, ResourceDesc, ResourceFlags, ResourceStates};
 
 d3d12_flags! {
     /// The Xbox requests about what a transition does to compression. They never change the
@@ -45,6 +45,57 @@ impl PreserveFlags {
 
     /// Every request to stay uncompressed.
     pub const ANY_EXPANDED: Self = Self::EXPANDED_COLOR.union(Self::EXPANDED_DEPTH_STENCIL);
+
+    /// The bits of an Xbox state that are these flags (XBOX-2).
+    pub const XBOX_MASK: u32 = 0x0FC0_0000;
+
+    /// The flags among the bits of an Xbox state. A bit with two names is read as depth on a
+    /// depth resource, and as colour on any other.
+    pub fn from_xbox_bits(bits: u32, desc: &ResourceDesc) -> Self {
+        let rows = XBOX_BITS.iter().filter(|(bit, ..)| bits & bit != 0);
+        rows.map(|&(_, color, depth)| if holds_depth(desc) { depth } else { color }).collect()
+    }
+
+    /// These flags as bits of an Xbox state (XBOX-1).
+    pub fn to_xbox_bits(self) -> u32 {
+        let rows = XBOX_BITS.iter().filter(|&&(_, color, depth)| self.intersects(color | depth));
+        rows.fold(0, |bits, (bit, ..)| bits | bit)
+    }
+
+    /// The flags that speak of something that such a resource has.
+    pub fn applicable_to(desc: &ResourceDesc) -> Self {
+        if desc.format == Format::Unknown {
+            return Self::NONE;
+        }
+        if holds_depth(desc) {
+            let stencil = Self::COMPRESSED_STENCIL | Self::EXPANDED_STENCIL;
+            let stencil = if desc.format.has_stencil() { stencil } else { Self::NONE };
+            return Self::COMPRESSED_DEPTH | Self::EXPANDED_DEPTH | stencil;
+        }
+        let mut color = Self::COMPRESSED_COLOR | Self::EXPANDED_COLOR | Self::INDIRECT_COLOR_CLEAR;
+        color.set(Self::SCATTERED_COLOR_FMASK, desc.sample_desc.count > 1);
+        color
+    }
+}
+
+/// Each Xbox bit, with its meaning on a colour resource and on a depth resource.
+const XBOX_BITS: [(u32, PreserveFlags, PreserveFlags); 6] = {
+    use PreserveFlags as P;
+    [
+        (0x0040_0000, P::COMPRESSED_COLOR, P::COMPRESSED_DEPTH),
+        (0x0080_0000, P::COMPRESSED_STENCIL, P::COMPRESSED_STENCIL),
+        (0x0100_0000, P::INDIRECT_COLOR_CLEAR, P::INDIRECT_COLOR_CLEAR),
+        (0x0200_0000, P::SCATTERED_COLOR_FMASK, P::SCATTERED_COLOR_FMASK),
+        (0x0400_0000, P::EXPANDED_COLOR, P::EXPANDED_DEPTH),
+        (0x0800_0000, P::EXPANDED_STENCIL, P::EXPANDED_STENCIL),
+    ]
+};
+
+/// The format alone cannot tell: R32_TYPELESS is depth only with the flag.
+fn holds_depth(desc: &ResourceDesc) -> bool {
+    desc.flags.contains(ResourceFlags::ALLOW_DEPTH_STENCIL)
+        || desc.format.has_stencil()
+        || matches!(desc.format, Format::D16Unorm | Format::D32Float)
 }
 
 /// A resource state with the Xbox flags that modify it.
@@ -65,6 +116,21 @@ pub struct State {
     pub states: ResourceStates,
     /// What should happen to compression.
     pub preserve: PreserveFlags,
+}
+
+impl State {
+    /// Splits the value that an Xbox renderer passes as the state of such a resource.
+    pub fn from_xbox_bits(bits: u32, desc: &ResourceDesc) -> Self {
+        ResourceStates::from_bits_retain(bits & !PreserveFlags::XBOX_MASK)
+            | PreserveFlags::from_xbox_bits(bits, desc)
+    }
+
+    /// The value that an Xbox renderer would pass, or `None` for a PC state whose bit Xbox has
+    /// given to a flag (DIS-2).
+    pub fn to_xbox_bits(self) -> Option<u32> {
+        let bits = self.states.bits();
+        (bits & PreserveFlags::XBOX_MASK == 0).then(|| bits | self.preserve.to_xbox_bits())
+    }
 }
 
 impl From<ResourceStates> for State {
