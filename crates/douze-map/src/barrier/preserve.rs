@@ -1,0 +1,82 @@
+//! What becomes of each Xbox `PRESERVE_*` flag on Vulkan.
+
+use std::fmt;
+
+use douze_types::{CheckedDesc, PreserveFlags};
+
+use crate::{Capabilities, Features, LayoutRule};
+
+/// What became of one Xbox flag. Whatever it is, the values read are the same.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PreserveOutcome {
+    /// The texture was created expanded: it stays in `GENERAL`, with compression turned off.
+    CompressionDisabled,
+    /// The texture was created expanded and stays in `GENERAL`; the device has no switch for
+    /// compression.
+    PinnedToGeneral,
+    /// The layout does not change, so nothing asks the driver to compress or decompress.
+    LayoutUnchanged,
+    /// The layout changes, so the driver may compress again.
+    MayRecompress,
+    /// The layout changes, so the driver may decompress.
+    MayDecompress,
+    /// The flag is about CMASK or FMASK, which Vulkan keeps to itself.
+    Accepted,
+    /// The resource has no such plane or metadata.
+    NotApplicable,
+}
+
+impl PreserveOutcome {
+    /// Whether Vulkan is asked for what the flag asks for.
+    pub const fn is_met(self) -> bool {
+        matches!(self, Self::CompressionDisabled | Self::PinnedToGeneral | Self::LayoutUnchanged)
+    }
+}
+
+impl fmt::Display for PreserveOutcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::CompressionDisabled => "met: pinned to GENERAL, with compression disabled",
+            Self::PinnedToGeneral => "met: pinned to GENERAL; the device has no compression control",
+            Self::LayoutUnchanged => "met: the layout does not change",
+            Self::MayRecompress => "not honoured: the layout changes; pass the flag at creation",
+            Self::MayDecompress => "not honoured: the layout changes, so the driver may decompress",
+            Self::Accepted => "accepted: sampling stays right, but Vulkan hides CMASK and FMASK",
+            Self::NotApplicable => "ignored: the resource has no such data",
+        })
+    }
+}
+
+impl LayoutRule {
+    /// The outcome of each of `flags` on a resource that follows this rule. `layout_changes` says,
+    /// for planes 0 and 1, whether the transition that carries them changes the layout; at
+    /// creation neither does.
+    pub fn preserve_outcomes(
+        self,
+        capabilities: &Capabilities,
+        desc: &CheckedDesc,
+        flags: PreserveFlags,
+        layout_changes: [bool; 2],
+    ) -> Vec<(PreserveFlags, PreserveOutcome)> {
+        let applicable = PreserveFlags::applicable_to(desc);
+        let has_control = capabilities.features.contains(Features::COMPRESSION_CONTROL);
+        let stencil = PreserveFlags::COMPRESSED_STENCIL | PreserveFlags::EXPANDED_STENCIL;
+        let outcome = |flag: PreserveFlags| {
+            let expanded = PreserveFlags::ANY_EXPANDED.contains(flag);
+            let compressed = PreserveFlags::ANY_COMPRESSED.contains(flag);
+            match layout_changes[usize::from(stencil.contains(flag))] {
+                _ if !applicable.contains(flag) => PreserveOutcome::NotApplicable,
+                _ if !expanded && !compressed => PreserveOutcome::Accepted,
+                _ if expanded && self.created_expanded => match has_control {
+                    true => PreserveOutcome::CompressionDisabled,
+                    false => PreserveOutcome::PinnedToGeneral,
+                },
+                false => PreserveOutcome::LayoutUnchanged,
+                true if expanded => PreserveOutcome::MayRecompress,
+                true => PreserveOutcome::MayDecompress,
+            }
+        };
+        flags.iter().map(|flag| (flag, outcome(flag))).collect()
+    }
+}
