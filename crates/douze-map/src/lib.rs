@@ -5,8 +5,10 @@
 
 #![forbid(unsafe_code)]
 
+mod barrier;
 mod capabilities;
 mod image_plan;
 
+pub use barrier::*;
 pub use capabilities::*;
 pub use image_plan::*;

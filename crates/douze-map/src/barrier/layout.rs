@@ -41,9 +41,13 @@ impl LayoutRule {
             has(ResourceFlags::ALLOW_SIMULTANEOUS_ACCESS) || placed_or_reserved || created_expanded;
         let layouts = match policy {
             _ if pinned || desc.is_buffer() => Layouts::General,
-            LayoutPolicy::PerState if has(ResourceFlags::ALLOW_DEPTH_STENCIL) => Layouts::PerDepthState,
+            LayoutPolicy::PerState if has(ResourceFlags::ALLOW_DEPTH_STENCIL) => {
+                Layouts::PerDepthState
+            }
             LayoutPolicy::PerState => Layouts::PerColorState,
-            LayoutPolicy::Attachments if has(ResourceFlags::ALLOW_RENDER_TARGET) => Layouts::ColorAttachment,
+            LayoutPolicy::Attachments if has(ResourceFlags::ALLOW_RENDER_TARGET) => {
+                Layouts::ColorAttachment
+            }
             LayoutPolicy::Attachments | LayoutPolicy::Unified => Layouts::General,
         };
         Self { layouts, created_expanded }
@@ -59,9 +63,13 @@ impl LayoutRule {
     #[inline]
     pub fn layout(self, states: ResourceStates, plane: u32) -> ImageLayout {
         match self.layouts {
-            Layouts::General => ImageLayout::GENERAL,
-            Layouts::ColorAttachment if states != ResourceStates::RENDER_TARGET => ImageLayout::GENERAL,
-            _ => self.serving(states.accesses(), plane),
+            Layouts::ColorAttachment if states == ResourceStates::RENDER_TARGET => {
+                COLOR_ATTACHMENT.1
+            }
+            Layouts::General | Layouts::ColorAttachment => ImageLayout::GENERAL,
+            Layouts::PerColorState | Layouts::PerDepthState => {
+                self.serving(states.accesses(), plane)
+            }
         }
     }
 
@@ -94,10 +102,14 @@ impl LayoutRule {
 type Row = (BarrierAccess, ImageLayout);
 
 const COLOR_ATTACHMENT: Row = (BarrierAccess::RENDER_TARGET, ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
-const TRANSFER_SOURCE: Row =
-    (BarrierAccess::COPY_SOURCE.union(BarrierAccess::RESOLVE_SOURCE), ImageLayout::TRANSFER_SRC_OPTIMAL);
-const TRANSFER_DESTINATION: Row =
-    (BarrierAccess::COPY_DEST.union(BarrierAccess::RESOLVE_DEST), ImageLayout::TRANSFER_DST_OPTIMAL);
+const TRANSFER_SOURCE: Row = (
+    BarrierAccess::COPY_SOURCE.union(BarrierAccess::RESOLVE_SOURCE),
+    ImageLayout::TRANSFER_SRC_OPTIMAL,
+);
+const TRANSFER_DESTINATION: Row = (
+    BarrierAccess::COPY_DEST.union(BarrierAccess::RESOLVE_DEST),
+    ImageLayout::TRANSFER_DST_OPTIMAL,
+);
 
 const COLOR: [Row; 4] = [
     COLOR_ATTACHMENT,

@@ -38,7 +38,9 @@ impl fmt::Display for PreserveOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::CompressionDisabled => "met: pinned to GENERAL, with compression disabled",
-            Self::PinnedToGeneral => "met: pinned to GENERAL; the device has no compression control",
+            Self::PinnedToGeneral => {
+                "met: pinned to GENERAL; the device has no compression control"
+            }
             Self::LayoutUnchanged => "met: the layout does not change",
             Self::MayRecompress => "not honoured: the layout changes; pass the flag at creation",
             Self::MayDecompress => "not honoured: the layout changes, so the driver may decompress",

@@ -113,14 +113,20 @@ pub(super) fn supported_stages(capabilities: &Capabilities, queue: vk::QueueFlag
     let rows = [
         (Stage::ALL_TRANSFER, true),
         (Stage::DRAW_INDIRECT, graphics || compute),
-        (Stage::CONDITIONAL_RENDERING_EXT, (graphics || compute) && has(Features::CONDITIONAL_RENDERING)),
+        (
+            Stage::CONDITIONAL_RENDERING_EXT,
+            (graphics || compute) && has(Features::CONDITIONAL_RENDERING),
+        ),
         (drawing | FRAGMENT_TESTS, graphics),
         (tessellation, graphics && core.tessellation_shader == vk::TRUE),
         (Stage::GEOMETRY_SHADER, graphics && core.geometry_shader == vk::TRUE),
         (Stage::TASK_SHADER_EXT, graphics && has(Features::TASK_SHADER)),
         (Stage::MESH_SHADER_EXT, graphics && has(Features::MESH_SHADER)),
         (Stage::TRANSFORM_FEEDBACK_EXT, graphics && has(Features::TRANSFORM_FEEDBACK)),
-        (Stage::FRAGMENT_SHADING_RATE_ATTACHMENT_KHR, graphics && has(Features::SHADING_RATE_IMAGE)),
+        (
+            Stage::FRAGMENT_SHADING_RATE_ATTACHMENT_KHR,
+            graphics && has(Features::SHADING_RATE_IMAGE),
+        ),
         (Stage::COMPUTE_SHADER, compute),
         (BUILD, compute && has(Features::ACCELERATION_STRUCTURE)),
         (Stage::RAY_TRACING_SHADER_KHR, compute && has(Features::RAY_TRACING_PIPELINE)),

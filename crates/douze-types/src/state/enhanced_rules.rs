@@ -74,7 +74,11 @@ impl EnhancedState {
         }
         match nonempty(access - sync.possible_access()) {
             Some(access) if !sync.contains(BarrierSync::SPLIT) => {
-                Err(StateError::AccessOutsideSync { access, sync, suitable: access.possible_sync() })
+                Err(StateError::AccessOutsideSync {
+                    access,
+                    sync,
+                    suitable: access.possible_sync(),
+                })
             }
             _ => Ok(()),
         }
@@ -193,7 +197,9 @@ impl StateRules {
         }
         self.check_layout(layout)?;
         let (allowed, fits) = match layout {
-            BarrierLayout::Undefined => (BarrierAccess::NO_ACCESS, access == BarrierAccess::NO_ACCESS),
+            BarrierLayout::Undefined => {
+                (BarrierAccess::NO_ACCESS, access == BarrierAccess::NO_ACCESS)
+            }
             _ => {
                 let allowed = self.access_in_layout(layout);
                 (allowed, (allowed | BarrierAccess::NO_ACCESS).contains(access))

@@ -24,7 +24,10 @@ const STRUCTURE_ACCESS: A =
 /// The scopes that stand for several others.
 const UMBRELLAS: [(S, S); 4] = [
     (S::ALL, S::all().difference(S::SPLIT)),
-    (S::DRAW, any!(S: INDEX_INPUT | VERTEX_SHADING | PIXEL_SHADING | DEPTH_STENCIL | RENDER_TARGET)),
+    (
+        S::DRAW,
+        any!(S: INDEX_INPUT | VERTEX_SHADING | PIXEL_SHADING | DEPTH_STENCIL | RENDER_TARGET),
+    ),
     (S::ALL_SHADING, SHADERS),
     (S::NON_PIXEL_SHADING, SHADERS.difference(S::PIXEL_SHADING)),
 ];
@@ -115,8 +118,10 @@ impl R {
 
 impl EnhancedState {
     /// Both sides of a legacy UAV barrier (ENH-2).
-    pub const UAV_BARRIER: Self =
-        Self::new(S::ALL_SHADING.union(UNORDERED_WORK), A::UNORDERED_ACCESS.union(STRUCTURE_ACCESS));
+    pub const UAV_BARRIER: Self = Self::new(
+        S::ALL_SHADING.union(UNORDERED_WORK),
+        A::UNORDERED_ACCESS.union(STRUCTURE_ACCESS),
+    );
 }
 
 impl S {
@@ -205,7 +210,9 @@ impl CommandListType {
         const COMPUTE: S = COPY.union(UNORDERED_WORK).union(any!(S:
             COMPUTE_SHADING | RAYTRACING | EXECUTE_INDIRECT | ALL_SHADING | NON_PIXEL_SHADING));
         match self {
-            Self::Direct => S::all().difference(any!(S: VIDEO_DECODE | VIDEO_PROCESS | VIDEO_ENCODE)),
+            Self::Direct => {
+                S::all().difference(any!(S: VIDEO_DECODE | VIDEO_PROCESS | VIDEO_ENCODE))
+            }
             Self::Compute => COMPUTE,
             Self::Copy => COPY,
         }

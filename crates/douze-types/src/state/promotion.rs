@@ -48,7 +48,11 @@ impl StateRules {
 
     /// The state after an access that needs `needed`, or `None` if that takes a barrier.
     #[inline]
-    pub fn after_access(&self, current: CurrentState, needed: ResourceStates) -> Option<CurrentState> {
+    pub fn after_access(
+        &self,
+        current: CurrentState,
+        needed: ResourceStates,
+    ) -> Option<CurrentState> {
         if self.is_fixed() {
             return self.usable_states().contains(needed).then_some(current);
         }
@@ -72,7 +76,11 @@ impl StateRules {
     /// The state once the `ExecuteCommandLists` call that left a subresource in `current`, on a
     /// queue of `list_type`, has finished (DECAY-1, DECAY-2).
     #[inline]
-    pub fn after_execution(&self, current: CurrentState, list_type: CommandListType) -> CurrentState {
+    pub fn after_execution(
+        &self,
+        current: CurrentState,
+        list_type: CommandListType,
+    ) -> CurrentState {
         let decays = self.is_simultaneous()
             || list_type == CommandListType::Copy
             || (current.promoted && current.states.is_read_only());

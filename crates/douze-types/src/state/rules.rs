@@ -82,7 +82,11 @@ impl CommandListType {
     /// Checks that a list of this type may use `states`, or name them in a barrier.
     pub fn check_states(self, states: ResourceStates) -> Result<(), StateError> {
         let states = states - self.allowed_states();
-        if states.is_empty() { Ok(()) } else { Err(StateError::WrongListType { states, list_type: self }) }
+        if states.is_empty() {
+            Ok(())
+        } else {
+            Err(StateError::WrongListType { states, list_type: self })
+        }
     }
 }
 
