@@ -7,8 +7,10 @@
 
 mod barrier;
 mod capabilities;
+mod copy;
 mod image_plan;
 
 pub use barrier::*;
 pub use capabilities::*;
+pub use copy::*;
 pub use image_plan::*;

@@ -1,0 +1,125 @@
+//! Chooses the route of a copy. Five-digit numbers are the VUIDs of the copy commands.
+
+use ash::vk;
+use douze_types::{BufferEnd, CheckedCopy};
+
+use super::place::Place;
+use super::{Backing, DepthConversion, ImageBox, StagedCopy, Transfer};
+
+/// How to record a copy.
+#[derive(Debug, Clone, Copy)]
+pub struct CopyPlan {
+    /// The commands.
+    pub route: CopyRoute,
+    /// Whether they must be recorded for a graphics family, because the list's own cannot do them.
+    pub needs_graphics_family: bool,
+}
+
+/// The commands that carry out a copy.
+#[derive(Debug, Clone, Copy)]
+pub enum CopyRoute {
+    /// One transfer command.
+    Direct(Transfer),
+    /// Through a scratch buffer.
+    Staged(StagedCopy),
+    /// By drawing each sample.
+    Drawn(DrawnCopy),
+}
+
+/// A copy between whole multisampled subresources that `vkCmdCopyImage` cannot join.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct DrawnCopy {
+    /// What is sampled.
+    pub src: ImageBox,
+    /// What is drawn to.
+    pub dst: ImageBox,
+    /// The format in which the colour end, if there is one, is viewed so that no bit changes.
+    pub colour_format: vk::Format,
+}
+
+/// Plans `copy` for a list of the queue family `family`.
+///
+/// # Panics
+/// If a texture end has a buffer behind it, or a buffer end an image.
+#[inline]
+pub fn plan_copy(
+    copy: &CheckedCopy,
+    src: Backing,
+    dst: Backing,
+    family: &vk::QueueFamilyProperties,
+) -> CopyPlan {
+    let (from, to) = (Place::new(&copy.src, src, copy), Place::new(&copy.dst, dst, copy));
+    let needs_graphics_family = !family.queue_flags.contains(vk::QueueFlags::GRAPHICS)
+        && (needs_graphics(&from, family) || needs_graphics(&to, family));
+    let conversion = DepthConversion::between(from.encoding(), to.encoding());
+    let is_direct = match (&from, &to) {
+        _ if conversion.is_some() => false,
+        (Place::Image(from), Place::Image(to)) => images_join(from, to),
+        (Place::Buffer(buffer), Place::Image(image))
+        | (Place::Image(image), Place::Buffer(buffer)) => buffer_joins(buffer, image, copy, family),
+        // Two placed buffers may overlap in one `VkBuffer` (00117).
+        (Place::Buffer(_), Place::Buffer(_)) => false,
+    };
+    let route = match (from, to) {
+        _ if is_direct => CopyRoute::Direct(Transfer::between(&from, &to, copy)),
+        (Place::Image(src), Place::Image(dst)) if src.is_multisampled() => {
+            CopyRoute::Drawn(DrawnCopy {
+                src,
+                dst,
+                colour_format: integer_format(copy.block_bytes),
+            })
+        }
+        _ => CopyRoute::Staged(StagedCopy { copy: *copy, src, dst, conversion }),
+    };
+    CopyPlan { route, needs_graphics_family }
+}
+
+/// Other families take neither depth nor stencil (07739, 10216) and may move only coarse boxes
+/// (07738). Drivers copy multisampled images by drawing, so those go the same way.
+fn needs_graphics(place: &Place, family: &vk::QueueFamilyProperties) -> bool {
+    let any_box = vk::Extent3D { width: 1, height: 1, depth: 1 };
+    matches!(place, Place::Image(image) if !image.is_colour()
+        || image.is_multisampled()
+        || family.min_image_transfer_granularity != any_box)
+}
+
+#[inline]
+fn images_join(src: &ImageBox, dst: &ImageBox) -> bool {
+    // A depth or stencil format is size-compatible only with itself (01548, 01551).
+    let formats_join = (src.is_colour() && dst.is_colour())
+        || (src.image.format, src.aspect) == (dst.image.format, dst.aspect);
+    // 2D joins 3D, but 1D joins neither (07743).
+    let is_1d = |end: &ImageBox| end.image.image_type == vk::ImageType::TYPE_1D;
+    // One extent serves both ends, so it cannot stop at the edge of just one (01728, 00150).
+    let extents_join = (src.extent, src.block) == (dst.extent, dst.block)
+        || !(src.is_clipped() || dst.is_clipped());
+    formats_join && is_1d(src) == is_1d(dst) && extents_join
+}
+
+#[inline]
+fn buffer_joins(
+    buffer: &BufferEnd,
+    image: &ImageBox,
+    copy: &CheckedCopy,
+    family: &vk::QueueFamilyProperties,
+) -> bool {
+    let block_bytes = u64::from(copy.block_bytes);
+    // Depth and stencil need a multiple of 4 (07978), as does a transfer-only family (07737).
+    let has_shaders =
+        family.queue_flags.intersects(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE);
+    let offset_joins = buffer.offset.is_multiple_of(block_bytes)
+        && (buffer.offset.is_multiple_of(4) || (image.is_colour() && has_shaders));
+    // Pitches are counted in texels, and a row must stay below 2 GiB (09108).
+    let pitches_join = buffer.row_pitch.is_multiple_of(block_bytes)
+        && buffer.row_pitch <= i32::MAX as u64
+        && (copy.blocks.depth == 1 || buffer.slice_pitch.is_multiple_of(buffer.row_pitch));
+    offset_joins && (pitches_join || copy.is_packed(buffer))
+}
+
+fn integer_format(texel_bytes: u32) -> vk::Format {
+    match texel_bytes {
+        1 => vk::Format::R8_UINT,
+        2 => vk::Format::R16_UINT,
+        _ => vk::Format::R32_UINT,
+    }
+}

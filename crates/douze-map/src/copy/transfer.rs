@@ -1,0 +1,78 @@
+//! Single transfer commands.
+
+use ash::vk;
+use douze_types::{BufferEnd, CheckedCopy};
+
+use super::ImageBox;
+use super::place::Place;
+
+/// One Vulkan transfer command. Buffer offsets count from the start of the `VkBuffer`.
+#[derive(Debug, Clone, Copy)]
+pub enum Transfer {
+    /// `vkCmdCopyImage`.
+    ImageToImage(vk::ImageCopy),
+    /// `vkCmdCopyBufferToImage`.
+    BufferToImage(vk::BufferImageCopy),
+    /// `vkCmdCopyImageToBuffer`.
+    ImageToBuffer(vk::BufferImageCopy),
+    /// `vkCmdCopyBuffer`, which has no rule about alignment.
+    BufferToBuffer(BufferRows),
+}
+
+impl Transfer {
+    /// The command that joins two places, which the caller has found legal.
+    #[inline]
+    pub(super) fn between(src: &Place, dst: &Place, copy: &CheckedCopy) -> Self {
+        match (src, dst) {
+            (Place::Image(src), Place::Image(dst)) => Self::ImageToImage(vk::ImageCopy {
+                src_subresource: src.layers(),
+                src_offset: src.offset,
+                dst_subresource: dst.layers(),
+                dst_offset: dst.offset,
+                extent: src.extent,
+            }),
+            (Place::Buffer(src), Place::Image(dst)) => Self::BufferToImage(region(src, dst, copy)),
+            (Place::Image(src), Place::Buffer(dst)) => Self::ImageToBuffer(region(dst, src, copy)),
+            (&Place::Buffer(src), &Place::Buffer(dst)) => {
+                Self::BufferToBuffer(BufferRows { copy: *copy, src, dst })
+            }
+        }
+    }
+}
+
+/// Vulkan measures pitches in texels, and takes zero to mean no padding.
+#[inline]
+fn region(buffer: &BufferEnd, image: &ImageBox, copy: &CheckedCopy) -> vk::BufferImageCopy {
+    let (mut row_length, mut image_height) = (0, 0);
+    if !copy.is_packed(buffer) {
+        row_length = (buffer.row_pitch / u64::from(copy.block_bytes)) as u32 * image.block.width;
+        if copy.blocks.depth > 1 {
+            image_height = (buffer.slice_pitch / buffer.row_pitch) as u32 * image.block.height;
+        }
+    }
+    vk::BufferImageCopy {
+        buffer_offset: buffer.offset,
+        buffer_row_length: row_length,
+        buffer_image_height: image_height,
+        image_subresource: image.layers(),
+        image_offset: image.offset,
+        image_extent: image.extent,
+    }
+}
+
+/// Rows that move from one buffer to another.
+#[derive(Debug, Clone, Copy)]
+pub struct BufferRows {
+    copy: CheckedCopy,
+    src: BufferEnd,
+    dst: BufferEnd,
+}
+
+impl BufferRows {
+    /// The regions of the command; there is at least one.
+    pub fn regions(&self) -> impl Iterator<Item = vk::BufferCopy> + use<> {
+        let region =
+            |(src_offset, dst_offset, size)| vk::BufferCopy { src_offset, dst_offset, size };
+        self.copy.runs(self.src, self.dst).map(region)
+    }
+}
