@@ -24,6 +24,7 @@ mod profile;
 mod state;
 mod subresource;
 mod tile_shape;
+mod view;
 
 pub use alignment::*;
 pub use allocation::*;
@@ -40,3 +41,4 @@ pub use profile::*;
 pub use state::*;
 pub use subresource::*;
 pub use tile_shape::*;
+pub use view::*;

@@ -1,0 +1,14 @@
+//! Views: their descriptions, and the rules that tie one to a resource.
+
+mod casting;
+mod check;
+mod desc;
+mod dimension;
+mod error;
+mod mapping;
+
+pub use check::*;
+pub use desc::*;
+pub use dimension::*;
+pub use error::*;
+pub use mapping::*;
