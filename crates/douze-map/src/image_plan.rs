@@ -2,6 +2,7 @@
 
 use arrayvec::ArrayVec;
 use ash::vk;
+use douze_types::SubresourceRange;
 
 /// The formats that an image may be viewed in.
 pub type ViewFormats = ArrayVec<vk::Format, 12>;
@@ -33,4 +34,44 @@ pub struct ImagePlan {
     pub aspects: vk::ImageAspectFlags,
     /// Whether to turn compression off through `VK_EXT_image_compression_control`.
     pub disable_compression: bool,
+}
+
+impl ImagePlan {
+    /// The aspect that holds a D3D12 plane: colour, or depth for plane 0 and stencil for plane 1.
+    #[inline]
+    pub fn aspect(&self, plane: u32) -> vk::ImageAspectFlags {
+        match plane {
+            0 => self.aspects & !vk::ImageAspectFlags::STENCIL,
+            _ => self.aspects & vk::ImageAspectFlags::STENCIL,
+        }
+    }
+
+    /// The part of the image that holds `range`, which must lie inside the resource. Every mip
+    /// of a feedback map lies in the image's one level.
+    #[inline]
+    pub fn subresource_range(&self, range: &SubresourceRange) -> vk::ImageSubresourceRange {
+        let base_mip_level = range.first_mip.min(self.mip_levels - 1);
+        vk::ImageSubresourceRange {
+            aspect_mask: match range.plane_count {
+                1 => self.aspect(range.first_plane),
+                _ => self.aspects,
+            },
+            base_mip_level,
+            level_count: range.mip_count.min(self.mip_levels - base_mip_level),
+            base_array_layer: range.first_slice,
+            layer_count: range.slice_count,
+        }
+    }
+
+    /// The whole image.
+    #[inline]
+    pub fn full_range(&self) -> vk::ImageSubresourceRange {
+        vk::ImageSubresourceRange {
+            aspect_mask: self.aspects,
+            base_mip_level: 0,
+            level_count: self.mip_levels,
+            base_array_layer: 0,
+            layer_count: self.array_layers,
+        }
+    }
 }

@@ -6,11 +6,20 @@
 #![forbid(unsafe_code)]
 
 mod barrier;
+mod buffer_usage;
 mod capabilities;
 mod copy;
+mod formats;
 mod image_plan;
+mod plan_image;
+mod profile;
+mod reference;
 
 pub use barrier::*;
+pub use buffer_usage::*;
 pub use capabilities::*;
 pub use copy::*;
+pub use formats::*;
 pub use image_plan::*;
+pub use plan_image::*;
+pub use profile::*;

@@ -1,0 +1,306 @@
+//! From a texture's description to the parameters of its image.
+
+use ash::vk::{
+    self, FormatFeatureFlags2 as Can, ImageCreateFlags as Create, ImageUsageFlags as Usage,
+};
+use douze_types::{
+    CheckedDesc, Format, PreserveFlags, ResourceDimension, ResourceFlags, rule_errors,
+};
+
+use crate::{
+    Capabilities, Features, FormatCapabilities, ImagePlan, ViewFormats, format_aspects,
+    vulkan_format,
+};
+
+/// How a resource gets its memory.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Binding {
+    /// It has memory of its own.
+    #[default]
+    Committed,
+    /// It lies in a heap, where others may overlap it.
+    Placed,
+    /// Its tiles are mapped one by one.
+    Reserved,
+}
+
+/// What decides an image's parameters, besides its description.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct ImageOptions<'a> {
+    /// How it gets its memory.
+    pub binding: Binding,
+    /// The Xbox flags of its initial state.
+    pub preserve: PreserveFlags,
+    /// The castable formats with which the description was checked.
+    pub castable_formats: &'a [Format],
+}
+
+rule_errors! {
+    /// A valid texture that this device cannot create.
+    pub enum ImageError {
+        NotATexture => "DESC-3",
+            "a buffer has no image; describe a texture";
+        UnsupportedFormat { format: Format, dimension: ResourceDimension } => "DESC-17",
+            "this device has no {format} {dimension}; check the format's support";
+        UnsupportedUse { format: Format, flag: ResourceFlags } => "FLAG-3",
+            "on this device no view of {format} allows {flag}; remove the flag or choose another \
+             format";
+        UnsupportedSamples { format: Format, count: u32 } => "DESC-22",
+            "this device has no {format} target with {count} samples; check the multisample \
+             quality levels";
+        TooLarge { field: &'static str, value: u32, limit: u32 } => "DESC-4",
+            "a {field} of {value} exceeds this device's limit of {limit}; make the texture smaller";
+        NotReservable { format: Format, dimension: ResourceDimension, samples: u32 } => "TILE-3",
+            "this device cannot reserve a {format} {dimension} with {samples} sample(s); check \
+             the format's TILED support, or create it committed or placed";
+        ReservedVolumeTarget => "TILE-3",
+            "Vulkan cannot draw to the slices of a reserved TEXTURE3D; remove \
+             ALLOW_RENDER_TARGET and write it through an unordered access view";
+    }
+}
+
+/// What each flag asks of the image, and of at least one of the formats that it is viewed in.
+const USES: [(ResourceFlags, Usage, Can); 3] = [
+    (ResourceFlags::ALLOW_RENDER_TARGET, Usage::COLOR_ATTACHMENT, Can::COLOR_ATTACHMENT),
+    (
+        ResourceFlags::ALLOW_DEPTH_STENCIL,
+        Usage::DEPTH_STENCIL_ATTACHMENT,
+        Can::DEPTH_STENCIL_ATTACHMENT,
+    ),
+    (ResourceFlags::ALLOW_UNORDERED_ACCESS, Usage::STORAGE, Can::STORAGE_IMAGE),
+];
+
+/// What every texture needs of its format.
+pub(crate) const TEXTURE_FEATURES: Can = Can::from_raw(
+    Can::SAMPLED_IMAGE.as_raw() | Can::TRANSFER_SRC.as_raw() | Can::TRANSFER_DST.as_raw(),
+);
+
+/// The parameters of the image that holds the texture `desc`.
+///
+/// Every layout gets optimal tiling: the order of texels is never visible, and a size that
+/// depended on the heap would break allocation info.
+#[inline]
+pub fn plan_image(
+    desc: &CheckedDesc,
+    options: &ImageOptions<'_>,
+    capabilities: &Capabilities,
+) -> Result<ImagePlan, ImageError> {
+    let (format, dimension, count) = (desc.format, desc.dimension, desc.sample_desc.count);
+    let image_type = image_type(dimension).ok_or(ImageError::NotATexture)?;
+    let unsupported = ImageError::UnsupportedFormat { format, dimension };
+    let Some(own) = vulkan_format(stored_format(desc), capabilities) else {
+        return Err(unsupported);
+    };
+    let support = capabilities.formats.get(own.format);
+    if !support.image.contains(TEXTURE_FEATURES)
+        || !support.image_types[image_type.as_raw() as usize]
+    {
+        return Err(unsupported);
+    }
+    let samples = vk::SampleCountFlags::from_raw(count);
+    if count > 1 && !support.samples.contains(samples) {
+        return Err(ImageError::UnsupportedSamples { format, count });
+    }
+
+    let mut plan = ImagePlan {
+        flags: Create::empty(),
+        image_type,
+        format: own.format,
+        extent: extent(desc),
+        mip_levels: if format.is_feedback() { 1 } else { desc.mip_count() },
+        array_layers: desc.array_size(),
+        samples,
+        tiling: vk::ImageTiling::OPTIMAL,
+        usage: Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
+        view_formats: ViewFormats::new(),
+        aspects: format_aspects(own.format),
+        disable_compression: options.preserve.intersects(PreserveFlags::ANY_EXPANDED)
+            && capabilities.features.contains(Features::COMPRESSION_CONTROL),
+    };
+    let mut features = own.image_features(capabilities);
+    if plan.aspects == vk::ImageAspectFlags::COLOR {
+        features |= allow_casts(&mut plan, desc, options.castable_formats, capabilities);
+    }
+    allow_uses(&mut plan, desc, support.image, features)?;
+    check_size(&plan, desc, &capabilities.limits)?;
+    plan.flags |= shape_flags(&plan, &capabilities.limits);
+    plan.flags |= binding_flags(&plan, desc, options.binding, &support)?;
+    Ok(plan)
+}
+
+pub(crate) const fn image_type(dimension: ResourceDimension) -> Option<vk::ImageType> {
+    match dimension {
+        ResourceDimension::Unknown | ResourceDimension::Buffer => None,
+        ResourceDimension::Texture1d => Some(vk::ImageType::TYPE_1D),
+        ResourceDimension::Texture2d => Some(vk::ImageType::TYPE_2D),
+        ResourceDimension::Texture3d => Some(vk::ImageType::TYPE_3D),
+    }
+}
+
+/// D3D12 has depth and colour in one family. In Vulkan an image is one or the other for life.
+#[inline]
+fn stored_format(desc: &CheckedDesc) -> Format {
+    let format = desc.format;
+    let other = if desc.flags.contains(ResourceFlags::ALLOW_DEPTH_STENCIL) {
+        format.depth_format()
+    } else if format.is_depth() && desc.flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS) {
+        format.typeless_family()
+    } else {
+        None
+    };
+    other.unwrap_or(format)
+}
+
+#[inline]
+fn extent(desc: &CheckedDesc) -> vk::Extent3D {
+    let (mut width, mut height) = (desc.width as u32, desc.height);
+    if desc.format.is_feedback() {
+        let region = desc.sampler_feedback_mip_region;
+        (width, height) = (width.div_ceil(region.width), height.div_ceil(region.height));
+    }
+    vk::Extent3D { width, height, depth: desc.depth() }
+}
+
+/// Lists the formats of a colour image's views, and returns what they can do between them.
+/// The list is exact because drivers keep compression only if every format on it allows that.
+#[inline]
+fn allow_casts(
+    plan: &mut ImagePlan,
+    desc: &CheckedDesc,
+    castable: &[Format],
+    capabilities: &Capabilities,
+) -> Can {
+    let (mut features, mut is_complete) = (Can::empty(), true);
+    plan.view_formats.push(plan.format);
+    desc.view_formats(castable).chain(sample_copy_format(desc)).for_each(|view| {
+        let Some(held) = vulkan_format(view, capabilities) else { return };
+        let can = held.image_features(capabilities);
+        if view.is_depth() || can.is_empty() {
+            return;
+        }
+        features |= can;
+        if !plan.view_formats.contains(&held.format) {
+            is_complete &= plan.view_formats.try_push(held.format).is_ok();
+        }
+        if desc.format.is_block_compressed() && !view.is_block_compressed() {
+            plan.flags |= Create::BLOCK_TEXEL_VIEW_COMPATIBLE;
+        }
+    });
+    let is_mutable = plan.view_formats.len() > 1;
+    if is_mutable {
+        plan.flags |= Create::MUTABLE_FORMAT;
+    }
+    if !is_mutable || !is_complete {
+        plan.view_formats.clear();
+    }
+    features
+}
+
+/// Samples are copied between colour and a depth or stencil plane by drawing, as integers.
+#[inline]
+fn sample_copy_format(desc: &CheckedDesc) -> Option<Format> {
+    match desc.format.typeless_family().filter(|_| desc.is_multisampled())? {
+        Format::R8Typeless => Some(Format::R8Uint),
+        Format::R16Typeless => Some(Format::R16Uint),
+        Format::R32Typeless => Some(Format::R32Uint),
+        _ => None,
+    }
+}
+
+#[inline]
+fn allow_uses(
+    plan: &mut ImagePlan,
+    desc: &CheckedDesc,
+    own: Can,
+    any_view: Can,
+) -> Result<(), ImageError> {
+    // douze's own shaders read samples, to resolve and to copy them.
+    if desc.is_multisampled() || !desc.flags.contains(ResourceFlags::DENY_SHADER_RESOURCE) {
+        plan.usage |= Usage::SAMPLED;
+    }
+    for (flag, usage, needed) in USES {
+        if !desc.flags.contains(flag) {
+            continue;
+        }
+        if !any_view.contains(needed) {
+            return Err(ImageError::UnsupportedUse { format: desc.format, flag });
+        }
+        plan.usage |= usage;
+        if !own.contains(needed) {
+            plan.flags |= Create::EXTENDED_USAGE;
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_size(
+    plan: &ImagePlan,
+    desc: &CheckedDesc,
+    limits: &vk::PhysicalDeviceLimits,
+) -> Result<(), ImageError> {
+    let side = match plan.image_type {
+        vk::ImageType::TYPE_1D => limits.max_image_dimension1_d,
+        vk::ImageType::TYPE_2D => limits.max_image_dimension2_d,
+        _ => limits.max_image_dimension3_d,
+    };
+    let drawn = |limit: u32| if desc.is_target() { side.min(limit) } else { side };
+    for (field, value, limit) in [
+        ("width", plan.extent.width, drawn(limits.max_framebuffer_width)),
+        ("height", plan.extent.height, drawn(limits.max_framebuffer_height)),
+        ("depth", plan.extent.depth, side),
+        ("slice count", plan.array_layers, limits.max_image_array_layers),
+    ] {
+        if value > limit {
+            return Err(ImageError::TooLarge { field, value, limit });
+        }
+    }
+    Ok(())
+}
+
+/// A description never announces cube or slice views, so whatever could have them allows them.
+#[inline]
+fn shape_flags(plan: &ImagePlan, limits: &vk::PhysicalDeviceLimits) -> Create {
+    let vk::Extent3D { width, height, .. } = plan.extent;
+    let could_be_cube = plan.array_layers >= 6
+        && width == height
+        && width <= limits.max_image_dimension_cube
+        && plan.samples == vk::SampleCountFlags::TYPE_1;
+    match plan.image_type {
+        vk::ImageType::TYPE_2D if could_be_cube => Create::CUBE_COMPATIBLE,
+        vk::ImageType::TYPE_3D if plan.usage.contains(Usage::COLOR_ATTACHMENT) => {
+            Create::TYPE_2D_ARRAY_COMPATIBLE
+        }
+        _ => Create::empty(),
+    }
+}
+
+#[inline]
+fn binding_flags(
+    plan: &ImagePlan,
+    desc: &CheckedDesc,
+    binding: Binding,
+    support: &FormatCapabilities,
+) -> Result<Create, ImageError> {
+    let is_sparse = || match plan.image_type {
+        vk::ImageType::TYPE_2D => support.sparse_2d_samples.contains(plan.samples),
+        vk::ImageType::TYPE_3D => support.sparse_3d,
+        _ => false,
+    };
+    match binding {
+        Binding::Committed => Ok(Create::empty()),
+        // Equal images at one offset then read memory alike (PLACE-7).
+        Binding::Placed => Ok(Create::ALIAS),
+        Binding::Reserved if !desc.format.is_tileable() || !is_sparse() => {
+            let (format, dimension) = (desc.format, desc.dimension);
+            Err(ImageError::NotReservable { format, dimension, samples: desc.sample_desc.count })
+        }
+        // VUID-VkImageCreateInfo-flags-09403
+        Binding::Reserved if plan.flags.contains(Create::TYPE_2D_ARRAY_COMPATIBLE) => {
+            Err(ImageError::ReservedVolumeTarget)
+        }
+        Binding::Reserved => {
+            Ok(Create::SPARSE_BINDING | Create::SPARSE_RESIDENCY | Create::SPARSE_ALIASED)
+        }
+    }
+}

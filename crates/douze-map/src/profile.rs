@@ -1,0 +1,189 @@
+//! What a Vulkan device amounts to as a D3D12 device.
+
+use ash::vk::{self, FormatFeatureFlags2 as Can, MemoryPropertyFlags as Memory};
+use douze_types::{
+    FeatureLevel, Format, FormatSupport, FormatSupport1 as S1, FormatSupport2 as S2,
+    FormatSupportTable, Profile, ResourceHeapTier, SamplerFeedbackTier, TiledResourcesTier,
+};
+
+use crate::plan_image::TEXTURE_FEATURES;
+use crate::{Capabilities, Features, MemoryCapabilities, vulkan_format};
+
+/// What D3D12 promises of every device with more than 32 bits of address space.
+const ADDRESS_BITS: u32 = 40;
+/// The host-visible part of video memory where the PCI window cannot be resized.
+const FIXED_WINDOW_BYTES: u64 = 256 << 20;
+
+/// The D3D12 options and format support of a device. `heap_tier` is the backend's to find, since
+/// it depends on the memory types that real images accept.
+pub fn profile(capabilities: &Capabilities, heap_tier: ResourceHeapTier) -> Profile {
+    let tiled_tier = tiled_tier(capabilities);
+    let memory = &capabilities.memory;
+    let uma =
+        memory.heaps.iter().all(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+    let largest_resource = match tiled_tier {
+        TiledResourcesTier::NotSupported => memory.max_allocation_size,
+        _ => capabilities.limits.sparse_address_space_size,
+    };
+    Profile {
+        feature_level: feature_level(capabilities, tiled_tier),
+        tiled_tier,
+        heap_tier,
+        sampler_feedback_tier: match capabilities.core.fragment_stores_and_atomics {
+            vk::FALSE => SamplerFeedbackTier::NotSupported,
+            _ => SamplerFeedbackTier::Tier0_9,
+        },
+        uma,
+        cache_coherent_uma: uma && mappable_video_bytes(memory, Memory::HOST_CACHED) > 0,
+        gpu_upload: mappable_video_bytes(memory, Memory::empty())
+            > if uma { 0 } else { FIXED_WINDOW_BYTES },
+        tight_alignment: true,
+        standard_swizzle: false,
+        unaligned_block_textures: true,
+        msaa_64kb_alignment: true,
+        cross_adapter_row_major_textures: false,
+        unrestricted_copy_pitch: true,
+        address_bits_per_resource: largest_resource.max(1).ilog2().min(ADDRESS_BITS),
+        address_bits_per_process: ADDRESS_BITS,
+        formats: FormatSupportTable::from_fn(|format| {
+            format_support(format, tiled_tier, capabilities)
+        }),
+    }
+}
+
+/// The size of the largest heap of video memory that the CPU can map, with `also`.
+fn mappable_video_bytes(memory: &MemoryCapabilities, also: Memory) -> u64 {
+    let needed = Memory::DEVICE_LOCAL | Memory::HOST_VISIBLE | Memory::HOST_COHERENT | also;
+    let types = memory.types.iter().filter(|kind| kind.property_flags.contains(needed));
+    let heaps = types.filter_map(|kind| memory.heaps.get(kind.heap_index as usize));
+    heaps.map(|heap| heap.size).max().unwrap_or(0)
+}
+
+fn all(features: &[vk::Bool32]) -> bool {
+    !features.contains(&vk::FALSE)
+}
+
+fn tiled_tier(capabilities: &Capabilities) -> TiledResourcesTier {
+    let Capabilities { core, sparse, queue_families, .. } = capabilities;
+    let can_bind = |family: &vk::QueueFamilyProperties| {
+        family.queue_flags.contains(vk::QueueFlags::SPARSE_BINDING)
+    };
+    let tier_1 = queue_families.iter().any(can_bind)
+        && all(&[
+            core.sparse_binding,
+            core.sparse_residency_aliased,
+            core.sparse_residency_buffer,
+            core.sparse_residency_image2_d,
+            sparse.residency_standard2_d_block_shape,
+        ]);
+    // From tier 2 on, a mip that fills a tile is never packed (TILE-6).
+    let tier_2 = sparse.residency_aligned_mip_size == vk::FALSE
+        && all(&[sparse.residency_non_resident_strict, core.shader_resource_residency]);
+    let tier_3 = all(&[core.sparse_residency_image3_d, sparse.residency_standard3_d_block_shape]);
+    match (tier_1, tier_2, tier_3) {
+        (false, ..) => TiledResourcesTier::NotSupported,
+        (_, false, _) => TiledResourcesTier::Tier1,
+        (_, _, false) => TiledResourcesTier::Tier2,
+        _ => TiledResourcesTier::Tier3,
+    }
+}
+
+/// D3D12 starts at 11_0. Levels above 12_0 need rasteriser features that douze does not offer.
+fn feature_level(capabilities: &Capabilities, tiled_tier: TiledResourcesTier) -> FeatureLevel {
+    let core = &capabilities.core;
+    if !all(&[core.logic_op, core.vertex_pipeline_stores_and_atomics]) {
+        FeatureLevel::Level11_0
+    } else if tiled_tier < TiledResourcesTier::Tier2
+        || !capabilities.features.contains(Features::DESCRIPTOR_INDEXING)
+    {
+        FeatureLevel::Level11_1
+    } else {
+        FeatureLevel::Level12_0
+    }
+}
+
+/// What each use needs of an image's format.
+const IMAGE_NEEDS: &[(S1, Can)] = &[
+    (S1::SHADER_SAMPLE, Can::SAMPLED_IMAGE_FILTER_LINEAR),
+    (S1::RENDER_TARGET, Can::COLOR_ATTACHMENT),
+    (S1::BLENDABLE, Can::COLOR_ATTACHMENT),
+    (S1::BLENDABLE, Can::COLOR_ATTACHMENT_BLEND),
+    (S1::DEPTH_STENCIL, Can::DEPTH_STENCIL_ATTACHMENT),
+    (S1::TYPED_UNORDERED_ACCESS_VIEW, Can::STORAGE_IMAGE),
+    (S1::DISPLAY, Can::BLIT_SRC),
+];
+
+const BUFFER_NEEDS: &[(S1, Can)] =
+    &[(S1::BUFFER, Can::UNIFORM_TEXEL_BUFFER), (S1::IA_VERTEX_BUFFER, Can::VERTEX_BUFFER)];
+
+const MULTISAMPLING: S1 =
+    S1::MULTISAMPLE_RENDERTARGET.union(S1::MULTISAMPLE_LOAD).union(S1::MULTISAMPLE_RESOLVE);
+
+/// What D3D12 allows with `format`, less what this device cannot do.
+fn format_support(
+    format: Format,
+    tiled_tier: TiledResourcesTier,
+    capabilities: &Capabilities,
+) -> FormatSupport {
+    let allowed = FormatSupport::reference(format);
+    let held = match vulkan_format(format, capabilities) {
+        Some(held) => held,
+        None if format == Format::Unknown => return allowed,
+        None => return FormatSupport::default(),
+    };
+    let device = capabilities.formats.get(held.format);
+    let (image, buffer) = (held.image_features(capabilities), held.buffer_features(capabilities));
+    let lacking = |needs: &[(S1, Can)], features: Can| -> S1 {
+        needs.iter().filter(|(_, needed)| !features.contains(*needed)).map(|row| row.0).collect()
+    };
+
+    let mut support1 = allowed.support1 - lacking(BUFFER_NEEDS, buffer);
+    if !image.contains(TEXTURE_FEATURES) {
+        support1 &= S1::BUFFER | S1::IA_VERTEX_BUFFER | S1::IA_INDEX_BUFFER;
+        support1.set(S1::SHADER_LOAD, support1.contains(S1::BUFFER));
+        return FormatSupport { support1, ..FormatSupport::default() };
+    }
+    support1 -= lacking(IMAGE_NEEDS, image);
+    let shapes = [S1::TEXTURE1D, S1::TEXTURE2D | S1::TEXTURECUBE, S1::TEXTURE3D];
+    support1 -=
+        shapes.into_iter().zip(device.image_types).filter(|row| !row.1).map(|row| row.0).collect();
+
+    let is_target = image.intersects(Can::COLOR_ATTACHMENT | Can::DEPTH_STENCIL_ATTACHMENT);
+    let could_multisample = format.family_members().iter().any(|&member| {
+        FormatSupport::reference(member).support1.contains(S1::MULTISAMPLE_RENDERTARGET)
+    });
+    let sample_counts =
+        if is_target && could_multisample { device.samples.as_raw() | 1 } else { 1 };
+    if sample_counts == 1 {
+        support1 -= MULTISAMPLING;
+    } else if format.has_stencil() && support1.contains(S1::SHADER_LOAD) {
+        support1 |= S1::MULTISAMPLE_LOAD;
+    }
+    if format.reads_depth() {
+        support1 |= S1::SHADER_SAMPLE_COMPARISON | S1::SHADER_GATHER_COMPARISON;
+    }
+
+    let mut support2 = unordered_access(allowed.support2 - S2::TILED, image, capabilities);
+    let is_sparse = device.sparse_2d_samples.contains(vk::SampleCountFlags::TYPE_1);
+    support2.set(
+        S2::TILED,
+        format.is_tileable() && is_sparse && tiled_tier != TiledResourcesTier::NotSupported,
+    );
+    FormatSupport { support1, support2, sample_counts }
+}
+
+/// HLSL does not declare a UAV's format, so loads need Vulkan's access without one. The formats
+/// with atomics are the exception: compilers infer those.
+fn unordered_access(allowed: S2, image: Can, capabilities: &Capabilities) -> S2 {
+    if !image.contains(Can::STORAGE_IMAGE) {
+        return S2::NONE;
+    }
+    let mut support = allowed;
+    if !image.contains(Can::STORAGE_IMAGE_ATOMIC) {
+        support &= S2::UAV_TYPED_LOAD | S2::UAV_TYPED_STORE;
+    }
+    let loads = support.contains(S2::UAV_ATOMIC_ADD)
+        || image.contains(Can::STORAGE_READ_WITHOUT_FORMAT)
+        || capabilities.core.shader_storage_image_read_without_format == vk::TRUE;
+    if loads { support } else { support - S2::UAV_TYPED_LOAD }
+}
