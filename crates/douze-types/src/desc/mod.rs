@@ -77,6 +77,12 @@ d3d12_flags! {
 impl ResourceFlags {
     /// The two flags that make a texture a target.
     pub(crate) const TARGET: Self = Self::ALLOW_RENDER_TARGET.union(Self::ALLOW_DEPTH_STENCIL);
+
+    /// Whether these flags ask for simultaneous access, or bring it with them (FLAG-6).
+    #[inline]
+    pub const fn is_simultaneous_access(self) -> bool {
+        self.intersects(Self::ALLOW_SIMULTANEOUS_ACCESS.union(Self::ALLOW_CROSS_ADAPTER))
+    }
 }
 
 /// How many samples each texel has, and in which pattern.
@@ -273,9 +279,7 @@ impl ResourceDesc {
     /// Whether queues may use it at once: true of every buffer and cross-adapter texture too.
     #[inline]
     pub const fn is_simultaneous_access(&self) -> bool {
-        let flags =
-            ResourceFlags::ALLOW_SIMULTANEOUS_ACCESS.union(ResourceFlags::ALLOW_CROSS_ADAPTER);
-        self.is_buffer() || self.flags.intersects(flags)
+        self.is_buffer() || self.flags.is_simultaneous_access()
     }
 
     /// The depth of a 3D texture; otherwise 1.

@@ -1,6 +1,6 @@
 //! How a subresource leaves COMMON, and returns to it, with no barrier.
 
-use crate::{CommandListType, ResourceFlags, ResourceStates, StateRules};
+use crate::{CommandListType, ResourceStates, StateRules};
 
 /// The state of a subresource, with how it got there, which decides what may follow.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -31,7 +31,7 @@ impl StateRules {
     /// to change, so that it promotes freely and always decays.
     #[inline]
     pub const fn is_simultaneous(&self) -> bool {
-        self.is_buffer || self.flags.contains(ResourceFlags::ALLOW_SIMULTANEOUS_ACCESS)
+        self.is_buffer || self.flags.is_simultaneous_access()
     }
 
     /// The states that an access can reach from COMMON (PROMO-1, PROMO-2).
