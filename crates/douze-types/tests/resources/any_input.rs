@@ -65,7 +65,7 @@ fn exercise(rng: &mut Rng, given: &ResourceDesc, desc: &CheckedDesc, profile: &P
 
     let from_driver = desc.texture_allocation_info(edge(rng), edge(rng));
     let info = desc.buffer_allocation_info().unwrap_or(from_driver);
-    assert!(info.size_in_bytes == u64::MAX || info.size_in_bytes % info.alignment == 0);
+    assert!(info.size_in_bytes == u64::MAX || info.size_in_bytes.is_multiple_of(info.alignment));
 
     let flags = HeapFlags::from_bits_retain(if rng.bool() { 0 } else { edge(rng) as u32 });
     let heap = HeapDesc::new(edge(rng), pick(rng, HeapType::ALL)).with_flags(flags);
@@ -74,7 +74,10 @@ fn exercise(rng: &mut Rng, given: &ResourceDesc, desc: &CheckedDesc, profile: &P
     }
     let offset = edge(rng);
     if heap.check(profile).and_then(|heap| check_placement(&heap, offset, desc, info)).is_ok() {
-        assert!(offset % info.alignment == 0 && offset + info.size_in_bytes <= heap.size_in_bytes);
+        assert!(
+            offset.is_multiple_of(info.alignment)
+                && offset + info.size_in_bytes <= heap.size_in_bytes
+        );
     }
 }
 
