@@ -14,6 +14,7 @@ mod image_plan;
 mod plan_image;
 mod profile;
 mod reference;
+mod sparse;
 
 pub use barrier::*;
 pub use buffer_usage::*;
@@ -23,3 +24,4 @@ pub use formats::*;
 pub use image_plan::*;
 pub use plan_image::*;
 pub use profile::*;
+pub use sparse::*;

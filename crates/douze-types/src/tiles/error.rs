@@ -21,6 +21,8 @@ rule_errors! {
             => "TILE-3", "{format} with {samples} samples has no tile shape in this dimension; choose another format or sample count";
         TooLarge { bytes: u64, limit: u64 }
             => "DESC-5", "a reserved resource of {bytes} bytes exceeds the address space of {limit} bytes; split it";
+        DriverLayout { format: Format, cause: &'static str }
+            => "TILE-4", "the driver gives this reserved {format} resource {cause}, which D3D12's tiles cannot express; create it committed or placed";
         NotReserved
             => "TILE-1", "only a reserved resource has tiles; create it with `create_reserved_resource`";
         NoSuchSubresource { subresource: u32, count: u32 }
