@@ -1,0 +1,87 @@
+//! What can be wrong with a frame.
+
+use douze_types::{DescError, ResourceStates, StateError, SubresourceError};
+
+/// Why a [`Frame`](crate::Frame) cannot be planned.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PlanError {
+    /// A transient's description is invalid.
+    #[error("transient `{transient}`: {cause}")]
+    Desc {
+        /// The transient's name.
+        transient: String,
+        /// The rule that it breaks.
+        cause: DescError,
+    },
+    /// A pass uses a transient in a way that cannot work.
+    #[error("pass `{pass}`, transient `{transient}`: {fault}")]
+    Use {
+        /// The pass's name.
+        pass: String,
+        /// The transient's name.
+        transient: String,
+        /// What is wrong.
+        fault: UseFault,
+    },
+    /// A pass names a transient that the frame did not declare.
+    #[error("pass `{pass}` names a transient of another frame; declare it in this one")]
+    ForeignTransient {
+        /// The pass's name.
+        pass: String,
+    },
+    /// Packing takes time in the square of the number of transients, so that has a limit.
+    #[error("a frame has at most {limit} transients, but this one has {count}; split it")]
+    TooManyTransients {
+        /// How many the frame declares.
+        count: usize,
+        /// [`Frame::MAX_TRANSIENTS`](crate::Frame::MAX_TRANSIENTS).
+        limit: usize,
+    },
+    /// The sizes of the transients do not add up in 64 bits.
+    #[error("transient `{transient}` takes the frame past 2^64 bytes; make it smaller")]
+    TooLarge {
+        /// The name of the transient at which the sum overflows.
+        transient: String,
+    },
+}
+
+/// What is wrong with one use of a transient.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum UseFault {
+    /// Transients start each frame with no contents.
+    #[error("subresource {subresource} is read before any pass writes it; write it first")]
+    ReadBeforeWrite {
+        /// The first subresource that is unwritten.
+        subresource: u32,
+    },
+    /// No barrier falls inside a pass.
+    #[error("subresource {subresource} cannot be in {first} and {second} at once; split the pass")]
+    ConflictingStates {
+        /// The first subresource that is needed in both.
+        subresource: u32,
+        /// One state that the pass needs.
+        first: ResourceStates,
+        /// The other.
+        second: ResourceStates,
+    },
+    /// `writes` was given a state that only reads.
+    #[error("nothing is written in {states}; use `reads`, or a write state")]
+    NotAWriteState {
+        /// The state given.
+        states: ResourceStates,
+    },
+    /// `reads` was given a state that writes.
+    #[error("{states} is not a state to read in; use `writes`, or a read state")]
+    NotAReadState {
+        /// The state given.
+        states: ResourceStates,
+    },
+    /// The state is illegal, or the transient's flags forbid it.
+    #[error(transparent)]
+    State(#[from] StateError),
+    /// The transient has no such subresource.
+    #[error(transparent)]
+    Subresource(#[from] SubresourceError),
+}

@@ -1,0 +1,119 @@
+//! A frame as its renderer declares it: transients, and the passes that use them.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use douze_types::{ResourceDesc, ResourceStates};
+
+use crate::Subresources;
+
+pub(super) type Name = Cow<'static, str>;
+
+/// A resource that lives for part of a frame. It is its number in the [`Frame`], so it also names
+/// the same transient in a frame that is declared the same way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Transient(pub(super) usize);
+
+impl Transient {
+    /// Only these of its subresources.
+    pub fn part(self, subresources: impl Into<Subresources>) -> Part {
+        Part { transient: self, subresources: subresources.into() }
+    }
+}
+
+/// Some subresources of a transient. A [`Transient`] converts into all of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Part {
+    pub(super) transient: Transient,
+    pub(super) subresources: Subresources,
+}
+
+impl From<Transient> for Part {
+    fn from(transient: Transient) -> Self {
+        transient.part(Subresources::All)
+    }
+}
+
+/// A stretch of a frame inside which no transient changes state. Passes order as they run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Pass(pub(super) usize);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Use {
+    pub part: Part,
+    pub states: ResourceStates,
+    pub writes: bool,
+}
+
+/// The passes of a frame, in the order in which one queue runs them, and what each uses.
+///
+/// ```
+/// use douze_frame::Frame;
+/// use douze_types::{Format, ResourceDesc, ResourceFlags, ResourceStates as S};
+///
+/// let hdr = ResourceDesc::texture_2d(Format::R16G16B16A16Float, 1920, 1080);
+/// let mut frame = Frame::new();
+/// let lit = frame.transient("lit", hdr.with_flags(ResourceFlags::ALLOW_RENDER_TARGET));
+/// let lighting = frame.pass("lighting").writes(lit, S::RENDER_TARGET).id();
+/// let tone_map = frame.pass("tone map").reads(lit, S::PIXEL_SHADER_RESOURCE).id();
+/// assert!(lighting < tone_map);
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Frame {
+    pub(super) transients: Vec<(Name, ResourceDesc)>,
+    /// Each pass's name and its stretch of `uses`.
+    pub(super) passes: Vec<(Name, Range<usize>)>,
+    pub(super) uses: Vec<Use>,
+}
+
+impl Frame {
+    /// The most transients that a frame can have.
+    pub const MAX_TRANSIENTS: usize = 1 << 15;
+
+    /// A frame with no passes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Declares a buffer or a texture. It gets memory only if a pass uses it.
+    pub fn transient(&mut self, name: impl Into<Name>, desc: ResourceDesc) -> Transient {
+        self.transients.push((name.into(), desc));
+        Transient(self.transients.len() - 1)
+    }
+
+    /// Adds a pass after those so far.
+    pub fn pass(&mut self, name: impl Into<Name>) -> PassBuilder<'_> {
+        self.passes.push((name.into(), self.uses.len()..self.uses.len()));
+        PassBuilder { pass: Pass(self.passes.len() - 1), frame: self }
+    }
+}
+
+/// Declares what one pass uses. Faults are reported when the frame is planned.
+#[derive(Debug)]
+pub struct PassBuilder<'a> {
+    frame: &'a mut Frame,
+    pass: Pass,
+}
+
+impl PassBuilder<'_> {
+    /// The pass reads `part` in read states, or in UNORDERED_ACCESS without writing it.
+    pub fn reads(&mut self, part: impl Into<Part>, states: ResourceStates) -> &mut Self {
+        self.add(Use { part: part.into(), states, writes: false })
+    }
+
+    /// The pass writes `part` in a write state, and may read it through that state too.
+    pub fn writes(&mut self, part: impl Into<Part>, states: ResourceStates) -> &mut Self {
+        self.add(Use { part: part.into(), states, writes: true })
+    }
+
+    /// The pass, to name when it is recorded.
+    pub fn id(&self) -> Pass {
+        self.pass
+    }
+
+    fn add(&mut self, used: Use) -> &mut Self {
+        self.frame.uses.push(used);
+        self.frame.passes[self.pass.0].1.end += 1;
+        self
+    }
+}

@@ -1,0 +1,74 @@
+//! Which subresources a use covers.
+
+use std::ops::Range;
+
+use douze_types::{ALL_SUBRESOURCES, CheckedDesc, Subresource, SubresourceError, SubresourceRange};
+
+/// Some subresources of a resource. An index, [`ALL_SUBRESOURCES`], a [`Subresource`] and a
+/// [`SubresourceRange`] all convert into it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Subresources {
+    /// The whole resource.
+    All,
+    /// The one with this index.
+    One(u32),
+    /// A box of mips, array slices and planes.
+    Range(SubresourceRange),
+}
+
+impl From<u32> for Subresources {
+    #[inline]
+    fn from(index: u32) -> Self {
+        if index == ALL_SUBRESOURCES { Self::All } else { Self::One(index) }
+    }
+}
+
+impl From<Subresource> for Subresources {
+    fn from(subresource: Subresource) -> Self {
+        Self::Range(subresource.into())
+    }
+}
+
+impl From<SubresourceRange> for Subresources {
+    fn from(range: SubresourceRange) -> Self {
+        Self::Range(range)
+    }
+}
+
+impl Subresources {
+    /// Visits the indices in ascending runs, or none of them if some do not exist.
+    #[inline]
+    pub(crate) fn for_each_run(
+        self,
+        desc: &CheckedDesc,
+        mut visit: impl FnMut(Range<u32>),
+    ) -> Result<(), SubresourceError> {
+        match self {
+            Self::All => visit(0..desc.subresource_count()),
+            Self::One(index) => desc.subresource(index).map(|_| visit(index..index + 1))?,
+            Self::Range(range) => {
+                desc.check_subresource_range(&range)?;
+                runs_of_box(&range, desc, visit);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn runs_of_box(range: &SubresourceRange, desc: &CheckedDesc, mut visit: impl FnMut(Range<u32>)) {
+    let (mips, slices) = (desc.mip_count(), desc.array_size());
+    // Whole mip chains of neighbouring slices are one run.
+    let joined = if range.mip_count == mips { range.slice_count } else { 1 };
+    for plane in range.planes() {
+        for slice in range.slices().step_by(joined as usize) {
+            let start = range.first_mip + (slice + plane * slices) * mips;
+            visit(start..start + range.mip_count * joined);
+        }
+    }
+}
+
+/// What the barriers that cover `run` name: all subresources at once, or else each by its index.
+#[inline]
+pub(crate) fn barrier_indices(run: Range<u32>, count: u32) -> std::ops::RangeInclusive<u32> {
+    if run == (0..count) { ALL_SUBRESOURCES..=ALL_SUBRESOURCES } else { run.start..=run.end - 1 }
+}
