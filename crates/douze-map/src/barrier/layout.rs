@@ -37,10 +37,9 @@ impl LayoutRule {
     ) -> Self {
         let has = |flag| desc.flags.contains(flag);
         let created_expanded = preserve.intersects(PreserveFlags::ANY_EXPANDED);
-        let pinned =
-            has(ResourceFlags::ALLOW_SIMULTANEOUS_ACCESS) || placed_or_reserved || created_expanded;
+        let pinned = desc.is_simultaneous_access() || placed_or_reserved || created_expanded;
         let layouts = match policy {
-            _ if pinned || desc.is_buffer() => Layouts::General,
+            _ if pinned => Layouts::General,
             LayoutPolicy::PerState if has(ResourceFlags::ALLOW_DEPTH_STENCIL) => {
                 Layouts::PerDepthState
             }

@@ -31,13 +31,8 @@ impl BarrierSubresources {
             }
         };
         let all = desc.all_subresources();
-        let fits = |first: u32, count: u32, total: u32| {
-            count > 0 && first.checked_add(count).is_some_and(|end| end <= total)
-        };
-        let inside = fits(range.first_mip, range.mip_count, all.mip_count)
-            && fits(range.first_slice, range.slice_count, all.slice_count)
-            && fits(range.first_plane, range.plane_count, all.plane_count);
-        if inside { Ok(range) } else { Err(StateError::BadSubresourceRange { range, all }) }
+        let outside = |_| StateError::BadSubresourceRange { range, all };
+        desc.check_subresource_range(&range).map(|()| range).map_err(outside)
     }
 }
 

@@ -73,6 +73,12 @@ impl StateRules {
         self.after_access(current, before).is_some_and(|reached| reached.states == before)
     }
 
+    /// Whether a subresource in `current` may pass to a COPY queue or to the CPU (STATE-2, STATE-3).
+    #[inline]
+    pub const fn can_hand_over(&self, current: CurrentState) -> bool {
+        current.states.is_empty() || self.is_fixed()
+    }
+
     /// The state once the `ExecuteCommandLists` call that left a subresource in `current`, on a
     /// queue of `list_type`, has finished (DECAY-1, DECAY-2).
     #[inline]
