@@ -1,0 +1,89 @@
+//! Everything in a graphics pipeline that is not a shader or the root signature.
+
+use crate::{
+    BlendDesc, CullMode, DepthStencilDesc, Format, InputElementDesc, PrimitiveTopologyType,
+    RasterizerDesc, StreamOutputDesc, StripCutValue,
+};
+
+/// The fixed-function part of `D3D12_GRAPHICS_PIPELINE_STATE_DESC`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct GraphicsState {
+    /// Where the vertex shader's inputs lie in the vertex buffers.
+    pub input_layout: Vec<InputElementDesc>,
+    /// The index that ends a strip.
+    #[doc(alias = "IBStripCutValue")]
+    pub strip_cut: StripCutValue,
+    /// The kind of primitive that is drawn.
+    pub topology_type: PrimitiveTopologyType,
+    /// Which outputs are written to buffers.
+    pub stream_output: StreamOutputDesc,
+    /// How primitives become pixels.
+    pub rasterizer: RasterizerDesc,
+    /// The depth and stencil tests.
+    pub depth_stencil: DepthStencilDesc,
+    /// How the render targets are written.
+    pub blend: BlendDesc,
+    /// The format of each render target's view; `Unknown` leaves a slot unused.
+    pub rtv_formats: Vec<Format>,
+    /// The format of the depth-stencil view, or `Unknown` for none.
+    pub dsv_format: Format,
+    /// The sample count of every target.
+    pub sample_count: u32,
+    /// One bit for each sample that may be written.
+    pub sample_mask: u32,
+}
+
+impl Default for GraphicsState {
+    fn default() -> Self {
+        Self::new(&[])
+    }
+}
+
+impl GraphicsState {
+    /// Triangles drawn to targets of these formats, with D3D12's default for all the rest.
+    pub fn new(rtv_formats: &[Format]) -> Self {
+        Self {
+            input_layout: Vec::new(),
+            strip_cut: StripCutValue::Disabled,
+            topology_type: PrimitiveTopologyType::Triangle,
+            stream_output: StreamOutputDesc::default(),
+            rasterizer: RasterizerDesc::default(),
+            depth_stencil: DepthStencilDesc::default(),
+            blend: BlendDesc::default(),
+            rtv_formats: rtv_formats.to_vec(),
+            dsv_format: Format::Unknown,
+            sample_count: 1,
+            sample_mask: u32::MAX,
+        }
+    }
+
+    /// The same state, reading vertex buffers.
+    pub fn with_input_layout(self, elements: impl IntoIterator<Item = InputElementDesc>) -> Self {
+        Self { input_layout: elements.into_iter().collect(), ..self }
+    }
+
+    /// The same state for another kind of primitive.
+    pub fn with_topology_type(self, topology_type: PrimitiveTopologyType) -> Self {
+        Self { topology_type, ..self }
+    }
+
+    /// The same state, dropping other triangles.
+    pub fn with_cull_mode(self, cull_mode: CullMode) -> Self {
+        Self { rasterizer: RasterizerDesc { cull_mode, ..self.rasterizer }, ..self }
+    }
+
+    /// The same state with a depth-stencil target.
+    pub fn with_depth_stencil(self, dsv_format: Format, depth_stencil: DepthStencilDesc) -> Self {
+        Self { dsv_format, depth_stencil, ..self }
+    }
+
+    /// The same state with other blending.
+    pub fn with_blend(self, blend: impl Into<BlendDesc>) -> Self {
+        Self { blend: blend.into(), ..self }
+    }
+
+    /// The same state for multisampled targets.
+    pub fn with_samples(self, sample_count: u32) -> Self {
+        Self { sample_count, ..self }
+    }
+}
