@@ -1,0 +1,84 @@
+//! The values that flow into and out of a shader stage.
+
+use douze_types::{Semantic, ShaderStage};
+use spirv::{BuiltIn, StorageClass};
+
+use crate::binary::Id;
+use crate::declarations::{Declarations, Variable};
+use crate::types::{Scalar, Shape};
+
+/// An input or an output of a shader.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Varying {
+    /// Its name in the source, for messages.
+    pub name: String,
+    /// Its HLSL semantic, if the compiler recorded it. DXC does; Slang does not.
+    pub semantic: Option<Semantic>,
+    /// Its first location, or `None` for a system value.
+    pub location: Option<u32>,
+    /// The system value that it is.
+    pub built_in: Option<BuiltIn>,
+    /// How many locations it takes: more than one for a matrix or an array.
+    pub rows: u32,
+    /// How many components each row has.
+    pub components: u32,
+    /// The kind of those components.
+    pub scalar: Scalar,
+    /// Whether it is one scalar or vector, which stream output can capture.
+    pub is_vector: bool,
+    pub(crate) variable: Id,
+    pub(crate) pointee: Id,
+}
+
+impl Varying {
+    /// Whether one of its rows is at `location`.
+    pub fn covers(&self, location: u32) -> bool {
+        let row = self.location.and_then(|first| location.checked_sub(first));
+        row.is_some_and(|row| row < self.rows)
+    }
+}
+
+/// The variables of one storage class, in location order after the system values.
+pub(crate) fn reflect(
+    known: &Declarations,
+    stage: ShaderStage,
+    class: StorageClass,
+) -> Vec<Varying> {
+    let per_vertex = match stage {
+        ShaderStage::Hull => true,
+        ShaderStage::Domain | ShaderStage::Geometry => class == StorageClass::Input,
+        _ => false,
+    };
+    let variables = known.variables.iter().filter(|variable| variable.class == class);
+    let mut varyings: Vec<_> = variables.map(|next| varying(known, next, per_vertex)).collect();
+    varyings.sort_by_key(|varying| varying.location);
+    varyings
+}
+
+fn varying(known: &Declarations, variable: &Variable, per_vertex: bool) -> Varying {
+    let Variable { id, pointee, .. } = *variable;
+    let (decorations, name) = (known.decorations_of(id), known.name_of(id));
+    let declared = match known.type_of(pointee).shape {
+        Shape::Array { element, .. } if per_vertex && !decorations.is_per_patch => element,
+        _ => pointee,
+    };
+    let declared = known.type_of(declared);
+    // DXC also spells the semantic in the name, with or without `-fspv-reflect`.
+    let from_name = || ["in.var.", "out.var."].iter().find_map(|prefix| name.strip_prefix(prefix));
+    let semantic = match decorations.built_in {
+        Some(BuiltIn::Position) => Some("SV_Position"),
+        _ => known.semantics.get(&id).map(String::as_str).or_else(from_name),
+    };
+    Varying {
+        semantic: semantic.map(Semantic::parse),
+        name,
+        location: decorations.location,
+        built_in: decorations.built_in,
+        rows: declared.locations,
+        components: declared.components,
+        scalar: declared.scalar,
+        is_vector: matches!(declared.shape, Shape::Numeric) && declared.components <= 4,
+        variable: id,
+        pointee,
+    }
+}

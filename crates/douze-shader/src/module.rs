@@ -1,0 +1,99 @@
+//! A parsed shader.
+
+use douze_types::ShaderStage;
+use spirv::{Capability, ExecutionMode, ExecutionModel, StorageClass};
+
+use crate::binary::{VERSION_WORD, read_words};
+use crate::declarations::{Declarations, EntryPoint};
+use crate::usage::Usage;
+use crate::{ShaderError, ShaderResource, Varying, interface, resources};
+
+/// A SPIR-V module with one entry point, and what it asks of a pipeline.
+#[derive(Debug, Clone)]
+pub struct Module {
+    pub(crate) words: Vec<u32>,
+    pub(crate) known: Declarations,
+    pub(crate) usage: Usage,
+    pub(crate) entry: EntryPoint,
+    stage: ShaderStage,
+    capabilities: Vec<Capability>,
+    resources: Vec<ShaderResource>,
+    inputs: Vec<Varying>,
+    outputs: Vec<Varying>,
+}
+
+impl Module {
+    /// Reads a module of either byte order.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ShaderError> {
+        let words = read_words(bytes)?;
+        let known = Declarations::read(&words);
+        let [entry] = known.entry_points.as_slice() else {
+            return Err(ShaderError::EntryPoints { count: known.entry_points.len() });
+        };
+        let stage = stage_of(entry.model)?;
+        let capability =
+            |&number| Capability::from_u32(number).ok_or(ShaderError::UnknownCapability { number });
+        let usage = Usage::read(&words, &known);
+        let mut inputs = interface::reflect(&known, stage, StorageClass::Input);
+        inputs.retain(|input| input.location.is_some() || usage.used.contains(&input.variable));
+        Ok(Self {
+            capabilities: known.capabilities.iter().map(capability).collect::<Result<_, _>>()?,
+            resources: resources::reflect(&known, &usage)?,
+            outputs: interface::reflect(&known, stage, StorageClass::Output),
+            entry: entry.clone(),
+            inputs,
+            stage,
+            usage,
+            known,
+            words,
+        })
+    }
+
+    /// The stage that the entry point is for.
+    pub fn stage(&self) -> ShaderStage {
+        self.stage
+    }
+
+    /// The minor part of the SPIR-V version, whose major part is 1.
+    pub fn minor_version(&self) -> u32 {
+        self.words[VERSION_WORD] >> 8 & 0xff
+    }
+
+    /// The SPIR-V capabilities that the module declares.
+    pub fn capabilities(&self) -> &[Capability] {
+        &self.capabilities
+    }
+
+    /// The resources that the code uses. Those that are only declared are left out.
+    pub fn resources(&self) -> &[ShaderResource] {
+        &self.resources
+    }
+
+    /// The stage's inputs: system values, then the rest in location order.
+    pub fn inputs(&self) -> &[Varying] {
+        &self.inputs
+    }
+
+    /// The stage's outputs, ordered like its inputs.
+    pub fn outputs(&self) -> &[Varying] {
+        &self.outputs
+    }
+
+    /// Whether this is a geometry or tessellation shader that produces points.
+    pub fn emits_points(&self) -> bool {
+        let modes = [ExecutionMode::OutputPoints, ExecutionMode::PointMode];
+        modes.iter().any(|mode| self.known.modes.contains(mode))
+    }
+}
+
+fn stage_of(model: u32) -> Result<ShaderStage, ShaderError> {
+    match ExecutionModel::from_u32(model) {
+        Some(ExecutionModel::Vertex) => Ok(ShaderStage::Vertex),
+        Some(ExecutionModel::TessellationControl) => Ok(ShaderStage::Hull),
+        Some(ExecutionModel::TessellationEvaluation) => Ok(ShaderStage::Domain),
+        Some(ExecutionModel::Geometry) => Ok(ShaderStage::Geometry),
+        Some(ExecutionModel::Fragment) => Ok(ShaderStage::Pixel),
+        Some(ExecutionModel::GLCompute) => Ok(ShaderStage::Compute),
+        _ => Err(ShaderError::Stage { model }),
+    }
+}

@@ -1,0 +1,194 @@
+//! What D3D does by itself and Vulkan wants spelled out in the shader.
+
+use douze_types::ShaderStage;
+use rustc_hash::FxHashSet;
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ImageFormat, Op, StorageClass};
+
+use super::writer::Writer;
+use super::{Capture, Rebinding};
+use crate::binary::{Id, Instruction, instructions};
+use crate::{Module, Varying};
+
+/// An output that holds a copy of some components of another, for stream output to capture.
+struct Shadow<'a> {
+    source: &'a Varying,
+    components: Vec<u32>,
+    variable: Id,
+    type_id: Id,
+}
+
+pub(super) struct Conventions<'a> {
+    module: &'a Module,
+    rebinding: &'a Rebinding,
+    second_source: Option<Id>,
+    /// The operands of every image type, old and new, after its id.
+    image_types: FxHashSet<[u32; 7]>,
+    drops_formats: bool,
+    /// Each id variable, and the one that holds its base.
+    bases: Vec<(Id, Id)>,
+    /// The point size's variable, and the constant 1.
+    point_size: Option<(Id, Id)>,
+    shadows: Vec<Shadow<'a>>,
+    in_entry_point: bool,
+}
+
+impl<'a> Conventions<'a> {
+    pub fn new(module: &'a Module, rebinding: &'a Rebinding) -> Self {
+        let second_target = module.outputs().iter().find(|output| output.location == Some(1));
+        let images = instructions(&module.words).filter(|next| next.op == Op::TypeImage);
+        Self {
+            module,
+            rebinding,
+            second_source: second_target.filter(|_| rebinding.dual_source).map(|it| it.variable),
+            image_types: images.filter_map(|it| it.operands.get(1..)?.try_into().ok()).collect(),
+            drops_formats: false,
+            bases: Vec::new(),
+            point_size: None,
+            shadows: Vec::new(),
+            in_entry_point: false,
+        }
+    }
+
+    /// Writes what replaces a declaration, if anything does.
+    pub fn redeclare(&mut self, instruction: Instruction<'_>, writer: &mut Writer<'_>) -> bool {
+        match (instruction.op, instruction.operands) {
+            (Op::Decorate, &[id, decoration, _])
+                if self.second_source == Some(id) && decoration == Decoration::Location as u32 =>
+            {
+                writer.decorate(id, Decoration::Location, &[0]);
+                if !self.module.known.decorations_of(id).has_index {
+                    writer.decorate(id, Decoration::Index, &[1]);
+                }
+                true
+            }
+            (Op::TypeImage, &[id, texel, dim, _, arrayed, multisampled, sampled @ 2, format]) => {
+                // Atomics need the format, and it is the only one that they can have.
+                let may_be_atomic = self.module.usage.has_image_atomics
+                    && [ImageFormat::R32i as u32, ImageFormat::R32ui as u32].contains(&format);
+                let unknown = ImageFormat::Unknown as u32;
+                if !self.rebinding.formatless_uavs || format == unknown || may_be_atomic {
+                    return false;
+                }
+                // No two types may be equal. Vulkan ignores the depth operand, so that tells apart
+                // the three formats that a compiler guesses for one scalar type.
+                let choices = (0..3)
+                    .map(|depth| [texel, dim, depth, arrayed, multisampled, sampled, unknown]);
+                let free = choices.into_iter().find(|&choice| self.image_types.insert(choice));
+                let Some(operands) = free else { return false };
+                writer.globals.emit(Op::TypeImage, &[&[id][..], &operands].concat());
+                self.drops_formats = true;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    pub fn declare(&mut self, writer: &mut Writer<'_>) {
+        if self.drops_formats {
+            writer.require(Capability::StorageImageReadWithoutFormat);
+            writer.require(Capability::StorageImageWriteWithoutFormat);
+        }
+        if self.rebinding.zero_based_ids {
+            self.declare_bases(writer);
+        }
+        if self.rebinding.point_size && self.module.known.built_in(BuiltIn::PointSize).is_none() {
+            self.declare_point_size(writer);
+        }
+        if !self.rebinding.captures.is_empty() {
+            writer.require(Capability::TransformFeedback);
+            let operands = [self.module.entry.function, ExecutionMode::Xfb as u32];
+            writer.modes.emit(Op::ExecutionMode, &operands);
+            let captures = self.rebinding.captures.iter();
+            self.shadows = captures.filter_map(|capture| self.shadow(capture, writer)).collect();
+        }
+    }
+
+    fn declare_bases(&mut self, writer: &mut Writer<'_>) {
+        let known = &self.module.known;
+        for (index, base) in [
+            (BuiltIn::VertexIndex, BuiltIn::BaseVertex),
+            (BuiltIn::InstanceIndex, BuiltIn::BaseInstance),
+        ] {
+            let (Some(index), None) = (known.built_in(index), known.built_in(base)) else {
+                continue;
+            };
+            let variable = writer.variable(StorageClass::Input, index.pointee);
+            writer.decorate(variable, Decoration::BuiltIn, &[base as u32]);
+            self.bases.push((index.id, variable));
+        }
+        if !self.bases.is_empty() {
+            writer.require(Capability::DrawParameters);
+            if self.module.minor_version() < 3 {
+                writer.require_extension("SPV_KHR_shader_draw_parameters");
+            }
+        }
+    }
+
+    fn declare_point_size(&mut self, writer: &mut Writer<'_>) {
+        match self.module.stage() {
+            ShaderStage::Geometry => writer.require(Capability::GeometryPointSize),
+            ShaderStage::Domain => writer.require(Capability::TessellationPointSize),
+            _ => {}
+        }
+        let float = writer.float_type();
+        let variable = writer.variable(StorageClass::Output, float);
+        writer.decorate(variable, Decoration::BuiltIn, &[BuiltIn::PointSize as u32]);
+        self.point_size = Some((variable, writer.constant(float, 1.0_f32.to_bits())));
+    }
+
+    /// Vulkan captures whole variables, once each. D3D captures any components, any number of times.
+    fn shadow(&self, capture: &Capture, writer: &mut Writer<'_>) -> Option<Shadow<'a>> {
+        let source = self.module.outputs().get(capture.output)?;
+        let components: Vec<u32> = capture.components.clone().take(4).collect();
+        let scalar = self.module.known.type_of(source.pointee).scalar_id;
+        let type_id = writer.vector_type(scalar, components.len() as u32);
+        let variable = writer.variable(StorageClass::Output, type_id);
+        for (decoration, value) in [
+            (Decoration::Location, capture.location),
+            (Decoration::XfbBuffer, capture.buffer),
+            (Decoration::XfbStride, capture.stride),
+            (Decoration::Offset, capture.offset),
+        ] {
+            writer.decorate(variable, decoration, &[value]);
+        }
+        Some(Shadow { source, components, variable, type_id })
+    }
+
+    /// Writes what precedes or replaces `instruction`, and says whether it was replaced.
+    pub fn rewrite(&mut self, instruction: Instruction<'_>, writer: &mut Writer<'_>) -> bool {
+        let emits_on_return = self.module.stage() != ShaderStage::Geometry;
+        match (instruction.op, instruction.operands) {
+            (Op::Function, &[_, id, ..]) => self.in_entry_point = id == self.module.entry.function,
+            (Op::Return, _) if self.in_entry_point && emits_on_return => self.finish_vertex(writer),
+            (Op::EmitVertex | Op::EmitStreamVertex, _) => self.finish_vertex(writer),
+            (Op::Load, &[type_id, result, pointer, ..]) => {
+                let Some(&(_, base)) = self.bases.iter().find(|pair| pair.0 == pointer) else {
+                    return false;
+                };
+                let loaded = [pointer, base].map(|from| writer.compute(Op::Load, type_id, &[from]));
+                writer.code.emit(Op::ISub, &[type_id, result, loaded[0], loaded[1]]);
+                return true;
+            }
+            _ => {}
+        }
+        false
+    }
+
+    fn finish_vertex(&self, writer: &mut Writer<'_>) {
+        if let Some((variable, one)) = self.point_size {
+            writer.code.emit(Op::Store, &[variable, one]);
+        }
+        for Shadow { source, components, variable, type_id } in &self.shadows {
+            let whole = writer.compute(Op::Load, source.pointee, &[source.variable]);
+            let part = match components.as_slice() {
+                _ if source.components == 1 => whole,
+                &[only] => writer.compute(Op::CompositeExtract, *type_id, &[whole, only]),
+                several => {
+                    let operands = [&[whole, whole], several].concat();
+                    writer.compute(Op::VectorShuffle, *type_id, &operands)
+                }
+            };
+            writer.code.emit(Op::Store, &[*variable, part]);
+        }
+    }
+}

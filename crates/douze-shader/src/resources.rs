@@ -1,0 +1,240 @@
+//! The registers that a shader reads, recovered from its sets and bindings.
+
+use std::fmt;
+
+use douze_types::{DescriptorRangeType, Register, ViewShape};
+use rustc_hash::FxHashMap;
+use spirv::StorageClass;
+
+use crate::ShaderError;
+use crate::binary::Id;
+use crate::declarations::{Declarations, Variable};
+use crate::types::{Scalar, Shape};
+use crate::usage::Usage;
+
+/// The register classes in the order of their binding shifts.
+const SHIFT_ORDER: [DescriptorRangeType; 4] = {
+    use DescriptorRangeType::*;
+    [Cbv, Srv, Uav, Sampler]
+};
+const REGISTERS_PER_CLASS: u32 = 1000;
+
+/// What DXC and Slang call the arrays behind directly indexed heaps.
+const HEAP_NAMES: [&str; 3] =
+    ["ResourceDescriptorHeap", "SamplerDescriptorHeap", "__slang_resource_heap"];
+
+/// The HLSL type of a resource, as far as binding it goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ResourceKind {
+    /// `cbuffer` or `ConstantBuffer`.
+    ConstantBuffer,
+    /// A raw or structured buffer.
+    Buffer {
+        /// Whether it is a UAV.
+        writable: bool,
+    },
+    /// The counter of a structured UAV.
+    Counter,
+    /// `Buffer` or `RWBuffer`.
+    TypedBuffer {
+        /// The kind of its elements.
+        scalar: Scalar,
+        /// Whether it is a UAV.
+        writable: bool,
+    },
+    /// Any texture.
+    Texture {
+        /// How it is addressed.
+        shape: ViewShape,
+        /// The kind of its texels.
+        scalar: Scalar,
+        /// Whether it is a UAV.
+        writable: bool,
+    },
+    /// `SamplerState` or `SamplerComparisonState`.
+    Sampler,
+}
+
+impl ResourceKind {
+    /// The class of its register and descriptor.
+    pub const fn class(self) -> DescriptorRangeType {
+        match self {
+            Self::ConstantBuffer => DescriptorRangeType::Cbv,
+            Self::Sampler => DescriptorRangeType::Sampler,
+            Self::Buffer { writable: false }
+            | Self::TypedBuffer { writable: false, .. }
+            | Self::Texture { writable: false, .. } => DescriptorRangeType::Srv,
+            _ => DescriptorRangeType::Uav,
+        }
+    }
+}
+
+impl fmt::Display for ResourceKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let class = self.class();
+        match self {
+            Self::ConstantBuffer => write!(f, "a CBV"),
+            Self::Buffer { .. } => write!(f, "a raw or structured buffer {class}"),
+            Self::Counter => write!(f, "a UAV with a counter"),
+            Self::TypedBuffer { scalar, .. } => write!(f, "a Buffer<{scalar}> {class}"),
+            Self::Texture { shape, scalar, .. } => write!(f, "a {shape:?}<{scalar}> {class}"),
+            Self::Sampler => write!(f, "a sampler"),
+        }
+    }
+}
+
+/// Where HLSL finds a resource.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// At a register. A counter has the register of its buffer.
+    Register(Register),
+    /// In `ResourceDescriptorHeap` or `SamplerDescriptorHeap`.
+    Heap,
+}
+
+/// A resource, or an array of them, that a shader uses.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ShaderResource {
+    /// Its name in the source, for messages.
+    pub name: String,
+    /// Where it is bound.
+    pub origin: Origin,
+    /// What it is.
+    pub kind: ResourceKind,
+    /// The length of the array, 1 for a single resource, or `None` for an unbounded array.
+    pub count: Option<u32>,
+    /// For a constant buffer, the bytes up to the end of its last member.
+    pub size: u32,
+    /// Whether it is a constant buffer that can be turned into push constants.
+    pub can_be_pushed: bool,
+    pub(crate) variable: Id,
+    pub(crate) pointee: Id,
+}
+
+struct Reflector<'a> {
+    known: &'a Declarations,
+    usage: &'a Usage,
+    /// The buffer that each counter belongs to.
+    counted: FxHashMap<Id, Id>,
+    /// How many variables have each type, alone or as an array.
+    instances: FxHashMap<Id, u32>,
+}
+
+pub(crate) fn is_resource(variable: &Variable) -> bool {
+    use StorageClass::*;
+    matches!(variable.class, Uniform | UniformConstant | StorageBuffer | PushConstant)
+}
+
+pub(crate) fn reflect(
+    known: &Declarations,
+    usage: &Usage,
+) -> Result<Vec<ShaderResource>, ShaderError> {
+    let variables = || known.variables.iter().filter(|variable| is_resource(variable));
+    let mut instances = FxHashMap::default();
+    for variable in variables() {
+        *instances.entry(element_of(known, variable).0).or_default() += 1;
+    }
+    let reflector = Reflector { known, usage, counted: pair_counters(known), instances };
+    let used = variables().filter(|variable| usage.used.contains(&variable.id));
+    used.map(|variable| reflector.resource(variable)).collect()
+}
+
+fn element_of(known: &Declarations, variable: &Variable) -> (Id, Option<u32>) {
+    match known.type_of(variable.pointee).shape {
+        Shape::Array { element, length } => (element, length),
+        _ => (variable.pointee, Some(1)),
+    }
+}
+
+/// Compilers link a counter to its buffer only under `-fspv-reflect`; otherwise the names do.
+fn pair_counters(known: &Declarations) -> FxHashMap<Id, Id> {
+    let named = |variable: &Variable| Some((known.names.get(&variable.id)?.as_str(), variable.id));
+    let by_name: FxHashMap<&str, Id> = known.variables.iter().filter_map(named).collect();
+    let counter_of = |buffer: Id| {
+        let name = known.name_of(buffer);
+        let counter = match name.strip_suffix(".elements") {
+            Some(stem) => format!("{stem}.counter"),
+            None => format!("counter.var.{name}"),
+        };
+        known.decorations_of(buffer).counter.or_else(|| by_name.get(counter.as_str()).copied())
+    };
+    known.variables.iter().filter_map(|buffer| Some((counter_of(buffer.id)?, buffer.id))).collect()
+}
+
+impl Reflector<'_> {
+    fn resource(&self, variable: &Variable) -> Result<ShaderResource, ShaderError> {
+        let Variable { id, pointee, .. } = *variable;
+        let name = self.known.name_of(id);
+        let (element, count) = element_of(self.known, variable);
+        let is_heap = HEAP_NAMES.iter().any(|heap| name.starts_with(heap));
+        let kind = match self.kind(variable, element, is_heap) {
+            Ok(_) if count == Some(0) => Err("it is an empty array"),
+            Ok(_) if count.is_none() && self.usage.escaping_whole.contains(&id) => {
+                Err("an unbounded array cannot be passed whole to a function; pass one element")
+            }
+            other => other,
+        };
+        let kind =
+            kind.map_err(|reason| ShaderError::UnsupportedResource { name: name.clone(), reason })?;
+        let origin = match is_heap && count.is_none() {
+            true => Origin::Heap,
+            false => Origin::Register(self.register(*self.counted.get(&id).unwrap_or(&id), kind)?),
+        };
+        let can_be_pushed = kind == ResourceKind::ConstantBuffer
+            && element == pointee
+            && self.instances.get(&element) == Some(&1)
+            && !self.usage.escaping.contains(&id);
+        let size = self.known.type_of(element).bytes;
+        Ok(ShaderResource { name, origin, kind, count, size, can_be_pushed, variable: id, pointee })
+    }
+
+    fn kind(
+        &self,
+        variable: &Variable,
+        element: Id,
+        is_heap: bool,
+    ) -> Result<ResourceKind, &'static str> {
+        let (own, of_type) =
+            (self.known.decorations_of(variable.id), self.known.decorations_of(element));
+        let is_storage = variable.class == StorageClass::StorageBuffer || of_type.is_buffer_block;
+        let declared = self.known.type_of(element);
+        let scalar = declared.scalar;
+        Ok(match declared.shape {
+            _ if variable.class == StorageClass::PushConstant => {
+                return Err("remove `[[vk::push_constant]]` and use root constants");
+            }
+            Shape::Struct if self.counted.contains_key(&variable.id) => ResourceKind::Counter,
+            Shape::Struct if is_storage => {
+                // A UAV that is never written may be marked read-only, so its register decides.
+                let at_uav = own.binding.is_some_and(|binding| binding >= 2 * REGISTERS_PER_CLASS);
+                let is_read_only = own.is_read_only || of_type.is_read_only;
+                ResourceKind::Buffer { writable: !is_read_only || (at_uav && !is_heap) }
+            }
+            Shape::Struct => ResourceKind::ConstantBuffer,
+            Shape::Image { shape: None, storage: writable } => {
+                ResourceKind::TypedBuffer { scalar, writable }
+            }
+            Shape::Image { shape: Some(shape), storage: writable } => {
+                ResourceKind::Texture { shape, scalar, writable }
+            }
+            Shape::Sampler => ResourceKind::Sampler,
+            Shape::Array { .. } => return Err("flatten the array of arrays"),
+            _ => return Err("it is not a buffer, a texture or a separate sampler"),
+        })
+    }
+
+    fn register(&self, variable: Id, kind: ResourceKind) -> Result<Register, ShaderError> {
+        let (decorations, name) =
+            (self.known.decorations_of(variable), self.known.name_of(variable));
+        let (Some(space), Some(binding)) = (decorations.set, decorations.binding) else {
+            return Err(ShaderError::NoBinding { name });
+        };
+        let class = kind.class();
+        let earlier = SHIFT_ORDER.iter().take_while(|&&other| other != class).count();
+        let shift = earlier as u32 * REGISTERS_PER_CLASS;
+        match binding.checked_sub(shift) {
+            Some(index @ ..REGISTERS_PER_CLASS) => Ok(Register { class, space, index }),
+            _ => Err(ShaderError::RegisterShift { name, binding, letter: class.letter(), shift }),
+        }
+    }
+}
