@@ -1,0 +1,302 @@
+//! Whole pipelines.
+
+use ash::vk::{self, FormatFeatureFlags2 as Can};
+use douze_shader::{BuiltIn, Module, Rebinding};
+use douze_types::{
+    BlendMode, CheckedGraphicsState, CheckedRootSignature, FillMode, Format, MAX_VIEWPORTS,
+    PrimitiveTopologyType, ShaderStage,
+};
+
+use super::error::{PipelineError, Result, need};
+use super::fixed_function::{blend_attachment, compare_op, cull_mode, logic_op, stencil_face};
+use super::shader_support::has_formatless_uavs;
+use super::{LayoutPlan, VertexSlot, link, plan_layout, stage_flag};
+use crate::{Capabilities, Features, VulkanFormat, vulkan_format};
+
+/// The shaders of a pipeline, rewritten for its layout.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct ProgramPlan {
+    /// The layout.
+    pub layout: LayoutPlan,
+    /// The SPIR-V of each stage, whose entry point is `main`.
+    pub stages: Vec<(vk::ShaderStageFlags, Vec<u32>)>,
+}
+
+/// The shaders of a graphics pipeline.
+#[derive(Debug, Clone, Copy)]
+#[allow(missing_docs, reason = "each field is the shader of that stage")]
+pub struct GraphicsShaders<'a> {
+    pub vertex: &'a Module,
+    pub hull: Option<&'a Module>,
+    pub domain: Option<&'a Module>,
+    pub geometry: Option<&'a Module>,
+    pub pixel: Option<&'a Module>,
+}
+
+/// The fixed-function parameters of a graphics pipeline. None has a `p_next` chain.
+#[derive(Debug, Clone)]
+pub struct GraphicsPlan {
+    /// The vertex buffers that are read, in slot order.
+    pub vertex_slots: Vec<VertexSlot>,
+    /// The vertex attributes.
+    pub attributes: Vec<vk::VertexInputAttributeDescription>,
+    /// 1, unless a shader chooses the viewport.
+    pub viewport_count: u32,
+    /// The rasteriser.
+    pub rasterization: vk::PipelineRasterizationStateCreateInfo<'static>,
+    /// Whether to clip depth, where the device can choose that apart from clamping.
+    pub depth_clip: Option<bool>,
+    /// The constant depth bias, where it is applied through the viewport's depth range.
+    pub depth_shift: f32,
+    /// The sample count.
+    pub samples: vk::SampleCountFlags,
+    /// The samples that may be written.
+    pub sample_mask: u32,
+    /// Whether alpha becomes coverage.
+    pub alpha_to_coverage: bool,
+    /// The depth and stencil tests.
+    pub depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
+    /// The depth-stencil format, or `UNDEFINED`.
+    pub depth_format: vk::Format,
+    /// The format, or `UNDEFINED`, and the blending of each render target.
+    pub targets: Vec<(vk::Format, vk::PipelineColorBlendAttachmentState)>,
+    /// The logic operation, if there is one.
+    pub logic_op: Option<vk::LogicOp>,
+}
+
+/// Plans a compute pipeline.
+pub fn plan_compute(
+    root: &CheckedRootSignature,
+    shader: &Module,
+    device: &Capabilities,
+) -> Result<ProgramPlan> {
+    expect_stage(shader, ShaderStage::Compute)?;
+    plan_program(root, &[shader], device, |_, _| Ok(()))
+}
+
+/// Plans a graphics pipeline.
+pub fn plan_graphics(
+    root: &CheckedRootSignature,
+    shaders: GraphicsShaders<'_>,
+    state: &CheckedGraphicsState,
+    device: &Capabilities,
+) -> Result<(ProgramPlan, GraphicsPlan)> {
+    let modules = shaders.in_order(state.topology_type)?;
+    modules.windows(2).try_for_each(|pair| link::check_stages(pair[0], pair[1]))?;
+    check_features(state, device)?;
+    let last_geometry = shaders.geometry.or(shaders.domain).unwrap_or(shaders.vertex);
+    let program = plan_program(root, &modules, device, |module, rebinding| {
+        let stage = module.stage();
+        rebinding.zero_based_ids =
+            stage == ShaderStage::Vertex && device.features.contains(Features::DRAW_PARAMETERS);
+        rebinding.dual_source =
+            stage == ShaderStage::Pixel && state.blend.render_targets[0].mode.is_dual_source();
+        let has_size = device.core.shader_tessellation_and_geometry_point_size != vk::FALSE;
+        rebinding.point_size = match stage {
+            ShaderStage::Vertex => state.topology_type == PrimitiveTopologyType::Point,
+            _ => has_size && module.emits_points() && stage != ShaderStage::Hull,
+        };
+        if stage == last_geometry.stage() {
+            rebinding.captures = link::captures(module, &state.stream_output, device)?;
+        }
+        Ok(())
+    })?;
+
+    let (vertex_slots, attributes) =
+        link::vertex_input(shaders.vertex, &state.input_layout, device)?;
+    let picks_viewport =
+        last_geometry.outputs().iter().any(|it| it.built_in == Some(BuiltIn::ViewportIndex));
+    let writes_alpha = |pixel: &Module| {
+        pixel.outputs().iter().any(|output| output.covers(0) && output.components == 4)
+    };
+    let depth_format = match state.dsv_format {
+        Format::Unknown => vk::Format::UNDEFINED,
+        format => attachment(format, Can::DEPTH_STENCIL_ATTACHMENT, state, device)?.format,
+    };
+    let depth_shift = depth_shift(state, depth_format, device);
+    let has_depth_clip = device.features.contains(Features::DEPTH_CLIP_ENABLE)
+        && device.core.depth_clamp != vk::FALSE;
+    let depth_clip = has_depth_clip.then_some(state.rasterizer.depth_clip_enable);
+    let samples = state.sample_count.max(state.rasterizer.forced_sample_count);
+    let plan = GraphicsPlan {
+        vertex_slots,
+        attributes,
+        viewport_count: match picks_viewport {
+            true => device.limits.max_viewports.min(MAX_VIEWPORTS as u32),
+            false => 1,
+        },
+        rasterization: rasterization(state, has_depth_clip, depth_shift != 0.0),
+        depth_clip,
+        depth_shift,
+        samples: vk::SampleCountFlags::from_raw(samples),
+        sample_mask: state.sample_mask,
+        alpha_to_coverage: state.blend.alpha_to_coverage && shaders.pixel.is_some_and(writes_alpha),
+        depth_stencil: depth_stencil(state),
+        depth_format,
+        targets: targets(shaders.pixel, state, device)?,
+        logic_op: match state.blend.render_targets[0].mode {
+            BlendMode::Logic(op) => Some(logic_op(op)),
+            _ => None,
+        },
+    };
+    Ok((program, plan))
+}
+
+fn expect_stage(shader: &Module, expected: ShaderStage) -> Result {
+    match shader.stage() {
+        found if found == expected => Ok(()),
+        found => Err(PipelineError::WrongStage { expected, found }),
+    }
+}
+
+impl<'a> GraphicsShaders<'a> {
+    fn in_order(self, topology_type: PrimitiveTopologyType) -> Result<Vec<&'a Module>> {
+        let is_patch = topology_type == PrimitiveTopologyType::Patch;
+        if [self.hull.is_some(), self.domain.is_some()] != [is_patch; 2] {
+            return Err(PipelineError::Tessellation { topology_type });
+        }
+        use ShaderStage::*;
+        let shaders = [Some(self.vertex), self.hull, self.domain, self.geometry, self.pixel];
+        let stages = shaders.into_iter().zip([Vertex, Hull, Domain, Geometry, Pixel]);
+        let present = stages.filter_map(|(shader, stage)| Some((shader?, stage)));
+        present.map(|(shader, stage)| expect_stage(shader, stage).map(|()| shader)).collect()
+    }
+}
+
+fn plan_program(
+    root: &CheckedRootSignature,
+    modules: &[&Module],
+    device: &Capabilities,
+    adjust: impl Fn(&Module, &mut Rebinding) -> Result,
+) -> Result<ProgramPlan> {
+    let (layout, placements) = plan_layout(root, modules, device)?;
+    let formatless_uavs = has_formatless_uavs(device);
+    let stages = modules.iter().zip(placements).map(|(module, placements)| {
+        let mut rebinding = Rebinding { placements, formatless_uavs, ..Rebinding::default() };
+        adjust(module, &mut rebinding)?;
+        Ok((stage_flag(module.stage()), module.rebind(&rebinding)))
+    });
+    Ok(ProgramPlan { stages: stages.collect::<Result<_>>()?, layout })
+}
+
+fn check_features(state: &CheckedGraphicsState, device: &Capabilities) -> Result {
+    let (raster, core, first) = (&state.rasterizer, &device.core, state.blend.render_targets[0]);
+    let has_targets = state.targets().next().is_some();
+    let samples =
+        vk::SampleCountFlags::from_raw(state.sample_count.max(raster.forced_sample_count));
+    let has_samples = device.limits.framebuffer_no_attachments_sample_counts.contains(samples);
+    #[rustfmt::skip]
+    let rows = [
+        (raster.fill_mode == FillMode::Wireframe, core.fill_mode_non_solid,
+            "WIREFRAME", "`fillModeNonSolid`"),
+        (!raster.depth_clip_enable, core.depth_clamp, "turning depth clipping off", "`depthClamp`"),
+        (raster.depth_bias_clamp != 0.0, core.depth_bias_clamp,
+            "a depth bias clamp", "`depthBiasClamp`"),
+        (state.depth_stencil.depth_bounds_test, core.depth_bounds,
+            "the depth bounds test", "`depthBounds`"),
+        (first.mode.is_dual_source(), core.dual_src_blend, "dual-source blending", "`dualSrcBlend`"),
+        (matches!(first.mode, BlendMode::Logic(_)), core.logic_op, "a logic operation", "`logicOp`"),
+        (state.rtv_formats.len() > 1, core.independent_blend,
+            "more than one render target", "`independentBlend`"),
+        (raster.conservative_raster, vk::FALSE,
+            "conservative rasterisation", "a conservative rasterisation tier"),
+        (raster.forced_sample_count > 1 && has_targets, vk::FALSE,
+            "a forced sample count with render targets", "mixed sample counts"),
+        (!has_targets && state.dsv_format == Format::Unknown, has_samples.into(),
+            "this sample count", "its bit in `framebufferNoAttachmentsSampleCounts`"),
+    ];
+    rows.into_iter().try_for_each(|(wanted, available, what, feature)| {
+        need(wanted, available != vk::FALSE, what, feature)
+    })
+}
+
+fn attachment(
+    format: Format,
+    needed: Can,
+    state: &CheckedGraphicsState,
+    device: &Capabilities,
+) -> Result<VulkanFormat> {
+    let refusal = |usage| PipelineError::UnsupportedFormat { format, usage };
+    let blends = needed.contains(Can::COLOR_ATTACHMENT_BLEND);
+    let held =
+        vulkan_format(format, device).filter(|it| it.image_features(device).contains(needed));
+    let held = held.ok_or(refusal(if blends { "a blended target" } else { "a target" }))?;
+    let samples = vk::SampleCountFlags::from_raw(state.sample_count);
+    match state.sample_count == 1 || device.formats.get(held.format).samples.contains(samples) {
+        true => Ok(held),
+        false => Err(refusal("a target with this sample count")),
+    }
+}
+
+fn targets(
+    pixel: Option<&Module>,
+    state: &CheckedGraphicsState,
+    device: &Capabilities,
+) -> Result<Vec<(vk::Format, vk::PipelineColorBlendAttachmentState)>> {
+    let written = link::written_targets(pixel, state)?;
+    let mut targets = Vec::new();
+    for (slot, format) in state.targets() {
+        let blend = &state.blend.render_targets[slot];
+        let needed = match blend.mode {
+            BlendMode::Blend { .. } => Can::COLOR_ATTACHMENT | Can::COLOR_ATTACHMENT_BLEND,
+            _ => Can::COLOR_ATTACHMENT,
+        };
+        let held = attachment(format, needed, state, device)?;
+        // D3D leaves a target that the shader does not write alone; Vulkan fills it with garbage.
+        let blend =
+            (written >> slot & 1 != 0).then(|| blend_attachment(blend, held.has_padding_alpha()));
+        targets.resize(slot, Default::default());
+        targets.push((held.format, blend.unwrap_or_default()));
+    }
+    Ok(targets)
+}
+
+/// Where 32-bit float depth stands in for 24-bit, a unit of bias would shrink with the depth.
+/// Moving the viewport's depth range adds the same amount everywhere.
+fn depth_shift(state: &CheckedGraphicsState, held: vk::Format, device: &Capabilities) -> f32 {
+    let is_substitute =
+        state.dsv_format == Format::D24UnormS8Uint && held != vk::Format::D24_UNORM_S8_UINT;
+    let can_shift = device.features.contains(Features::DEPTH_RANGE_UNRESTRICTED)
+        && state.rasterizer.depth_bias_clamp == 0.0;
+    if is_substitute && can_shift { state.rasterizer.depth_bias / (1 << 24) as f32 } else { 0.0 }
+}
+
+fn rasterization(
+    state: &CheckedGraphicsState,
+    always_clamp: bool,
+    bias_is_shifted: bool,
+) -> vk::PipelineRasterizationStateCreateInfo<'static> {
+    let (raster, streams) = (&state.rasterizer, &state.stream_output);
+    let bias = if bias_is_shifted { 0.0 } else { raster.depth_bias };
+    vk::PipelineRasterizationStateCreateInfo::default()
+        .depth_clamp_enable(always_clamp || !raster.depth_clip_enable)
+        .rasterizer_discard_enable(
+            !streams.entries.is_empty() && streams.rasterized_stream.is_none(),
+        )
+        .polygon_mode(match raster.fill_mode {
+            FillMode::Solid => vk::PolygonMode::FILL,
+            FillMode::Wireframe => vk::PolygonMode::LINE,
+        })
+        .cull_mode(cull_mode(raster.cull_mode))
+        .front_face(match raster.front_counter_clockwise {
+            true => vk::FrontFace::COUNTER_CLOCKWISE,
+            false => vk::FrontFace::CLOCKWISE,
+        })
+        .depth_bias_enable(bias != 0.0 || raster.slope_scaled_depth_bias != 0.0)
+        .depth_bias_constant_factor(bias)
+        .depth_bias_clamp(raster.depth_bias_clamp)
+        .depth_bias_slope_factor(raster.slope_scaled_depth_bias)
+        .line_width(1.0)
+}
+
+fn depth_stencil(state: &CheckedGraphicsState) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+    let (tests, format) = (&state.depth_stencil, state.dsv_format);
+    vk::PipelineDepthStencilStateCreateInfo::default()
+        .depth_test_enable(format.is_depth() && tests.depth_enable)
+        .depth_write_enable(format.is_depth() && tests.writes_depth())
+        .depth_compare_op(compare_op(tests.depth_func))
+        .depth_bounds_test_enable(format.is_depth() && tests.depth_bounds_test)
+        .stencil_test_enable(format.has_stencil() && tests.stencil_enable)
+        .front(stencil_face(&tests.front_face))
+        .back(stencil_face(&tests.back_face))
+}

@@ -1,0 +1,179 @@
+//! Matches each stage's inputs with what comes before it, and its outputs with what comes after.
+
+use ash::vk;
+use douze_shader::{Capture, Module, Scalar, Varying};
+use douze_types::{GraphicsState, InputElementDesc, InputRate, StreamOutputDesc};
+
+use super::error::{PipelineError, Result, need, within};
+use crate::{Capabilities, Features, vulkan_format};
+
+/// A vertex buffer that the vertex shader reads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct VertexSlot {
+    /// The input slot, which is also the Vulkan binding.
+    pub slot: u32,
+    /// When it moves on.
+    pub rate: InputRate,
+    /// The bytes up to the end of the last element that is read.
+    pub extent: u32,
+    /// What the buffer's offset and stride must be multiples of.
+    pub alignment: u32,
+}
+
+pub(super) fn vertex_input(
+    shader: &Module,
+    elements: &[InputElementDesc],
+    device: &Capabilities,
+) -> Result<(Vec<VertexSlot>, Vec<vk::VertexInputAttributeDescription>)> {
+    let (mut slots, mut attributes) = (Vec::<VertexSlot>::new(), Vec::new());
+    for input in shader.inputs() {
+        let Some(first) = input.location else { continue };
+        let end = u64::from(first) + u64::from(input.rows);
+        within("vertex inputs", end, device.limits.max_vertex_input_attributes)?;
+        for location in first..end as u32 {
+            let element = element_for(input, location - first, location, elements)?;
+            let InputElementDesc { format, input_slot: slot, offset, rate, .. } = *element;
+            let held = vulkan_format(format, device).filter(|held| {
+                held.buffer_features(device).contains(vk::FormatFeatureFlags2::VERTEX_BUFFER)
+            });
+            let held =
+                held.ok_or(PipelineError::UnsupportedFormat { format, usage: "vertices" })?;
+            attributes.push(vk::VertexInputAttributeDescription {
+                location,
+                binding: slot,
+                format: held.format,
+                offset,
+            });
+            let (extent, alignment) = (offset + format.block_bytes(), element.alignment());
+            match slots.iter_mut().find(|known| known.slot == slot) {
+                Some(known) => {
+                    known.extent = known.extent.max(extent);
+                    known.alignment = known.alignment.max(alignment);
+                }
+                None => slots.push(VertexSlot { slot, rate, extent, alignment }),
+            }
+        }
+    }
+    slots.sort_by_key(|known| known.slot);
+    slots.iter().try_for_each(|known| check_slot(known, device))?;
+    Ok((slots, attributes))
+}
+
+/// By semantic where the compiler recorded one. Otherwise `LOCATIONn` feeds location n, and
+/// failing that the nth element does.
+fn element_for<'a>(
+    input: &Varying,
+    row: u32,
+    location: u32,
+    elements: &'a [InputElementDesc],
+) -> Result<&'a InputElementDesc> {
+    let named_location = |element: &InputElementDesc| element.semantic().location();
+    let element = match &input.semantic {
+        Some(semantic) => elements.iter().find(|element| element.semantic() == semantic.row(row)),
+        None => {
+            (elements.iter().find(|element| named_location(element) == Some(location))).or(elements
+                .get(location as usize)
+                .filter(|element| named_location(element).is_none()))
+        }
+    };
+    let name = input.name.clone();
+    let Some(element) = element else {
+        return Err(PipelineError::NoInputElement { name, location });
+    };
+    let (scalar, format) = (input.scalar, element.format);
+    if Scalar::from(format.component_type()) != scalar {
+        return Err(PipelineError::InputType {
+            name,
+            scalar,
+            semantic: element.semantic(),
+            format,
+        });
+    }
+    Ok(element)
+}
+
+fn check_slot(known: &VertexSlot, device: &Capabilities) -> Result {
+    within("input slots", known.slot + 1, device.limits.max_vertex_input_bindings)?;
+    let InputRate::PerInstance(step @ (0 | 2..)) = known.rate else { return Ok(()) };
+    let has_divisor = device.features.contains(Features::VERTEX_DIVISOR);
+    need(true, has_divisor, "an instance step other than 1", "`VK_EXT_vertex_attribute_divisor`")?;
+    within("instances per step", step, device.later_limits.max_vertex_divisor)
+}
+
+/// As in D3D12, the two sides must declare their values in the same order.
+pub(super) fn check_stages(earlier: &Module, later: &Module) -> Result {
+    within("outputs of one shader", earlier.outputs().len() as u64, 256)?;
+    for input in later.inputs() {
+        let Some(location) = input.location else { continue };
+        let feeds = |output: &Varying| {
+            let names_agree = match (&output.semantic, &input.semantic) {
+                (Some(written), Some(read)) => written == read,
+                _ => true,
+            };
+            output.location == Some(location)
+                && names_agree
+                && (output.scalar, output.rows) == (input.scalar, input.rows)
+                && output.components >= input.components
+        };
+        if !earlier.outputs().iter().any(feeds) {
+            let (stage, name) = (later.stage(), input.name.clone());
+            return Err(PipelineError::UnwrittenInput { stage, name, earlier: earlier.stage() });
+        }
+    }
+    Ok(())
+}
+
+/// One bit for each render target that the pixel shader writes.
+pub(super) fn written_targets(shader: Option<&Module>, state: &GraphicsState) -> Result<u8> {
+    let outputs = shader.map_or(&[][..], Module::outputs);
+    let mut written = 0;
+    for (slot, format) in state.targets() {
+        let Some(output) = outputs.iter().find(|output| output.covers(slot as u32)) else {
+            continue;
+        };
+        let scalar = output.scalar;
+        if (scalar == Scalar::Float) == format.component_type().is_integer() {
+            return Err(PipelineError::OutputType { slot, scalar, format });
+        }
+        written |= 1 << slot;
+    }
+    Ok(written)
+}
+
+/// What `shader`, the last stage before the rasteriser, writes to stream-output buffers.
+pub(super) fn captures(
+    shader: &Module,
+    desc: &StreamOutputDesc,
+    device: &Capabilities,
+) -> Result<Vec<Capture>> {
+    let outputs = shader.outputs();
+    let end = |output: &Varying| Some(output.location?.saturating_add(output.rows));
+    let mut location = outputs.iter().filter_map(end).max().unwrap_or(0);
+    let mut captures = Vec::new();
+    for (entry, offset) in desc.placed_entries() {
+        let has_feedback = device.features.contains(Features::TRANSFORM_FEEDBACK);
+        need(true, has_feedback, "stream output", "`VK_EXT_transform_feedback`")?;
+        let is_first_stream = entry.stream == 0 && desc.rasterized_stream.unwrap_or(0) == 0;
+        need(true, is_first_stream, "a stream other than 0", "`geometryStreams`")?;
+        let buffer = u32::from(entry.output_slot);
+        let most_buffers = device.later_limits.max_transform_feedback_buffers;
+        within("stream-output buffers", buffer + 1, most_buffers)?;
+        let Some(semantic) = entry.semantic() else { continue };
+
+        let first = u32::from(entry.start_component);
+        let components = first..first + u32::from(entry.component_count);
+        let found = outputs.iter().position(|output| {
+            let is_named = output.semantic.as_ref() == Some(&semantic)
+                || (output.location.is_some() && output.location == semantic.location());
+            is_named && output.is_vector && components.end <= output.components
+        });
+        let output =
+            found.ok_or(PipelineError::NoSuchOutput { stage: shader.stage(), semantic })?;
+        let most_locations = device.limits.max_vertex_output_components / 4;
+        within("outputs and stream-output entries", u64::from(location) + 1, most_locations)?;
+        let stride = desc.stride(entry.output_slot);
+        captures.push(Capture { output, components, location, buffer, offset, stride });
+        location += 1;
+    }
+    Ok(captures)
+}

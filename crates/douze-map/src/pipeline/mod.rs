@@ -1,0 +1,17 @@
+//! Shaders, root signatures and fixed-function state, as the parameters of Vulkan pipelines.
+
+mod bindings;
+mod error;
+mod fixed_function;
+mod graphics;
+mod link;
+mod sampler;
+mod shader_support;
+
+pub use bindings::*;
+pub use error::*;
+pub use fixed_function::{topology, viewport};
+pub use graphics::*;
+pub use link::VertexSlot;
+pub use sampler::*;
+pub use shader_support::*;

@@ -1,0 +1,112 @@
+//! Whether a device can run a shader.
+
+use ash::vk;
+use douze_shader::{Capability, Module};
+use douze_types::ShaderStage;
+
+use super::error::{PipelineError, Result};
+use crate::{Capabilities, Features};
+
+/// The Vulkan name of a stage.
+pub const fn stage_flag(stage: ShaderStage) -> vk::ShaderStageFlags {
+    match stage {
+        ShaderStage::Vertex => vk::ShaderStageFlags::VERTEX,
+        ShaderStage::Hull => vk::ShaderStageFlags::TESSELLATION_CONTROL,
+        ShaderStage::Domain => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
+        ShaderStage::Geometry => vk::ShaderStageFlags::GEOMETRY,
+        ShaderStage::Pixel => vk::ShaderStageFlags::FRAGMENT,
+        ShaderStage::Compute => vk::ShaderStageFlags::COMPUTE,
+    }
+}
+
+/// Checks a shader's SPIR-V version and capabilities against what the device has enabled.
+pub fn check_shader(module: &Module, device: &Capabilities) -> Result {
+    let limit = match vk::api_version_minor(device.api_version) {
+        ..=1 => 3,
+        2 => 5,
+        _ => 6,
+    };
+    if module.minor_version() > limit {
+        return Err(PipelineError::ShaderVersion { minor: module.minor_version(), limit });
+    }
+    match module.capabilities().iter().find(|&&capability| !is_enabled(capability, device)) {
+        Some(&capability) => Err(PipelineError::ShaderCapability { capability }),
+        None => Ok(()),
+    }
+}
+
+/// Whether typed UAVs can leave their format to the view.
+pub(super) fn has_formatless_uavs(device: &Capabilities) -> bool {
+    [Capability::StorageImageReadWithoutFormat, Capability::StorageImageWriteWithoutFormat]
+        .into_iter()
+        .all(|capability| is_enabled(capability, device))
+}
+
+fn is_enabled(capability: Capability, device: &Capabilities) -> bool {
+    use Capability::*;
+    let (core, has) = (&device.core, |feature| device.features.contains(feature));
+    let per_format = vk::Bool32::from(has(Features::FORMAT_FEATURES_2));
+    let core_feature = match capability {
+        Matrix
+        | Shader
+        | Sampled1D
+        | Image1D
+        | SampledBuffer
+        | ImageBuffer
+        | ImageQuery
+        | DerivativeControl
+        | StorageImageExtendedFormats
+        | GroupNonUniform
+        | GroupNonUniformVote
+        | GroupNonUniformArithmetic
+        | GroupNonUniformBallot
+        | GroupNonUniformShuffle
+        | GroupNonUniformShuffleRelative
+        | GroupNonUniformQuad => return true,
+        ShaderNonUniform
+        | RuntimeDescriptorArray
+        | SampledImageArrayNonUniformIndexing
+        | StorageImageArrayNonUniformIndexing
+        | StorageBufferArrayNonUniformIndexing
+        | UniformTexelBufferArrayDynamicIndexing
+        | UniformTexelBufferArrayNonUniformIndexing
+        | StorageTexelBufferArrayDynamicIndexing
+        | StorageTexelBufferArrayNonUniformIndexing => return has(Features::DESCRIPTOR_INDEXING),
+        UniformBufferArrayNonUniformIndexing => return has(Features::UNIFORM_BUFFER_INDEXING),
+        DrawParameters => return has(Features::DRAW_PARAMETERS),
+        DemoteToHelperInvocation => return has(Features::DEMOTE_TO_HELPER),
+        PhysicalStorageBufferAddresses => return has(Features::BUFFER_ADDRESS),
+        TransformFeedback => return has(Features::TRANSFORM_FEEDBACK),
+        StencilExportEXT => return has(Features::STENCIL_EXPORT),
+        ShaderViewportIndexLayerEXT | ShaderLayer | ShaderViewportIndex => {
+            return has(Features::LAYER_FROM_VERTEX_SHADER);
+        }
+        Geometry => core.geometry_shader,
+        Tessellation => core.tessellation_shader,
+        GeometryPointSize | TessellationPointSize => {
+            core.shader_tessellation_and_geometry_point_size
+        }
+        Float64 => core.shader_float64,
+        Int64 => core.shader_int64,
+        Int16 => core.shader_int16,
+        ImageGatherExtended => core.shader_image_gather_extended,
+        StorageImageMultisample | ImageMSArray => core.shader_storage_image_multisample,
+        UniformBufferArrayDynamicIndexing => core.shader_uniform_buffer_array_dynamic_indexing,
+        SampledImageArrayDynamicIndexing => core.shader_sampled_image_array_dynamic_indexing,
+        StorageBufferArrayDynamicIndexing => core.shader_storage_buffer_array_dynamic_indexing,
+        StorageImageArrayDynamicIndexing => core.shader_storage_image_array_dynamic_indexing,
+        ClipDistance => core.shader_clip_distance,
+        CullDistance => core.shader_cull_distance,
+        ImageCubeArray | SampledCubeArray => core.image_cube_array,
+        SampleRateShading | InterpolationFunction => core.sample_rate_shading,
+        SparseResidency => core.shader_resource_residency,
+        MinLod => core.shader_resource_min_lod,
+        MultiViewport => core.multi_viewport,
+        StorageImageReadWithoutFormat => core.shader_storage_image_read_without_format | per_format,
+        StorageImageWriteWithoutFormat => {
+            core.shader_storage_image_write_without_format | per_format
+        }
+        _ => vk::FALSE,
+    };
+    core_feature != vk::FALSE
+}
