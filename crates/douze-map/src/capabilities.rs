@@ -109,6 +109,8 @@ bitflags::bitflags! {
         const SHADING_RATE_IMAGE = 1 << 37;
         /// `VK_EXT_depth_range_unrestricted`.
         const DEPTH_RANGE_UNRESTRICTED = 1 << 38;
+        /// Texel buffers of both kinds may start at any texel (`texelBufferAlignment`).
+        const SINGLE_TEXEL_ALIGNMENT = 1 << 39;
     }
 }
 

@@ -203,6 +203,11 @@ pub fn vulkan_format(format: Format, capabilities: &Capabilities) -> Option<Vulk
     Some(substitute.filter(|_| !is_usable()).unwrap_or(first))
 }
 
+/// The typed DXGI format with the same channels as a colour format.
+pub(crate) fn dxgi_format(format: vk::Format) -> Option<Format> {
+    COUNTERPARTS.iter().find(|row| row.1 == format).map(|row| row.0[0])
+}
+
 /// The Vulkan formats that may hold `format`, whatever the device.
 pub(crate) fn candidates(format: Format) -> impl Iterator<Item = vk::Format> {
     let choices = CHOICES[format as usize].into_iter();

@@ -8,6 +8,7 @@
 mod barrier;
 mod buffer_usage;
 mod capabilities;
+mod clear;
 mod copy;
 mod formats;
 mod image_plan;
@@ -15,15 +16,20 @@ mod pipeline;
 mod plan_image;
 mod profile;
 mod reference;
+mod resolve;
 mod sparse;
+mod view;
 
 pub use barrier::*;
 pub use buffer_usage::*;
 pub use capabilities::*;
+pub use clear::*;
 pub use copy::*;
 pub use formats::*;
 pub use image_plan::*;
 pub use pipeline::*;
 pub use plan_image::*;
 pub use profile::*;
+pub use resolve::*;
 pub use sparse::*;
+pub use view::*;

@@ -2,10 +2,12 @@
 
 mod support;
 mod table;
+mod texel;
 
 pub use support::*;
 pub use table::Format;
 use table::{FACTS, Facts};
+pub use texel::*;
 
 /// The groups of formats that the rules tell apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

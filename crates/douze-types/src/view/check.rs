@@ -1,5 +1,6 @@
 //! Checks a view's description against its resource, and resolves what it leaves open.
 
+use super::buffer::check_counter;
 use super::dimension::{CUBE_FACES, Coverage, Selection};
 use super::*;
 use crate::{
@@ -119,13 +120,7 @@ pub struct Viewed<'a> {
     pub profile: &'a Profile,
 }
 
-const MAX_STRIDE: u32 = 2048;
-const MAX_TEXELS: u32 = 1 << 27;
-const WORD_BYTES: u32 = 4;
-const RAW_ALIGNMENT_IN_WORDS: u64 = 4;
-const COUNTER_ALIGNMENT: u64 = 4096;
-
-type Result<T> = std::result::Result<T, ViewError>;
+pub(super) type Result<T> = std::result::Result<T, ViewError>;
 
 impl Viewed<'_> {
     /// Checks a shader resource view; `None` is the default view.
@@ -204,7 +199,7 @@ impl Viewed<'_> {
         Ok(CheckedTextureView { read_only: view.flags, ..writable })
     }
 
-    fn check_flag(&self, kind: ViewKind) -> Result<()> {
+    pub(super) fn check_flag(&self, kind: ViewKind) -> Result<()> {
         let flag = kind.needed_flag();
         if self.desc.flags.contains(flag) {
             Ok(())
@@ -213,7 +208,12 @@ impl Viewed<'_> {
         }
     }
 
-    fn check_support(&self, kind: ViewKind, format: Format, also: FormatSupport1) -> Result<()> {
+    pub(super) fn check_support(
+        &self,
+        kind: ViewKind,
+        format: Format,
+        also: FormatSupport1,
+    ) -> Result<()> {
         if format.is_typeless() {
             return Err(ViewError::TypelessFormat { format });
         }
@@ -225,7 +225,7 @@ impl Viewed<'_> {
 
     fn default_view(&self, kind: ViewKind) -> Result<CheckedTextureView> {
         use {ResourceDimension as Dimension, ViewShape::*};
-        let is_array = self.desc.array_size() > 1;
+        let is_array = self.desc.array_size() > 1 || self.desc.format.is_feedback();
         let shape = match (self.desc.dimension, self.desc.sample_desc.count > 1, is_array) {
             (Dimension::Buffer | Dimension::Unknown, ..) => {
                 return Err(ViewError::BufferNeedsDesc { kind });
@@ -250,8 +250,17 @@ impl Viewed<'_> {
     ) -> Result<CheckedTextureView> {
         self.check_flag(kind)?;
         self.check_shape(selection.shape)?;
-        let format = self.texture_format(kind, format)?;
-        let (range, mut extent, first_depth_slice) = self.select(kind, format, selection)?;
+        let is_feedback = kind == ViewKind::UnorderedAccess && self.desc.format.is_feedback();
+        let format = match format {
+            Format::Unknown if is_feedback => Format::R32Uint,
+            _ => self.texture_format(kind, format)?,
+        };
+        let (mut range, mut extent, first_depth_slice) = self.select(kind, format, selection)?;
+        if is_feedback {
+            // One word for each region holds all of the mips.
+            (range.first_mip, range.mip_count) = (0, self.desc.mip_count());
+            extent = self.desc.feedback_regions(0);
+        }
         if self.desc.format.is_block_compressed() && !format.is_block_compressed() {
             let (mips, slices) = (range.mip_count, range.slice_count);
             if mips > 1 || slices > 1 {
@@ -338,102 +347,4 @@ impl Viewed<'_> {
         };
         Ok((range, Extent { depth: depth.count, ..extent }, depth.first))
     }
-
-    #[inline]
-    fn buffer(
-        &self,
-        kind: ViewKind,
-        format: Format,
-        elements: BufferElements,
-    ) -> Result<CheckedBufferView> {
-        check_is_buffer(self.desc)?;
-        self.check_flag(kind)?;
-        let element_size = self.element_size(kind, format, elements)?;
-        let (BufferElements { first, count, layout }, width) = (elements, self.desc.width);
-        let size = u64::from(count) * u64::from(element_size);
-        let offset = first.checked_mul(element_size.into());
-        match offset.filter(|&offset| count > 0 && fits(offset, size, width)) {
-            Some(offset) => Ok(CheckedBufferView { layout, format, offset, size }),
-            None => Err(ViewError::ElementsOutOfRange { first, count, element_size, width }),
-        }
-    }
-
-    #[inline]
-    fn element_size(
-        &self,
-        kind: ViewKind,
-        format: Format,
-        elements: BufferElements,
-    ) -> Result<u32> {
-        let BufferElements { first, count, layout } = elements;
-        let (expected, size) = match layout {
-            ElementLayout::Typed if count > MAX_TEXELS => {
-                return Err(ViewError::TooManyTexels { count, limit: MAX_TEXELS });
-            }
-            ElementLayout::Typed => {
-                self.check_support(kind, format, FormatSupport1::BUFFER)?;
-                (format, format.block_bytes())
-            }
-            ElementLayout::Raw if !first.is_multiple_of(RAW_ALIGNMENT_IN_WORDS) => {
-                return Err(ViewError::RawOffsetMisaligned { first });
-            }
-            ElementLayout::Raw => (Format::R32Typeless, WORD_BYTES),
-            ElementLayout::Structured { stride: stride @ 1..=MAX_STRIDE } => {
-                (Format::Unknown, stride)
-            }
-            ElementLayout::Structured { stride } => return Err(ViewError::BadStride { stride }),
-        };
-        if format != expected {
-            return Err(ViewError::WrongBufferFormat { layout, format, expected });
-        }
-        Ok(size)
-    }
-}
-
-impl ConstantBufferViewDesc {
-    /// Checks the view against the buffer that it lies in.
-    #[inline]
-    pub fn check(&self, buffer: &CheckedDesc) -> Result<()> {
-        check_is_buffer(buffer)?;
-        let (offset, size, width) = (self.offset, self.size_in_bytes, buffer.width);
-        let is_aligned = (offset | u64::from(size)) % u64::from(Self::ALIGNMENT) == 0;
-        if !is_aligned || !(1..=Self::MAX_SIZE).contains(&size) {
-            return Err(ViewError::ConstantsMisaligned { offset, size });
-        }
-        if !fits(offset, size.into(), width) {
-            return Err(ViewError::ConstantsOutOfRange { offset, size, width });
-        }
-        Ok(())
-    }
-}
-
-#[inline]
-fn check_counter(view: &CheckedView, counter: Option<&CheckedDesc>, offset: u64) -> Result<()> {
-    let is_structured = matches!(
-        view,
-        CheckedView::Buffer(CheckedBufferView { layout: ElementLayout::Structured { .. }, .. })
-    );
-    let has_uav = |desc: &CheckedDesc| desc.flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS);
-    match counter {
-        None if offset != 0 => Err(ViewError::CounterOffsetWithoutCounter { offset }),
-        Some(_) if !is_structured => Err(ViewError::CounterNeedsStructures),
-        Some(desc) if !desc.is_buffer() || !has_uav(desc) => Err(ViewError::CounterNotAUavBuffer),
-        Some(desc)
-            if !offset.is_multiple_of(COUNTER_ALIGNMENT)
-                || !fits(offset, WORD_BYTES.into(), desc.width) =>
-        {
-            Err(ViewError::BadCounterOffset { offset, width: desc.width })
-        }
-        _ => Ok(()),
-    }
-}
-
-#[inline]
-fn check_is_buffer(desc: &CheckedDesc) -> Result<()> {
-    if desc.is_buffer() { Ok(()) } else { Err(ViewError::NotABuffer { dimension: desc.dimension }) }
-}
-
-#[inline]
-fn fits(offset: u64, size: u64, width: u64) -> bool {
-    offset.checked_add(size).is_some_and(|end| end <= width)
 }

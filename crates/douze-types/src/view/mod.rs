@@ -1,5 +1,6 @@
 //! Views: their descriptions, and the rules that tie one to a resource.
 
+mod buffer;
 mod casting;
 mod check;
 mod desc;

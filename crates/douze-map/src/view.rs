@@ -1,0 +1,284 @@
+//! From a checked view to the parameters of a Vulkan view.
+
+use ash::vk::{
+    self, ComponentSwizzle as S, FormatFeatureFlags2 as Can, ImageAspectFlags as Aspect,
+    ImageUsageFlags as Usage,
+};
+use douze_types::{
+    CheckedBufferView, CheckedTextureView, ComponentSource, ElementLayout, Format, Span, ViewKind,
+    ViewShape, rule_errors,
+};
+
+use crate::{Capabilities, Features, ImagePlan, Swizzle, vulkan_format};
+
+rule_errors! {
+    /// A valid view that this device cannot create.
+    pub enum ViewPlanError {
+        FormatNotSupported { kind: ViewKind, format: Format } => "VIEW-3",
+            "on this device a {kind} of this resource cannot have the format {format}; choose \
+             another of its family";
+        DepthAsOtherType { format: Format } => "VIEW-3",
+            "Vulkan cannot read depth as {format}; read it as UNORM or FLOAT, or copy it to a \
+             colour texture";
+        FeatureMissing { what: &'static str, feature: &'static str } => "VIEW-8",
+            "{what} needs {feature}, which this device lacks";
+        TooLarge { what: &'static str, value: u64, limit: u32 } => "VIEW-8",
+            "the view's {what}, {value}, exceeds this device's limit of {limit}; use several \
+             smaller views";
+        OffsetMisaligned { offset: u64, alignment: u64 } => "VIEW-8",
+            "the view starts at byte {offset} of its Vulkan buffer, but this device needs a \
+             multiple of {alignment}; start at an element that lies on one";
+    }
+}
+
+/// Everything that `vkCreateImageView` needs, apart from the image.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ImageViewPlan {
+    /// How it is addressed.
+    pub view_type: vk::ImageViewType,
+    /// Its format.
+    pub format: vk::Format,
+    /// Where each component comes from.
+    pub swizzle: Swizzle,
+    /// Its one use. The image may have others that `format` lacks.
+    pub usage: vk::ImageUsageFlags,
+    /// The aspects that it covers.
+    pub aspects: vk::ImageAspectFlags,
+    /// The levels that it covers.
+    pub levels: Span,
+    /// The layers that it covers; for a render target of a 3D image, the depth slices.
+    pub layers: Span,
+    /// The `VkImageViewSlicedCreateInfoEXT`, if it needs one.
+    pub depth_slices: Option<Span>,
+    /// The bits of the float in its `VkImageViewMinLodCreateInfoEXT`, if it needs one.
+    pub min_lod_bits: Option<u32>,
+}
+
+impl ImageViewPlan {
+    /// Calls `create` with the whole chain of structures that describes this view of `image`.
+    pub fn with_create_info<T>(
+        &self,
+        image: vk::Image,
+        create: impl FnOnce(&vk::ImageViewCreateInfo<'_>) -> T,
+    ) -> T {
+        let [r, g, b, a] = self.swizzle;
+        let mut usage = vk::ImageViewUsageCreateInfo::default().usage(self.usage);
+        let mut min_lod = self
+            .min_lod_bits
+            .map(|bits| vk::ImageViewMinLodCreateInfoEXT::default().min_lod(f32::from_bits(bits)));
+        let mut sliced = self.depth_slices.map(|Span { first, count }| {
+            vk::ImageViewSlicedCreateInfoEXT::default().slice_offset(first).slice_count(count)
+        });
+        let mut info = vk::ImageViewCreateInfo::default()
+            .image(image)
+            .view_type(self.view_type)
+            .format(self.format)
+            .components(vk::ComponentMapping { r, g, b, a })
+            .subresource_range(vk::ImageSubresourceRange {
+                aspect_mask: self.aspects,
+                base_mip_level: self.levels.first,
+                level_count: self.levels.count,
+                base_array_layer: self.layers.first,
+                layer_count: self.layers.count,
+            })
+            .push_next(&mut usage);
+        if let Some(min_lod) = &mut min_lod {
+            info = info.push_next(min_lod);
+        }
+        if let Some(sliced) = &mut sliced {
+            info = info.push_next(sliced);
+        }
+        create(&info)
+    }
+}
+
+pub(crate) const IDENTITY: Swizzle = [S::IDENTITY; 4];
+const DEPTH: Swizzle = [S::R, S::ZERO, S::ZERO, S::ONE];
+/// D3D12's stencil formats name green; Vulkan reads stencil in red.
+const STENCIL: Swizzle = [S::ZERO, S::R, S::ZERO, S::ONE];
+
+type Result<T> = std::result::Result<T, ViewPlanError>;
+
+/// The parameters of `view`, which was checked against the texture that `image` holds.
+pub fn plan_image_view(
+    view: &CheckedTextureView,
+    image: &ImagePlan,
+    capabilities: &Capabilities,
+) -> Result<ImageViewPlan> {
+    let (format, swizzle) = view_format(view.kind, view.format, image, capabilities)?;
+    let range = image.subresource_range(&view.range);
+    let mut plan = ImageViewPlan {
+        view_type: view_type(view.shape, image, capabilities)?,
+        format,
+        swizzle: IDENTITY,
+        usage: needs(view.kind).0,
+        aspects: range.aspect_mask,
+        levels: Span::new(range.base_mip_level, range.level_count),
+        layers: Span::new(range.base_array_layer, range.layer_count),
+        depth_slices: None,
+        min_lod_bits: None,
+    };
+    let require = |feature, what, name| {
+        let missing = ViewPlanError::FeatureMissing { what, feature: name };
+        capabilities.features.contains(feature).then_some(()).ok_or(missing)
+    };
+    match view.kind {
+        ViewKind::ShaderResource => {
+            plan.swizzle = view.component_mapping.sources().map(|source| match source {
+                ComponentSource::Zero => S::ZERO,
+                ComponentSource::One => S::ONE,
+                component => swizzle[component as usize],
+            });
+            // Vulkan takes no clamp past the last level (06456).
+            let min_lod =
+                view.min_lod_clamp.min((plan.levels.first + plan.levels.count - 1) as f32);
+            if min_lod > plan.levels.first as f32 {
+                require(
+                    Features::VIEW_MIN_LOD,
+                    "a minimum LOD clamp",
+                    "VK_EXT_image_view_min_lod",
+                )?;
+                plan.min_lod_bits = Some(min_lod.to_bits());
+            }
+        }
+        ViewKind::UnorderedAccess => {
+            if view.extent.depth < image.extent.depth >> plan.levels.first {
+                let what = "an unordered access view of some slices of a TEXTURE3D";
+                require(Features::SLICED_VIEW_OF_3D, what, "VK_EXT_image_sliced_view_of_3d")?;
+                plan.depth_slices = Some(view.layers());
+            }
+        }
+        ViewKind::RenderTarget | ViewKind::DepthStencil => {
+            plan.layers = view.layers();
+            at_most(
+                "slice count",
+                plan.layers.count.into(),
+                capabilities.limits.max_framebuffer_layers,
+            )?;
+            if view.shape == ViewShape::Texture3d {
+                plan.view_type = vk::ImageViewType::TYPE_2D_ARRAY;
+            }
+        }
+    }
+    Ok(plan)
+}
+
+const fn needs(kind: ViewKind) -> (Usage, Can) {
+    match kind {
+        ViewKind::ShaderResource => (Usage::SAMPLED, Can::SAMPLED_IMAGE),
+        ViewKind::UnorderedAccess => (Usage::STORAGE, Can::STORAGE_IMAGE),
+        ViewKind::RenderTarget => (Usage::COLOR_ATTACHMENT, Can::COLOR_ATTACHMENT),
+        ViewKind::DepthStencil => (Usage::DEPTH_STENCIL_ATTACHMENT, Can::DEPTH_STENCIL_ATTACHMENT),
+    }
+}
+
+/// The Vulkan format in which `image` is seen as `format`, and what makes it read alike.
+pub(crate) fn view_format(
+    kind: ViewKind,
+    format: Format,
+    image: &ImagePlan,
+    capabilities: &Capabilities,
+) -> Result<(vk::Format, Swizzle)> {
+    // A depth image has only its own format.
+    if image.aspects != Aspect::COLOR {
+        return match format {
+            _ if format.is_depth() || format.reads_depth() => Ok((image.format, DEPTH)),
+            _ if format.viewed_plane() == 1 => Ok((image.format, STENCIL)),
+            _ => Err(ViewPlanError::DepthAsOtherType { format }),
+        };
+    }
+    vulkan_format(format, capabilities)
+        .filter(|held| held.image_features(capabilities).contains(needs(kind).1))
+        .filter(|held| {
+            let counts = capabilities.formats.get(held.format).samples;
+            (counts | vk::SampleCountFlags::TYPE_1).contains(image.samples)
+        })
+        .map(|held| (held.format, held.swizzle))
+        .ok_or(ViewPlanError::FormatNotSupported { kind, format })
+}
+
+fn view_type(
+    shape: ViewShape,
+    image: &ImagePlan,
+    capabilities: &Capabilities,
+) -> Result<vk::ImageViewType> {
+    use vk::ImageViewType as Type;
+    if matches!(shape, ViewShape::TextureCube | ViewShape::TextureCubeArray) {
+        at_most(
+            "face size",
+            image.extent.width.into(),
+            capabilities.limits.max_image_dimension_cube,
+        )?;
+    }
+    Ok(match shape {
+        ViewShape::Texture1d => Type::TYPE_1D,
+        ViewShape::Texture1dArray => Type::TYPE_1D_ARRAY,
+        ViewShape::Texture2d | ViewShape::Texture2dMs => Type::TYPE_2D,
+        ViewShape::Texture2dArray | ViewShape::Texture2dMsArray => Type::TYPE_2D_ARRAY,
+        ViewShape::Texture3d => Type::TYPE_3D,
+        ViewShape::TextureCube => Type::CUBE,
+        ViewShape::TextureCubeArray if capabilities.core.image_cube_array == vk::FALSE => {
+            let (what, feature) = ("a cube array", "imageCubeArray");
+            return Err(ViewPlanError::FeatureMissing { what, feature });
+        }
+        ViewShape::TextureCubeArray => Type::CUBE_ARRAY,
+    })
+}
+
+fn at_most(what: &'static str, value: u64, limit: u32) -> Result<()> {
+    if value <= limit.into() { Ok(()) } else { Err(ViewPlanError::TooLarge { what, value, limit }) }
+}
+
+/// The range of a `VkBuffer` that a view covers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct BufferViewPlan {
+    /// The format of its `VkBufferView`. Raw and structured views are storage buffers, with none.
+    pub format: Option<vk::Format>,
+    /// Where it starts in the `VkBuffer`.
+    pub offset: u64,
+    /// Its size.
+    pub size: u64,
+}
+
+/// The parameters of `view`, in a buffer that starts at `buffer_offset` in its `VkBuffer`.
+#[inline]
+pub fn plan_buffer_view(
+    kind: ViewKind,
+    view: &CheckedBufferView,
+    buffer_offset: u64,
+    capabilities: &Capabilities,
+) -> Result<BufferViewPlan> {
+    let (limits, offset, size) = (&capabilities.limits, buffer_offset + view.offset, view.size);
+    let (format, alignment) = if view.layout == ElementLayout::Typed {
+        let texel = u64::from(view.format.block_bytes());
+        at_most("element count", size / texel, limits.max_texel_buffer_elements)?;
+        let mut alignment = limits.min_texel_buffer_offset_alignment;
+        if capabilities.features.contains(Features::SINGLE_TEXEL_ALIGNMENT) {
+            // For three components, Vulkan asks for the size of one.
+            alignment = alignment.min(1 << texel.trailing_zeros());
+        }
+        (Some(texel_buffer_format(kind, view.format, capabilities)?), alignment)
+    } else {
+        at_most("size in bytes", size, limits.max_storage_buffer_range)?;
+        (None, limits.min_storage_buffer_offset_alignment)
+    };
+    // Vulkan's alignments are powers of two.
+    if offset & alignment.saturating_sub(1) != 0 {
+        return Err(ViewPlanError::OffsetMisaligned { offset, alignment });
+    }
+    Ok(BufferViewPlan { format, offset, size })
+}
+
+fn texel_buffer_format(
+    kind: ViewKind,
+    format: Format,
+    capabilities: &Capabilities,
+) -> Result<vk::Format> {
+    let needed = match kind {
+        ViewKind::UnorderedAccess => Can::STORAGE_TEXEL_BUFFER,
+        _ => Can::UNIFORM_TEXEL_BUFFER,
+    };
+    let held = vulkan_format(format, capabilities);
+    let held = held.filter(|held| held.buffer_features(capabilities).contains(needed));
+    held.map(|held| held.format).ok_or(ViewPlanError::FormatNotSupported { kind, format })
+}
