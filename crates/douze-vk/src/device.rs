@@ -1,0 +1,237 @@
+//! The logical device and its function tables.
+
+use std::ffi::{CStr, CString, c_void};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use arrayvec::ArrayVec;
+use ash::{ext, khr, vk};
+use douze_map::Capabilities;
+use parking_lot::Mutex;
+
+use crate::lifetime::WorkLog;
+use crate::queue::MAX_QUEUES;
+use crate::{Adapter, Context, Error, Queue, Requirements, Result, Role};
+
+/// The functions of extensions that no Vulkan version absorbed. Each may be called only where
+/// [`Capabilities::features`] has its feature.
+pub struct Extensions {
+    /// `VK_EXT_conditional_rendering`.
+    pub conditional_rendering: ext::conditional_rendering::Device,
+    /// `VK_EXT_debug_utils`, if the instance has it.
+    pub debug_utils: Option<ext::debug_utils::Device>,
+    /// `VK_EXT_pageable_device_local_memory`.
+    pub pageable_memory: ext::pageable_device_local_memory::Device,
+    /// `VK_KHR_push_descriptor`.
+    pub push_descriptor: khr::push_descriptor::Device,
+    /// `VK_KHR_swapchain`.
+    pub swapchain: khr::swapchain::Device,
+    /// `VK_EXT_transform_feedback`.
+    pub transform_feedback: ext::transform_feedback::Device,
+}
+
+/// A Vulkan device, created by douze or lent by the caller.
+///
+/// Objects that await destruction hold the device, so whoever submits work must call
+/// [`finish`](Self::finish) before letting go of it.
+pub struct Device {
+    raw: ash::Device,
+    extensions: Extensions,
+    capabilities: Capabilities,
+    adapter: Adapter,
+    pub(crate) queues: ArrayVec<Queue, MAX_QUEUES>,
+    families: Vec<u32>,
+    /// The index in `queues` of each [`Role`].
+    roles: [usize; MAX_QUEUES],
+    pub(crate) work: WorkLog,
+    lost: AtomicBool,
+    /// Naming an object needs exclusive access to it.
+    naming: Mutex<()>,
+    owned: bool,
+}
+
+impl Device {
+    /// Creates a device that meets `requirements`.
+    pub fn new(mut requirements: Requirements) -> Result<Arc<Self>> {
+        let (adapter, families) = (requirements.adapter().clone(), requirements.queue_families());
+        let queue = |&family: &u32| {
+            vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])
+        };
+        let queues: Vec<_> = families.iter().map(queue).collect();
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+        // SAFETY: `info` names no extension yet.
+        let info = unsafe { requirements.apply(info) };
+        // SAFETY: the adapter has every family, extension and feature in `info`.
+        let raw = unsafe { adapter.instance().raw().create_device(adapter.raw(), &info, None) }
+            .context("vkCreateDevice")?;
+        let queues: Vec<_> = families.iter().map(|&family| (family, 0)).collect();
+        // SAFETY: the device has just been created so, and nothing else uses it.
+        unsafe { Self::assemble(&requirements, raw.handle(), &queues, true) }
+    }
+
+    /// Uses the caller's device, and never destroys it. `queues` holds a family and a queue index
+    /// for each queue that douze may use; it takes one per family.
+    ///
+    /// # Safety
+    ///
+    /// `raw` was created on the adapter of `requirements`, with its extensions and features and
+    /// with `queues`, and outlives every object made from the result. The caller uses those
+    /// queues only under [`Queue::lock`].
+    pub unsafe fn adopt(
+        requirements: &Requirements,
+        raw: vk::Device,
+        queues: &[(u32, u32)],
+    ) -> Result<Arc<Self>> {
+        // SAFETY: the caller's contract.
+        unsafe { Self::assemble(requirements, raw, queues, false) }
+    }
+
+    unsafe fn assemble(
+        requirements: &Requirements,
+        handle: vk::Device,
+        offered: &[(u32, u32)],
+        owned: bool,
+    ) -> Result<Arc<Self>> {
+        let (adapter, capabilities) = (requirements.adapter(), requirements.capabilities());
+        let instance = adapter.instance().raw();
+        // SAFETY: `handle` is a live device of this instance.
+        let raw = unsafe { ash::Device::load_with(|name| load(instance, handle, name), handle) };
+        let has_debug_utils = adapter.instance().has_extension(ext::debug_utils::NAME);
+        let extensions = Extensions {
+            conditional_rendering: ext::conditional_rendering::Device::new(instance, &raw),
+            debug_utils: has_debug_utils.then(|| ext::debug_utils::Device::new(instance, &raw)),
+            pageable_memory: ext::pageable_device_local_memory::Device::new(instance, &raw),
+            push_descriptor: khr::push_descriptor::Device::new(instance, &raw),
+            swapchain: khr::swapchain::Device::new(instance, &raw),
+            transform_feedback: ext::transform_feedback::Device::new(instance, &raw),
+        };
+        let mut device = Self {
+            raw,
+            extensions,
+            capabilities: capabilities.clone(),
+            adapter: adapter.clone(),
+            queues: ArrayVec::new(),
+            families: Vec::new(),
+            roles: [0; MAX_QUEUES],
+            work: WorkLog::default(),
+            lost: AtomicBool::new(false),
+            naming: Mutex::new(()),
+            owned,
+        };
+        for role in Role::ALL {
+            let families = offered.iter().map(|&(family, _)| family);
+            let Some(family) = role.family_among(capabilities, families) else {
+                match role {
+                    Role::Direct => return Err(adapter.lacks("a graphics queue")),
+                    Role::Sparse => device.capabilities.core.sparse_binding = vk::FALSE,
+                    Role::Compute | Role::Copy => {}
+                }
+                continue;
+            };
+            let opened = device.families.iter().position(|&opened| opened == family);
+            device.roles[role as usize] = opened.unwrap_or(device.queues.len());
+            if let (None, Some(&queue)) = (opened, offered.iter().find(|q| q.0 == family)) {
+                // SAFETY: the device was created with this queue.
+                let queue = unsafe { Queue::open(&device, queue) }?;
+                device.queues.push(queue);
+                device.families.push(family);
+            }
+        }
+        Ok(Arc::new(device))
+    }
+
+    /// The device's functions. Those of Vulkan 1.2 and 1.3 fall back to their extensions'.
+    #[inline]
+    pub fn raw(&self) -> &ash::Device {
+        &self.raw
+    }
+
+    /// The functions of other extensions.
+    #[inline]
+    pub fn extensions(&self) -> &Extensions {
+        &self.extensions
+    }
+
+    /// What the device can do.
+    #[inline]
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    /// The adapter.
+    pub fn adapter(&self) -> &Adapter {
+        &self.adapter
+    }
+
+    /// The queue that plays `role`. One queue may play several.
+    #[inline]
+    pub fn queue(&self, role: Role) -> &Queue {
+        &self.queues[self.roles[role as usize]]
+    }
+
+    /// How buffers and images are shared. D3D12 has no ownership transfers, so every family has
+    /// them at once.
+    #[inline]
+    pub fn sharing(&self) -> (vk::SharingMode, &[u32]) {
+        match self.families.len() {
+            1 => (vk::SharingMode::EXCLUSIVE, &[]),
+            _ => (vk::SharingMode::CONCURRENT, &self.families),
+        }
+    }
+
+    /// Whether the device has been lost.
+    #[inline]
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
+    }
+
+    /// Like [`Context::context`], and remembers a lost device.
+    #[inline]
+    pub fn check<T>(&self, call: &'static str, result: ash::prelude::VkResult<T>) -> Result<T> {
+        result.context(call).inspect_err(|error| {
+            self.lost.fetch_or(*error == Error::DeviceLost, Ordering::Relaxed);
+        })
+    }
+
+    /// Tells debuggers and the validation layer what `object` is called.
+    ///
+    /// # Safety
+    ///
+    /// `object` is alive and belongs to this device.
+    pub unsafe fn set_name(&self, object: impl vk::Handle, name: &str) {
+        let Some(utils) = &self.extensions.debug_utils else { return };
+        let name = CString::new(name.replace('\0', " ")).unwrap_or_default();
+        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object);
+        let _naming = self.naming.lock();
+        // SAFETY: the caller vouches for the object, and the lock makes this the only namer.
+        if let Err(result) = unsafe { utils.set_debug_utils_object_name(&info.object_name(&name)) }
+        {
+            log::warn!("debuggers will not see the name {name:?}: {result}");
+        }
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // A failure means a lost device, which runs nothing.
+        let _ = self.wait(self.submitted(), u64::MAX);
+        for queue in self.queues.drain(..) {
+            // SAFETY: the queue is this device's, and its work is over.
+            unsafe { queue.close(&self.raw) };
+        }
+        if self.owned {
+            // SAFETY: every child holds the device, so none is left, and the queues are idle.
+            unsafe { self.raw.destroy_device(None) };
+        }
+    }
+}
+
+/// Finds a core function, or the same function of the extension that it came from.
+fn load(instance: &ash::Instance, device: vk::Device, name: &CStr) -> *const c_void {
+    let found = ["", "KHR", "EXT"].into_iter().find_map(|suffix| {
+        let name = [name.to_bytes(), suffix.as_bytes(), b"\0"].concat();
+        // SAFETY: the device is alive, and the name ends in a zero.
+        unsafe { instance.get_device_proc_addr(device, name.as_ptr().cast()) }
+    });
+    found.map_or(std::ptr::null(), |function| function as *const c_void)
+}

@@ -1,0 +1,179 @@
+//! The Vulkan extensions and features that douze uses, one row each.
+
+use std::ffi::CStr;
+use std::mem::offset_of;
+
+use ash::vk::{self, TaggedStructure};
+use ash::{ext, khr};
+use douze_map::Features;
+
+/// A Vulkan feature struct, and those of its members that a row needs.
+pub(crate) struct Members {
+    pub structure: vk::StructureType,
+    pub size: usize,
+    /// Each member's name and byte offset.
+    pub members: &'static [(&'static str, usize)],
+}
+
+pub(crate) struct Row {
+    /// What the row provides; empty if douze cannot do without it.
+    pub feature: Features,
+    /// Earlier rows that it builds on.
+    pub needs: Features,
+    /// The extensions that provide it.
+    pub extensions: &'static [&'static CStr],
+    /// The version from which it works without them.
+    pub core: u32,
+    pub members: Option<Members>,
+}
+
+const NEVER: u32 = u32::MAX;
+const V1_1: u32 = vk::API_VERSION_1_1;
+const V1_2: u32 = vk::API_VERSION_1_2;
+const V1_3: u32 = vk::API_VERSION_1_3;
+
+macro_rules! rows {
+    ($(
+        $($feature:ident)? $(+ $needs:ident)? : $core:ident [$($extension:expr),*]
+        $($structure:ident { $($member:ident),+ })?;
+    )+) => {
+        &[$(Row {
+            feature: Features::empty()$(.union(Features::$feature))?,
+            needs: Features::empty()$(.union(Features::$needs))?,
+            extensions: &[$($extension),*],
+            core: $core,
+            members: rows!(@members $($structure { $($member),+ })?),
+        }),+]
+    };
+    (@members) => { None };
+    (@members $structure:ident { $($member:ident),+ }) => {
+        Some(Members {
+            structure: vk::$structure::STRUCTURE_TYPE,
+            size: size_of::<vk::$structure<'_>>(),
+            members: &[$((stringify!($member), offset_of!(vk::$structure<'_>, $member))),+],
+        })
+    };
+}
+
+/// Where a core feature has no struct of its own, its extension is what enables it, so the row
+/// says NEVER: `VkPhysicalDeviceVulkan12Features` may not be chained beside the structs here.
+pub(crate) const ROWS: &[Row] = rows! {
+    : V1_2 [khr::image_format_list::NAME];
+    : V1_2 [khr::timeline_semaphore::NAME]
+        PhysicalDeviceTimelineSemaphoreFeatures { timeline_semaphore };
+    : V1_2 [khr::separate_depth_stencil_layouts::NAME, khr::create_renderpass2::NAME]
+        PhysicalDeviceSeparateDepthStencilLayoutsFeatures { separate_depth_stencil_layouts };
+    : V1_2 [khr::depth_stencil_resolve::NAME];
+    : V1_3 [khr::dynamic_rendering::NAME]
+        PhysicalDeviceDynamicRenderingFeatures { dynamic_rendering };
+    : V1_3 [khr::synchronization2::NAME]
+        PhysicalDeviceSynchronization2Features { synchronization2 };
+    : V1_3 [khr::maintenance4::NAME] PhysicalDeviceMaintenance4Features { maintenance4 };
+
+    BUFFER_ADDRESS: V1_2 [khr::buffer_device_address::NAME]
+        PhysicalDeviceBufferDeviceAddressFeatures { buffer_device_address };
+    ROBUST_BUFFER_ACCESS_2: NEVER [ext::robustness2::NAME]
+        PhysicalDeviceRobustness2FeaturesEXT { robust_buffer_access2 };
+    ROBUST_IMAGE_ACCESS_2: NEVER [ext::robustness2::NAME]
+        PhysicalDeviceRobustness2FeaturesEXT { robust_image_access2 };
+    NULL_DESCRIPTOR: NEVER [ext::robustness2::NAME]
+        PhysicalDeviceRobustness2FeaturesEXT { null_descriptor };
+    PUSH_DESCRIPTORS: NEVER [khr::push_descriptor::NAME];
+    DESCRIPTOR_INDEXING: V1_2 [ext::descriptor_indexing::NAME]
+        PhysicalDeviceDescriptorIndexingFeatures {
+            runtime_descriptor_array,
+            descriptor_binding_partially_bound,
+            descriptor_binding_variable_descriptor_count,
+            descriptor_binding_update_unused_while_pending,
+            descriptor_binding_sampled_image_update_after_bind,
+            descriptor_binding_storage_image_update_after_bind,
+            descriptor_binding_storage_buffer_update_after_bind,
+            descriptor_binding_uniform_texel_buffer_update_after_bind,
+            descriptor_binding_storage_texel_buffer_update_after_bind,
+            shader_uniform_texel_buffer_array_dynamic_indexing,
+            shader_storage_texel_buffer_array_dynamic_indexing,
+            shader_sampled_image_array_non_uniform_indexing,
+            shader_storage_image_array_non_uniform_indexing,
+            shader_storage_buffer_array_non_uniform_indexing,
+            shader_uniform_texel_buffer_array_non_uniform_indexing,
+            shader_storage_texel_buffer_array_non_uniform_indexing
+        };
+    UNIFORM_BUFFER_INDEXING + DESCRIPTOR_INDEXING: V1_2 [ext::descriptor_indexing::NAME]
+        PhysicalDeviceDescriptorIndexingFeatures {
+            descriptor_binding_uniform_buffer_update_after_bind,
+            shader_uniform_buffer_array_non_uniform_indexing
+        };
+    MUTABLE_DESCRIPTORS: NEVER [ext::mutable_descriptor_type::NAME]
+        PhysicalDeviceMutableDescriptorTypeFeaturesEXT { mutable_descriptor_type };
+    TRANSFORM_FEEDBACK: NEVER [ext::transform_feedback::NAME]
+        PhysicalDeviceTransformFeedbackFeaturesEXT { transform_feedback };
+    CONDITIONAL_RENDERING: NEVER [ext::conditional_rendering::NAME]
+        PhysicalDeviceConditionalRenderingFeaturesEXT { conditional_rendering };
+    DRAW_INDIRECT_COUNT: NEVER [khr::draw_indirect_count::NAME];
+    DRAW_PARAMETERS: V1_1 [] PhysicalDeviceShaderDrawParametersFeatures { shader_draw_parameters };
+    SCALAR_BLOCK_LAYOUT: V1_2 [ext::scalar_block_layout::NAME]
+        PhysicalDeviceScalarBlockLayoutFeatures { scalar_block_layout };
+    EXTENDED_DYNAMIC_STATE: NEVER [ext::extended_dynamic_state::NAME]
+        PhysicalDeviceExtendedDynamicStateFeaturesEXT { extended_dynamic_state };
+    DEPTH_CLIP_ENABLE: NEVER [ext::depth_clip_enable::NAME]
+        PhysicalDeviceDepthClipEnableFeaturesEXT { depth_clip_enable };
+    CUSTOM_BORDER_COLOR: NEVER [ext::custom_border_color::NAME]
+        PhysicalDeviceCustomBorderColorFeaturesEXT {
+            custom_border_colors, custom_border_color_without_format
+        };
+    SAMPLER_MIN_MAX: NEVER [ext::sampler_filter_minmax::NAME];
+    MIRROR_CLAMP: NEVER [khr::sampler_mirror_clamp_to_edge::NAME];
+    VERTEX_DIVISOR: NEVER [ext::vertex_attribute_divisor::NAME]
+        PhysicalDeviceVertexAttributeDivisorFeaturesKHR {
+            vertex_attribute_instance_rate_divisor, vertex_attribute_instance_rate_zero_divisor
+        };
+    DEMOTE_TO_HELPER: V1_3 [ext::shader_demote_to_helper_invocation::NAME]
+        PhysicalDeviceShaderDemoteToHelperInvocationFeatures { shader_demote_to_helper_invocation };
+    HOST_QUERY_RESET: V1_2 [ext::host_query_reset::NAME]
+        PhysicalDeviceHostQueryResetFeatures { host_query_reset };
+    MEMORY_BUDGET: NEVER [ext::memory_budget::NAME];
+    PAGEABLE_MEMORY: NEVER [ext::pageable_device_local_memory::NAME, ext::memory_priority::NAME]
+        PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT { pageable_device_local_memory };
+    PAGEABLE_MEMORY + PAGEABLE_MEMORY: NEVER [ext::memory_priority::NAME]
+        PhysicalDeviceMemoryPriorityFeaturesEXT { memory_priority };
+    COMPRESSION_CONTROL: NEVER [ext::image_compression_control::NAME]
+        PhysicalDeviceImageCompressionControlFeaturesEXT { image_compression_control };
+    FORMATS_4444: NEVER [ext::_4444_formats::NAME]
+        PhysicalDevice4444FormatsFeaturesEXT { format_a4r4g4b4 };
+    FORMAT_FEATURES_2: V1_3 [khr::format_feature_flags2::NAME];
+    MAINTENANCE_5: NEVER [khr::maintenance5::NAME]
+        PhysicalDeviceMaintenance5FeaturesKHR { maintenance5 };
+    STENCIL_EXPORT: NEVER [ext::shader_stencil_export::NAME];
+    LAYER_FROM_VERTEX_SHADER: NEVER [ext::shader_viewport_index_layer::NAME];
+    VIEW_MIN_LOD: NEVER [ext::image_view_min_lod::NAME]
+        PhysicalDeviceImageViewMinLodFeaturesEXT { min_lod };
+    VIEW_2D_OF_3D: NEVER [ext::image_2d_view_of_3d::NAME]
+        PhysicalDeviceImage2DViewOf3DFeaturesEXT { image2_d_view_of3_d };
+    SLICED_VIEW_OF_3D: NEVER [ext::image_sliced_view_of_3d::NAME]
+        PhysicalDeviceImageSlicedViewOf3DFeaturesEXT { image_sliced_view_of3_d };
+    SWAPCHAIN: NEVER [khr::swapchain::NAME];
+    DEPTH_RANGE_UNRESTRICTED: NEVER [ext::depth_range_unrestricted::NAME];
+    ACCELERATION_STRUCTURE + BUFFER_ADDRESS: NEVER [
+        khr::acceleration_structure::NAME,
+        khr::deferred_host_operations::NAME,
+        ext::descriptor_indexing::NAME
+    ] PhysicalDeviceAccelerationStructureFeaturesKHR { acceleration_structure };
+    RAY_TRACING_PIPELINE + ACCELERATION_STRUCTURE: NEVER [
+        khr::ray_tracing_pipeline::NAME, khr::spirv_1_4::NAME, khr::shader_float_controls::NAME
+    ] PhysicalDeviceRayTracingPipelineFeaturesKHR { ray_tracing_pipeline };
+    MESH_SHADER: NEVER [
+        ext::mesh_shader::NAME, khr::spirv_1_4::NAME, khr::shader_float_controls::NAME
+    ] PhysicalDeviceMeshShaderFeaturesEXT { mesh_shader };
+    TASK_SHADER + MESH_SHADER: NEVER [ext::mesh_shader::NAME]
+        PhysicalDeviceMeshShaderFeaturesEXT { task_shader };
+    SHADING_RATE_IMAGE: NEVER [khr::fragment_shading_rate::NAME]
+        PhysicalDeviceFragmentShadingRateFeaturesKHR { attachment_fragment_shading_rate };
+};
+
+/// douze records no command that needs these, and some drivers take long to set them up. They
+/// are enabled on request, for the caller's raw commands.
+pub(crate) const ON_REQUEST: Features = Features::ACCELERATION_STRUCTURE
+    .union(Features::RAY_TRACING_PIPELINE)
+    .union(Features::MESH_SHADER)
+    .union(Features::TASK_SHADER)
+    .union(Features::SHADING_RATE_IMAGE);

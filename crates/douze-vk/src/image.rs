@@ -1,0 +1,145 @@
+//! Buffers and images, before they have memory.
+
+use std::sync::Arc;
+
+use ash::vk;
+use douze_map::{Features, ImagePlan, buffer_usage};
+
+use crate::{Context, Device, Owned, Result};
+
+/// The memory that an image needs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ImageRequirements {
+    /// Bytes, up to a multiple of `bufferImageGranularity` so that no buffer comes too close.
+    pub size: u64,
+    /// The alignment, which is at least that granularity.
+    pub alignment: u64,
+    /// The memory types that suit it, one bit each.
+    pub type_bits: u32,
+    /// Whether the driver asks that it have an allocation to itself.
+    pub prefers_dedicated: bool,
+}
+
+impl Device {
+    /// Creates the image of `plan`, which `douze_map::plan_image` made for this device.
+    #[inline]
+    pub fn create_image(self: &Arc<Self>, plan: &ImagePlan) -> Result<Owned<vk::Image>> {
+        // SAFETY: a plan holds only parameters that the device's capabilities allow.
+        let raw = self.with_info(plan, |info| unsafe { self.raw().create_image(info, None) });
+        // SAFETY: the device has just made it.
+        Ok(unsafe { Owned::new(self, raw.context("vkCreateImage")?) })
+    }
+
+    /// What the image of `plan` would need, without creating it.
+    pub fn planned_requirements(&self, plan: &ImagePlan) -> ImageRequirements {
+        self.requirements(|out| {
+            self.with_info(plan, |info| {
+                let query = vk::DeviceImageMemoryRequirements::default().create_info(info);
+                // SAFETY: as in `create_image`; maintenance4 is enabled on every device.
+                unsafe { self.raw().get_device_image_memory_requirements(&query, out) }
+            })
+        })
+    }
+
+    /// What `image` needs.
+    pub fn image_requirements(&self, image: &Owned<vk::Image>) -> ImageRequirements {
+        let query = vk::ImageMemoryRequirementsInfo2::default().image(image.raw());
+        // SAFETY: the image is alive, and its own device is asked.
+        self.requirements(|out| unsafe {
+            image.device().raw().get_image_memory_requirements2(&query, out)
+        })
+    }
+
+    /// Creates a buffer with every usage. `size` is from 1 to the largest that the device allows.
+    pub fn create_buffer(
+        self: &Arc<Self>,
+        size: u64,
+        flags: vk::BufferCreateFlags,
+    ) -> Result<Owned<vk::Buffer>> {
+        // SAFETY: the usage holds only bits of enabled features.
+        let raw = unsafe { self.raw().create_buffer(&self.buffer_info(size).flags(flags), None) };
+        // SAFETY: the device has just made it.
+        Ok(unsafe { Owned::new(self, raw.context("vkCreateBuffer")?) })
+    }
+
+    pub(crate) fn buffer_requirements(&self, size: u64) -> vk::MemoryRequirements {
+        let info = self.buffer_info(size);
+        let query = vk::DeviceBufferMemoryRequirements::default().create_info(&info);
+        let mut out = vk::MemoryRequirements2::default();
+        // SAFETY: as in `create_buffer`; maintenance4 is enabled on every device.
+        unsafe { self.raw().get_device_buffer_memory_requirements(&query, &mut out) };
+        out.memory_requirements
+    }
+
+    /// The device address of `buffer`; 0 on a device without addresses.
+    ///
+    /// # Safety
+    ///
+    /// This device made the buffer, which is bound to memory or sparse.
+    pub unsafe fn buffer_address(&self, buffer: vk::Buffer) -> u64 {
+        if !self.capabilities().features.contains(Features::BUFFER_ADDRESS) {
+            return 0;
+        }
+        let info = vk::BufferDeviceAddressInfo::default().buffer(buffer);
+        // SAFETY: the caller's contract; with the feature, every buffer has the usage.
+        unsafe { self.raw().get_buffer_device_address(&info) }
+    }
+
+    pub(crate) fn buffer_info(&self, size: u64) -> vk::BufferCreateInfo<'_> {
+        let (sharing_mode, families) = self.sharing();
+        vk::BufferCreateInfo::default()
+            .size(size)
+            .usage(buffer_usage(self.capabilities()))
+            .sharing_mode(sharing_mode)
+            .queue_family_indices(families)
+    }
+
+    fn requirements(
+        &self,
+        ask: impl FnOnce(&mut vk::MemoryRequirements2<'_>),
+    ) -> ImageRequirements {
+        let mut dedicated = vk::MemoryDedicatedRequirements::default();
+        let mut out = vk::MemoryRequirements2::default().push_next(&mut dedicated);
+        ask(&mut out);
+        let vk::MemoryRequirements { size, alignment, memory_type_bits } = out.memory_requirements;
+        let capabilities = self.capabilities();
+        let granularity = capabilities.limits.buffer_image_granularity.next_power_of_two();
+        ImageRequirements {
+            size: size.saturating_add(granularity - 1) & !(granularity - 1),
+            alignment: alignment.max(granularity).max(capabilities.memory.min_image_alignment),
+            type_bits: memory_type_bits,
+            prefers_dedicated: dedicated.prefers_dedicated_allocation == vk::TRUE,
+        }
+    }
+
+    #[inline]
+    fn with_info<T>(
+        &self,
+        plan: &ImagePlan,
+        call: impl FnOnce(&vk::ImageCreateInfo<'_>) -> T,
+    ) -> T {
+        let (sharing_mode, families) = self.sharing();
+        let mut formats = vk::ImageFormatListCreateInfo::default().view_formats(&plan.view_formats);
+        let mut compression =
+            vk::ImageCompressionControlEXT::default().flags(vk::ImageCompressionFlagsEXT::DISABLED);
+        let mut info = vk::ImageCreateInfo::default()
+            .flags(plan.flags)
+            .image_type(plan.image_type)
+            .format(plan.format)
+            .extent(plan.extent)
+            .mip_levels(plan.mip_levels)
+            .array_layers(plan.array_layers)
+            .samples(plan.samples)
+            .tiling(plan.tiling)
+            .usage(plan.usage)
+            .sharing_mode(sharing_mode)
+            .queue_family_indices(families);
+        if !plan.view_formats.is_empty() {
+            info = info.push_next(&mut formats);
+        }
+        if plan.disable_compression {
+            info = info.push_next(&mut compression);
+        }
+        call(&info)
+    }
+}

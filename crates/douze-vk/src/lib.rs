@@ -1,0 +1,30 @@
+//! The Vulkan backend of douze: instance, device, memory, queues and command buffers.
+//!
+//! It knows nothing of D3D12's states or fences. Its one promise is about lifetime: whatever it
+//! owns is destroyed only after the work that was [accepted](Device::accept) before the drop.
+
+mod adapter;
+mod commands;
+mod device;
+mod error;
+mod features;
+mod image;
+mod instance;
+mod lifetime;
+mod memory;
+mod owned;
+mod query;
+mod queue;
+mod requirements;
+
+pub use adapter::{Adapter, AdapterInfo};
+pub use commands::{CommandPool, OneShots};
+pub use device::{Device, Extensions};
+pub use error::{Context, Error, Result};
+pub use image::ImageRequirements;
+pub use instance::{Instance, InstanceOptions, MessageCallback};
+pub use lifetime::Ticket;
+pub use memory::*;
+pub use owned::{Destroy, Owned};
+pub use queue::{Points, Queue, Role};
+pub use requirements::Requirements;

@@ -1,0 +1,266 @@
+//! The batch that zeroes new memory and gives new images their first layout.
+//!
+//! It runs ahead of the next submission on any queue. "At first use" would not do, because a
+//! bindless use cannot be seen.
+
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+use ash::vk::{self, AccessFlags2 as Access, ImageLayout, PipelineStageFlags2 as Stage};
+use douze_map::{Dependency, Scope};
+
+use super::arena::ARENAS;
+use super::{Allocation, BufferRange, Memory, MemoryKind};
+use crate::{Device, OneShots, Points, Result, Role};
+
+/// Sixteen rows of the widest block-compressed texture.
+const ZEROS_SIZE: u64 = 1 << 20;
+const TRANSFER: Scope = Scope::new(
+    Stage::ALL_TRANSFER,
+    Access::from_raw(Access::TRANSFER_READ.as_raw() | Access::TRANSFER_WRITE.as_raw()),
+);
+
+/// How a new image becomes zeros.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Zeroing {
+    /// It need not.
+    None,
+    /// By a clear.
+    Clear,
+    /// By copies, since a format with blocks cannot be cleared.
+    Blocks {
+        /// The texels in a block.
+        block: vk::Extent2D,
+        /// The bytes in a block.
+        bytes: u32,
+    },
+}
+
+/// What a new image needs before its first use.
+#[derive(Debug, Clone, Copy)]
+pub struct ImageStart {
+    /// The image.
+    pub image: vk::Image,
+    /// All of it.
+    pub range: vk::ImageSubresourceRange,
+    /// The size of mip 0.
+    pub extent: vk::Extent3D,
+    /// How it becomes zeros.
+    pub zeroing: Zeroing,
+    /// Its first layout. The stencil aspect gets the second.
+    pub layouts: [ImageLayout; 2],
+}
+
+pub(super) enum Pending {
+    Fill { range: BufferRange, size: u64 },
+    Image(ImageStart),
+}
+
+pub(super) struct Initializer {
+    batches: OneShots,
+    /// The end of the latest batch.
+    end: Points,
+}
+
+impl Initializer {
+    pub fn new(device: &Arc<Device>) -> Self {
+        Self { batches: OneShots::new(device, Role::Direct), end: Points::START }
+    }
+}
+
+impl Memory {
+    /// Puts the image that is bound to `allocation` into the next batch.
+    ///
+    /// # Safety
+    ///
+    /// `start` describes that image, which can be a transfer's destination and is dropped after
+    /// `allocation`.
+    #[inline]
+    pub unsafe fn start_image(&self, allocation: &mut Allocation, start: ImageStart) -> Result<()> {
+        if matches!(start.zeroing, Zeroing::Blocks { .. }) && self.zeros.get().is_none() {
+            let zeros = self.allocate_buffer(ZEROS_SIZE, MemoryKind::Video, true)?;
+            self.zeros.get_or_init(|| zeros);
+        }
+        // SAFETY: the caller's contract.
+        unsafe { allocation.schedule(start) };
+        Ok(())
+    }
+
+    /// Submits a batch for everything created since the last. Returns the point that any work
+    /// which may use those objects must come after. After a failure they are still waiting.
+    pub fn initialize(&self) -> Result<Points> {
+        let mut initializer = self.initializer.lock();
+        let locked = self.arenas.iter().map(|arena| arena.state.lock());
+        let mut arenas: ArrayVec<_, ARENAS> = locked.filter(|a| !a.pending.is_empty()).collect();
+        if !arenas.is_empty() {
+            let pending = arenas.iter().flat_map(|arena| arena.pending.values());
+            let zeros = self.zeros.get().map(Allocation::buffer).unwrap_or_default();
+            let record = |buffer| Batch { raw: self.device.raw(), buffer, zeros }.record(pending);
+            // SAFETY: a drop first takes its object out of its arena, and those are locked.
+            initializer.end = unsafe { initializer.batches.submit(Points::START, record) }?;
+            arenas.iter_mut().for_each(|arena| arena.pending.clear());
+        }
+        Ok(initializer.end)
+    }
+}
+
+/// An open command buffer of the graphics family, in which only live objects are named.
+struct Batch<'a> {
+    raw: &'a ash::Device,
+    buffer: vk::CommandBuffer,
+    zeros: BufferRange,
+}
+
+impl Batch<'_> {
+    fn record<'a>(&self, pending: impl Iterator<Item = &'a Pending>) {
+        let (mut fills, mut images) = (Vec::new(), Vec::new());
+        for item in pending {
+            match item {
+                &Pending::Fill { range, size } => fills.push((range.buffer, range.offset, size)),
+                Pending::Image(start) => images.push(start),
+            }
+        }
+        self.fill(fills);
+        if images.is_empty() {
+            return;
+        }
+        // This barrier also shows the filled buffer of zeros to the copies.
+        self.barrier(
+            TRANSFER,
+            images.iter().map(|start| {
+                transition(
+                    start,
+                    start.range.aspect_mask,
+                    ImageLayout::UNDEFINED,
+                    ImageLayout::GENERAL,
+                )
+            }),
+        );
+        images.iter().for_each(|start| self.zero(start));
+        let stencil = vk::ImageAspectFlags::STENCIL;
+        let planes = images.iter().flat_map(|start| {
+            let aspects = [start.range.aspect_mask & !stencil, start.range.aspect_mask & stencil];
+            let planes = aspects.into_iter().zip(start.layouts);
+            let moved =
+                planes.filter(|plane| !plane.0.is_empty() && plane.1 != ImageLayout::GENERAL);
+            moved.map(|(aspect, layout)| transition(start, aspect, ImageLayout::GENERAL, layout))
+        });
+        self.barrier(Scope::ALL, planes);
+    }
+
+    /// Fills each range, and neighbours with one command.
+    fn fill(&self, mut fills: Vec<(vk::Buffer, u64, u64)>) {
+        fills.sort_unstable();
+        fills.dedup_by(|next, kept| {
+            let touches = next.0 == kept.0 && next.1 == kept.1 + kept.2;
+            kept.2 += if touches { next.2 } else { 0 };
+            touches
+        });
+        for (buffer, offset, size) in fills {
+            // SAFETY: the range is within its allocation, and both ends are multiples of four.
+            unsafe { self.raw.cmd_fill_buffer(self.buffer, buffer, offset, size, 0) };
+        }
+    }
+
+    fn barrier(
+        &self,
+        destination: Scope,
+        images: impl Iterator<Item = vk::ImageMemoryBarrier2<'static>>,
+    ) {
+        let memory = [Dependency { source: TRANSFER.writes(), destination }.memory_barrier()];
+        let scoped = |barrier: vk::ImageMemoryBarrier2<'static>| {
+            barrier
+                .src_stage_mask(TRANSFER.stages)
+                .src_access_mask(Access::TRANSFER_WRITE)
+                .dst_stage_mask(destination.stages)
+                .dst_access_mask(destination.access)
+        };
+        let images: Vec<_> = images.map(scoped).collect();
+        let info =
+            vk::DependencyInfo::default().memory_barriers(&memory).image_memory_barriers(&images);
+        // SAFETY: each image is bound, and no subresource is named twice.
+        unsafe { self.raw.cmd_pipeline_barrier2(self.buffer, &info) };
+    }
+
+    fn zero(&self, start: &ImageStart) {
+        let (raw, image, layout, all) =
+            (self.raw, start.image, ImageLayout::GENERAL, &[start.range]);
+        match start.zeroing {
+            Zeroing::None => {}
+            // SAFETY: the image is in GENERAL, and is a colour image without blocks.
+            Zeroing::Clear if start.range.aspect_mask == vk::ImageAspectFlags::COLOR => unsafe {
+                raw.cmd_clear_color_image(self.buffer, image, layout, &Default::default(), all)
+            },
+            // SAFETY: the image is in GENERAL, and is a depth image.
+            Zeroing::Clear => unsafe {
+                raw.cmd_clear_depth_stencil_image(
+                    self.buffer,
+                    image,
+                    layout,
+                    &Default::default(),
+                    all,
+                )
+            },
+            Zeroing::Blocks { block, bytes } => {
+                let regions = self.zero_regions(start, block, bytes);
+                // SAFETY: each region is whole blocks or ends at the edge, and fits the zeros.
+                unsafe {
+                    raw.cmd_copy_buffer_to_image(
+                        self.buffer,
+                        self.zeros.buffer,
+                        image,
+                        layout,
+                        &regions,
+                    )
+                };
+            }
+        }
+    }
+
+    /// Covers the image with bands of rows, each small enough to come from the zeros at once.
+    fn zero_regions(
+        &self,
+        start: &ImageStart,
+        block: vk::Extent2D,
+        bytes: u32,
+    ) -> Vec<vk::BufferImageCopy> {
+        let mut regions = Vec::new();
+        for mip in 0..start.range.level_count {
+            let vk::Extent3D { width, height, depth } = start.extent;
+            let [width, height, depth] = [width, height, depth].map(|size| (size >> mip).max(1));
+            let row_bytes = width.div_ceil(block.width) * bytes;
+            let band = ZEROS_SIZE as u32 / row_bytes * block.height;
+            let slices = (0..start.range.layer_count).flat_map(|l| (0..depth).map(move |z| (l, z)));
+            for (layer, z) in slices {
+                regions.extend((0..height).step_by(band as usize).map(|y| vk::BufferImageCopy {
+                    buffer_offset: self.zeros.offset,
+                    image_subresource: vk::ImageSubresourceLayers {
+                        aspect_mask: start.range.aspect_mask,
+                        mip_level: mip,
+                        base_array_layer: layer,
+                        layer_count: 1,
+                    },
+                    image_offset: vk::Offset3D { x: 0, y: y as i32, z: z as i32 },
+                    image_extent: vk::Extent3D { width, height: band.min(height - y), depth: 1 },
+                    ..Default::default()
+                }));
+            }
+        }
+        regions
+    }
+}
+
+fn transition(
+    start: &ImageStart,
+    aspect_mask: vk::ImageAspectFlags,
+    old: ImageLayout,
+    new: ImageLayout,
+) -> vk::ImageMemoryBarrier2<'static> {
+    vk::ImageMemoryBarrier2::default()
+        .old_layout(old)
+        .new_layout(new)
+        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .image(start.image)
+        .subresource_range(vk::ImageSubresourceRange { aspect_mask, ..start.range })
+}

@@ -1,0 +1,162 @@
+//! Device memory.
+//!
+//! gpu-allocator supplies large [blocks](block), each spanned by one `VkBuffer`. [Pools](pool)
+//! carve them up in constant time. Pools live in [arenas](arena), each with its own lock, and a
+//! thread moves to another arena when it meets another thread. Memory that must start as zeros
+//! waits in its arena until the next [initialisation](initialize) batch.
+
+mod arena;
+mod block;
+mod budget;
+mod initialize;
+mod pool;
+mod types;
+
+use std::sync::{Arc, OnceLock};
+
+use ash::vk;
+use parking_lot::Mutex;
+
+pub use arena::Allocation;
+pub use block::BufferRange;
+pub use budget::MemoryUsage;
+pub use initialize::{ImageStart, Zeroing};
+pub use types::MemoryKind;
+
+use self::arena::{Arena, Arenas};
+use self::block::BlockSource;
+use self::initialize::Initializer;
+use self::types::Preferences;
+use crate::{Device, Error, Result};
+
+/// Requests of this size and more get a block to themselves.
+const DEDICATED_SIZE: u64 = 32 << 20;
+
+/// What memory will hold. Each has its own blocks, which keeps buffers and images
+/// `bufferImageGranularity` apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Contents {
+    /// One buffer.
+    Buffer,
+    /// One image.
+    Image,
+    /// Anything.
+    Heap,
+}
+
+/// What to allocate.
+#[derive(Debug, Clone, Copy)]
+pub struct Request {
+    /// Bytes; not zero.
+    pub size: u64,
+    /// A power of two.
+    pub alignment: u64,
+    /// The memory types that would do, one bit each.
+    pub type_bits: u32,
+    /// Which of them to prefer.
+    pub kind: MemoryKind,
+    /// What it will hold.
+    pub contents: Contents,
+    /// Whether it must read as zeros through its buffer.
+    pub zeroed: bool,
+    /// An image that would like a block to itself, or null.
+    pub dedicated_to: vk::Image,
+}
+
+/// The allocator of one device.
+pub struct Memory {
+    device: Arc<Device>,
+    source: Arc<BlockSource>,
+    preferences: Preferences,
+    arenas: Arenas,
+    initializer: Mutex<Initializer>,
+    /// What block-compressed images are zeroed from.
+    zeros: OnceLock<Allocation>,
+}
+
+impl Memory {
+    /// An allocator that holds no memory yet.
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        Ok(Self {
+            device: device.clone(),
+            source: Arc::new(BlockSource::new(device)?),
+            preferences: Preferences::new(&device.capabilities().memory),
+            arenas: Arenas::new(device),
+            initializer: Mutex::new(Initializer::new(device)),
+            zeros: OnceLock::new(),
+        })
+    }
+
+    /// The memory types that suit buffers.
+    #[inline]
+    pub fn buffer_type_bits(&self) -> u32 {
+        self.source.buffer_type_bits
+    }
+
+    /// The best of `type_bits` for `kind`, if any will do.
+    pub fn best_type(&self, kind: MemoryKind, type_bits: u32) -> Option<u32> {
+        self.preferences.among(kind, type_bits).next()
+    }
+
+    /// Allocates a buffer of `size` bytes.
+    #[inline]
+    pub fn allocate_buffer(&self, size: u64, kind: MemoryKind, zeroed: bool) -> Result<Allocation> {
+        self.allocate(&Request {
+            size,
+            alignment: self.source.buffer_alignment,
+            type_bits: self.buffer_type_bits(),
+            kind,
+            contents: Contents::Buffer,
+            zeroed,
+            dedicated_to: vk::Image::null(),
+        })
+    }
+
+    /// Allocates from the best memory type that has room.
+    #[inline]
+    pub fn allocate(&self, request: &Request) -> Result<Allocation> {
+        let limit = self.device.capabilities().memory.max_allocation_size;
+        let no_room = || Error::NoRoom { size: request.size, limit };
+        if !(1..=limit).contains(&request.size) {
+            return Err(no_room());
+        }
+        for memory_type in self.preferences.among(request.kind, request.type_bits) {
+            let carved = self.arenas.carve(memory_type, request);
+            let found = carved.map_or_else(|| self.grow(memory_type, request), |a| Ok(Some(a)))?;
+            if let Some(allocation) = found {
+                if request.zeroed {
+                    allocation.zero_if_mapped();
+                }
+                return Ok(allocation);
+            }
+        }
+        Err(no_room())
+    }
+
+    /// Finds room that the pools do not have yet: from finished work, then from the driver, then
+    /// from spare blocks and from work that is still running.
+    #[cold]
+    fn grow(&self, memory_type: u32, request: &Request) -> Result<Option<Allocation>> {
+        let attempt = || match self.arenas.carve(memory_type, request) {
+            Some(allocation) => Ok(Some(allocation)),
+            None => self.arenas.add_block(&self.source, memory_type, request),
+        };
+        self.device.collect();
+        if let Some(allocation) = attempt()? {
+            return Ok(Some(allocation));
+        }
+        if self.device.has_buried() {
+            self.device.finish()?;
+        }
+        if let Some(allocation) = self.arenas.carve_anywhere(memory_type, request) {
+            return Ok(Some(allocation));
+        }
+        self.trim();
+        attempt()
+    }
+
+    /// Gives every empty block back to the driver.
+    pub fn trim(&self) {
+        self.arenas.iter().for_each(|arena| Arena::trim(arena));
+    }
+}

@@ -1,0 +1,130 @@
+//! Carves ranges out of blocks, in constant time, with a TLSF allocator per block.
+
+use std::sync::Arc;
+
+use offset_allocator::ext::min_allocator_size;
+
+use super::block::{Block, MIN_BLOCK_SIZE};
+
+const FIRST_BLOCK_SIZE: u64 = 8 << 20;
+const MAX_BLOCK_SIZE: u64 = 256 << 20;
+/// The most ranges, used and free, in one block. Each costs 32 bytes of host memory.
+const MAX_RANGES: u64 = 32 << 10;
+
+/// Names a range, so that it can be freed.
+#[derive(Clone, Copy)]
+pub(super) struct RangeId {
+    slot: u32,
+    node: offset_allocator::Allocation,
+}
+
+struct Slot {
+    block: Arc<Block>,
+    ranges: offset_allocator::Allocator,
+    live: u32,
+}
+
+/// The blocks of one memory type and one kind of contents.
+pub(super) struct Pool {
+    /// Sizes and offsets count units of two to the power of this many bytes.
+    unit_shift: u32,
+    slots: Vec<Option<Slot>>,
+    /// For each slot, the smallest request known not to fit. Scanning this finds the first block
+    /// with room; filling early blocks first lets late ones empty.
+    too_large: Vec<u32>,
+    /// The one empty block that is kept, so that use at a block's edge does not reach the driver.
+    spare: Option<u32>,
+    held: u64,
+}
+
+impl Pool {
+    pub fn new(unit: u64) -> Self {
+        let unit_shift = unit.trailing_zeros();
+        Self { unit_shift, slots: Vec::new(), too_large: Vec::new(), spare: None, held: 0 }
+    }
+
+    /// The units to take for a request. The allocator knows no alignment, and refills a hole only
+    /// with a request of the same size class, so they are padded for both.
+    #[inline]
+    fn units(&self, size: u64, alignment: u64) -> u32 {
+        let unit = 1 << self.unit_shift;
+        let padded = size + alignment.saturating_sub(unit);
+        min_allocator_size(((padded + unit - 1) >> self.unit_shift) as u32)
+    }
+
+    /// The block, offset and id of a new range, if some block has room.
+    #[inline]
+    pub fn carve(&mut self, size: u64, alignment: u64) -> Option<(&Arc<Block>, u64, RangeId)> {
+        let units = self.units(size, alignment);
+        let (index, node) = loop {
+            let index = self.too_large.iter().position(|&too_large| units < too_large)?;
+            match self.slots[index].as_mut().and_then(|slot| slot.ranges.allocate(units)) {
+                Some(node) => break (index, node),
+                None => self.too_large[index] = units,
+            }
+        };
+        let slot = self.slots[index].as_mut()?;
+        slot.live += 1;
+        self.spare = self.spare.filter(|&spare| spare as usize != index);
+        let start = u64::from(node.offset) << self.unit_shift;
+        let offset = (start + alignment - 1) & !(alignment - 1);
+        Some((&slot.block, offset, RangeId { slot: index as u32, node }))
+    }
+
+    /// Frees a range. Returns a block that the pool no longer wants, to drop outside any lock.
+    #[inline]
+    pub fn free(&mut self, id: RangeId) -> Option<Arc<Block>> {
+        let slot = self.slots[id.slot as usize].as_mut()?;
+        slot.ranges.free(id.node);
+        slot.live -= 1;
+        self.too_large[id.slot as usize] = u32::MAX;
+        if slot.live > 0 {
+            return None;
+        }
+        let other = self.spare.replace(id.slot)?;
+        let size = |index: u32| self.slots[index as usize].as_ref().map(|slot| slot.block.size);
+        let (kept, released) =
+            if size(other) <= size(id.slot) { (other, id.slot) } else { (id.slot, other) };
+        self.spare = Some(kept);
+        self.remove(released)
+    }
+
+    /// Gives up the empty block, if there is one.
+    pub fn trim(&mut self) -> Option<Arc<Block>> {
+        let spare = self.spare.take()?;
+        self.remove(spare)
+    }
+
+    /// The sizes to try for a block that fits a request, largest first. Blocks grow with the pool,
+    /// but not beyond what requests of this size could fill.
+    pub fn block_sizes(&self, size: u64, alignment: u64) -> impl Iterator<Item = u64> + use<> {
+        let needed = u64::from(self.units(size, alignment)) << self.unit_shift;
+        let wanted = (self.held / 2).max(needed * 2).min(needed * MAX_RANGES);
+        let first = wanted.next_power_of_two().clamp(FIRST_BLOCK_SIZE, MAX_BLOCK_SIZE);
+        let least = needed.max(MIN_BLOCK_SIZE);
+        let halves = std::iter::successors(Some(first), |size| Some(size / 2));
+        halves.take_while(move |&size| size > least).chain([least])
+    }
+
+    /// Adds a block. The caller carves from it at once.
+    pub fn add(&mut self, block: Block) {
+        let units = block.size >> self.unit_shift;
+        let nodes = units.min(MAX_RANGES) as u32 + 2;
+        self.held += block.size;
+        let ranges = offset_allocator::Allocator::with_max_allocs(units as u32, nodes);
+        let index = self.slots.iter().position(Option::is_none).unwrap_or_else(|| {
+            self.slots.push(None);
+            self.too_large.push(0);
+            self.slots.len() - 1
+        });
+        self.slots[index] = Some(Slot { block: Arc::new(block), ranges, live: 0 });
+        self.too_large[index] = u32::MAX;
+    }
+
+    fn remove(&mut self, index: u32) -> Option<Arc<Block>> {
+        let slot = self.slots[index as usize].take()?;
+        self.too_large[index as usize] = 0;
+        self.held -= slot.block.size;
+        Some(slot.block)
+    }
+}

@@ -1,0 +1,104 @@
+//! Vulkan handles that destroy themselves when no work can use them.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use crate::Device;
+
+/// A handle that a device can destroy.
+pub trait Destroy: Copy + Send + 'static {
+    /// # Safety
+    ///
+    /// `device` made the handle, no work uses it, and it is not used again.
+    unsafe fn destroy(self, device: &Device);
+}
+
+macro_rules! destroy_with {
+    ($($handle:ident => $function:ident,)+) => {$(
+        impl Destroy for vk::$handle {
+            #[inline]
+            unsafe fn destroy(self, device: &Device) {
+                // SAFETY: the caller's contract is Vulkan's.
+                unsafe { device.raw().$function(self, None) }
+            }
+        }
+    )+};
+}
+
+destroy_with! {
+    Buffer => destroy_buffer,
+    BufferView => destroy_buffer_view,
+    CommandPool => destroy_command_pool,
+    DescriptorPool => destroy_descriptor_pool,
+    DescriptorSetLayout => destroy_descriptor_set_layout,
+    DescriptorUpdateTemplate => destroy_descriptor_update_template,
+    Fence => destroy_fence,
+    Image => destroy_image,
+    ImageView => destroy_image_view,
+    Pipeline => destroy_pipeline,
+    PipelineCache => destroy_pipeline_cache,
+    PipelineLayout => destroy_pipeline_layout,
+    QueryPool => destroy_query_pool,
+    Sampler => destroy_sampler,
+    Semaphore => destroy_semaphore,
+    ShaderModule => destroy_shader_module,
+}
+
+/// Owns a handle, and destroys it once it is dropped and the work accepted until then is over.
+pub struct Owned<H: Destroy> {
+    handle: H,
+    device: Arc<Device>,
+}
+
+impl<H: Destroy> Owned<H> {
+    /// # Safety
+    ///
+    /// `device` made `handle`, and nothing else destroys it.
+    #[inline]
+    pub unsafe fn new(device: &Arc<Device>, handle: H) -> Self {
+        Self { handle, device: device.clone() }
+    }
+
+    /// The handle.
+    #[inline]
+    pub fn raw(&self) -> H {
+        self.handle
+    }
+
+    /// The device that made it.
+    #[inline]
+    pub fn device(&self) -> &Arc<Device> {
+        &self.device
+    }
+
+    /// Tells debuggers what the object is called.
+    pub fn set_name(&self, name: &str)
+    where
+        H: vk::Handle,
+    {
+        // SAFETY: this owns the handle, which its device made.
+        unsafe { self.device.set_name(self.handle, name) };
+    }
+}
+
+impl<H: Destroy> Drop for Owned<H> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.device.is_idle() {
+            // SAFETY: no work is left, and with its owner gone no new work can name the handle.
+            unsafe { self.handle.destroy(&self.device) };
+        } else {
+            self.device.bury(Box::new(Buried(self.handle, self.device.clone())));
+        }
+    }
+}
+
+struct Buried<H: Destroy>(H, Arc<Device>);
+
+impl<H: Destroy> Drop for Buried<H> {
+    fn drop(&mut self) {
+        // SAFETY: only the graveyard holds one, and lets go after all work that could use it.
+        unsafe { self.0.destroy(&self.1) };
+    }
+}

@@ -1,0 +1,245 @@
+//! Asks the driver what it can do. This is the only place that looks at the vendor.
+
+use ash::vk::{self, FormatFeatureFlags2 as Can, ImageUsageFlags as Usage};
+use douze_map::{
+    Capabilities, Features, FormatCapabilities, LaterLimits, LayoutPolicy, MemoryCapabilities,
+    format_aspects, queried_formats,
+};
+
+use crate::{Adapter, Context, Result};
+
+const NVIDIA: u32 = 0x10DE;
+const SAMPLE_COUNTS: [u32; 5] = [1, 2, 4, 8, 16];
+
+pub(crate) fn capabilities(
+    adapter: &Adapter,
+    core: vk::PhysicalDeviceFeatures,
+    features: Features,
+) -> Result<Capabilities> {
+    let (instance, physical) = (adapter.instance().raw(), adapter.raw());
+    let (properties, later_limits, max_allocation_size) = properties(adapter, features);
+    // SAFETY: a query on a live adapter.
+    let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
+    let mut capabilities = Capabilities {
+        api_version: adapter.api_version(),
+        core,
+        features,
+        limits: properties.limits,
+        later_limits,
+        sparse: properties.sparse_properties,
+        // SAFETY: a query on a live adapter.
+        queue_families: unsafe { instance.get_physical_device_queue_family_properties(physical) },
+        memory: MemoryCapabilities {
+            types: memory.memory_types_as_slice().to_vec(),
+            heaps: memory.memory_heaps_as_slice().to_vec(),
+            max_allocation_size,
+            ..Default::default()
+        },
+        layout_policy: layout_policy(adapter)?,
+        ..Default::default()
+    };
+    for (format, _) in queried_formats().filter(|&(_, needed)| features.contains(needed)) {
+        let query = FormatQuery { adapter, capabilities: &capabilities, format };
+        let support = query.run()?;
+        capabilities.formats.set(format, support);
+    }
+    Ok(capabilities)
+}
+
+/// Forgets the formats whose features are gone.
+pub(crate) fn drop_gated_formats(capabilities: &mut Capabilities) {
+    let features = capabilities.features;
+    for (format, _) in queried_formats().filter(|&(_, needed)| !features.contains(needed)) {
+        capabilities.formats.set(format, FormatCapabilities::default());
+    }
+}
+
+/// NVIDIA's hardware and software renderers ignore layouts, and other drivers can say that they do.
+fn layout_policy(adapter: &Adapter) -> Result<LayoutPolicy> {
+    let info = adapter.info();
+    let ignores_layouts = info.vendor_id == NVIDIA
+        || info.kind == vk::PhysicalDeviceType::CPU
+        || has_unified_layouts(adapter)?;
+    Ok(if ignores_layouts { LayoutPolicy::Unified } else { LayoutPolicy::Attachments })
+}
+
+/// `VK_KHR_unified_image_layouts` is newer than ash's headers.
+fn has_unified_layouts(adapter: &Adapter) -> Result<bool> {
+    #[repr(C)]
+    struct UnifiedImageLayoutsFeatures {
+        header: vk::BaseOutStructure<'static>,
+        unified_image_layouts: vk::Bool32,
+        unified_image_layouts_video: vk::Bool32,
+    }
+    let (instance, physical) = (adapter.instance().raw(), adapter.raw());
+    // SAFETY: a query on a live adapter.
+    let listed = unsafe { instance.enumerate_device_extension_properties(physical) }
+        .context("vkEnumerateDeviceExtensionProperties")?;
+    let name = c"VK_KHR_unified_image_layouts";
+    if !listed.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name)) {
+        return Ok(false);
+    }
+    let s_type = vk::StructureType::from_raw(1_000_527_000);
+    let mut unified = UnifiedImageLayoutsFeatures {
+        header: vk::BaseOutStructure { s_type, ..Default::default() },
+        unified_image_layouts: vk::FALSE,
+        unified_image_layouts_video: vk::FALSE,
+    };
+    let mut features =
+        vk::PhysicalDeviceFeatures2 { p_next: (&raw mut unified).cast(), ..Default::default() };
+    // SAFETY: the extension is listed, and the struct has the layout that it specifies.
+    unsafe { instance.get_physical_device_features2(physical, &mut features) };
+    Ok(unified.unified_image_layouts == vk::TRUE)
+}
+
+fn properties(
+    adapter: &Adapter,
+    features: Features,
+) -> (vk::PhysicalDeviceProperties, LaterLimits, u64) {
+    let mut allocation = vk::PhysicalDeviceMaintenance3Properties::default();
+    let mut buffer = vk::PhysicalDeviceMaintenance4Properties::default();
+    let mut resolve = vk::PhysicalDeviceDepthStencilResolveProperties::default();
+    let mut push = vk::PhysicalDevicePushDescriptorPropertiesKHR::default();
+    let mut indexing = vk::PhysicalDeviceDescriptorIndexingProperties::default();
+    let mut feedback = vk::PhysicalDeviceTransformFeedbackPropertiesEXT::default();
+    let mut divisor = vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT::default();
+    let mut all = vk::PhysicalDeviceProperties2::default()
+        .push_next(&mut allocation)
+        .push_next(&mut buffer)
+        .push_next(&mut resolve);
+    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 4] = [
+        (Features::PUSH_DESCRIPTORS, &mut push),
+        (Features::DESCRIPTOR_INDEXING, &mut indexing),
+        (Features::TRANSFORM_FEEDBACK, &mut feedback),
+        (Features::VERTEX_DIVISOR, &mut divisor),
+    ];
+    for (_, next) in optional.into_iter().filter(|(needed, _)| features.contains(*needed)) {
+        all = all.push_next(next);
+    }
+    // SAFETY: the chain holds only structs of features that the adapter has.
+    unsafe { adapter.instance().raw().get_physical_device_properties2(adapter.raw(), &mut all) };
+    let properties = all.properties;
+
+    let limits = LaterLimits {
+        max_push_descriptors: push.max_push_descriptors,
+        max_bindless_resources: indexing
+            .max_per_stage_descriptor_update_after_bind_sampled_images
+            .min(indexing.max_per_stage_descriptor_update_after_bind_storage_images)
+            .min(indexing.max_per_stage_descriptor_update_after_bind_storage_buffers)
+            .min(indexing.max_per_stage_update_after_bind_resources),
+        max_bindless_samplers: indexing.max_per_stage_descriptor_update_after_bind_samplers,
+        max_transform_feedback_buffers: feedback.max_transform_feedback_buffers,
+        max_vertex_divisor: divisor.max_vertex_attrib_divisor,
+        depth_resolve_modes: resolve.supported_depth_resolve_modes,
+        stencil_resolve_modes: resolve.supported_stencil_resolve_modes,
+        resolve_one_plane: resolve.independent_resolve_none == vk::TRUE,
+    };
+    (properties, limits, allocation.max_memory_allocation_size.min(buffer.max_buffer_size))
+}
+
+struct FormatQuery<'a> {
+    adapter: &'a Adapter,
+    capabilities: &'a Capabilities,
+    format: vk::Format,
+}
+
+impl FormatQuery<'_> {
+    fn run(&self) -> Result<FormatCapabilities> {
+        let (image, buffer) = self.features();
+        let mut support = FormatCapabilities { image, buffer, ..Default::default() };
+        if !image.contains(Can::SAMPLED_IMAGE | Can::TRANSFER_SRC | Can::TRANSFER_DST) {
+            return Ok(support);
+        }
+        let plain = Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let mut target = plain;
+        for (can, usage) in [
+            (Can::COLOR_ATTACHMENT, Usage::COLOR_ATTACHMENT),
+            (Can::DEPTH_STENCIL_ATTACHMENT, Usage::DEPTH_STENCIL_ATTACHMENT),
+        ] {
+            target |= if image.contains(can) { usage } else { Usage::empty() };
+        }
+        for (raw, exists) in (0..).zip(&mut support.image_types) {
+            *exists = !self.samples(vk::ImageType::from_raw(raw), plain)?.is_empty();
+        }
+        support.samples = self.samples(vk::ImageType::TYPE_2D, target)?;
+
+        let core = &self.capabilities.core;
+        let residency = [
+            core.sparse_residency_image2_d,
+            core.sparse_residency2_samples,
+            core.sparse_residency4_samples,
+            core.sparse_residency8_samples,
+            core.sparse_residency16_samples,
+        ];
+        for (count, feature) in SAMPLE_COUNTS.into_iter().zip(residency) {
+            let samples = vk::SampleCountFlags::from_raw(count);
+            if feature == vk::TRUE
+                && support.samples.contains(samples)
+                && self.is_sparse(vk::ImageType::TYPE_2D, samples, target)
+            {
+                support.sparse_2d_samples |= samples;
+            }
+        }
+        support.sparse_3d = core.sparse_residency_image3_d == vk::TRUE
+            && support.image_types[2]
+            && self.is_sparse(vk::ImageType::TYPE_3D, vk::SampleCountFlags::TYPE_1, plain);
+        Ok(support)
+    }
+
+    /// The features of optimally tiled images, and of buffers.
+    fn features(&self) -> (Can, Can) {
+        let is_wide = self.capabilities.features.contains(Features::FORMAT_FEATURES_2);
+        let mut wide = vk::FormatProperties3::default();
+        let mut all = vk::FormatProperties2::default();
+        if is_wide {
+            all = all.push_next(&mut wide);
+        }
+        let (instance, physical) = (self.adapter.instance().raw(), self.adapter.raw());
+        // SAFETY: the format and the chained struct belong to features that the adapter has.
+        unsafe { instance.get_physical_device_format_properties2(physical, self.format, &mut all) };
+        let narrow = all.format_properties;
+        if is_wide {
+            return (wide.optimal_tiling_features, wide.buffer_features);
+        }
+        let widen = |flags: vk::FormatFeatureFlags| Can::from_raw(flags.as_raw().into());
+        (widen(narrow.optimal_tiling_features), widen(narrow.buffer_features))
+    }
+
+    /// The sample counts of such an image; none if it cannot exist.
+    fn samples(&self, kind: vk::ImageType, usage: Usage) -> Result<vk::SampleCountFlags> {
+        // SAFETY: a query on a live adapter, with a usage that is not empty.
+        let result = unsafe {
+            self.adapter.instance().raw().get_physical_device_image_format_properties(
+                self.adapter.raw(),
+                self.format,
+                kind,
+                vk::ImageTiling::OPTIMAL,
+                usage,
+                vk::ImageCreateFlags::empty(),
+            )
+        };
+        match result.map(|properties| properties.sample_counts) {
+            Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) => Ok(vk::SampleCountFlags::empty()),
+            result => result.context("vkGetPhysicalDeviceImageFormatProperties"),
+        }
+    }
+
+    /// Whether such a sparse image exists, with the standard tile shape.
+    fn is_sparse(&self, kind: vk::ImageType, samples: vk::SampleCountFlags, usage: Usage) -> bool {
+        // SAFETY: a query on a live adapter, with a sample count that the format has (01094).
+        let aspects = unsafe {
+            self.adapter.instance().raw().get_physical_device_sparse_image_format_properties(
+                self.adapter.raw(),
+                self.format,
+                kind,
+                samples,
+                usage,
+                vk::ImageTiling::OPTIMAL,
+            )
+        };
+        aspects.iter().any(|aspect| {
+            aspect.aspect_mask.intersects(format_aspects(self.format))
+                && !aspect.flags.contains(vk::SparseImageFormatFlags::NONSTANDARD_BLOCK_SIZE)
+        })
+    }
+}

@@ -1,0 +1,376 @@
+//! The Vulkan queues, each with one timeline that counts its submissions.
+
+use std::ops::{BitOr, BitOrAssign};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use arrayvec::ArrayVec;
+use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage, QueueFlags};
+use douze_map::{Capabilities, Dependency, Scope};
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+
+use crate::{Context, Device, Error, Result, Ticket};
+
+pub(crate) const MAX_QUEUES: usize = Role::ALL.len();
+
+/// What a queue is used for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// Any command.
+    Direct,
+    /// Dispatches and copies that overlap with rendering.
+    Compute,
+    /// Copies that overlap with both.
+    Copy,
+    /// Sparse binds.
+    Sparse,
+}
+
+impl Role {
+    /// Every role.
+    pub const ALL: [Self; 4] = [Self::Direct, Self::Compute, Self::Copy, Self::Sparse];
+
+    pub(crate) fn family(self, capabilities: &Capabilities) -> Option<u32> {
+        self.family_among(capabilities, 0..capabilities.queue_families.len() as u32)
+    }
+
+    /// The best of `families` for this role: the one that can do least else. Sparse binds prefer
+    /// the graphics family, where most of the work that follows them runs.
+    pub(crate) fn family_among(
+        self,
+        capabilities: &Capabilities,
+        families: impl Iterator<Item = u32>,
+    ) -> Option<u32> {
+        let (graphics, compute) = (QueueFlags::GRAPHICS, QueueFlags::COMPUTE);
+        let rank = |family: u32| {
+            let properties = capabilities.queue_families.get(family as usize)?;
+            let flags = properties.queue_flags;
+            let vk::Extent3D { width, height, depth } = properties.min_image_transfer_granularity;
+            let suits = match self {
+                Self::Direct => flags.contains(graphics | compute),
+                Self::Compute => flags.contains(compute),
+                Self::Copy => {
+                    flags.intersects(graphics | compute | QueueFlags::TRANSFER)
+                        && [width, height, depth] == [1; 3]
+                }
+                Self::Sparse => flags.contains(QueueFlags::SPARSE_BINDING),
+            };
+            let abilities = (flags & !(QueueFlags::TRANSFER | QueueFlags::SPARSE_BINDING)).as_raw();
+            let rank = match self {
+                Self::Sparse => !flags.contains(graphics) as u32,
+                _ => abilities.count_ones(),
+            };
+            (suits && properties.queue_count > 0).then_some((rank, family))
+        };
+        families.filter_map(rank).min().map(|(_, family)| family)
+    }
+}
+
+/// A value on each queue's timeline. It is reached when all of them are, and `|` gives the point
+/// that follows both sides. Only a submission makes one, so it never names work yet to come.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Points([u64; MAX_QUEUES]);
+
+impl Points {
+    /// The point before any work.
+    pub const START: Self = Self([0; MAX_QUEUES]);
+
+    /// Whether reaching this means that `other` is reached too.
+    #[inline]
+    pub fn covers(self, other: Self) -> bool {
+        self | other == self
+    }
+}
+
+impl BitOr for Points {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|queue| self.0[queue].max(other.0[queue])))
+    }
+}
+
+impl BitOrAssign for Points {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}
+
+/// One `VkQueue`.
+pub struct Queue {
+    index: usize,
+    family: u32,
+    flags: QueueFlags,
+    timeline: vk::Semaphore,
+    pool: vk::CommandPool,
+    /// Ends every submission: one barrier that shows all its writes to later work and to the host.
+    epilogue: vk::CommandBuffer,
+    submitted: AtomicU64,
+    /// The newest value that the timeline is known to have reached.
+    completed: AtomicU64,
+    state: Mutex<State>,
+}
+
+struct State {
+    raw: vk::Queue,
+    /// What the next command buffers run after without waiting on a semaphore.
+    ordered_after: Points,
+    buffers: Vec<vk::CommandBufferSubmitInfo<'static>>,
+}
+
+impl Queue {
+    /// # Safety
+    ///
+    /// The device was created with this family and queue index.
+    pub(crate) unsafe fn open(device: &Device, (family, index): (u32, u32)) -> Result<Self> {
+        // SAFETY: the caller's contract.
+        let raw = unsafe { device.raw().get_device_queue(family, index) };
+        let mut queue = Self {
+            index: device.queues.len(),
+            family,
+            flags: device.capabilities().queue_families[family as usize].queue_flags,
+            timeline: vk::Semaphore::null(),
+            pool: vk::CommandPool::null(),
+            epilogue: vk::CommandBuffer::null(),
+            submitted: AtomicU64::new(0),
+            completed: AtomicU64::new(0),
+            state: Mutex::new(State { raw, ordered_after: Points::START, buffers: Vec::new() }),
+        };
+        if let Err(error) = queue.create_objects(device.raw()) {
+            // SAFETY: nothing has been submitted, and null handles are ignored.
+            unsafe { queue.close(device.raw()) };
+            return Err(error);
+        }
+        Ok(queue)
+    }
+
+    fn create_objects(&mut self, raw: &ash::Device) -> Result<()> {
+        let mut kind =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        // SAFETY: timeline semaphores are enabled on every device.
+        self.timeline =
+            unsafe { raw.create_semaphore(&info, None) }.context("vkCreateSemaphore")?;
+        let any = QueueFlags::GRAPHICS | QueueFlags::COMPUTE | QueueFlags::TRANSFER;
+        if !self.flags.intersects(any) {
+            return Ok(());
+        }
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.family);
+        // SAFETY: the device has this family.
+        self.pool =
+            unsafe { raw.create_command_pool(&info, None) }.context("vkCreateCommandPool")?;
+        // SAFETY: the pool is new, and no other thread has it.
+        self.epilogue = unsafe { crate::commands::allocate(raw, self.pool) }?;
+
+        let destination = Scope::ALL | Scope::new(Stage::HOST, Access::HOST_READ);
+        let barrier = [Dependency { destination, ..Dependency::FULL }.memory_barrier()];
+        let dependency = vk::DependencyInfo::default().memory_barriers(&barrier);
+        let begin = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::SIMULTANEOUS_USE);
+        // SAFETY: the buffer is new, and every family has the stages ALL_COMMANDS and HOST.
+        unsafe {
+            raw.begin_command_buffer(self.epilogue, &begin).context("vkBeginCommandBuffer")?;
+            raw.cmd_pipeline_barrier2(self.epilogue, &dependency);
+            raw.end_command_buffer(self.epilogue).context("vkEndCommandBuffer")
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The queue belongs to `raw`, and its work is over.
+    pub(crate) unsafe fn close(self, raw: &ash::Device) {
+        // SAFETY: the epilogue is not pending (00041).
+        unsafe { raw.destroy_command_pool(self.pool, None) };
+        // SAFETY: no pending batch names the timeline (01137).
+        unsafe { raw.destroy_semaphore(self.timeline, None) };
+    }
+
+    /// The queue family.
+    #[inline]
+    pub fn family(&self) -> u32 {
+        self.family
+    }
+
+    /// What the family can do.
+    #[inline]
+    pub fn flags(&self) -> QueueFlags {
+        self.flags
+    }
+
+    /// The `VkQueue`, which nothing else uses while the guard lives.
+    pub fn lock(&self) -> MappedMutexGuard<'_, vk::Queue> {
+        MutexGuard::map(self.state.lock(), |state| &mut state.raw)
+    }
+
+    /// Notes a batch that signals `value` and comes after `waited`.
+    fn advance(&self, value: u64, mut waited: Points) -> Points {
+        self.submitted.store(value, Ordering::Release);
+        waited.0[self.index] = value;
+        waited
+    }
+}
+
+impl Device {
+    /// The end of all the work submitted so far.
+    pub fn submitted(&self) -> Points {
+        self.points(|queue| queue.submitted.load(Ordering::Acquire))
+    }
+
+    /// The work that was complete when the driver was last asked.
+    #[inline]
+    pub fn known_complete(&self) -> Points {
+        self.points(|queue| queue.completed.load(Ordering::Acquire))
+    }
+
+    /// The work that is complete, asking the driver about the queues on which `wanted` is not
+    /// known to be. A lost device has completed everything.
+    #[inline]
+    pub fn progress(&self, wanted: Points) -> Points {
+        self.points(|queue| match queue.completed.load(Ordering::Acquire) {
+            known if known >= wanted.0[queue.index] => known,
+            _ => self.read_timeline(queue),
+        })
+    }
+
+    /// Whether `points` is reached.
+    #[inline]
+    pub fn has_reached(&self, points: Points) -> bool {
+        self.progress(points).covers(points)
+    }
+
+    fn read_timeline(&self, queue: &Queue) -> u64 {
+        // SAFETY: the timeline lives as long as the device.
+        let value = unsafe { self.raw().get_semaphore_counter_value(queue.timeline) };
+        let value = self.check("vkGetSemaphoreCounterValue", value).unwrap_or(0);
+        let value = if self.is_lost() { u64::MAX } else { value };
+        queue.completed.fetch_max(value, Ordering::AcqRel).max(value)
+    }
+
+    /// Blocks until `points` is reached, and says whether that happened within the timeout.
+    pub fn wait(&self, points: Points, timeout_ns: u64) -> Result<bool> {
+        if self.is_lost() {
+            return Err(Error::DeviceLost);
+        }
+        let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
+            self.timelines(points, self.known_complete()).unzip();
+        if values.is_empty() {
+            return Ok(true);
+        }
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: the timelines live as long as the device, and each value has been submitted.
+        match unsafe { self.raw().wait_semaphores(&info, timeout_ns) } {
+            Err(vk::Result::TIMEOUT) => return Ok(false),
+            result => self.check("vkWaitSemaphores", result)?,
+        }
+        for (queue, value) in self.queues.iter().zip(points.0) {
+            queue.completed.fetch_max(value, Ordering::AcqRel);
+        }
+        Ok(true)
+    }
+
+    /// The semaphores and values to wait on for `points`, given that `already` is reached.
+    pub fn timelines(
+        &self,
+        points: Points,
+        already: Points,
+    ) -> impl Iterator<Item = (vk::Semaphore, u64)> {
+        let ahead = self.queues.iter().filter(move |q| points.0[q.index] > already.0[q.index]);
+        ahead.map(move |queue| (queue.timeline, points.0[queue.index]))
+    }
+
+    /// Runs `buffers` after `after`, then one full barrier, and returns the point after that.
+    /// `binary` holds a binary semaphore to wait on and one to signal, or null for none.
+    ///
+    /// # Safety
+    ///
+    /// The buffers are executable, of `role`'s family and not pending. Whatever they use was
+    /// alive when `ticket` was accepted. The semaphores are in a state to be used so.
+    pub unsafe fn submit(
+        &self,
+        role: Role,
+        after: Points,
+        buffers: impl IntoIterator<Item = vk::CommandBuffer>,
+        binary: Option<[vk::Semaphore; 2]>,
+        ticket: &mut Ticket,
+    ) -> Result<Points> {
+        if self.is_lost() {
+            return Err(Error::DeviceLost);
+        }
+        let queue = self.queue(role);
+        let state = &mut *queue.state.lock();
+        let last = queue.submitted.load(Ordering::Relaxed);
+        let after = queue.advance(last, after);
+        let on = |(semaphore, value)| {
+            let info = vk::SemaphoreSubmitInfo::default().semaphore(semaphore).value(value);
+            info.stage_mask(Stage::ALL_COMMANDS)
+        };
+        let binary = |side: usize| {
+            binary.map(|pair| (pair[side], 0)).filter(|pair| pair.0 != vk::Semaphore::null())
+        };
+        let waits: ArrayVec<_, { MAX_QUEUES + 1 }> =
+            self.timelines(after, state.ordered_after).chain(binary(0)).map(on).collect();
+        let signals: ArrayVec<_, 2> =
+            [(queue.timeline, last + 1)].into_iter().chain(binary(1)).map(on).collect();
+        let buffers = buffers.into_iter().chain([queue.epilogue]);
+        state.buffers.clear();
+        state
+            .buffers
+            .extend(buffers.map(|b| vk::CommandBufferSubmitInfo::default().command_buffer(b)));
+        let batch = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(&waits)
+            .command_buffer_infos(&state.buffers)
+            .signal_semaphore_infos(&signals);
+
+        // SAFETY: the lock gives this thread the queue; each wait's signal has been submitted; and
+        // the caller vouches for the buffers.
+        let result = unsafe { self.raw().queue_submit2(state.raw, &[batch], vk::Fence::null()) };
+        self.check("vkQueueSubmit2", result)?;
+        let done = queue.advance(last + 1, after);
+        state.ordered_after |= done;
+        ticket.include(done);
+        Ok(done)
+    }
+
+    /// Performs the binds of `info` after `after`, and returns the point after them.
+    ///
+    /// # Safety
+    ///
+    /// The device has sparse binding. `info` holds valid binds, no semaphore and no chain.
+    /// Whatever it names was alive when `ticket` was accepted.
+    pub unsafe fn bind_sparse(
+        &self,
+        after: Points,
+        info: vk::BindSparseInfo<'_>,
+        ticket: &mut Ticket,
+    ) -> Result<Points> {
+        if self.is_lost() {
+            return Err(Error::DeviceLost);
+        }
+        let queue = self.queue(Role::Sparse);
+        let state = queue.state.lock();
+        let last = queue.submitted.load(Ordering::Relaxed);
+        // Binds are unordered even against their own queue, so they wait on its timeline too.
+        let after = queue.advance(last, after);
+        let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
+            self.timelines(after, Points::START).unzip();
+        let (signal, signal_value) = ([queue.timeline], [last + 1]);
+        let mut timelines = vk::TimelineSemaphoreSubmitInfo::default()
+            .wait_semaphore_values(&values)
+            .signal_semaphore_values(&signal_value);
+        let info =
+            info.wait_semaphores(&semaphores).signal_semaphores(&signal).push_next(&mut timelines);
+
+        // SAFETY: the lock gives this thread the queue, and the caller vouches for the binds.
+        let result = unsafe { self.raw().queue_bind_sparse(state.raw, &[info], vk::Fence::null()) };
+        self.check("vkQueueBindSparse", result)?;
+        let done = queue.advance(last + 1, after);
+        ticket.include(done);
+        Ok(done)
+    }
+
+    #[inline]
+    fn points(&self, value: impl Fn(&Queue) -> u64) -> Points {
+        Points(std::array::from_fn(|index| self.queues.get(index).map_or(0, &value)))
+    }
+}
