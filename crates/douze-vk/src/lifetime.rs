@@ -109,7 +109,8 @@ impl Device {
     /// [Collects](Self::collect) if that could free something, or shorten a long log.
     pub fn collect_if_due(&self) {
         let lists = self.work.lists.lock();
-        let due = !lists.graveyard.is_empty() || lists.work.len() % COLLECT_EVERY == COLLECT_EVERY - 1;
+        let due =
+            !lists.graveyard.is_empty() || lists.work.len() % COLLECT_EVERY == COLLECT_EVERY - 1;
         drop(lists);
         if due {
             self.collect();

@@ -3,8 +3,8 @@
 use ash::vk::{self, FormatFeatureFlags2 as Can};
 use douze_shader::{BuiltIn, Module, Rebinding};
 use douze_types::{
-    BlendMode, CheckedGraphicsState, CheckedRootSignature, FillMode, Format, MAX_VIEWPORTS,
-    PrimitiveTopologyType, ShaderStage,
+    BlendMode, CheckedGraphicsState, CheckedRootSignature, DsvFlags, FillMode, Format,
+    MAX_VIEWPORTS, PrimitiveTopologyType, ShaderStage, StripCutValue,
 };
 
 use super::error::{PipelineError, Result, need};
@@ -40,6 +40,16 @@ pub struct GraphicsPlan {
     pub vertex_slots: Vec<VertexSlot>,
     /// The vertex attributes.
     pub attributes: Vec<vk::VertexInputAttributeDescription>,
+    /// The kind of primitive that is drawn.
+    pub topology_type: PrimitiveTopologyType,
+    /// The index that cuts a strip.
+    pub strip_cut: StripCutValue,
+    /// Whether topology and vertex strides are dynamic state.
+    pub has_dynamic_input: bool,
+    /// Whether there is a geometry shader.
+    pub has_geometry_shader: bool,
+    /// The planes that a draw can write, as the flags that would protect them.
+    pub written_planes: DsvFlags,
     /// 1, unless a shader chooses the viewport.
     pub viewport_count: u32,
     /// The rasteriser.
@@ -118,9 +128,17 @@ pub fn plan_graphics(
         && device.core.depth_clamp != vk::FALSE;
     let depth_clip = has_depth_clip.then_some(state.rasterizer.depth_clip_enable);
     let samples = state.sample_count.max(state.rasterizer.forced_sample_count);
+    let mut written_planes = DsvFlags::NONE;
+    written_planes.set(DsvFlags::READ_ONLY_DEPTH, state.depth_stencil.writes_depth());
+    written_planes.set(DsvFlags::READ_ONLY_STENCIL, state.depth_stencil.writes_stencil());
     let plan = GraphicsPlan {
         vertex_slots,
         attributes,
+        topology_type: state.topology_type,
+        strip_cut: state.strip_cut,
+        has_dynamic_input: device.features.contains(Features::EXTENDED_DYNAMIC_STATE),
+        has_geometry_shader: shaders.geometry.is_some(),
+        written_planes,
         viewport_count: match picks_viewport {
             true => device.limits.max_viewports.min(MAX_VIEWPORTS as u32),
             false => 1,

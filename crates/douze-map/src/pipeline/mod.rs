@@ -7,6 +7,7 @@ mod graphics;
 mod link;
 mod sampler;
 mod shader_support;
+mod variant;
 
 pub use bindings::*;
 pub use error::*;
@@ -15,3 +16,4 @@ pub use graphics::*;
 pub use link::VertexSlot;
 pub use sampler::*;
 pub use shader_support::*;
+pub use variant::*;

@@ -1,0 +1,101 @@
+//! What D3D12 sets on a command list and Vulkan compiles into a pipeline.
+
+use arrayvec::ArrayVec;
+use ash::vk;
+use douze_types::{
+    DsvFlags, MAX_RENDER_TARGETS, MAX_VERTEX_BUFFERS, PrimitiveTopology, PrimitiveTopologyType,
+    StripCutValue,
+};
+
+use super::{GraphicsPlan, topology};
+
+/// The attachments of a pass, as far as a pipeline must match them.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct PassFormats {
+    /// The format of each render target, or `UNDEFINED`. The last is never `UNDEFINED`.
+    pub colors: ArrayVec<vk::Format, MAX_RENDER_TARGETS>,
+    /// The depth-stencil format, or `UNDEFINED`.
+    pub depth: vk::Format,
+    /// The planes that the depth-stencil view protects.
+    pub read_only: DsvFlags,
+}
+
+/// One compilation of a graphics pipeline. Most pipelines only ever need the one that
+/// [`GraphicsPlan::likely_variant`] foresees.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// The topology, or one of its class where topology is dynamic state.
+    pub topology: vk::PrimitiveTopology,
+    /// Whether the largest index cuts a strip.
+    pub restart: bool,
+    /// The control points of a patch.
+    pub patch_points: u32,
+    /// The attachments. `read_only` has only the planes that the pipeline would write.
+    pub pass: PassFormats,
+    /// The stride of each of the plan's vertex slots; empty where strides are dynamic state.
+    pub strides: ArrayVec<u16, MAX_VERTEX_BUFFERS>,
+}
+
+impl GraphicsPlan {
+    /// The variant for a draw. `stride` gives that of an input slot.
+    pub fn variant(
+        &self,
+        drawn: PrimitiveTopology,
+        pass: &PassFormats,
+        stride: impl Fn(u32) -> u32,
+    ) -> Variant {
+        let restart = drawn.is_strip() && self.strip_cut != StripCutValue::Disabled;
+        let compiled = match drawn.topology_type() {
+            _ if !self.has_dynamic_input => drawn,
+            PrimitiveTopologyType::Line if restart => PrimitiveTopology::LineStrip,
+            PrimitiveTopologyType::Line => PrimitiveTopology::LineList,
+            PrimitiveTopologyType::Triangle if restart => PrimitiveTopology::TriangleStrip,
+            PrimitiveTopologyType::Triangle => PrimitiveTopology::TriangleList,
+            _ => drawn,
+        };
+        let fixed_slots = if self.has_dynamic_input { &[][..] } else { &self.vertex_slots };
+        Variant {
+            topology: topology(if self.has_geometry_shader { drawn } else { compiled }),
+            restart,
+            patch_points: if let PrimitiveTopology::PatchList(n) = drawn { n.into() } else { 0 },
+            pass: PassFormats { read_only: pass.read_only & self.written_planes, ..pass.clone() },
+            strides: fixed_slots.iter().map(|slot| stride(slot.slot) as u16).collect(),
+        }
+    }
+
+    /// The variant for the attachments that the pipeline declares and tightly packed vertices.
+    pub fn likely_variant(&self) -> Variant {
+        let has_strips = self.strip_cut != StripCutValue::Disabled;
+        let drawn = match self.topology_type {
+            PrimitiveTopologyType::Line if has_strips => PrimitiveTopology::LineStrip,
+            PrimitiveTopologyType::Line => PrimitiveTopology::LineList,
+            PrimitiveTopologyType::Triangle if has_strips => PrimitiveTopology::TriangleStrip,
+            PrimitiveTopologyType::Triangle => PrimitiveTopology::TriangleList,
+            PrimitiveTopologyType::Patch => PrimitiveTopology::PatchList(3),
+            _ => PrimitiveTopology::PointList,
+        };
+        let colors = self.targets.iter().map(|&(format, _)| format).collect();
+        let pass = PassFormats { colors, depth: self.depth_format, read_only: DsvFlags::NONE };
+        let slot_of = |slot| self.vertex_slots.iter().find(|known| known.slot == slot);
+        self.variant(drawn, &pass, |slot| slot_of(slot).map_or(0, |known| known.extent))
+    }
+
+    /// The depth and stencil tests, writing no plane that `variant` protects.
+    pub fn depth_stencil_of(
+        &self,
+        variant: &Variant,
+    ) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+        let mut tests = self.depth_stencil;
+        if variant.pass.read_only.contains(DsvFlags::READ_ONLY_DEPTH) {
+            tests.depth_write_enable = vk::FALSE;
+        }
+        if variant.pass.read_only.contains(DsvFlags::READ_ONLY_STENCIL) {
+            for face in [&mut tests.front, &mut tests.back] {
+                *face = vk::StencilOpState::default()
+                    .compare_op(face.compare_op)
+                    .compare_mask(face.compare_mask);
+            }
+        }
+        tests
+    }
+}

@@ -1,0 +1,211 @@
+//! Pipeline layouts, shader modules and the pipelines that are compiled from them.
+
+use std::sync::Arc;
+
+use ash::vk;
+use douze_map::{GraphicsPlan, LayoutPlan, ProgramPlan, Variant, format_aspects};
+use douze_types::InputRate;
+
+use super::SetLayout;
+use crate::{Context, Device, Owned, Result};
+
+/// A pipeline layout.
+pub struct PipelineLayout(Owned<vk::PipelineLayout>);
+
+impl PipelineLayout {
+    /// # Safety
+    ///
+    /// `plan` was made for `device`, and `sets` from its sets.
+    pub unsafe fn new<'a>(
+        device: &Arc<Device>,
+        plan: &LayoutPlan,
+        sets: impl Iterator<Item = &'a SetLayout>,
+    ) -> Result<Self> {
+        let sets: Vec<_> = sets.map(SetLayout::raw).collect();
+        let range = vk::PushConstantRange {
+            stage_flags: plan.push_stages,
+            offset: 0,
+            size: plan.push_size(),
+        };
+        let range = (range.size > 0).then_some(range);
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&sets)
+            .push_constant_ranges(range.as_slice());
+        // SAFETY: the set layouts are alive, and a plan stays within the device's limits.
+        let raw = unsafe { device.raw().create_pipeline_layout(&info, None) }
+            .context("vkCreatePipelineLayout")?;
+        // SAFETY: the device has just made it.
+        Ok(Self(unsafe { Owned::new(device, raw) }))
+    }
+
+    /// The handle.
+    #[inline]
+    pub fn raw(&self) -> vk::PipelineLayout {
+        self.0.raw()
+    }
+}
+
+/// The shader modules of one pipeline.
+pub struct Program(Vec<(vk::ShaderStageFlags, Owned<vk::ShaderModule>)>);
+
+impl Program {
+    /// # Safety
+    ///
+    /// `plan` was made for `device`, from valid shaders.
+    pub unsafe fn new(device: &Arc<Device>, plan: &ProgramPlan) -> Result<Self> {
+        let modules = plan.stages.iter().map(|(stage, code)| {
+            let info = vk::ShaderModuleCreateInfo::default().code(code);
+            // SAFETY: the caller vouches for the code.
+            let raw = unsafe { device.raw().create_shader_module(&info, None) }
+                .context("vkCreateShaderModule")?;
+            // SAFETY: the device has just made it.
+            Ok((*stage, unsafe { Owned::new(device, raw) }))
+        });
+        modules.collect::<Result<_>>().map(Self)
+    }
+
+    fn stages(&self) -> impl Iterator<Item = vk::PipelineShaderStageCreateInfo<'static>> {
+        self.0.iter().map(|(stage, module)| {
+            let info = vk::PipelineShaderStageCreateInfo::default();
+            info.stage(*stage).module(module.raw()).name(c"main")
+        })
+    }
+
+    /// Compiles a compute pipeline.
+    ///
+    /// # Safety
+    ///
+    /// The program is one compute shader, `layout` comes from the same plan, and `cache` is null
+    /// or a live cache of the same device.
+    pub unsafe fn compile_compute(
+        &self,
+        layout: &PipelineLayout,
+        cache: vk::PipelineCache,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let device = layout.0.device();
+        let stage = self.stages().next().unwrap_or_default();
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.raw());
+        // SAFETY: the caller's contract.
+        let made = unsafe { device.raw().create_compute_pipelines(cache, &[info], None) };
+        let made = made.map_err(|(_, error)| error).context("vkCreateComputePipelines")?;
+        // SAFETY: the device has just made it.
+        Ok(unsafe { Owned::new(device, made[0]) })
+    }
+
+    /// Compiles one variant of a graphics pipeline.
+    ///
+    /// # Safety
+    ///
+    /// The program, `layout` and `plan` were planned together, `variant` is one of that plan's, and
+    /// `cache` is null or a live cache of the same device.
+    pub unsafe fn compile_graphics(
+        &self,
+        layout: &PipelineLayout,
+        plan: &GraphicsPlan,
+        variant: &Variant,
+        cache: vk::PipelineCache,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let (bindings, divisors) = vertex_bindings(plan, variant);
+        let mut steps = vk::PipelineVertexInputDivisorStateCreateInfoEXT::default()
+            .vertex_binding_divisors(&divisors);
+        let mut vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&bindings)
+            .vertex_attribute_descriptions(&plan.attributes);
+        if !divisors.is_empty() {
+            vertex_input = vertex_input.push_next(&mut steps);
+        }
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(variant.topology)
+            .primitive_restart_enable(variant.restart);
+        let tessellation = vk::PipelineTessellationStateCreateInfo::default()
+            .patch_control_points(variant.patch_points.max(1));
+        let viewports = vk::PipelineViewportStateCreateInfo::default()
+            .viewport_count(plan.viewport_count)
+            .scissor_count(plan.viewport_count);
+        let mut clip = vk::PipelineRasterizationDepthClipStateCreateInfoEXT::default();
+        let mut rasterization = plan.rasterization;
+        if let Some(enable) = plan.depth_clip {
+            clip.depth_clip_enable = enable.into();
+            rasterization = rasterization.push_next(&mut clip);
+        }
+        let sample_mask = [plan.sample_mask];
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(plan.samples)
+            .sample_mask(&sample_mask)
+            .alpha_to_coverage_enable(plan.alpha_to_coverage);
+        let (pass, depth_stencil) = (&variant.pass, plan.depth_stencil_of(variant));
+        let blend_of =
+            |slot| plan.targets.get(slot).map(|target: &(_, _)| target.1).unwrap_or_default();
+        let attachments: Vec<_> = (0..pass.colors.len()).map(blend_of).collect();
+        let blend = vk::PipelineColorBlendStateCreateInfo::default()
+            .logic_op_enable(plan.logic_op.is_some())
+            .logic_op(plan.logic_op.unwrap_or_default())
+            .attachments(&attachments);
+        let has_stencil = format_aspects(pass.depth).contains(vk::ImageAspectFlags::STENCIL);
+        let mut formats = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(&pass.colors)
+            .depth_attachment_format(pass.depth)
+            .stencil_attachment_format(if has_stencil {
+                pass.depth
+            } else {
+                vk::Format::UNDEFINED
+            });
+        let dynamic = dynamic_states(plan);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
+        let stages: Vec<_> = self.stages().collect();
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&vertex_input)
+            .input_assembly_state(&assembly)
+            .tessellation_state(&tessellation)
+            .viewport_state(&viewports)
+            .rasterization_state(&rasterization)
+            .multisample_state(&multisample)
+            .depth_stencil_state(&depth_stencil)
+            .color_blend_state(&blend)
+            .dynamic_state(&dynamic)
+            .layout(layout.raw())
+            .push_next(&mut formats);
+        let device = layout.0.device();
+        // SAFETY: the caller's contract; a plan uses only enabled features.
+        let made = unsafe { device.raw().create_graphics_pipelines(cache, &[info], None) };
+        let made = made.map_err(|(_, error)| error).context("vkCreateGraphicsPipelines")?;
+        // SAFETY: the device has just made it.
+        Ok(unsafe { Owned::new(device, made[0]) })
+    }
+}
+
+fn vertex_bindings(
+    plan: &GraphicsPlan,
+    variant: &Variant,
+) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputBindingDivisorDescriptionEXT>) {
+    let (mut bindings, mut divisors) = (Vec::new(), Vec::new());
+    for (index, slot) in plan.vertex_slots.iter().enumerate() {
+        let (binding, stride) = (slot.slot, variant.strides.get(index).map_or(0, |&it| it.into()));
+        let input_rate = match slot.rate {
+            InputRate::PerVertex => vk::VertexInputRate::VERTEX,
+            InputRate::PerInstance(_) => vk::VertexInputRate::INSTANCE,
+        };
+        bindings.push(vk::VertexInputBindingDescription { binding, stride, input_rate });
+        if let InputRate::PerInstance(divisor @ (0 | 2..)) = slot.rate {
+            divisors.push(vk::VertexInputBindingDivisorDescriptionEXT { binding, divisor });
+        }
+    }
+    (bindings, divisors)
+}
+
+/// The same for every pipeline of a device, so that no pipeline change disturbs what is set.
+fn dynamic_states(plan: &GraphicsPlan) -> Vec<vk::DynamicState> {
+    use vk::DynamicState as State;
+    let mut states = vec![
+        State::VIEWPORT,
+        State::SCISSOR,
+        State::BLEND_CONSTANTS,
+        State::STENCIL_REFERENCE,
+        State::DEPTH_BOUNDS,
+    ];
+    if plan.has_dynamic_input {
+        states.extend([State::PRIMITIVE_TOPOLOGY, State::VERTEX_INPUT_BINDING_STRIDE]);
+    }
+    states
+}
