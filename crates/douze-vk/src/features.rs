@@ -151,6 +151,8 @@ pub(crate) const ROWS: &[Row] = rows! {
         PhysicalDeviceImage2DViewOf3DFeaturesEXT { image2_d_view_of3_d };
     SLICED_VIEW_OF_3D: NEVER [ext::image_sliced_view_of_3d::NAME]
         PhysicalDeviceImageSlicedViewOf3DFeaturesEXT { image_sliced_view_of3_d };
+    SINGLE_TEXEL_ALIGNMENT: NEVER [ext::texel_buffer_alignment::NAME]
+        PhysicalDeviceTexelBufferAlignmentFeaturesEXT { texel_buffer_alignment };
     SWAPCHAIN: NEVER [khr::swapchain::NAME];
     DEPTH_RANGE_UNRESTRICTED: NEVER [ext::depth_range_unrestricted::NAME];
     ACCELERATION_STRUCTURE + BUFFER_ADDRESS: NEVER [

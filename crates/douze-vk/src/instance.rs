@@ -58,7 +58,8 @@ impl Instance {
         let available = unsafe { entry.enumerate_instance_extension_properties(None) }
             .context("vkEnumerateInstanceExtensionProperties")?;
         let is_listed = |name| available.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
-        let extensions: Vec<_> = EXTENSIONS.iter().copied().filter(|&e| is_listed(e)).collect();
+        let extensions: Vec<_> =
+            EXTENSIONS.iter().copied().filter(|&e| is_listed(e) && is_usable(e)).collect();
         let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
 
         let api_version = options.max_api_version.unwrap_or(u32::MAX);
@@ -157,6 +158,14 @@ impl Drop for Instance {
             unsafe { self.raw.destroy_instance(None) };
         }
     }
+}
+
+/// Mesa tries to reach Wayland as soon as its extension is on, and complains on standard error
+/// where the environment names no way to.
+fn is_usable(extension: &CStr) -> bool {
+    let ways = ["XDG_RUNTIME_DIR", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"];
+    extension != khr::wayland_surface::NAME
+        || ways.iter().any(|way| std::env::var_os(way).is_some())
 }
 
 fn messenger_info(callback: &MessageCallback) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {

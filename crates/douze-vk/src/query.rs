@@ -14,10 +14,10 @@ const SAMPLE_COUNTS: [u32; 5] = [1, 2, 4, 8, 16];
 pub(crate) fn capabilities(
     adapter: &Adapter,
     core: vk::PhysicalDeviceFeatures,
-    features: Features,
+    mut features: Features,
 ) -> Result<Capabilities> {
     let (instance, physical) = (adapter.instance().raw(), adapter.raw());
-    let (properties, later_limits, max_allocation_size) = properties(adapter, features);
+    let (properties, later_limits, max_allocation_size) = properties(adapter, &mut features);
     // SAFETY: a query on a live adapter.
     let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
     let mut capabilities = Capabilities {
@@ -92,9 +92,10 @@ fn has_unified_layouts(adapter: &Adapter) -> Result<bool> {
     Ok(unified.unified_image_layouts == vk::TRUE)
 }
 
+/// Also takes away the features that a property rules out.
 fn properties(
     adapter: &Adapter,
-    features: Features,
+    features: &mut Features,
 ) -> (vk::PhysicalDeviceProperties, LaterLimits, u64) {
     let mut allocation = vk::PhysicalDeviceMaintenance3Properties::default();
     let mut buffer = vk::PhysicalDeviceMaintenance4Properties::default();
@@ -103,11 +104,13 @@ fn properties(
     let mut indexing = vk::PhysicalDeviceDescriptorIndexingProperties::default();
     let mut feedback = vk::PhysicalDeviceTransformFeedbackPropertiesEXT::default();
     let mut divisor = vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT::default();
+    let mut texels = vk::PhysicalDeviceTexelBufferAlignmentProperties::default();
     let mut all = vk::PhysicalDeviceProperties2::default()
         .push_next(&mut allocation)
         .push_next(&mut buffer)
         .push_next(&mut resolve);
-    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 4] = [
+    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 5] = [
+        (Features::SINGLE_TEXEL_ALIGNMENT, &mut texels),
         (Features::PUSH_DESCRIPTORS, &mut push),
         (Features::DESCRIPTOR_INDEXING, &mut indexing),
         (Features::TRANSFORM_FEEDBACK, &mut feedback),
@@ -119,6 +122,11 @@ fn properties(
     // SAFETY: the chain holds only structs of features that the adapter has.
     unsafe { adapter.instance().raw().get_physical_device_properties2(adapter.raw(), &mut all) };
     let properties = all.properties;
+    if texels.storage_texel_buffer_offset_single_texel_alignment == vk::FALSE
+        || texels.uniform_texel_buffer_offset_single_texel_alignment == vk::FALSE
+    {
+        *features -= Features::SINGLE_TEXEL_ALIGNMENT;
+    }
 
     let limits = LaterLimits {
         max_push_descriptors: push.max_push_descriptors,

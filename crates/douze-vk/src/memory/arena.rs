@@ -241,6 +241,18 @@ impl Allocation {
         }
     }
 
+    /// Tells debuggers what the memory and its buffer are called, if they are all its own.
+    pub fn set_name(&self, name: &str) {
+        if self.is_dedicated() {
+            // SAFETY: the block holds the memory.
+            unsafe { self.device().set_name(self.memory(), name) };
+            if self.block.buffer != vk::Buffer::null() {
+                // SAFETY: the block holds the buffer.
+                unsafe { self.device().set_name(self.block.buffer, name) };
+            }
+        }
+    }
+
     /// Binds `image` at `offset` from the start of the allocation.
     ///
     /// # Safety

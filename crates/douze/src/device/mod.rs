@@ -1,0 +1,137 @@
+//! The device: what creates every other object.
+
+mod allocation_info;
+mod budget;
+mod options;
+mod shared;
+mod support;
+
+use std::sync::Arc;
+
+use douze_map::{Capabilities, LayoutPolicy};
+use douze_types::Profile;
+use douze_vk::{Adapter, Instance, Requirements};
+
+pub(crate) use allocation_info::TextureFacts;
+pub use budget::*;
+pub use options::*;
+pub(crate) use shared::{Shared, role_of};
+pub use support::*;
+
+use crate::Result;
+use crate::queue::Scheduler;
+
+/// A GPU, opened for use. Clones are the same device.
+///
+/// Objects may be dropped in any order. When the device and all its queues and fences are gone,
+/// the last of those drops waits for the work that was submitted.
+#[doc(alias = "ID3D12Device")]
+#[derive(Clone)]
+pub struct Device(Arc<Owner>);
+
+/// Only devices, queues and fences hold this. Whatever work can retain holds just [`Shared`], so
+/// that parked work cannot keep its own scheduler alive.
+struct Owner {
+    shared: Arc<Shared>,
+    scheduler: Arc<Scheduler>,
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        self.scheduler.shut_down();
+    }
+}
+
+impl Device {
+    /// Opens the best adapter, or the one that `DOUZE_ADAPTER` names by index or by name.
+    #[doc(alias = "D3D12CreateDevice")]
+    pub fn new() -> Result<Self> {
+        Self::with_options(&DeviceOptions::default())
+    }
+
+    /// Opens the adapter that `options` choose.
+    pub fn with_options(options: &DeviceOptions) -> Result<Self> {
+        let wanted = options.adapter.clone().or_else(|| {
+            std::env::var_os(ADAPTER_VARIABLE).map(|value| value.to_string_lossy().into_owned())
+        });
+        let adapter = Instance::new(&options.instance)?.choose_adapter(wanted.as_deref())?;
+        Self::on_adapter(&adapter, options)
+    }
+
+    /// Opens one of the [`adapters`]. The adapter and instance in `options` play no part.
+    pub fn on_adapter(adapter: &Adapter, options: &DeviceOptions) -> Result<Self> {
+        let mut requirements = Requirements::of(adapter)?;
+        options.adjust(&mut requirements);
+        Self::from_backend(douze_vk::Device::new(requirements)?, options)
+    }
+
+    pub(crate) fn from_backend(vk: Arc<douze_vk::Device>, options: &DeviceOptions) -> Result<Self> {
+        let shared = Arc::new(Shared::new(vk, options)?);
+        let scheduler = Arc::new(Scheduler::new(shared.clone()));
+        Ok(Self(Arc::new(Owner { shared, scheduler })))
+    }
+
+    /// The adapter that it runs on.
+    pub fn adapter(&self) -> &Adapter {
+        self.shared().vk.adapter()
+    }
+
+    /// What it supports, in D3D12's terms.
+    #[inline]
+    pub fn profile(&self) -> &Profile {
+        &self.shared().profile
+    }
+
+    /// What it supports, in Vulkan's terms.
+    #[inline]
+    pub fn capabilities(&self) -> &Capabilities {
+        self.shared().vk.capabilities()
+    }
+
+    /// Which image layout each state gets.
+    pub fn layout_policy(&self) -> LayoutPolicy {
+        self.shared().policy
+    }
+
+    /// Whether the device has stopped for good.
+    #[doc(alias = "GetDeviceRemovedReason")]
+    pub fn is_lost(&self) -> bool {
+        self.shared().vk.is_lost()
+    }
+
+    /// Waits for all submitted work, and frees what was dropped while it ran. Work that still
+    /// waits for a fence is not submitted yet.
+    pub fn wait_idle(&self) -> Result<()> {
+        Ok(self.shared().vk.finish()?)
+    }
+
+    #[inline]
+    pub(crate) fn shared(&self) -> &Arc<Shared> {
+        &self.0.shared
+    }
+
+    #[inline]
+    pub(crate) fn scheduler(&self) -> &Arc<Scheduler> {
+        &self.0.scheduler
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl std::fmt::Debug for Device {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Device").field(&self.adapter().info().name).finish()
+    }
+}
+
+/// Every adapter, in Vulkan's order.
+#[doc(alias = "EnumAdapters")]
+pub fn adapters(options: &douze_vk::InstanceOptions) -> Result<Vec<Adapter>> {
+    Ok(Instance::new(options)?.adapters()?)
+}

@@ -1,0 +1,32 @@
+//! How a device is opened.
+
+use douze_map::{Capabilities, Features, LayoutPolicy};
+use douze_vk::{InstanceOptions, Requirements};
+
+/// The environment variable that names the adapter where [`DeviceOptions::adapter`] does not.
+pub const ADAPTER_VARIABLE: &str = "DOUZE_ADAPTER";
+
+/// How to open a [`Device`](crate::Device). The default suits a renderer.
+#[derive(Clone, Default)]
+pub struct DeviceOptions {
+    /// An adapter's index, or part of its name in any letter case.
+    pub adapter: Option<String>,
+    /// Vulkan's loader, version and validation layer.
+    pub instance: InstanceOptions,
+    /// Replaces the layout policy that suits the driver.
+    pub layout_policy: Option<LayoutPolicy>,
+    /// Features that only raw commands use, such as acceleration structures and mesh shaders.
+    /// Those that the adapter has are enabled.
+    pub extra_features: Features,
+    /// Takes capabilities away, to see how a renderer fares on a lesser device.
+    pub narrow: Option<fn(&mut Capabilities)>,
+}
+
+impl DeviceOptions {
+    pub(crate) fn adjust(&self, requirements: &mut Requirements) {
+        requirements.request(self.extra_features);
+        if let Some(narrow) = self.narrow {
+            requirements.narrow(narrow);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The part of a device that its objects hold.
+
+use std::sync::Arc;
+
+use douze_map::{Binding, Features, ImageOptions, LayoutPolicy, ScopeMapper, plan_image};
+use douze_types::{
+    CommandListType, CpuPageProperty, Format, HeapCategory, HeapProperties, HeapType, MemoryPool,
+    Profile, ResourceDesc, ResourceFlags, ResourceHeapTier,
+};
+use douze_vk::{Memory, MemoryKind, OneShots, Role};
+use parking_lot::Mutex;
+
+use super::DeviceOptions;
+use super::allocation_info::FactsCache;
+use crate::{Result, UsageError};
+
+const ROLES: [Role; 3] = [Role::Direct, Role::Compute, Role::Copy];
+
+/// The queue that runs lists of this type.
+#[inline]
+pub(crate) const fn role_of(list_type: CommandListType) -> Role {
+    match list_type {
+        CommandListType::Direct => Role::Direct,
+        CommandListType::Compute => Role::Compute,
+        CommandListType::Copy => Role::Copy,
+    }
+}
+
+pub(crate) struct Shared {
+    pub vk: Arc<douze_vk::Device>,
+    pub memory: Memory,
+    pub profile: Profile,
+    pub policy: LayoutPolicy,
+    pub(super) facts: FactsCache,
+    /// The memory types that suit each [`HeapCategory`].
+    type_bits: [u32; 3],
+    scopes: [ScopeMapper; ROLES.len()],
+    one_shots: [Mutex<OneShots>; ROLES.len()],
+}
+
+impl Shared {
+    pub fn new(vk: Arc<douze_vk::Device>, options: &DeviceOptions) -> Result<Self> {
+        let (capabilities, memory) = (vk.capabilities(), Memory::new(&vk)?);
+        let mut profile = douze_map::profile(capabilities, ResourceHeapTier::Tier2);
+        let type_bits = HeapCategory::ALL.map(|category| match category {
+            HeapCategory::Buffers => memory.buffer_type_bits(),
+            category => texture_type_bits(&vk, &profile, category),
+        });
+        let best = |bits| memory.best_type(MemoryKind::Video, bits);
+        let heap_of = |bits| best(bits).map(|i| capabilities.memory.types[i as usize].heap_index);
+        let for_all = type_bits.iter().fold(u32::MAX, |all, bits| all & bits);
+        let mixes = type_bits.iter().all(|&bits| heap_of(bits) == heap_of(for_all));
+        if !mixes || capabilities.memory.force_heap_tier_1 {
+            profile.heap_tier = ResourceHeapTier::Tier1;
+        }
+        Ok(Self {
+            memory,
+            profile,
+            policy: options.layout_policy.unwrap_or(capabilities.layout_policy),
+            facts: FactsCache::new(),
+            type_bits,
+            scopes: ROLES.map(|role| ScopeMapper::new(capabilities, vk.queue(role).flags())),
+            one_shots: ROLES.map(|role| Mutex::new(OneShots::new(&vk, role))),
+            vk,
+        })
+    }
+
+    /// Identifies the device among those that are alive.
+    #[inline]
+    pub fn id(&self) -> usize {
+        Arc::as_ptr(&self.vk).addr()
+    }
+
+    /// Checks that the `object` whose device is `id` is of this device.
+    #[inline]
+    pub fn check_owns(&self, id: usize, object: &'static str) -> Result<(), UsageError> {
+        if id == self.id() { Ok(()) } else { Err(UsageError::OtherDevice { object }) }
+    }
+
+    #[inline]
+    pub fn has(&self, features: Features) -> bool {
+        self.vk.capabilities().features.contains(features)
+    }
+
+    /// The stages and accesses of states on the queue of `role`.
+    #[inline]
+    pub fn scopes(&self, role: Role) -> &ScopeMapper {
+        &self.scopes[role as usize]
+    }
+
+    /// Pools for the library's own command buffers on the queue of `role`.
+    pub fn one_shots(&self, role: Role) -> &Mutex<OneShots> {
+        &self.one_shots[role as usize]
+    }
+
+    pub fn type_bits(&self, category: HeapCategory) -> u32 {
+        self.type_bits[category as usize]
+    }
+
+    /// The memory behind a heap with these properties.
+    #[inline]
+    pub fn memory_kind(&self, heap: &HeapProperties) -> MemoryKind {
+        let is_system = heap.memory_pool_preference == MemoryPool::L0;
+        match (heap.heap_type, heap.cpu_page_property) {
+            (HeapType::Default, _) => MemoryKind::Video,
+            (HeapType::Upload, _) => MemoryKind::Upload,
+            (HeapType::Readback, _) | (_, CpuPageProperty::WriteBack) => MemoryKind::Readback,
+            (_, CpuPageProperty::WriteCombine) if is_system => MemoryKind::Upload,
+            (HeapType::GpuUpload, _) | (_, CpuPageProperty::WriteCombine) => {
+                MemoryKind::VideoUpload
+            }
+            _ if is_system && !self.profile.uma => MemoryKind::System,
+            _ => MemoryKind::Video,
+        }
+    }
+}
+
+/// Vulkan promises that memory types vary only between colour and each depth format, so a few
+/// small textures stand for all.
+fn texture_type_bits(vk: &douze_vk::Device, profile: &Profile, category: HeapCategory) -> u32 {
+    let depth = ResourceFlags::ALLOW_DEPTH_STENCIL;
+    let samples: &[_] = match category {
+        HeapCategory::Targets => &[
+            (Format::R8G8B8A8Unorm, ResourceFlags::ALLOW_RENDER_TARGET),
+            (Format::D32Float, depth),
+            (Format::D24UnormS8Uint, depth),
+        ],
+        _ => &[(Format::R8G8B8A8Unorm, ResourceFlags::NONE)],
+    };
+    let options = ImageOptions { binding: Binding::Placed, ..Default::default() };
+    let type_bits = samples.iter().filter_map(|&(format, flags)| {
+        let desc =
+            ResourceDesc::texture_2d(format, 64, 64).with_flags(flags).check(profile).ok()?;
+        let plan = plan_image(&desc, &options, vk.capabilities()).ok()?;
+        Some(vk.planned_requirements(&plan).type_bits)
+    });
+    type_bits.fold(u32::MAX, |all, bits| all & bits)
+}

@@ -1,0 +1,28 @@
+//! Direct3D 12's resource model on any Vulkan device.
+//!
+//! A [`Device`] creates [`Resource`]s from D3D12's descriptions, in memory of their own or in a
+//! [`Heap`]. A [`CommandList`] moves them through D3D12's states and works on them, a
+//! [`CommandQueue`] runs lists, and a [`Fence`] says when. Names are D3D12's in Rust's case, and
+//! the documentation's search finds the originals.
+//!
+//! Safe calls never touch a freed object and never leave a resource's bounds. A wrong state can
+//! still give wrong pixels or lose the device, as in D3D12.
+
+mod device;
+mod error;
+mod heap;
+mod list;
+mod queue;
+mod resource;
+
+pub use ash;
+pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy};
+pub use douze_types::*;
+pub use douze_vk::{Adapter, AdapterInfo, Error as VulkanError, InstanceOptions, MessageCallback};
+
+pub use device::*;
+pub use error::*;
+pub use heap::*;
+pub use list::*;
+pub use queue::*;
+pub use resource::*;

@@ -1,0 +1,147 @@
+//! Command allocators: the memory that lists record into.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use douze_types::CommandListType;
+use douze_vk::{CommandPool, Role};
+use parking_lot::Mutex;
+
+use crate::device::Shared;
+use crate::{Device, Result, UsageError};
+
+/// The most stores that wait for reuse. Beyond that they are destroyed when their work is over.
+const MAX_RETIRED: usize = 8;
+
+/// Holds the commands of the lists recorded on it, one open list at a time, until it is reset.
+#[doc(alias = "ID3D12CommandAllocator")]
+pub struct CommandAllocator(Arc<AllocatorInner>);
+
+pub(crate) struct AllocatorInner {
+    shared: Arc<Shared>,
+    list_type: CommandListType,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// `None` while an open list has it.
+    store: Option<Store>,
+    /// Counts resets.
+    generation: u64,
+    /// The serial of the last work that runs commands from `store`.
+    last_use: u64,
+    /// Stores that were reset while in use, oldest first, each with its last use.
+    retired: VecDeque<(u64, Store)>,
+}
+
+/// All that is reused when an allocator is reset.
+#[derive(Default)]
+pub(crate) struct Store {
+    /// By [`Role`], since a list may move to the graphics family.
+    pools: [Option<CommandPool>; 3],
+}
+
+impl Store {
+    pub fn pool(&mut self, shared: &Shared, role: Role) -> Result<&mut CommandPool> {
+        Ok(match &mut self.pools[role as usize] {
+            Some(pool) => pool,
+            empty => empty.insert(CommandPool::new(&shared.vk, role)?),
+        })
+    }
+
+    /// # Safety
+    ///
+    /// No work that was recorded into the store is running, or will run.
+    unsafe fn reset(&mut self) -> Result<()> {
+        for pool in self.pools.iter_mut().flatten() {
+            // SAFETY: the caller's contract.
+            unsafe { pool.reset() }?;
+        }
+        Ok(())
+    }
+}
+
+/// The commands that were recorded on an allocator between two of its resets.
+#[derive(Clone)]
+pub(crate) struct Generation {
+    allocator: Arc<AllocatorInner>,
+    number: u64,
+}
+
+impl Generation {
+    /// Notes that the work with this serial runs some of them, unless they are gone.
+    pub fn claim(&self, serial: u64) -> Result<(), UsageError> {
+        let mut state = self.allocator.state.lock();
+        if state.generation != self.number {
+            return Err(UsageError::AllocatorWasReset);
+        }
+        state.last_use = state.last_use.max(serial);
+        Ok(())
+    }
+}
+
+/// An allocator's store, lent to an open list.
+pub(crate) struct Lease {
+    pub generation: Generation,
+    pub store: Store,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.generation.allocator.state.lock().store = Some(std::mem::take(&mut self.store));
+    }
+}
+
+impl Device {
+    /// Creates an allocator for lists of this type.
+    #[doc(alias = "CreateCommandAllocator")]
+    pub fn create_command_allocator(&self, list_type: CommandListType) -> CommandAllocator {
+        let store = Some(Store::default());
+        let state = State { store, generation: 0, last_use: 0, retired: VecDeque::new() };
+        let shared = self.shared().clone();
+        CommandAllocator(Arc::new(AllocatorInner { shared, list_type, state: Mutex::new(state) }))
+    }
+}
+
+impl CommandAllocator {
+    /// The type of its lists.
+    pub fn list_type(&self) -> CommandListType {
+        self.0.list_type
+    }
+
+    /// Reuses the memory of every list recorded so far, after which none of them can be executed.
+    ///
+    /// Work that is already queued is unaffected: the allocator then turns to other memory.
+    #[doc(alias = "Reset")]
+    pub fn reset(&self) -> Result<()> {
+        let state = &mut *self.0.state.lock();
+        let used = state.store.take().ok_or(UsageError::AllocatorInUse)?;
+        state.generation += 1;
+        state.retired.push_back((std::mem::take(&mut state.last_use), used));
+        let is_free = |&(last_use, _): &(u64, Store)| self.0.shared.vk.has_retired(last_use);
+        let free = state.retired.iter().position(is_free);
+        let mut store = free.and_then(|i| state.retired.remove(i)).unwrap_or_default().1;
+        state.retired.truncate(MAX_RETIRED);
+        // SAFETY: the store's last work is over, and its generation can be claimed no more.
+        let result = unsafe { store.reset() };
+        state.store = Some(if result.is_ok() { store } else { Store::default() });
+        result
+    }
+
+    pub(super) fn lend(&self, shared: &Shared, needed: CommandListType) -> Result<Lease> {
+        shared.check_owns(self.0.shared.id(), "allocator")?;
+        if self.0.list_type != needed {
+            return Err(UsageError::WrongListType { found: self.0.list_type, needed }.into());
+        }
+        let mut state = self.0.state.lock();
+        let store = state.store.take().ok_or(UsageError::AllocatorInUse)?;
+        let generation = Generation { allocator: self.0.clone(), number: state.generation };
+        Ok(Lease { generation, store })
+    }
+}
+
+impl std::fmt::Debug for CommandAllocator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("CommandAllocator").field(&self.list_type()).finish()
+    }
+}

@@ -1,0 +1,186 @@
+//! Transition, UAV and aliasing barriers.
+
+use douze_types::{ALL_SUBRESOURCES, BarrierFlags, ResourceStates, State, SubresourceRange};
+
+use super::{CommandList, Recorder};
+use crate::{Resource, Result, UsageError};
+
+/// A change in how a resource is used.
+#[doc(alias = "D3D12_RESOURCE_TRANSITION_BARRIER")]
+#[derive(Debug, Clone, Copy)]
+pub struct Transition<'a> {
+    /// The resource.
+    pub resource: &'a Resource,
+    /// One subresource, or [`ALL_SUBRESOURCES`].
+    pub subresource: u32,
+    /// The state that it is in.
+    pub before: State,
+    /// The state that it goes to.
+    pub after: State,
+    /// Makes this one half of a split barrier.
+    pub flags: BarrierFlags,
+}
+
+/// One barrier of [`CommandList::resource_barrier`].
+#[doc(alias = "D3D12_RESOURCE_BARRIER")]
+#[derive(Debug, Clone, Copy)]
+pub enum ResourceBarrier<'a> {
+    /// Changes a state.
+    Transition(Transition<'a>),
+    /// Finishes unordered accesses to a resource, or to any, before later ones start.
+    Uav(Option<&'a Resource>),
+    /// Hands memory from one placed or reserved resource to another; `None` is any. It only
+    /// synchronises, and destroys no data.
+    Aliasing {
+        /// The resource that had the memory.
+        before: Option<&'a Resource>,
+        /// The resource that gets it.
+        after: Option<&'a Resource>,
+    },
+}
+
+impl<'a> ResourceBarrier<'a> {
+    /// A transition of every subresource.
+    #[inline]
+    pub fn transition(
+        resource: &'a Resource,
+        before: impl Into<State>,
+        after: impl Into<State>,
+    ) -> Self {
+        Self::subresource_transition(resource, ALL_SUBRESOURCES, before, after)
+    }
+
+    /// A transition of one subresource.
+    #[inline]
+    pub fn subresource_transition(
+        resource: &'a Resource,
+        subresource: u32,
+        before: impl Into<State>,
+        after: impl Into<State>,
+    ) -> Self {
+        let (before, after, flags) = (before.into(), after.into(), BarrierFlags::NONE);
+        Self::Transition(Transition { resource, subresource, before, after, flags })
+    }
+
+    /// This transition as one half of a split barrier. Other barriers have no halves.
+    #[must_use]
+    pub const fn with_flags(mut self, flags: BarrierFlags) -> Self {
+        if let Self::Transition(transition) = &mut self {
+            transition.flags = flags;
+        }
+        self
+    }
+}
+
+impl CommandList {
+    /// Records `barriers`, which act in order. They and those of neighbouring calls reach Vulkan
+    /// together, at the next command.
+    #[doc(alias = "ResourceBarrier")]
+    #[track_caller]
+    pub fn resource_barrier(&mut self, barriers: &[ResourceBarrier<'_>]) {
+        self.record(|recorder| {
+            barriers.iter().try_for_each(|barrier| match *barrier {
+                ResourceBarrier::Transition(ref transition) => recorder.transition(transition),
+                ResourceBarrier::Uav(resource) => recorder.uav_barrier(resource),
+                ResourceBarrier::Aliasing { before, after } => {
+                    recorder.aliasing_barrier([before, after])
+                }
+            })
+        });
+    }
+
+    /// Records one transition of every subresource.
+    #[inline]
+    #[track_caller]
+    pub fn transition(
+        &mut self,
+        resource: &Resource,
+        before: impl Into<State>,
+        after: impl Into<State>,
+    ) {
+        self.resource_barrier(&[ResourceBarrier::transition(resource, before, after)]);
+    }
+}
+
+impl Recorder {
+    #[inline]
+    fn transition(&mut self, transition: &Transition<'_>) -> Result<()> {
+        let &Transition { resource, subresource, before, after, flags } = transition;
+        let inner = &*resource.0;
+        self.shared.check_owns(inner.device_id, "resource")?;
+        if !flags.is_empty()
+            || !inner.rules.allows_transition(self.list_type, before.states, after.states)
+        {
+            inner.rules.check_transition(self.list_type, before, after, flags)?;
+        }
+        if subresource != ALL_SUBRESOURCES {
+            inner.desc.subresource(subresource)?;
+        }
+        // A split barrier does all its work at the end.
+        if flags == BarrierFlags::BEGIN_ONLY {
+            return Ok(());
+        }
+        if !inner.layouts.is_always_general() {
+            let range = inner.desc.subresource_range(subresource)?;
+            self.change_layouts(resource, range, before.states, after.states)?;
+        } else if !resource.is_committed() {
+            self.note_transition(resource);
+        }
+        self.order_states(before.states, after.states);
+        Ok(())
+    }
+
+    /// A transition may be the only sign of a bindless use, so it counts as a placed texture's
+    /// first. Not so for a target, which its clear, discard or copy will announce.
+    #[inline]
+    pub fn note_transition(&mut self, resource: &Resource) {
+        if !resource.desc().is_buffer() && !resource.desc().is_target() {
+            self.batch.transitioned.push(resource.clone());
+        }
+    }
+
+    fn change_layouts(
+        &mut self,
+        resource: &Resource,
+        range: SubresourceRange,
+        before: ResourceStates,
+        after: ResourceStates,
+    ) -> Result<()> {
+        for first_plane in range.planes() {
+            let [old, new] =
+                [before, after].map(|states| resource.0.layouts.layout(states, first_plane));
+            if old != new {
+                let plane = SubresourceRange { first_plane, plane_count: 1, ..range };
+                self.change_layout(resource, plane, old, new)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn uav_barrier(&mut self, resource: Option<&Resource>) -> Result<()> {
+        self.list_type.check_states(ResourceStates::UNORDERED_ACCESS)?;
+        if let Some(resource) = resource {
+            self.shared.check_owns(resource.0.device_id, "resource")?;
+            resource.0.rules.check_uav_barrier()?;
+        }
+        self.order(self.scopes().uav());
+        Ok(())
+    }
+
+    fn aliasing_barrier(&mut self, resources: [Option<&Resource>; 2]) -> Result<()> {
+        for resource in resources.into_iter().flatten() {
+            self.shared.check_owns(resource.0.device_id, "resource")?;
+            if resource.is_committed() {
+                return Err(UsageError::NotAliasable.into());
+            }
+        }
+        self.hand_over_memory(self.scopes().aliasing());
+        Ok(())
+    }
+
+    /// Adds a barrier after which memory may belong to other resources.
+    pub fn hand_over_memory(&mut self, dependency: douze_map::Dependency) {
+        self.has_aliased = true;
+        self.order(dependency);
+    }
+}

@@ -1,0 +1,138 @@
+//! Command lists: recording, from `reset` to `close`.
+
+mod allocator;
+mod barrier;
+mod batch;
+mod buffer_copy;
+mod discard;
+mod recorder;
+mod recording;
+mod writes;
+
+use std::panic::Location;
+use std::sync::Arc;
+
+use douze_types::CommandListType;
+
+pub use allocator::CommandAllocator;
+pub use barrier::*;
+pub use batch::{EmittedBarrier, EmittedLayoutChange};
+pub use discard::*;
+pub(crate) use recorder::{Part, Recorder};
+pub(crate) use recording::{Recording, Segment, Status};
+pub(crate) use writes::TRANSFER_WRITE;
+
+use crate::{Device, Error, Result, UsageError};
+
+/// Commands for a [`CommandQueue`](crate::CommandQueue) of the same type.
+///
+/// Recording calls return nothing. The first one that fails spoils the list, and
+/// [`close`](Self::close) returns its error with the place of the call. A list keeps whatever it
+/// uses alive until it is reset or dropped.
+#[doc(alias = "ID3D12GraphicsCommandList")]
+pub struct CommandList {
+    pub(crate) recorder: Recorder,
+    /// The commands, from a successful `close` to the next `reset`.
+    closed: Option<Arc<Recording>>,
+    error: Option<Error>,
+    /// Whether it is open and unspoiled.
+    is_recording: bool,
+}
+
+impl Device {
+    /// Creates a list of the allocator's type, open for recording.
+    #[doc(alias = "CreateCommandList")]
+    pub fn create_command_list(&self, allocator: &CommandAllocator) -> Result<CommandList> {
+        let mut list = self.create_closed_command_list(allocator.list_type());
+        list.reset(allocator)?;
+        Ok(list)
+    }
+
+    /// Creates a list that is closed and empty.
+    #[doc(alias = "CreateCommandList1")]
+    pub fn create_closed_command_list(&self, list_type: CommandListType) -> CommandList {
+        let recorder = Recorder::new(self.shared().clone(), list_type);
+        CommandList { recorder, closed: None, error: None, is_recording: false }
+    }
+}
+
+impl CommandList {
+    /// Which queues can run it.
+    #[doc(alias = "GetType")]
+    #[inline]
+    pub fn list_type(&self) -> CommandListType {
+        self.recorder.list_type
+    }
+
+    /// Empties a closed list and opens it on `allocator`. Work that was queued is unaffected.
+    #[doc(alias = "Reset")]
+    pub fn reset(&mut self, allocator: &CommandAllocator) -> Result<()> {
+        if self.recorder.is_open() {
+            return Err(UsageError::ListOpen.into());
+        }
+        let lease = allocator.lend(&self.recorder.shared, self.list_type())?;
+        let previous = self.closed.take().and_then(Arc::into_inner);
+        self.error = self.recorder.open(lease, previous).err();
+        self.is_recording = self.error.is_none();
+        self.error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Ends recording, and returns the error of the first call that failed.
+    #[doc(alias = "Close")]
+    pub fn close(&mut self) -> Result<()> {
+        if !self.recorder.is_open() {
+            return Err(UsageError::ListClosed.into());
+        }
+        if std::mem::take(&mut self.is_recording) {
+            match self.recorder.finish() {
+                Ok(recording) => self.closed = Some(Arc::new(recording)),
+                Err(error) => self.error = Some(error),
+            }
+        }
+        self.recorder.release();
+        self.error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Spoils the list with `error`, unless it has one. A layer above douze reports its own
+    /// recording errors this way.
+    #[cold]
+    #[track_caller]
+    pub fn fail(&mut self, error: impl Into<Error>) {
+        self.is_recording = false;
+        let location = Location::caller();
+        self.error
+            .get_or_insert_with(|| Error::Recorded { location, error: Box::new(error.into()) });
+    }
+
+    /// Runs one recording call. Every public one is `#[track_caller]` and goes through here.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn record(&mut self, call: impl FnOnce(&mut Recorder) -> Result<()>) {
+        if !self.is_recording {
+            return self.fail(UsageError::ListClosed);
+        }
+        self.recorder.location = Location::caller();
+        if let Err(error) = call(&mut self.recorder) {
+            self.fail(error);
+        }
+    }
+
+    /// What a queue runs; `None` if the list has never been opened.
+    pub(crate) fn recording(&self) -> Result<Option<&Arc<Recording>>> {
+        match &self.error {
+            Some(error) => Err(error.clone()),
+            None if self.recorder.is_open() => Err(UsageError::ListOpen.into()),
+            None => Ok(self.closed.as_ref()),
+        }
+    }
+}
+
+impl std::fmt::Debug for CommandList {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("CommandList")
+            .field("list_type", &self.list_type())
+            .field("is_open", &self.recorder.is_open())
+            .field("error", &self.error)
+            .finish()
+    }
+}

@@ -1,0 +1,212 @@
+//! The state of an open list, and the steps that every recording call shares.
+//!
+//! A call goes in this order: check its arguments; [`require`](Recorder::require) a family that
+//! can run it; announce each resource with [`access`](Recorder::access) and each ordered write;
+//! and only then take the command buffer from [`commands`](Recorder::commands). The earlier steps
+//! may add barriers, or start another command buffer.
+
+use std::any::Any;
+use std::panic::Location;
+use std::sync::Arc;
+
+use ash::vk;
+use douze_map::ScopeMapper;
+use douze_types::{CommandListType, ResourceStates, SubresourceRange};
+use douze_vk::{Context, Role};
+use rustc_hash::FxHashSet;
+
+use super::allocator::{Lease, Store};
+use super::batch::Batch;
+use super::buffer_copy::PendingCopies;
+use super::writes::Writes;
+use super::{Recording, Segment};
+use crate::device::{Shared, role_of};
+use crate::{Resource, Result, UsageError};
+
+/// The part of a resource that a command uses.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Part {
+    /// Some bytes of a buffer.
+    Bytes(#[expect(dead_code, reason = "for the debug layer")] [u64; 2]),
+    /// Some texels of these subresources.
+    Subresources(#[expect(dead_code, reason = "for the debug layer")] SubresourceRange),
+}
+
+pub(crate) struct Recorder {
+    pub shared: Arc<Shared>,
+    pub list_type: CommandListType,
+    /// Where the call that is being recorded was made.
+    pub location: &'static Location<'static>,
+    /// The queue of the current segment.
+    role: Role,
+    /// The current segment's command buffer.
+    pub(super) buffer: vk::CommandBuffer,
+    lease: Option<Lease>,
+    pub recording: Recording,
+    /// The addresses of the objects that `recording` holds.
+    retained: FxHashSet<usize>,
+    pub(super) batch: Batch,
+    pub(super) writes: Writes,
+    pub(super) copies: PendingCopies,
+    /// Whether the current segment has an aliasing barrier, before which memory had other owners.
+    pub(super) has_aliased: bool,
+}
+
+impl Recorder {
+    pub(super) fn new(shared: Arc<Shared>, list_type: CommandListType) -> Self {
+        Self {
+            shared,
+            list_type,
+            location: Location::caller(),
+            role: role_of(list_type),
+            buffer: vk::CommandBuffer::null(),
+            lease: None,
+            recording: Recording::default(),
+            retained: FxHashSet::default(),
+            batch: Batch::default(),
+            writes: Writes::default(),
+            copies: PendingCopies::default(),
+            has_aliased: false,
+        }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.lease.is_some()
+    }
+
+    /// Starts a recording, in the room of `previous` if there is one.
+    pub(super) fn open(&mut self, lease: Lease, previous: Option<Recording>) -> Result<()> {
+        self.recording = previous.unwrap_or_default();
+        self.recording.clear();
+        self.recording.generation = Some(lease.generation.clone());
+        self.lease = Some(lease);
+        self.retained.clear();
+        self.batch.restart();
+        self.writes.clear();
+        self.copies.clear();
+        self.begin_segment(role_of(self.list_type)).inspect_err(|_| self.release())
+    }
+
+    /// Ends the recording.
+    pub(super) fn finish(&mut self) -> Result<Recording> {
+        self.name_transitioned()?;
+        // The next list of the same submission may write the same memory.
+        self.order_earlier_writes();
+        self.end_segment()?;
+        Ok(std::mem::take(&mut self.recording))
+    }
+
+    /// Gives the allocator its store back.
+    pub(super) fn release(&mut self) {
+        self.lease = None;
+        self.recording.clear();
+    }
+
+    /// The device's functions.
+    #[inline]
+    pub fn raw(&self) -> &ash::Device {
+        self.shared.vk.raw()
+    }
+
+    /// The stages and accesses of states in the current segment.
+    #[inline]
+    pub fn scopes(&self) -> &ScopeMapper {
+        self.shared.scopes(self.role)
+    }
+
+    /// What the current segment's family can do.
+    #[inline]
+    pub fn family_flags(&self) -> vk::QueueFlags {
+        self.shared.vk.queue(self.role).flags()
+    }
+
+    /// What the allocator reuses after its reset.
+    pub fn store(&mut self) -> Result<&mut Store, UsageError> {
+        self.lease.as_mut().map(|lease| &mut lease.store).ok_or(UsageError::ListClosed)
+    }
+
+    /// Moves the rest of the list to the graphics family, if the current one lacks `flags`.
+    #[inline]
+    #[expect(dead_code, reason = "for texture copies")]
+    pub fn require(&mut self, flags: vk::QueueFlags) -> Result<()> {
+        if !self.family_flags().contains(flags) {
+            self.name_transitioned()?;
+            self.end_segment()?;
+            self.begin_segment(Role::Direct)?;
+        }
+        Ok(())
+    }
+
+    /// Announces that the next command uses `part` of `resource`, which must be in `states`.
+    #[inline]
+    pub fn access(
+        &mut self,
+        resource: &Resource,
+        _part: Part,
+        states: ResourceStates,
+    ) -> Result<()> {
+        self.list_type.check_states(states)?;
+        self.name_transitioned()?;
+        self.retain_resource(resource)
+    }
+
+    /// Keeps `resource` alive, and has it out of UNDEFINED before the next command.
+    #[inline]
+    pub fn retain_resource(&mut self, resource: &Resource) -> Result<()> {
+        if self.retained.contains(&resource.id()) { Ok(()) } else { self.add_resource(resource) }
+    }
+
+    fn add_resource(&mut self, resource: &Resource) -> Result<()> {
+        self.shared.check_owns(resource.0.device_id, "resource")?;
+        self.retained.insert(resource.id());
+        self.recording.resources.push(resource.clone());
+        let first_use = resource.0.texture.as_ref().and_then(|texture| texture.first_use.as_ref());
+        match first_use.map(|first_use| first_use.done.get()) {
+            None => {}
+            Some(Some(&done)) => self.recording.after |= done,
+            Some(None) => {
+                if self.has_aliased {
+                    self.end_segment()?;
+                    self.begin_segment(self.role)?;
+                }
+                let segment = self.recording.segments.last_mut();
+                segment.ok_or(UsageError::ListClosed)?.first_uses.push(resource.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps `object` alive for as long as the list can be executed. Says whether it is new to it.
+    #[inline]
+    #[expect(dead_code, reason = "for pipelines")]
+    pub fn retain<T: Any + Send + Sync>(&mut self, object: &Arc<T>) -> bool {
+        let is_new = self.retained.insert(Arc::as_ptr(object).addr());
+        if is_new {
+            self.recording.objects.push(object.clone());
+        }
+        is_new
+    }
+
+    /// The command buffer, outside any render pass, with all that was put off recorded into it.
+    #[inline]
+    pub fn commands(&mut self) -> vk::CommandBuffer {
+        self.flush_copies();
+        self.flush_barriers();
+        self.buffer
+    }
+
+    fn begin_segment(&mut self, role: Role) -> Result<()> {
+        let shared = self.shared.clone();
+        self.buffer = self.store()?.pool(&shared, role)?.begin()?;
+        self.role = role;
+        self.has_aliased = false;
+        self.recording.segments.push(Segment { role, buffer: self.buffer, first_uses: Vec::new() });
+        Ok(())
+    }
+
+    fn end_segment(&mut self) -> Result<()> {
+        let buffer = self.commands();
+        // SAFETY: the buffer is open, and the lease gives this list its pool.
+        Ok(unsafe { self.raw().end_command_buffer(buffer) }.context("vkEndCommandBuffer")?)
+    }
+}

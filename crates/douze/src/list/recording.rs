@@ -1,0 +1,59 @@
+//! What a closed list leaves for a queue to run.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use ash::vk;
+use douze_vk::{Points, Role};
+use parking_lot::Mutex;
+
+use super::allocator::Generation;
+use crate::Resource;
+
+/// One Vulkan command buffer of a list.
+pub(crate) struct Segment {
+    /// The queue that runs it.
+    pub role: Role,
+    pub buffer: vk::CommandBuffer,
+    /// The textures that must have left UNDEFINED before it starts, and may not earlier.
+    pub first_uses: Vec<Resource>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Status {
+    /// Accepted by a queue, but not yet by Vulkan.
+    Queued,
+    /// Not pending after this point.
+    Until(Points),
+}
+
+impl Default for Status {
+    fn default() -> Self {
+        Self::Until(Points::START)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Recording {
+    pub generation: Option<Generation>,
+    pub segments: Vec<Segment>,
+    /// The transitions out of UNDEFINED, made by earlier lists, that its textures rely on.
+    pub after: Points,
+    /// Each resource that it uses, once.
+    pub resources: Vec<Resource>,
+    /// Every other object that it uses, once.
+    pub objects: Vec<Arc<dyn Any + Send + Sync>>,
+    pub status: Mutex<Status>,
+}
+
+impl Recording {
+    /// Lets go of everything, and keeps the vectors' room.
+    pub fn clear(&mut self) {
+        self.generation = None;
+        self.segments.clear();
+        self.after = Points::START;
+        self.resources.clear();
+        self.objects.clear();
+        *self.status.get_mut() = Status::default();
+    }
+}

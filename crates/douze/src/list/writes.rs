@@ -1,0 +1,242 @@
+//! The writes that D3D12 orders with no barrier: copies, resolves, clears and render passes that
+//! reach the same memory (COPY-7).
+//!
+//! Vulkan orders none of them. Remembering what was written since the last such barrier gives one
+//! to each overlap, and none to thousands of disjoint copies.
+
+use std::collections::BTreeMap;
+
+use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
+use douze_map::{Dependency, Scope};
+use douze_types::{SubresourceRange, TexelBox};
+use douze_vk::BufferRange;
+use rustc_hash::FxHashMap;
+
+use super::Recorder;
+
+/// Past this many regions of one image, a barrier costs less than the search.
+const MAX_REGIONS: usize = 4096;
+/// Neighbouring writes tend to lie together, so each run of this many gets a bounding region.
+const RUN: usize = 64;
+
+/// A copy, a resolve or a clear by a transfer command.
+pub(crate) const TRANSFER_WRITE: Scope = Scope::new(Stage::ALL_TRANSFER, Access::TRANSFER_WRITE);
+
+/// Disjoint byte ranges of one Vulkan buffer, as start and end.
+#[derive(Default)]
+struct Ranges {
+    /// Those that came in rising order, as most do.
+    rising: Vec<(u64, u64)>,
+    others: BTreeMap<u64, u64>,
+}
+
+impl Ranges {
+    /// Adds a range, unless it overlaps another.
+    #[inline]
+    fn insert(&mut self, start: u64, end: u64) -> bool {
+        // Every one of `others` ends before the last of `rising` does.
+        if self.rising.last().is_none_or(|last| last.1 <= start) {
+            self.rising.push((start, end));
+            return true;
+        }
+        let next = self.rising[self.rising.partition_point(|range| range.1 <= start)];
+        let previous = self.others.range(..end).next_back();
+        let is_free = end <= next.0 && previous.is_none_or(|(_, &other_end)| other_end <= start);
+        is_free && self.others.insert(start, end).is_none()
+    }
+}
+
+/// Texels of some subresources: a box in x, y, z, mip, slice and plane.
+#[derive(Clone, Copy)]
+struct Region {
+    start: [u32; 6],
+    end: [u32; 6],
+}
+
+impl Region {
+    fn new(range: &SubresourceRange, texels: Option<&TexelBox>) -> Self {
+        let all = TexelBox::new(0..u32::MAX, 0..u32::MAX, 0..u32::MAX);
+        let TexelBox { left, top, front, right, bottom, back } = *texels.unwrap_or(&all);
+        let (mips, slices, planes) = (range.mips(), range.slices(), range.planes());
+        Self {
+            start: [left, top, front, mips.start, slices.start, planes.start],
+            end: [right, bottom, back, mips.end, slices.end, planes.end],
+        }
+    }
+
+    #[inline]
+    fn overlaps(&self, other: &Self) -> bool {
+        (0..6).all(|axis| self.start[axis] < other.end[axis] && other.start[axis] < self.end[axis])
+    }
+
+    fn grow(&mut self, other: &Self) {
+        for axis in 0..6 {
+            self.start[axis] = self.start[axis].min(other.start[axis]);
+            self.end[axis] = self.end[axis].max(other.end[axis]);
+        }
+    }
+}
+
+/// Disjoint regions of one image.
+#[derive(Default)]
+struct Regions {
+    all: Vec<Region>,
+    bounds: Vec<Region>,
+}
+
+impl Regions {
+    /// Adds a region, unless it overlaps another or there are too many.
+    fn insert(&mut self, region: Region) -> bool {
+        let mut runs = self.bounds.iter().zip(self.all.chunks(RUN));
+        let hits = |run: &[Region]| run.iter().any(|other| other.overlaps(&region));
+        if self.all.len() == MAX_REGIONS
+            || runs.any(|(bound, run)| bound.overlaps(&region) && hits(run))
+        {
+            return false;
+        }
+        match self.bounds.get_mut(self.all.len() / RUN) {
+            Some(bound) => bound.grow(&region),
+            None => self.bounds.push(region),
+        }
+        self.all.push(region);
+        true
+    }
+}
+
+/// A `T` for each Vulkan object that was written. Cleared, it keeps them for their room.
+struct ByTarget<K, T> {
+    indices: FxHashMap<K, usize>,
+    values: Vec<T>,
+}
+
+impl<K, T> Default for ByTarget<K, T> {
+    fn default() -> Self {
+        Self { indices: FxHashMap::default(), values: Vec::new() }
+    }
+}
+
+impl<K: Eq + std::hash::Hash, T: Default> ByTarget<K, T> {
+    #[inline]
+    fn get(&mut self, target: K) -> &mut T {
+        let next = self.indices.len();
+        let index = *self.indices.entry(target).or_insert(next);
+        if index == self.values.len() {
+            self.values.push(T::default());
+        }
+        &mut self.values[index]
+    }
+
+    fn clear(&mut self, clear: impl Fn(&mut T)) {
+        self.values[..self.indices.len()].iter_mut().for_each(clear);
+        self.indices.clear();
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Writes {
+    /// How everything below was written.
+    scope: Scope,
+    buffers: ByTarget<vk::Buffer, Ranges>,
+    images: ByTarget<vk::Image, Regions>,
+}
+
+impl Writes {
+    pub fn clear(&mut self) {
+        self.scope = Scope::NONE;
+        self.buffers.clear(|ranges| {
+            ranges.rising.clear();
+            ranges.others.clear();
+        });
+        self.images.clear(|regions| {
+            regions.all.clear();
+            regions.bounds.clear();
+        });
+    }
+}
+
+impl Recorder {
+    /// Announces that the next command writes `size` bytes at `at`, in `scope`.
+    #[inline]
+    pub fn order_buffer_write(&mut self, at: BufferRange, size: u64, scope: Scope) {
+        self.order_write(scope, |writes| {
+            writes.buffers.get(at.buffer).insert(at.offset, at.offset + size)
+        });
+    }
+
+    /// Announces that the next command writes `texels` of `range`, or all of it, in `scope`.
+    #[expect(dead_code, reason = "for texture copies")]
+    pub fn order_image_write(
+        &mut self,
+        image: vk::Image,
+        range: &SubresourceRange,
+        texels: Option<&TexelBox>,
+        scope: Scope,
+    ) {
+        let region = Region::new(range, texels);
+        self.order_write(scope, |writes| writes.images.get(image).insert(region));
+    }
+
+    #[inline]
+    fn order_write(&mut self, scope: Scope, insert: impl Fn(&mut Writes) -> bool) {
+        if !insert(&mut self.writes) {
+            self.order_earlier_writes();
+            insert(&mut self.writes);
+        }
+        self.writes.scope |= scope;
+    }
+
+    /// Adds a barrier between the writes so far and every later write of their kinds.
+    pub fn order_earlier_writes(&mut self) {
+        if !self.writes.scope.is_empty() {
+            self.order(Dependency {
+                source: self.writes.scope.writes(),
+                destination: self.ordered_scope(),
+            });
+            self.writes.clear();
+        }
+    }
+
+    /// Every kind of write that needs no barrier in D3D12, as far as the family has it.
+    fn ordered_scope(&self) -> Scope {
+        use douze_types::ResourceStates as States;
+        let states =
+            States::COPY_DEST | States::RESOLVE_DEST | States::RENDER_TARGET | States::DEPTH_WRITE;
+        let states = if self.family_flags().contains(vk::QueueFlags::GRAPHICS) {
+            states
+        } else {
+            States::COPY_DEST
+        };
+        self.scopes().destination(states) | TRANSFER_WRITE | self.writes.scope
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_is_refused_exactly_when_it_overlaps_an_earlier_one() {
+        let mut random = fastrand::Rng::with_seed(12);
+        for _ in 0..200 {
+            let (mut ranges, mut model) = (Ranges::default(), Vec::<(u64, u64)>::new());
+            for _ in 0..60 {
+                let start = random.u64(..400);
+                let end = start + random.u64(1..12);
+                let is_free = model.iter().all(|other| other.1 <= start || end <= other.0);
+                assert_eq!(ranges.insert(start, end), is_free);
+                model.extend(is_free.then_some((start, end)));
+            }
+        }
+    }
+
+    #[test]
+    fn the_cells_of_an_atlas_are_disjoint_until_one_is_written_twice() {
+        let range = SubresourceRange::from(douze_types::Subresource::default());
+        let cell = |x, y| Region::new(&range, Some(&TexelBox::new(x..x + 4, y..y + 4, 0..1)));
+        let mut regions = Regions::default();
+        assert!((0..1024).all(|index| regions.insert(cell(index % 32 * 4, index / 32 * 4))));
+        assert!(!regions.insert(cell(62, 62)));
+        assert!(regions.insert(Region::new(&SubresourceRange { first_mip: 1, ..range }, None)));
+        assert!(!regions.insert(Region::new(&range, None)));
+    }
+}

@@ -1,0 +1,153 @@
+//! One `execute_command_lists` call, from its acceptance to its last Vulkan submission.
+
+use std::sync::Arc;
+
+use ash::vk;
+use douze_map::Dependency;
+use douze_types::CommandListType;
+use douze_vk::{CommandPool, Points, Ticket};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use crate::device::Shared;
+use crate::list::{Recording, Segment, Status};
+use crate::resource::{FirstUse, Texture};
+use crate::{CommandList, Result, UsageError};
+
+pub(crate) struct Execution {
+    /// Dropped first, so that what only `recordings` holds is freed as soon as it can be.
+    ticket: Ticket,
+    recordings: SmallVec<[Arc<Recording>; 4]>,
+    /// How many segments, over all recordings, have been submitted.
+    submitted: usize,
+    end: Points,
+}
+
+impl Execution {
+    /// Checks `lists`, and marks them as queued until this is dropped.
+    pub fn new(shared: &Shared, needed: CommandListType, lists: &[&CommandList]) -> Result<Self> {
+        let ticket = shared.vk.accept();
+        let mut this =
+            Self { ticket, recordings: SmallVec::new(), submitted: 0, end: Points::START };
+        for list in lists {
+            shared.check_owns(list.recorder.shared.id(), "command list")?;
+            if list.list_type() != needed {
+                return Err(UsageError::WrongListType { found: list.list_type(), needed }.into());
+            }
+            let Some(recording) = list.recording()? else { continue };
+            let mut status = recording.status.lock();
+            if !matches!(*status, Status::Until(end) if shared.vk.has_reached(end)) {
+                return Err(UsageError::ListPending.into());
+            }
+            if let Some(generation) = &recording.generation {
+                generation.claim(this.ticket.serial())?;
+            }
+            *status = Status::Queued;
+            this.recordings.push(recording.clone());
+        }
+        Ok(this)
+    }
+
+    /// Whether some of it has reached Vulkan.
+    pub fn has_started(&self) -> bool {
+        self.submitted > 0
+    }
+
+    /// Submits what is left after `after`, and moves that past it. Each run of segments for one
+    /// queue is one submission.
+    pub fn submit(&mut self, shared: &Shared, after: &mut Points) -> Result<()> {
+        *after |= shared.memory.initialize()?;
+        *after = self.recordings.iter().fold(*after, |after, recording| after | recording.after);
+        let segments = self.recordings.iter().flat_map(|recording| &recording.segments);
+        let segments: SmallVec<[_; 8]> = segments.skip(self.submitted).collect();
+        for run in segments.chunk_by(|a, b| a.role == b.role) {
+            *after = submit_run(shared, run, *after, &mut self.ticket)?;
+            self.end = *after;
+            self.submitted += run.len();
+        }
+        for recording in &self.recordings {
+            *recording.status.lock() = Status::Until(self.end);
+        }
+        self.submitted = usize::MAX;
+        Ok(())
+    }
+}
+
+impl Drop for Execution {
+    fn drop(&mut self) {
+        if self.submitted != usize::MAX {
+            for recording in &self.recordings {
+                *recording.status.lock() = Status::Until(self.end);
+            }
+        }
+    }
+}
+
+/// The textures that `segment` may be the first to use.
+fn first_uses(segment: &Segment) -> impl Iterator<Item = (&Texture, &Arc<FirstUse>)> {
+    let textures = segment.first_uses.iter().filter_map(|resource| resource.0.texture.as_deref());
+    textures.filter_map(|texture| Some((texture, texture.first_use.as_ref()?)))
+}
+
+/// The scheduler's lock is held, so no other submission decides about a first use meanwhile.
+fn submit_run(
+    shared: &Shared,
+    run: &[&Segment],
+    mut after: Points,
+    ticket: &mut Ticket,
+) -> Result<Points> {
+    let role = run[0].role;
+    let all_first_uses =
+        || run.iter().flat_map(|segment| first_uses(segment)).map(|(_, first)| first);
+    let mut is_first = false;
+    for first_use in all_first_uses() {
+        match first_use.done.get() {
+            Some(&done) => after |= done,
+            None => is_first = true,
+        }
+    }
+    let mut submit = |buffers: &mut dyn Iterator<Item = vk::CommandBuffer>| {
+        // SAFETY: each buffer is closed, of this family, not pending, and from an allocator that
+        // has claimed it for the ticket; its recording holds all that it uses.
+        unsafe { shared.vk.submit(role, after, buffers, None, ticket) }
+    };
+    if !is_first {
+        return Ok(submit(&mut run.iter().map(|segment| segment.buffer))?);
+    }
+    let with_transitions = |pool: &mut CommandPool| {
+        let (mut buffers, mut seen) = (Vec::new(), FxHashSet::default());
+        for segment in run {
+            let new = first_uses(segment)
+                .filter(|(_, first)| first.done.get().is_none() && seen.insert(Arc::as_ptr(first)));
+            let images: Vec<_> = new.map(|(texture, _)| leave_undefined(texture)).collect();
+            if !images.is_empty() {
+                let info = vk::DependencyInfo::default().image_memory_barriers(&images);
+                // SAFETY: the buffer is open, and the segment holds the images, each named once.
+                let barrier =
+                    |buffer| unsafe { shared.vk.raw().cmd_pipeline_barrier2(buffer, &info) };
+                buffers.push(pool.record(barrier)?);
+            }
+            buffers.push(segment.buffer);
+        }
+        submit(&mut buffers.into_iter())
+    };
+    // SAFETY: the closure returns the point after its only submission.
+    let end = unsafe { shared.one_shots(role).lock().with_pool(with_transitions) }?;
+    all_first_uses().for_each(|first_use| _ = first_use.done.set(end));
+    Ok(end)
+}
+
+fn leave_undefined(texture: &Texture) -> vk::ImageMemoryBarrier2<'static> {
+    let Dependency { source, destination } = Dependency::FULL;
+    vk::ImageMemoryBarrier2::default()
+        .src_stage_mask(source.stages)
+        .src_access_mask(source.access)
+        .dst_stage_mask(destination.stages)
+        .dst_access_mask(destination.access)
+        .old_layout(vk::ImageLayout::UNDEFINED)
+        .new_layout(vk::ImageLayout::GENERAL)
+        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .image(texture.image.raw())
+        .subresource_range(texture.plan.full_range())
+}

@@ -1,0 +1,157 @@
+//! Fences: how queues and the CPU wait for each other.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::fence_state::{FenceState, Waiter};
+use super::scheduler::FenceKey;
+use crate::{Device, Result};
+
+/// How long a thread waits on one signal of the GPU's before it looks whether another came first.
+pub(super) const POLL_NS: u64 = 1_000_000;
+
+/// A 64-bit value that queues and the CPU set and wait for. Clones are the same fence.
+///
+/// As in D3D12, the value may go backwards, and a wait may come before its signal.
+#[doc(alias = "ID3D12Fence")]
+#[derive(Clone)]
+pub struct Fence(Arc<Handle>);
+
+struct Handle {
+    device: Device,
+    key: FenceKey,
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        let mut locked = self.device.scheduler().lock();
+        locked.fences[self.key].signalers -= 1;
+        locked.tidy(self.key);
+        locked.run_released();
+    }
+}
+
+impl Device {
+    /// Creates a fence with this value.
+    #[doc(alias = "CreateFence")]
+    pub fn create_fence(&self, value: u64) -> Fence {
+        let key = self.scheduler().lock().fences.insert(FenceState::new(value));
+        Fence(Arc::new(Handle { device: self.clone(), key }))
+    }
+}
+
+impl Fence {
+    /// The current value; `u64::MAX` once the device is lost.
+    #[doc(alias = "GetCompletedValue")]
+    pub fn get_completed_value(&self) -> u64 {
+        let mut locked = self.0.device.scheduler().lock();
+        locked.run_released();
+        locked.update(self.0.key);
+        locked.fences[self.0.key].value
+    }
+
+    /// Sets the value now, and submits the work that was waiting for it.
+    #[doc(alias = "Signal")]
+    pub fn signal(&self, value: u64) -> Result<()> {
+        let mut locked = self.0.device.scheduler().lock();
+        locked.set(self.0.key, value);
+        locked.retry()
+    }
+
+    /// Blocks until the value is, or for a moment has been, at least `value`.
+    pub fn wait(&self, value: u64) -> Result<()> {
+        self.wait_until(value, None).map(drop)
+    }
+
+    /// Like [`wait`](Self::wait), and says whether that happened within `timeout`.
+    pub fn wait_timeout(&self, value: u64, timeout: Duration) -> Result<bool> {
+        self.wait_until(value, Instant::now().checked_add(timeout))
+    }
+
+    /// Calls `callback` when the value reaches `value`, or the device is lost: here if that is so
+    /// already, and otherwise on whichever thread notices. It should be brief, and must not panic.
+    #[doc(alias = "SetEventOnCompletion")]
+    pub fn on_completion(
+        &self,
+        value: u64,
+        callback: impl FnOnce() + Send + 'static,
+    ) -> Result<()> {
+        let (scheduler, key) = (self.0.device.scheduler(), self.0.key);
+        let mut locked = scheduler.lock();
+        locked.update(key);
+        if locked.fences[key].value >= value {
+            drop(locked);
+            callback();
+            return Ok(());
+        }
+        locked.notifier.watch(scheduler, key)?;
+        locked.fences[key].waiters.push((value, Waiter::Callback(Box::new(callback))));
+        locked.wake_sleepers();
+        Ok(())
+    }
+
+    /// The device.
+    #[doc(alias = "GetDevice")]
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    pub(super) fn key_on(&self, device: &Device) -> Result<FenceKey> {
+        device.shared().check_owns(self.0.device.shared().id(), "fence")?;
+        Ok(self.0.key)
+    }
+
+    fn wait_until(&self, value: u64, deadline: Option<Instant>) -> Result<bool> {
+        let (scheduler, key) = (self.0.device.scheduler(), self.0.key);
+        let vk = &scheduler.shared.vk;
+        let mut locked = scheduler.lock();
+        locked.update(key);
+        locked.next_thread_waiter += 1;
+        let id = locked.next_thread_waiter;
+        if locked.fences[key].value < value {
+            locked.fences[key].waiters.push((value, Waiter::Thread(id)));
+        }
+        let is_this =
+            |waiter: &(u64, Waiter)| matches!(waiter.1, Waiter::Thread(other) if other == id);
+        let result = loop {
+            let retried = locked.retry();
+            locked.update(key);
+            let is_waiting = locked.fences[key].waiters.iter().any(is_this);
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            match (locked.fences[key].next_reaching(value), retried) {
+                _ if vk.is_lost() => break Err(douze_vk::Error::DeviceLost.into()),
+                _ if !is_waiting || left.is_some_and(|left| left.is_zero()) => {
+                    break Ok(!is_waiting);
+                }
+                (Some(signal), _) => {
+                    let timeout =
+                        left.map_or(POLL_NS, |left| left.as_nanos().min(POLL_NS.into()) as u64);
+                    if let Err(error) = locked.unlocked(|| vk.wait(signal, timeout)) {
+                        break Err(error.into());
+                    }
+                }
+                (None, Err(error)) => break Err(error),
+                (None, Ok(())) => locked.sleep(deadline),
+            }
+        };
+        locked.fences[key].waiters.retain(|waiter| !is_this(waiter));
+        locked.run_released();
+        drop(locked);
+        vk.collect();
+        result
+    }
+}
+
+impl PartialEq for Fence {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Fence {}
+
+impl std::fmt::Debug for Fence {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Fence").field(&self.get_completed_value()).finish()
+    }
+}

@@ -1,0 +1,99 @@
+//! Command queues and fences.
+
+mod execution;
+mod fence;
+mod fence_state;
+mod notifier;
+mod scheduler;
+
+use douze_types::CommandListType;
+
+pub use fence::Fence;
+pub(crate) use scheduler::{Operation, QueueKey, Scheduler};
+
+use self::execution::Execution;
+use crate::{CommandList, Device, Result};
+
+/// Runs command lists, signals and waits, in the order of the calls.
+///
+/// COMPUTE and COPY queues overlap with rendering where the device has such queue families. Only
+/// a [`Fence`] orders one queue's work against another's.
+#[doc(alias = "ID3D12CommandQueue")]
+pub struct CommandQueue {
+    device: Device,
+    pub(crate) key: QueueKey,
+    list_type: CommandListType,
+}
+
+impl Device {
+    /// Creates a queue for lists of this type.
+    #[doc(alias = "CreateCommandQueue")]
+    pub fn create_command_queue(&self, list_type: CommandListType) -> CommandQueue {
+        CommandQueue { device: self.clone(), key: self.scheduler().add_queue(), list_type }
+    }
+}
+
+impl CommandQueue {
+    /// The type of the lists that it runs.
+    pub fn list_type(&self) -> CommandListType {
+        self.list_type
+    }
+
+    /// The device.
+    #[doc(alias = "GetDevice")]
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Queues closed lists. All that they write is visible to later calls, and to the CPU after a
+    /// fence; between the lists of one call, only barriers promise that.
+    ///
+    /// After an error none of them runs.
+    #[doc(alias = "ExecuteCommandLists")]
+    #[track_caller]
+    pub fn execute_command_lists(&self, lists: &[&CommandList]) -> Result<()> {
+        let shared = self.device.shared();
+        let execution = Execution::new(shared, self.list_type, lists)?;
+        self.enqueue(Operation::Execute(execution))?;
+        shared.vk.collect_if_due();
+        Ok(())
+    }
+
+    /// Sets `fence` to `value`, which may be lower than before, once the queue's work so far is over.
+    #[doc(alias = "Signal")]
+    #[track_caller]
+    pub fn signal(&self, fence: &Fence, value: u64) -> Result<()> {
+        self.enqueue(Operation::Signal(fence.key_on(&self.device)?, value))
+    }
+
+    /// Holds back the queue's later work until `fence` reaches `value`. The call returns at once,
+    /// even if nothing has been asked to signal that value yet.
+    #[doc(alias = "Wait")]
+    #[track_caller]
+    pub fn wait(&self, fence: &Fence, value: u64) -> Result<()> {
+        self.enqueue(Operation::Wait(fence.key_on(&self.device)?, value))
+    }
+
+    /// Blocks until the queue's work so far is over.
+    pub fn wait_idle(&self) -> Result<()> {
+        let fence = self.device.create_fence(0);
+        self.signal(&fence, 1)?;
+        fence.wait(1)
+    }
+
+    pub(crate) fn enqueue(&self, operation: Operation) -> Result<()> {
+        self.device.scheduler().enqueue(self.key, operation)
+    }
+}
+
+impl Drop for CommandQueue {
+    fn drop(&mut self) {
+        self.device.scheduler().remove_queue(self.key);
+    }
+}
+
+impl std::fmt::Debug for CommandQueue {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("CommandQueue").field(&self.list_type).finish()
+    }
+}

@@ -1,0 +1,306 @@
+//! Creates committed and placed resources.
+
+use std::sync::{Arc, OnceLock};
+
+use ash::vk;
+use douze_map::{Binding, Features, ImageOptions, LayoutRule, plan_image};
+use douze_types::{
+    AllocationInfo, CheckedDesc, HeapFlags, HeapProperties, ResourceDesc, StateRules,
+    check_committed, check_placement,
+};
+use douze_vk::{
+    Allocation, BufferRange, Contents, ImageRequirements, ImageStart, MemoryKind, Request, Zeroing,
+};
+use parking_lot::Mutex;
+
+use super::{Backing, Extras, FirstUse, Resource, ResourceInner, ResourceOptions, Texture};
+use crate::device::{Shared, TextureFacts};
+use crate::{Device, Heap, Result};
+
+impl Device {
+    /// Creates a resource with memory of its own, which reads as zeros unless `heap_flags` has
+    /// `CREATE_NOT_ZEROED`.
+    ///
+    /// ```
+    /// use douze::{Device, Format, HeapFlags, HeapType, ResourceDesc, ResourceStates};
+    ///
+    /// let device = Device::new()?;
+    /// let desc = ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, 256, 256).with_mips(0);
+    /// let state = ResourceStates::COPY_DEST;
+    /// let texture = device.create_committed_resource(HeapType::Default, HeapFlags::NONE, &desc, state)?;
+    /// assert_eq!(texture.get_desc().mip_levels, 9);
+    /// # Ok::<(), douze::Error>(())
+    /// ```
+    #[doc(alias = "CreateCommittedResource", alias = "CreateCommittedResource3")]
+    #[inline]
+    #[track_caller]
+    pub fn create_committed_resource<'a>(
+        &self,
+        heap: impl Into<HeapProperties>,
+        heap_flags: HeapFlags,
+        desc: &ResourceDesc,
+        options: impl Into<ResourceOptions<'a>>,
+    ) -> Result<Resource> {
+        self.shared().create_committed(heap.into(), heap_flags, desc, &options.into())
+    }
+
+    /// Creates a resource at `offset` in `heap`, and touches no memory.
+    ///
+    /// [`allocation_info`](Self::allocation_info) gives the size and the alignment. A render or
+    /// depth target must be cleared, discarded or copied to whole before any other use.
+    #[doc(alias = "CreatePlacedResource", alias = "CreatePlacedResource2")]
+    #[inline]
+    #[track_caller]
+    pub fn create_placed_resource<'a>(
+        &self,
+        heap: &Heap,
+        offset: u64,
+        desc: &ResourceDesc,
+        options: impl Into<ResourceOptions<'a>>,
+    ) -> Result<Resource> {
+        self.shared().create_placed(heap, offset, desc, &options.into())
+    }
+}
+
+/// A resource that has passed the checks which do not depend on how it gets its memory.
+pub(crate) struct Draft<'a> {
+    pub shared: &'a Shared,
+    pub desc: CheckedDesc,
+    pub rules: StateRules,
+    pub layouts: LayoutRule,
+    pub image: ImageOptions<'a>,
+}
+
+impl<'a> Draft<'a> {
+    #[inline]
+    pub fn new(
+        shared: &'a Shared,
+        desc: CheckedDesc,
+        heap: &HeapProperties,
+        binding: Binding,
+        options: &ResourceOptions<'a>,
+    ) -> Result<Self> {
+        let ResourceOptions { state, castable_formats, .. } = *options;
+        if let Some(clear_value) = &options.clear_value {
+            clear_value.check(&desc)?;
+        }
+        Ok(Self {
+            shared,
+            rules: StateRules::new(&desc, heap, state.states)?,
+            layouts: LayoutRule::new(
+                shared.policy,
+                &desc,
+                binding != Binding::Committed,
+                state.preserve,
+            ),
+            image: ImageOptions { binding, preserve: state.preserve, castable_formats },
+            desc,
+        })
+    }
+
+    /// The image, with no memory yet.
+    #[inline]
+    pub fn create_texture(&self) -> Result<Box<Texture>> {
+        let plan = plan_image(&self.desc, &self.image, self.shared.vk.capabilities())?;
+        Ok(Box::new(Texture {
+            _own_memory: None,
+            image: self.shared.vk.create_image(&plan)?,
+            plan,
+            castable_formats: self.image.castable_formats.into(),
+            first_use: None,
+        }))
+    }
+
+    /// The resource. For a buffer, `bytes` says where it is.
+    #[inline]
+    #[track_caller]
+    pub fn finish(
+        self,
+        alignment: u64,
+        backing: Backing,
+        bytes: BufferRange,
+        texture: Option<Box<Texture>>,
+        extras: OnceLock<Box<Extras>>,
+    ) -> Resource {
+        Resource(Arc::new(ResourceInner {
+            device_id: self.shared.id(),
+            rules: self.rules,
+            layouts: self.layouts,
+            desc: self.desc,
+            alignment_shift: alignment.trailing_zeros() as u8,
+            bytes,
+            backing,
+            texture,
+            extras,
+            cpu_access: Mutex::new(()),
+        }))
+    }
+
+    /// Where a buffer at `offset` in `memory` is. That is in the memory's own Vulkan buffer if the
+    /// driver can bound indexed fetches by a binding's size, and otherwise in a new one.
+    #[inline]
+    fn locate(
+        &self,
+        memory: &Allocation,
+        offset: u64,
+    ) -> Result<(BufferRange, OnceLock<Box<Extras>>)> {
+        if self.shared.has(Features::ROBUST_BUFFER_ACCESS_2) {
+            let whole = memory.buffer();
+            return Ok((BufferRange { offset: whole.offset + offset, ..whole }, OnceLock::new()));
+        }
+        // SAFETY: the range was checked against the heap or allocated for this buffer.
+        let own = unsafe { memory.own_buffer(offset, self.desc.width) }?;
+        // SAFETY: the buffer has just been bound.
+        let address = unsafe { self.shared.vk.buffer_address(own.raw()) };
+        let bytes = BufferRange { buffer: own.raw(), offset: 0 };
+        Ok((
+            bytes,
+            Box::new(Extras { own_buffer: Some((own, address)), ..Extras::default() }).into(),
+        ))
+    }
+
+    /// The driver's needs for `texture`.
+    #[inline]
+    fn facts(&self, given: &ResourceDesc, texture: &Texture) -> Result<TextureFacts> {
+        self.shared.texture_facts(given, &self.image, || {
+            Ok(TextureFacts::new(&self.desc, self.shared.vk.image_requirements(&texture.image)))
+        })
+    }
+
+    /// Allocates memory for `texture` alone, and binds it.
+    #[inline]
+    fn give_memory(
+        &self,
+        texture: &Texture,
+        needs: ImageRequirements,
+        kind: MemoryKind,
+    ) -> Result<Allocation> {
+        let memory = self.shared.memory.allocate(&Request {
+            size: needs.size,
+            alignment: needs.alignment,
+            type_bits: needs.type_bits,
+            // The CPU never sees optimally tiled texels, so no texture needs mappable memory.
+            kind: if kind == MemoryKind::System { kind } else { MemoryKind::Video },
+            contents: Contents::Image,
+            zeroed: false,
+            dedicated_to: if needs.prefers_dedicated {
+                texture.image.raw()
+            } else {
+                vk::Image::null()
+            },
+        })?;
+        // SAFETY: the image is new, and the memory was allocated to its requirements.
+        unsafe { memory.bind_image(&texture.image, 0) }?;
+        Ok(memory)
+    }
+
+    /// What the initialisation batch does to a committed texture.
+    #[inline]
+    fn start(&self, texture: &Texture, zeroed: bool) -> ImageStart {
+        let format = self.desc.format;
+        let block = vk::Extent2D { width: format.block_width(), height: format.block_height() };
+        ImageStart {
+            image: texture.image.raw(),
+            range: texture.plan.full_range(),
+            extent: texture.plan.extent,
+            zeroing: match (zeroed, block.width) {
+                (false, _) => Zeroing::None,
+                (true, 1) => Zeroing::Clear,
+                (true, _) => Zeroing::Blocks { block, bytes: format.block_bytes() },
+            },
+            layouts: [0, 1].map(|plane| self.layouts.layout(self.rules.initial_state(), plane)),
+        }
+    }
+}
+
+impl Shared {
+    #[track_caller]
+    pub(crate) fn create_committed(
+        &self,
+        properties: HeapProperties,
+        flags: HeapFlags,
+        given: &ResourceDesc,
+        options: &ResourceOptions<'_>,
+    ) -> Result<Resource> {
+        let desc = given.check_castable(options.castable_formats, &self.profile)?;
+        check_committed(given, &desc, &properties, flags, &self.profile)?;
+        let draft = Draft::new(self, desc, &properties, Binding::Committed, options)?;
+        let (kind, zeroed) =
+            (self.memory_kind(&properties), !flags.contains(HeapFlags::CREATE_NOT_ZEROED));
+        let shared_with_others = flags.contains(HeapFlags::SHARED_CROSS_ADAPTER);
+        let flags = if shared_with_others { flags } else { flags | desc.category().only_flags() };
+
+        if let Some(info) = desc.buffer_allocation_info() {
+            let memory = self.memory.allocate_buffer(desc.width, kind, zeroed)?;
+            let (bytes, extras) = draft.locate(&memory, 0)?;
+            let backing = Backing::Committed { memory, properties, flags };
+            return Ok(draft.finish(info.committed().alignment, backing, bytes, None, extras));
+        }
+        let texture = draft.create_texture()?;
+        let TextureFacts { requirements, info } = draft.facts(given, &texture)?;
+        let mut memory = draft.give_memory(&texture, requirements, kind)?;
+        // SAFETY: the image is bound there, and a resource drops its backing first.
+        unsafe { self.memory.start_image(&mut memory, draft.start(&texture, zeroed)) }?;
+        let backing = Backing::Committed { memory, properties, flags };
+        let alignment = info.committed().alignment;
+        Ok(draft.finish(alignment, backing, BufferRange::default(), Some(texture), OnceLock::new()))
+    }
+
+    #[track_caller]
+    fn create_placed(
+        &self,
+        heap: &Heap,
+        offset: u64,
+        given: &ResourceDesc,
+        options: &ResourceOptions<'_>,
+    ) -> Result<Resource> {
+        self.check_owns(heap.0.device_id, "heap")?;
+        let desc = given.check_castable(options.castable_formats, &self.profile)?;
+        let draft = Draft::new(self, desc, &heap.0.desc.properties, Binding::Placed, options)?;
+        let backing = || Backing::Placed { heap: heap.clone(), offset };
+
+        if let Some(info) = desc.buffer_allocation_info() {
+            check_placement(&heap.0.desc, offset, &desc, info)?;
+            let (bytes, extras) = draft.locate(&heap.0.memory, offset)?;
+            return Ok(draft.finish(info.alignment, backing(), bytes, None, extras));
+        }
+        let mut texture = draft.create_texture()?;
+        let facts = draft.facts(given, &texture)?;
+        // Allocation info is never told the Xbox flags, and its answer is what the caller placed by.
+        let info = match options.state.preserve.is_empty() {
+            true => facts.info,
+            false => self.placed_facts(given, options.castable_formats)?.info,
+        };
+        check_placement(&heap.0.desc, offset, &desc, info)?;
+        if let Some(start) = fit(&heap.0.memory, offset, info, facts.requirements) {
+            // SAFETY: the image is new, and `fit` has checked its requirements there.
+            unsafe { heap.0.memory.bind_image(&texture.image, start) }?;
+            texture.first_use = Some(heap.0.twins.first_use(offset, &texture.plan));
+        } else {
+            let memory = draft.give_memory(&texture, facts.requirements, MemoryKind::Video)?;
+            texture._own_memory = Some(memory);
+            texture.first_use = Some(FirstUse::new(&texture.plan));
+        }
+        Ok(draft.finish(
+            info.alignment,
+            backing(),
+            BufferRange::default(),
+            Some(texture),
+            OnceLock::new(),
+        ))
+    }
+}
+
+/// Where in `heap` an image starts if it stays within the `room` at `offset`. The driver's
+/// alignment counts from the start of the `VkDeviceMemory`, not from that of the heap.
+fn fit(
+    heap: &Allocation,
+    offset: u64,
+    room: AllocationInfo,
+    needs: ImageRequirements,
+) -> Option<u64> {
+    let start =
+        ((heap.offset() + offset + needs.alignment - 1) & !(needs.alignment - 1)) - heap.offset();
+    let suits = needs.type_bits & (1 << heap.memory_type()) != 0;
+    (suits && start + needs.size <= offset + room.size_in_bytes).then_some(start)
+}

@@ -1,0 +1,225 @@
+//! Resources: buffers and textures, however they get their memory.
+
+mod create;
+mod first_use;
+mod mapping;
+mod options;
+
+use std::sync::{Arc, OnceLock};
+
+use ash::vk;
+use douze_map::{Features, ImagePlan, LayoutRule};
+use douze_types::{CheckedDesc, Format, HeapFlags, HeapProperties, ResourceDesc, StateRules};
+use douze_vk::{Allocation, BufferRange, Owned};
+use parking_lot::Mutex;
+
+pub(crate) use first_use::{FirstUse, Twins};
+pub use options::*;
+
+use crate::{Heap, Result, UsageError};
+
+/// A buffer or a texture. Clones are the same resource.
+///
+/// It may be dropped at any time: its memory is reused only after the work that was queued until
+/// then.
+#[doc(alias = "ID3D12Resource")]
+#[derive(Clone)]
+pub struct Resource(pub(crate) Arc<ResourceInner>);
+
+/// A program may hold a million buffers, so what few of them need goes in [`Extras`], and what
+/// only textures need in [`Texture`].
+pub(crate) struct ResourceInner {
+    pub device_id: usize,
+    pub rules: StateRules,
+    pub layouts: LayoutRule,
+    pub desc: CheckedDesc,
+    /// The alignment that was chosen, as a power of two.
+    alignment_shift: u8,
+    /// Where a buffer's bytes are; null for a texture.
+    pub bytes: BufferRange,
+    /// Dropped before `texture`, which takes the image out of the initialisation batch in time.
+    pub backing: Backing,
+    pub texture: Option<Box<Texture>>,
+    extras: OnceLock<Box<Extras>>,
+    cpu_access: Mutex<()>,
+}
+
+/// Where a resource's memory comes from.
+pub(crate) enum Backing {
+    Committed { memory: Allocation, properties: HeapProperties, flags: HeapFlags },
+    Placed { heap: Heap, offset: u64 },
+}
+
+pub(crate) struct Texture {
+    /// The memory of a placed texture that its heap's memory does not suit.
+    _own_memory: Option<Allocation>,
+    pub image: Owned<vk::Image>,
+    pub plan: ImagePlan,
+    pub castable_formats: Box<[Format]>,
+    /// Set if the image leaves UNDEFINED at its first use, not in the initialisation batch.
+    pub first_use: Option<Arc<FirstUse>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Extras {
+    name: Mutex<String>,
+    /// A Vulkan buffer that spans just this resource, and its address.
+    own_buffer: Option<(Owned<vk::Buffer>, u64)>,
+}
+
+impl Resource {
+    /// The description, with its mip count and alignment resolved.
+    #[doc(alias = "GetDesc", alias = "GetDesc1")]
+    pub fn get_desc(&self) -> ResourceDesc {
+        let desc = &self.0.desc;
+        if desc.is_tightly_aligned() {
+            desc.with_alignment(1 << self.0.alignment_shift)
+        } else {
+            **desc
+        }
+    }
+
+    /// The description as it was checked, which knows the subresources and their footprints.
+    #[inline]
+    pub fn desc(&self) -> &CheckedDesc {
+        &self.0.desc
+    }
+
+    /// The state that it started in, and those that it can be in.
+    #[inline]
+    pub fn state_rules(&self) -> &StateRules {
+        &self.0.rules
+    }
+
+    /// The properties and flags of its heap, real or implied. A reserved resource has none.
+    #[doc(alias = "GetHeapProperties")]
+    pub fn get_heap_properties(&self) -> Option<(HeapProperties, HeapFlags)> {
+        match &self.0.backing {
+            Backing::Committed { properties, flags, .. } => Some((*properties, flags.reported())),
+            Backing::Placed { heap, .. } => Some((heap.0.desc.properties, heap.get_desc().flags)),
+        }
+    }
+
+    /// The heap and the offset of a placed resource.
+    pub fn placement(&self) -> Option<(&Heap, u64)> {
+        match &self.0.backing {
+            Backing::Placed { heap, offset } => Some((heap, *offset)),
+            _ => None,
+        }
+    }
+
+    /// The formats that it was created to be viewed in, besides those of its own family.
+    pub fn castable_formats(&self) -> &[Format] {
+        self.0.texture.as_ref().map_or(&[], |texture| &texture.castable_formats)
+    }
+
+    /// The address of a buffer's first byte, for shaders.
+    #[doc(alias = "GetGPUVirtualAddress")]
+    pub fn get_gpu_virtual_address(&self) -> Result<u64> {
+        self.buffer_range(0, 0)?;
+        if !self.vk().capabilities().features.contains(Features::BUFFER_ADDRESS) {
+            return Err(UsageError::Unsupported { feature: "bufferDeviceAddress" }.into());
+        }
+        let shared = || self.memory().map_or(0, |(memory, offset)| memory.address() + offset);
+        Ok(self.own_buffer().map_or_else(shared, |&(_, address)| address))
+    }
+
+    /// Names the resource in errors and reports, and in debuggers if it has a Vulkan object to
+    /// itself: any texture, and a buffer of 32 MiB or more.
+    #[doc(alias = "SetName")]
+    pub fn set_name(&self, name: &str) {
+        name.clone_into(&mut self.extras().name.lock());
+        if let Some(texture) = &self.0.texture {
+            texture.image.set_name(name);
+        }
+        if let Some((buffer, _)) = self.own_buffer() {
+            buffer.set_name(name);
+        }
+        if let Backing::Committed { memory, .. } = &self.0.backing {
+            memory.set_name(name);
+        }
+    }
+
+    /// The name that was last set; empty if none was.
+    pub fn name(&self) -> String {
+        self.0.extras.get().map(|extras| extras.name.lock().clone()).unwrap_or_default()
+    }
+
+    /// Identifies the resource among those that are alive.
+    #[inline]
+    pub(crate) fn id(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    #[inline]
+    pub(crate) fn is_committed(&self) -> bool {
+        matches!(self.0.backing, Backing::Committed { .. })
+    }
+
+    /// The backend device.
+    #[inline]
+    pub(crate) fn vk(&self) -> &Arc<douze_vk::Device> {
+        match &self.0.backing {
+            Backing::Committed { memory, .. } => memory.device(),
+            Backing::Placed { heap, .. } => heap.0.memory.device(),
+        }
+    }
+
+    /// The allocation that holds it, and its offset in that.
+    #[inline]
+    pub(crate) fn memory(&self) -> Option<(&Allocation, u64)> {
+        match &self.0.backing {
+            Backing::Committed { memory, .. } => Some((memory, 0)),
+            Backing::Placed { heap, offset } => Some((&heap.0.memory, *offset)),
+        }
+    }
+
+    /// Its image, unless it is a buffer.
+    #[inline]
+    pub(crate) fn texture(&self) -> Result<&Texture, UsageError> {
+        self.0.texture.as_deref().ok_or(UsageError::NotATexture)
+    }
+
+    /// Where `size` bytes at `offset` are, if it is a buffer that has them.
+    #[inline]
+    pub(crate) fn buffer_range(&self, offset: u64, size: u64) -> Result<BufferRange, UsageError> {
+        let ResourceDesc { dimension, width: buffer_size, .. } = *self.0.desc;
+        if !self.0.desc.is_buffer() {
+            return Err(UsageError::NotABuffer { dimension });
+        }
+        if offset.saturating_add(size) > buffer_size {
+            return Err(UsageError::OutOfBounds { offset, size, buffer_size });
+        }
+        Ok(BufferRange { offset: self.0.bytes.offset + offset, ..self.0.bytes })
+    }
+
+    pub(crate) fn extras(&self) -> &Extras {
+        self.0.extras.get_or_init(Box::default)
+    }
+
+    fn own_buffer(&self) -> Option<&(Owned<vk::Buffer>, u64)> {
+        self.0.extras.get()?.own_buffer.as_ref()
+    }
+}
+
+impl PartialEq for Resource {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Eq for Resource {}
+
+impl std::hash::Hash for Resource {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.id().hash(state);
+    }
+}
+
+impl std::fmt::Debug for Resource {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Resource").field("name", &self.name()).field("desc", &*self.0.desc).finish()
+    }
+}

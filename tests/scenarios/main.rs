@@ -1,0 +1,10 @@
+//! End-to-end scenarios on a real device. Each tells one story through the public API.
+
+mod buffers;
+
+#[rustfmt::skip]
+fn main() {
+    douze_tests::run(&[
+        buffers::SCENARIOS,
+    ]);
+}

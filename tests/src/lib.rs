@@ -1,0 +1,50 @@
+//! The harness of the scenarios.
+//!
+//! A scenario is a function of a [`Gpu`]. It runs once under each [`Profile`], on a device of its
+//! own, and fails on any message of the validation layer, any hazard and any leak.
+
+mod gpu;
+mod profile;
+mod run;
+
+pub use anyhow::Result;
+pub use gpu::{Gpu, pattern};
+pub use profile::Profile;
+pub use run::{Scenario, run};
+
+/// Lists a module's scenarios as its `SCENARIOS`.
+#[macro_export]
+macro_rules! scenarios {
+    ($($function:ident),+ $(,)?) => {
+        pub const SCENARIOS: &[$crate::Scenario] = &[$($crate::Scenario {
+            name: concat!(module_path!(), "::", stringify!($function)),
+            run: $function,
+        }),+];
+    };
+}
+
+/// Ends a scenario that this device cannot run, which is reported as skipped for want of `$what`.
+#[macro_export]
+macro_rules! require {
+    ($condition:expr, $what:literal) => {
+        if !$condition {
+            return Err($crate::Lacks($what).into());
+        }
+    };
+}
+
+/// Asserts that a result is an error whose [cause](douze::Error::cause) matches a pattern.
+#[macro_export]
+macro_rules! assert_error {
+    ($result:expr, $pattern:pat $(if $guard:expr)?) => {
+        match $result.as_ref().map(|_| ()).map_err(::douze::Error::cause) {
+            Err($pattern) $(if $guard)? => {}
+            other => panic!("expected {}, got {other:?}", stringify!($pattern)),
+        }
+    };
+}
+
+/// What a skipped scenario needed.
+#[derive(Debug, thiserror::Error)]
+#[error("needs {0}")]
+pub struct Lacks(pub &'static str);

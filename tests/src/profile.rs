@@ -1,0 +1,48 @@
+//! The devices that each scenario runs on: the real one, and lesser ones that it imitates.
+
+use douze::ash::vk;
+use douze::{Capabilities, DeviceOptions, Features, LayoutPolicy};
+
+/// One way to open the device.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Profile {
+    /// All that the device has, with every image in `GENERAL`.
+    Unified,
+    /// All that the device has, with render targets in the attachment layout.
+    Attachments,
+    /// The least that douze runs on, and the quirks of GPUs that we do not have.
+    Narrowed,
+}
+
+impl Profile {
+    pub(crate) const ALL: [Self; 3] = [Self::Unified, Self::Attachments, Self::Narrowed];
+
+    pub(crate) fn options(self) -> DeviceOptions {
+        let policy = match self {
+            Self::Unified => LayoutPolicy::Unified,
+            Self::Attachments | Self::Narrowed => LayoutPolicy::Attachments,
+        };
+        let mut options = DeviceOptions { layout_policy: Some(policy), ..Default::default() };
+        if self == Self::Narrowed {
+            options.instance.max_api_version = Some(vk::API_VERSION_1_1);
+            options.narrow = Some(narrow);
+        }
+        options
+    }
+}
+
+fn narrow(capabilities: &mut Capabilities) {
+    capabilities.formats.set(vk::Format::D24_UNORM_S8_UINT, Default::default());
+    capabilities.features -= Features::ROBUST_BUFFER_ACCESS_2
+        | Features::NULL_DESCRIPTOR
+        | Features::PUSH_DESCRIPTORS
+        | Features::STENCIL_EXPORT;
+    capabilities.limits.buffer_image_granularity = 64 << 10;
+    capabilities.limits.max_memory_allocation_count = 4096;
+    capabilities.limits.max_push_constants_size = 128;
+    capabilities.memory.min_image_alignment = 256 << 10;
+    capabilities.memory.force_heap_tier_1 = true;
+    for heap in &mut capabilities.memory.heaps {
+        heap.size = heap.size.min(2 << 30);
+    }
+}

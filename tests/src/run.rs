@@ -1,0 +1,80 @@
+//! Runs scenarios under the validation layer.
+
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Result, ensure};
+use douze::ash::{self, vk};
+use libtest_mimic::{Arguments, Completion, Trial};
+
+use crate::{Gpu, Lacks, Profile};
+
+/// The first layer whose synchronisation checks are switched by their present names.
+const NEW_SETTINGS: u32 = vk::make_api_version(0, 1, 3, 280);
+
+/// A test on a real device.
+#[derive(Clone, Copy)]
+pub struct Scenario {
+    /// The function's path.
+    pub name: &'static str,
+    /// The function.
+    pub run: fn(&Gpu) -> Result<()>,
+}
+
+/// Runs the scenarios that the command line selects, and exits.
+pub fn run(modules: &[&[Scenario]]) -> ! {
+    enable_synchronization_validation();
+    let trials = modules.concat().into_iter().flat_map(|scenario| {
+        Profile::ALL.map(|profile| {
+            let path = scenario.name.split_once("::").map_or(scenario.name, |(_, path)| path);
+            let name = format!("{path}::{profile:?}").to_lowercase();
+            Trial::ignorable_test(name, move || match check(scenario, profile) {
+                Ok(()) => Ok(Completion::Completed),
+                Err(error) if error.is::<Lacks>() => Ok(Completion::ignored_with(error)),
+                Err(error) => Err(format!("{error:#}").into()),
+            })
+        })
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit()
+}
+
+fn check(scenario: Scenario, profile: Profile) -> Result<()> {
+    let messages = Arc::new(Mutex::new(Vec::new()));
+    let outcome = (scenario.run)(&Gpu::new(profile, &messages)?);
+    let reported = crate::gpu::take(&messages);
+    let shown = &reported[..reported.len().min(4)];
+    ensure!(
+        reported.is_empty(),
+        "{} validation messages, and the result {outcome:?}:\n{}",
+        reported.len(),
+        shown.join("\n\n")
+    );
+    // The layer reports Vulkan objects that outlive their device. Any other leak keeps the
+    // instance alive, and with it the callback that holds `messages`.
+    ensure!(Arc::strong_count(&messages) == 1, "something still holds the device");
+    outcome
+}
+
+fn enable_synchronization_validation() {
+    // SAFETY: the system's loader is trusted, and listing layers needs nothing else.
+    let layers =
+        unsafe { ash::Entry::load().map(|entry| entry.enumerate_instance_layer_properties()) };
+    let layers = layers.ok().and_then(Result::ok).unwrap_or_default();
+    let layer =
+        layers.iter().find(|l| l.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation"));
+    let settings: &[_] = if layer.is_some_and(|layer| layer.spec_version < NEW_SETTINGS) {
+        &[(
+            "VK_LAYER_ENABLES",
+            "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:\
+             VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT",
+        )]
+    } else {
+        &[
+            ("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true"),
+            ("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true"),
+        ]
+    };
+    for (name, value) in settings {
+        // SAFETY: `run` calls this before it starts any thread.
+        unsafe { std::env::set_var(name, value) };
+    }
+}
