@@ -25,6 +25,9 @@ rule_errors! {
         TooLarge { what: &'static str, value: u64, limit: u32 } => "VIEW-8",
             "the view's {what}, {value}, exceeds this device's limit of {limit}; use several \
              smaller views";
+        TooManyViews { limit: u32 } => "VIEW-8",
+            "the resource already has {limit} different views; reuse ranges, or use raw or \
+             structured views, which do not count";
         OffsetMisaligned { offset: u64, alignment: u64 } => "VIEW-8",
             "the view starts at byte {offset} of its Vulkan buffer, but this device needs a \
              multiple of {alignment}; start at an element that lies on one";

@@ -63,6 +63,7 @@ errors! {
     Tile(douze_types::TileError),
     Usage(UsageError),
     View(douze_types::ViewError),
+    ViewPlan(douze_map::ViewPlanError),
 }
 
 impl Error {

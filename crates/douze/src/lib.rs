@@ -14,6 +14,7 @@ mod heap;
 mod list;
 mod queue;
 mod resource;
+mod view;
 
 pub use ash;
 pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy};
@@ -21,8 +22,10 @@ pub use douze_types::*;
 pub use douze_vk::{Adapter, AdapterInfo, Error as VulkanError, InstanceOptions, MessageCallback};
 
 pub use device::*;
+pub use douze_map::ViewPlanError;
 pub use error::*;
 pub use heap::*;
 pub use list::*;
 pub use queue::*;
 pub use resource::*;
+pub use view::*;

@@ -63,6 +63,7 @@ pub(crate) struct Texture {
 #[derive(Default)]
 pub(crate) struct Extras {
     name: Mutex<String>,
+    pub views: crate::view::ViewCache,
     /// A Vulkan buffer that spans just this resource, and its address.
     own_buffer: Option<(Owned<vk::Buffer>, u64)>,
 }
