@@ -8,6 +8,7 @@
 //! Safe calls never touch a freed object and never leave a resource's bounds. A wrong state can
 //! still give wrong pixels or lose the device, as in D3D12.
 
+mod clear;
 mod device;
 mod error;
 mod heap;

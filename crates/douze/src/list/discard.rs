@@ -89,7 +89,6 @@ impl Recorder {
 
     /// Announces, after [`access`](Self::access), that the next command writes every texel of
     /// `range`. That is what initialises a placed or reserved target.
-    #[expect(dead_code, reason = "for clears and texture copies")]
     pub fn overwrite(&mut self, resource: &Resource, range: SubresourceRange) -> Result<()> {
         if resource.desc().is_target() { self.reinitialize(resource, range) } else { Ok(()) }
     }

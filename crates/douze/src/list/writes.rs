@@ -164,7 +164,6 @@ impl Recorder {
     }
 
     /// Announces that the next command writes `texels` of `range`, or all of it, in `scope`.
-    #[expect(dead_code, reason = "for texture copies")]
     pub fn order_image_write(
         &mut self,
         image: vk::Image,

@@ -1,0 +1,3 @@
+//! Clears of views.
+
+mod target;
