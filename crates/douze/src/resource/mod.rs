@@ -4,6 +4,7 @@ mod create;
 mod first_use;
 mod mapping;
 mod options;
+mod weak;
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,6 +16,7 @@ use parking_lot::Mutex;
 
 pub(crate) use first_use::{FirstUse, Twins};
 pub use options::*;
+pub use weak::WeakResource;
 
 use crate::{Heap, Result, UsageError};
 
