@@ -1,6 +1,47 @@
-//! What can be wrong with a frame.
+//! What can go wrong in tracking and planning.
 
-use douze_types::{DescError, ResourceStates, StateError, SubresourceError};
+use douze::{CommandListType, DescError, ResourceStates, StateError, SubresourceError};
+
+/// The result of a call of this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// douze refused a call.
+    #[error(transparent)]
+    Douze(#[from] douze::Error),
+    /// The frame is faulty.
+    #[error(transparent)]
+    Plan(#[from] PlanError),
+    /// A list needs a transition that its queue cannot make.
+    #[error(
+        "subresource {subresource} of `{resource}` is in {current}, which a {list_type} queue \
+         cannot take over; end its last list with `require_exactly` of {handed_over}, or create it \
+         in that state [STATE-11]"
+    )]
+    HandOver {
+        /// The resource's name, or its description if it has none.
+        resource: String,
+        /// The first subresource at fault.
+        subresource: u32,
+        /// The state that earlier lists left it in.
+        current: ResourceStates,
+        /// The type of the queue.
+        list_type: CommandListType,
+        /// A state in which the queue could take it.
+        handed_over: ResourceStates,
+    },
+    /// A plan was asked about a pass or a transient that it lacks.
+    #[error("this plan has no {kind} number {index}; name one that the planned frame uses")]
+    NotInPlan {
+        /// "pass" or "transient".
+        kind: &'static str,
+        /// Its place among those of its frame.
+        index: usize,
+    },
+}
 
 /// Why a [`Frame`](crate::Frame) cannot be planned.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -1,4 +1,9 @@
-//! The barriers and the memory of a frame, worked out for you.
+//! The barriers and the memory of a frame, worked out for you, on douze's public API alone.
+//!
+//! - For resources that last, say what the next commands [`require`](TrackedList::require), and a
+//!   [`StateTracker`] finds the fewest barriers, across lists and threads.
+//! - For resources that live within a frame, declare the passes of a [`Frame`]. A [`Planner`] packs
+//!   them into shared memory, and its [`Plan`] records their barriers and discards.
 
 #![forbid(unsafe_code)]
 
@@ -6,7 +11,9 @@ mod error;
 mod plan;
 mod runs;
 mod subresources;
+mod tracker;
 
 pub use error::*;
 pub use plan::*;
 pub use subresources::Subresources;
+pub use tracker::*;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 struct Run<T> {
     /// One past the last index. A run starts where the one before it ends.
     end: u32,
@@ -15,7 +15,7 @@ struct Run<T> {
 }
 
 /// Never empty, and no two neighbouring runs are equal.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Runs<T>(SmallVec<[Run<T>; 1]>);
 
 impl<T: Copy + PartialEq> Runs<T> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use douze_types::{ALL_SUBRESOURCES, CheckedDesc, Subresource, SubresourceError, SubresourceRange};
+use douze::{ALL_SUBRESOURCES, CheckedDesc, Subresource, SubresourceError, SubresourceRange};
 
 /// Some subresources of a resource. An index, [`ALL_SUBRESOURCES`], a [`Subresource`] and a
 /// [`SubresourceRange`] all convert into it.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use douze_types::{ResourceDesc, ResourceStates};
+use douze::{ResourceDesc, ResourceStates};
 
 use crate::Subresources;
 
@@ -49,7 +49,7 @@ pub(super) struct Use {
 ///
 /// ```
 /// use douze_frame::Frame;
-/// use douze_types::{Format, ResourceDesc, ResourceFlags, ResourceStates as S};
+/// use douze::{Format, ResourceDesc, ResourceFlags, ResourceStates as S};
 ///
 /// let hdr = ResourceDesc::texture_2d(Format::R16G16B16A16Float, 1920, 1080);
 /// let mut frame = Frame::new();

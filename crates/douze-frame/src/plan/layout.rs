@@ -1,6 +1,6 @@
 //! A frame's heaps, offsets and barriers, before any of them exists on a device.
 
-use douze_types::{
+use douze::{
     AllocationInfo, CheckedDesc, DEFAULT_ALIGNMENT, HeapCategory, HeapDesc, HeapFlags, HeapType,
     Profile, ResourceHeapTier, ResourceStates,
 };

@@ -4,8 +4,10 @@ mod frame;
 mod layout;
 mod pack;
 mod picture;
+mod planner;
 mod schedule;
 
 pub use frame::{Frame, Part, Pass, PassBuilder, Transient};
 pub use layout::{HeapLayout, Layout, Placement};
+pub use planner::{Plan, Planner};
 pub use schedule::Step;

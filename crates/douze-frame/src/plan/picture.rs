@@ -1,6 +1,6 @@
 //! Draws a layout as SVG: memory offset against pass.
 
-use douze_types::{HeapCategory, ResourceFlags};
+use douze::{HeapCategory, ResourceFlags};
 use svg::node::element::{Group, Line, Rectangle, Style, Text, Title};
 use svg::{Document, Node};
 

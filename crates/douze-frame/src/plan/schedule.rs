@@ -6,9 +6,7 @@
 
 use std::ops::Range;
 
-use douze_types::{
-    CheckedDesc, CommandListType, HeapType, ResourceFlags, ResourceStates, StateRules,
-};
+use douze::{CheckedDesc, CommandListType, HeapType, ResourceFlags, ResourceStates, StateRules};
 
 use super::frame::{Frame, Pass, Transient, Use};
 use crate::runs::Runs;

@@ -4,8 +4,8 @@ mod packing;
 mod picture;
 mod steps;
 
+use douze::{FeatureLevel, Format, Profile, ResourceDesc, ResourceFlags};
 use douze_frame::{Frame, Layout, PlanError};
-use douze_types::{FeatureLevel, Format, Profile, ResourceDesc, ResourceFlags};
 
 const MIB: u64 = 1 << 20;
 

@@ -1,6 +1,6 @@
 //! Lifetimes, offsets and heaps.
 
-use douze_types::{HeapFlags, ResourceHeapTier, ResourceStates as S, check_placement};
+use douze::{HeapFlags, ResourceHeapTier, ResourceStates as S, check_placement};
 use fastrand::Rng;
 
 use crate::*;

@@ -1,6 +1,6 @@
 //! The SVG picture.
 
-use douze_types::ResourceStates as S;
+use douze::ResourceStates as S;
 use roxmltree::Document;
 
 use crate::*;

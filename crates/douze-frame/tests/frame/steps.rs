@@ -1,8 +1,8 @@
 //! The barriers around each pass, and the frames that are refused.
 
+use douze::{ALL_SUBRESOURCES as ALL, DescError, ResourceStates as S, StateError};
 use douze_frame::Step::{self, Activate, Discard, Uav};
 use douze_frame::{Transient, UseFault};
-use douze_types::{ALL_SUBRESOURCES as ALL, DescError, ResourceStates as S, StateError};
 
 use crate::*;
 
