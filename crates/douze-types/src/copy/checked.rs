@@ -121,6 +121,12 @@ impl CheckedCopy {
         (0..slices).flat_map(move |slice| (0..rows).map(move |row| run(row, slice)))
     }
 
+    /// Whether it writes every texel of some subresources, which is what initialises a target.
+    #[inline]
+    pub fn fills_destination(&self) -> bool {
+        matches!(self.dst, CopyEnd::Texture(end) if end.mip_blocks == self.blocks)
+    }
+
     /// The same copy in the other direction.
     pub const fn reversed(self) -> Self {
         Self { src: self.dst, dst: self.src, ..self }
