@@ -104,6 +104,12 @@ rule_errors! {
         NotMappable { heap_type: HeapType } => "MAP-1",
             "the CPU cannot reach this resource, whose heap type is {heap_type}; use an UPLOAD or \
              READBACK heap, and a copy";
+        TextureNotMappable { heap_type: HeapType } => "MAP-1",
+            "the CPU cannot reach this texture, whose heap type is {heap_type}; use a GPU_UPLOAD \
+             or CPU-visible CUSTOM heap, or a queue's `upload_texture` and `read_texture`";
+        VolumeWithMipsNotMappable { mips: u16 } => "MAP-5",
+            "the CPU cannot reach a TEXTURE3D with {mips} mips; give it one, or use a queue's \
+             `upload_texture` and `read_texture`";
         CopyOverlapsItself { size: u64 } => "COPY-1",
             "the source and the destination of a {size}-byte copy are one buffer, or share \
              memory; copy through another buffer";

@@ -16,6 +16,7 @@ mod list;
 mod queue;
 mod resource;
 mod view;
+mod staging;
 
 pub use ash;
 pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy};
@@ -30,3 +31,4 @@ pub use list::*;
 pub use queue::*;
 pub use resource::*;
 pub use view::*;
+pub use staging::*;

@@ -7,7 +7,7 @@ use douze_types::{
     CommandListType, CpuPageProperty, Format, HeapCategory, HeapProperties, HeapType, MemoryPool,
     Profile, ResourceDesc, ResourceFlags, ResourceHeapTier,
 };
-use douze_vk::{Memory, MemoryKind, OneShots, Role};
+use douze_vk::{InternalPipelines, Memory, MemoryKind, OneShots, Role};
 use parking_lot::Mutex;
 
 use super::DeviceOptions;
@@ -31,6 +31,7 @@ pub(crate) struct Shared {
     pub memory: Memory,
     pub profile: Profile,
     pub policy: LayoutPolicy,
+    pub internal_pipelines: InternalPipelines,
     pub(super) facts: FactsCache,
     /// The memory types that suit each [`HeapCategory`].
     type_bits: [u32; 3],
@@ -57,6 +58,7 @@ impl Shared {
             memory,
             profile,
             policy: options.layout_policy.unwrap_or(capabilities.layout_policy),
+            internal_pipelines: InternalPipelines::new(&vk),
             facts: FactsCache::new(),
             type_bits,
             scopes: ROLES.map(|role| ScopeMapper::new(capabilities, vk.queue(role).flags())),

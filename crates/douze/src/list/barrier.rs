@@ -104,7 +104,7 @@ impl CommandList {
 
 impl Recorder {
     #[inline]
-    fn transition(&mut self, transition: &Transition<'_>) -> Result<()> {
+    pub fn transition(&mut self, transition: &Transition<'_>) -> Result<()> {
         let &Transition { resource, subresource, before, after, flags } = transition;
         let inner = &*resource.0;
         self.shared.check_owns(inner.device_id, "resource")?;

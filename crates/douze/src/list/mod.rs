@@ -4,9 +4,12 @@ mod allocator;
 mod barrier;
 mod batch;
 mod buffer_copy;
+mod copy_detours;
 mod discard;
+mod internal;
 mod recorder;
 mod recording;
+mod texture_copy;
 mod writes;
 
 use std::panic::Location;
@@ -20,6 +23,7 @@ pub use batch::{EmittedBarrier, EmittedLayoutChange};
 pub use discard::*;
 pub(crate) use recorder::{Part, Recorder};
 pub(crate) use recording::{Recording, Segment, Status};
+pub use texture_copy::CopyLocation;
 pub(crate) use writes::TRANSFER_WRITE;
 
 use crate::{Device, Error, Result, UsageError};

@@ -120,6 +120,13 @@ impl Recorder {
         self.shared.vk.queue(self.role).flags()
     }
 
+    /// The current segment's family.
+    #[inline]
+    pub fn family(&self) -> &vk::QueueFamilyProperties {
+        let vk = &self.shared.vk;
+        &vk.capabilities().queue_families[vk.queue(self.role).family() as usize]
+    }
+
     /// What the allocator reuses after its reset.
     pub fn store(&mut self) -> Result<&mut Store, UsageError> {
         self.lease.as_mut().map(|lease| &mut lease.store).ok_or(UsageError::ListClosed)
@@ -127,7 +134,6 @@ impl Recorder {
 
     /// Moves the rest of the list to the graphics family, if the current one lacks `flags`.
     #[inline]
-    #[expect(dead_code, reason = "for texture copies")]
     pub fn require(&mut self, flags: vk::QueueFlags) -> Result<()> {
         if !self.family_flags().contains(flags) {
             self.name_transitioned()?;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use ash::vk;
-use douze_vk::{Points, Role};
+use douze_vk::{Points, Role, Transients};
 use parking_lot::Mutex;
 
 use super::allocator::Generation;
@@ -43,6 +43,7 @@ pub(crate) struct Recording {
     pub resources: Vec<Resource>,
     /// Every other object that it uses, once.
     pub objects: Vec<Arc<dyn Any + Send + Sync>>,
+    pub transients: Transients,
     pub status: Mutex<Status>,
 }
 
@@ -54,6 +55,7 @@ impl Recording {
         self.after = Points::START;
         self.resources.clear();
         self.objects.clear();
+        self.transients = Transients::default();
         *self.status.get_mut() = Status::default();
     }
 }

@@ -1,0 +1,238 @@
+//! Copies that involve a texture, and copies of whole resources.
+
+use ash::vk;
+use douze_map::{Backing, CopyRoute, Transfer, plan_copy};
+use douze_types::{
+    CheckedCopy, CopyEnd, CopyPart, PlacedFootprint, Position, RegionCopy, ResourceStates,
+    SubresourceRange, TexelBox, TextureEnd,
+};
+use smallvec::SmallVec;
+
+use super::buffer_copy::MAX_REGIONS;
+use super::writes::TRANSFER_WRITE;
+use super::{CommandList, Part, Recorder};
+use crate::{Resource, Result};
+
+/// One end of [`CommandList::copy_texture_region`].
+#[doc(alias = "D3D12_TEXTURE_COPY_LOCATION")]
+#[derive(Debug, Clone, Copy)]
+pub struct CopyLocation<'a> {
+    /// The texture or buffer.
+    pub resource: &'a Resource,
+    /// Where in it the texels are.
+    pub part: CopyPart,
+}
+
+impl<'a> CopyLocation<'a> {
+    /// The subresource `index` of a texture.
+    #[inline]
+    pub const fn subresource(texture: &'a Resource, index: u32) -> Self {
+        Self { resource: texture, part: CopyPart::Subresource(index) }
+    }
+
+    /// Texels that lie in a buffer as `footprint` says.
+    #[inline]
+    pub const fn footprint(buffer: &'a Resource, footprint: PlacedFootprint) -> Self {
+        Self { resource: buffer, part: CopyPart::Footprint(footprint) }
+    }
+}
+
+impl CommandList {
+    /// Copies `source_box` of `source`, or all of it, to `position` in `destination`. The source is
+    /// in COPY_SOURCE and the destination in COPY_DEST.
+    ///
+    /// Bits move unchanged. The formats are of one typeless family, or a compressed format and the
+    /// integer format of its block size. Depth-stencil and multisampled subresources move whole.
+    /// Copies that write the same texels take effect in order, with no barrier between them.
+    #[doc(alias = "CopyTextureRegion")]
+    #[track_caller]
+    pub fn copy_texture_region(
+        &mut self,
+        destination: CopyLocation<'_>,
+        position: Position,
+        source: CopyLocation<'_>,
+        source_box: Option<TexelBox>,
+    ) {
+        let region =
+            RegionCopy { dst: destination.part, position, src: source.part, src_box: source_box };
+        let (destination, source) = (destination.resource, source.resource);
+        self.record(|recorder| {
+            let profile = &recorder.shared.profile;
+            match region.check(destination.desc(), source.desc(), destination == source, profile)? {
+                Some(copy) => recorder.copy(destination, source, &copy, copy.fills_destination()),
+                None => Ok(()),
+            }
+        });
+    }
+
+    /// Copies all of `source`, in COPY_SOURCE, to `destination`, in COPY_DEST. The two have the
+    /// same dimension, size and samples, and formats as for
+    /// [`copy_texture_region`](Self::copy_texture_region).
+    #[doc(alias = "CopyResource")]
+    #[track_caller]
+    pub fn copy_resource(&mut self, destination: &Resource, source: &Resource) {
+        self.record(|recorder| {
+            let desc = destination.desc();
+            let mut copies = desc.check_copy_from(source.desc(), destination == source)?;
+            if desc.is_buffer() {
+                return recorder.copy_buffer((destination, 0), (source, 0), desc.width);
+            }
+            copies.try_for_each(|copy| {
+                recorder.copy(destination, source, &copy, copy.fills_destination())
+            })
+        });
+    }
+}
+
+/// The Vulkan objects at one end of a transfer; those of the other kind are null.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Handles {
+    pub buffer: vk::Buffer,
+    pub image: vk::Image,
+    pub layout: vk::ImageLayout,
+}
+
+impl Recorder {
+    /// Records `copy`, which was checked against the two resources. `initializes` says that it
+    /// writes all of its subresources, or is the first of several that do.
+    #[inline]
+    pub fn copy(
+        &mut self,
+        destination: &Resource,
+        source: &Resource,
+        copy: &CheckedCopy,
+        initializes: bool,
+    ) -> Result<()> {
+        let plan = plan_copy(copy, backing(source), backing(destination), self.family());
+        if plan.needs_graphics_family {
+            self.require(vk::QueueFlags::GRAPHICS)?;
+        }
+        let from = self.copy_end(source, copy, &copy.src, ResourceStates::COPY_SOURCE)?;
+        let to = self.copy_end(destination, copy, &copy.dst, ResourceStates::COPY_DEST)?;
+        match &copy.dst {
+            CopyEnd::Texture(end) => {
+                let range = subresources(copy, end);
+                if initializes {
+                    self.overwrite(destination, range)?;
+                }
+                self.order_image_write(to.image, &range, Some(&texels(copy, end)), TRANSFER_WRITE);
+            }
+            CopyEnd::Buffer(end) => {
+                let span = copy.span(end);
+                let size = span.end - span.start;
+                self.order_buffer_write(
+                    destination.buffer_range(span.start, size)?,
+                    size,
+                    TRANSFER_WRITE,
+                );
+            }
+        }
+        match &plan.route {
+            // SAFETY: the plan is for these ends and this family, and both are retained.
+            CopyRoute::Direct(transfer) => unsafe { self.transfer(transfer, from, to) },
+            // SAFETY: likewise.
+            CopyRoute::Staged(staged) => unsafe { self.copy_through_scratch(staged, from, to) }?,
+            // SAFETY: likewise.
+            CopyRoute::Drawn(drawn) => unsafe { self.copy_by_drawing(drawn, from, to) }?,
+        }
+        Ok(())
+    }
+
+    /// Announces one end of a copy, and finds its Vulkan object.
+    #[inline]
+    fn copy_end(
+        &mut self,
+        resource: &Resource,
+        copy: &CheckedCopy,
+        end: &CopyEnd,
+        states: ResourceStates,
+    ) -> Result<Handles> {
+        match end {
+            CopyEnd::Texture(end) => {
+                self.access(resource, Part::Subresources(subresources(copy, end)), states)?;
+                let layout = resource.0.layouts.layout(states, end.subresource.plane);
+                Ok(Handles { image: resource.texture()?.image.raw(), layout, ..Handles::default() })
+            }
+            CopyEnd::Buffer(end) => {
+                let span = copy.span(end);
+                self.access(resource, Part::Bytes([span.start, span.end - span.start]), states)?;
+                Ok(Handles { buffer: resource.0.bytes.buffer, ..Handles::default() })
+            }
+        }
+    }
+
+    /// Records one transfer command.
+    ///
+    /// # Safety
+    ///
+    /// `transfer` was planned for these live objects and for the current family.
+    #[inline]
+    pub(super) unsafe fn transfer(&mut self, transfer: &Transfer, from: Handles, to: Handles) {
+        let commands = self.commands();
+        let raw = self.raw();
+        // SAFETY: the buffer is open and outside a render pass. A plan keeps its regions inside
+        // both ends, and picks only commands whose rules on formats and alignment they meet.
+        unsafe {
+            match *transfer {
+                Transfer::ImageToImage(region) => {
+                    raw.cmd_copy_image(
+                        commands,
+                        from.image,
+                        from.layout,
+                        to.image,
+                        to.layout,
+                        &[region],
+                    );
+                }
+                Transfer::BufferToImage(region) => {
+                    raw.cmd_copy_buffer_to_image(
+                        commands,
+                        from.buffer,
+                        to.image,
+                        to.layout,
+                        &[region],
+                    );
+                }
+                Transfer::ImageToBuffer(region) => {
+                    raw.cmd_copy_image_to_buffer(
+                        commands,
+                        from.image,
+                        from.layout,
+                        to.buffer,
+                        &[region],
+                    );
+                }
+                Transfer::BufferToBuffer(rows) => {
+                    let regions: SmallVec<[_; 16]> = rows.regions().collect();
+                    for regions in regions.chunks(MAX_REGIONS) {
+                        raw.cmd_copy_buffer(commands, from.buffer, to.buffer, regions);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn backing(resource: &Resource) -> Backing {
+    match &resource.0.texture {
+        Some(texture) => Backing::from(&texture.plan),
+        None => Backing::Buffer { offset: resource.0.bytes.offset },
+    }
+}
+
+#[inline]
+fn subresources(copy: &CheckedCopy, end: &TextureEnd) -> SubresourceRange {
+    SubresourceRange { slice_count: copy.array_slices, ..end.subresource.into() }
+}
+
+/// The texels that `copy` covers at `end`, in whole blocks.
+#[inline]
+fn texels(copy: &CheckedCopy, end: &TextureEnd) -> TexelBox {
+    let axis = |first: u32, count: u32, block: u32| first * block..(first + count) * block;
+    TexelBox::new(
+        axis(end.first_block.x, copy.blocks.width, end.format.block_width()),
+        axis(end.first_block.y, copy.blocks.height, end.format.block_height()),
+        axis(end.first_block.z, copy.blocks.depth, 1),
+    )
+}

@@ -1,0 +1,95 @@
+//! Brings texels and bytes back to the caller's memory.
+
+use std::panic::Location;
+
+use douze_types::{CopyEnd, HeapType, ResourceStates};
+
+use super::batch::{BATCH_SIZE, Batch};
+use super::texels::Texels;
+use crate::{CommandQueue, Resource, Result};
+
+/// Fills `data` through one batch, waiting each time that it is full.
+pub(super) struct Reader<'a> {
+    queue: &'a CommandQueue,
+    batch: Batch,
+    data: &'a mut [u8],
+    /// What the open batch brings, as (offset in the staging buffer, offset in `data`, size).
+    runs: Vec<(u64, u64, u64)>,
+}
+
+impl<'a> Reader<'a> {
+    #[track_caller]
+    pub fn read_texels(
+        queue: &'a CommandQueue,
+        texels: &Texels<'_>,
+        state: ResourceStates,
+        data: &'a mut [u8],
+    ) -> Result<()> {
+        let location = Location::caller();
+        let approach = texels.approach(queue, state)?;
+        let mut reader = Self::new(queue, texels.batch_size(), data)?;
+        approach
+            .iter()
+            .try_for_each(|approach| approach.enter(reader.batch.recorder(location).1))?;
+        for mut piece in texels.copies.iter().flat_map(|copy| copy.pieces(BATCH_SIZE)) {
+            let staged = piece.packed_at(reader.take(piece.packed_size())?);
+            if let CopyEnd::Buffer(wanted) =
+                std::mem::replace(&mut piece.dst, CopyEnd::Buffer(staged))
+            {
+                reader.runs.extend(piece.runs(staged, wanted));
+            }
+            let (staging, recorder) = reader.batch.recorder(location);
+            recorder.copy(staging, texels.texture, &piece, false)?;
+        }
+        approach
+            .iter()
+            .try_for_each(|approach| approach.leave(reader.batch.recorder(location).1))?;
+        reader.deliver()
+    }
+
+    /// `buffer` has as many bytes from `offset` on as `data` has.
+    #[track_caller]
+    pub fn read_bytes(
+        queue: &'a CommandQueue,
+        buffer: &Resource,
+        offset: u64,
+        data: &'a mut [u8],
+    ) -> Result<()> {
+        let total = data.len() as u64;
+        let mut reader = Self::new(queue, Batch::size_for(total, 1), data)?;
+        for start in (0..total).step_by(BATCH_SIZE as usize) {
+            let size = BATCH_SIZE.min(total - start);
+            let staged = reader.take(size)?;
+            reader.runs.push((staged, start, size));
+            let (staging, recorder) = reader.batch.recorder(Location::caller());
+            recorder.copy_buffer((staging, staged), (buffer, offset + start), size)?;
+        }
+        reader.deliver()
+    }
+
+    fn new(queue: &'a CommandQueue, size: u64, data: &'a mut [u8]) -> Result<Self> {
+        Ok(Self {
+            queue,
+            batch: Batch::new(queue, HeapType::Readback, size)?,
+            data,
+            runs: Vec::new(),
+        })
+    }
+
+    /// The offset of `size` fresh bytes, after delivering a batch that lacks them.
+    fn take(&mut self, size: u64) -> Result<u64> {
+        if !self.batch.has_room(size) {
+            self.deliver()?;
+            self.batch.reopen()?;
+        }
+        Ok(self.batch.take(size))
+    }
+
+    fn deliver(&mut self) -> Result<()> {
+        self.batch.submit(self.queue)?;
+        self.queue.wait_idle()?;
+        self.runs.drain(..).try_for_each(|(from, to, size)| {
+            self.batch.staging.read(from, &mut self.data[to as usize..][..size as usize])
+        })
+    }
+}
