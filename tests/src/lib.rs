@@ -6,6 +6,7 @@
 mod gpu;
 mod profile;
 mod run;
+pub mod tiles;
 
 pub use anyhow::Result;
 pub use gpu::{Gpu, pattern};

@@ -125,6 +125,8 @@ pub struct LaterLimits {
     pub max_bindless_samplers: u32,
     /// `maxTransformFeedbackBuffers`.
     pub max_transform_feedback_buffers: u32,
+    /// `maxBufferSize`.
+    pub max_buffer_size: u64,
     /// `maxVertexAttribDivisor`.
     pub max_vertex_divisor: u32,
     /// `supportedDepthResolveModes`.

@@ -114,6 +114,7 @@ fn later_limits() -> LaterLimits {
         max_bindless_resources: 1_000_000,
         max_bindless_samplers: 2048,
         max_transform_feedback_buffers: 4,
+        max_buffer_size: 1024 * GIB,
         max_vertex_divisor: u32::MAX,
         depth_resolve_modes: exact | Mode::AVERAGE,
         stencil_resolve_modes: exact,

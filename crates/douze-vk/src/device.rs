@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString, c_void};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use arrayvec::ArrayVec;
 use ash::{ext, khr, vk};
@@ -44,6 +44,8 @@ pub struct Device {
     /// The index in `queues` of each [`Role`].
     roles: [usize; MAX_QUEUES],
     pub(crate) work: WorkLog,
+    /// The address space that sparse resources take.
+    pub(crate) sparse_bytes: AtomicU64,
     lost: AtomicBool,
     /// Naming an object needs exclusive access to it.
     naming: Mutex<()>,
@@ -114,6 +116,7 @@ impl Device {
             families: Vec::new(),
             roles: [0; MAX_QUEUES],
             work: WorkLog::default(),
+            sparse_bytes: AtomicU64::new(0),
             lost: AtomicBool::new(false),
             naming: Mutex::new(()),
             owned,

@@ -63,6 +63,17 @@ pub enum Error {
         /// The most that one allocation can hold.
         limit: u64,
     },
+    /// Reserved resources have used up the device's address space. The device still works.
+    #[error(
+        "a reserved resource needs {size} bytes of address space, but only {free} are free; drop \
+         other reserved resources, or ask for less"
+    )]
+    NoAddressSpace {
+        /// The bytes asked for.
+        size: u64,
+        /// The bytes that are left.
+        free: u64,
+    },
     /// The device has stopped for good.
     #[error("the device was lost; drop its objects and create another")]
     DeviceLost,
@@ -81,7 +92,10 @@ impl Error {
     pub const fn is_out_of_memory(&self) -> bool {
         matches!(
             self,
-            Self::OutOfHostMemory { .. } | Self::OutOfDeviceMemory { .. } | Self::NoRoom { .. }
+            Self::OutOfHostMemory { .. }
+                | Self::OutOfDeviceMemory { .. }
+                | Self::NoRoom { .. }
+                | Self::NoAddressSpace { .. }
         )
     }
 

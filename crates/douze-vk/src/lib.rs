@@ -18,6 +18,7 @@ mod pipeline;
 mod query;
 mod queue;
 mod requirements;
+mod sparse;
 
 pub use adapter::{Adapter, AdapterInfo};
 pub use commands::{CommandPool, OneShots};
@@ -32,3 +33,4 @@ pub use owned::{Destroy, Owned};
 pub use pipeline::*;
 pub use queue::{Points, Queue, Role};
 pub use requirements::Requirements;
+pub use sparse::AddressSpace;

@@ -137,6 +137,7 @@ fn properties(
             .min(indexing.max_per_stage_update_after_bind_resources),
         max_bindless_samplers: indexing.max_per_stage_descriptor_update_after_bind_samplers,
         max_transform_feedback_buffers: feedback.max_transform_feedback_buffers,
+        max_buffer_size: buffer.max_buffer_size,
         max_vertex_divisor: divisor.max_vertex_attrib_divisor,
         depth_resolve_modes: resolve.supported_depth_resolve_modes,
         stencil_resolve_modes: resolve.supported_stencil_resolve_modes,

@@ -332,7 +332,8 @@ impl Device {
         Ok(done)
     }
 
-    /// Performs the binds of `info` after `after`, and returns the point after them.
+    /// Performs the binds of `info` after `after`, and returns the point after them. They run on
+    /// `role`'s own queue if that can bind, so that streaming does not hold up rendering.
     ///
     /// # Safety
     ///
@@ -340,6 +341,7 @@ impl Device {
     /// Whatever it names was alive when `ticket` was accepted.
     pub unsafe fn bind_sparse(
         &self,
+        role: Role,
         after: Points,
         info: vk::BindSparseInfo<'_>,
         ticket: &mut Ticket,
@@ -347,7 +349,8 @@ impl Device {
         if self.is_lost() {
             return Err(Error::DeviceLost);
         }
-        let queue = self.queue(Role::Sparse);
+        let can_bind = self.queue(role).flags.contains(QueueFlags::SPARSE_BINDING);
+        let queue = self.queue(if can_bind { role } else { Role::Sparse });
         let state = queue.state.lock();
         let last = queue.submitted.load(Ordering::Relaxed);
         // Binds are unordered even against their own queue, so they wait on its timeline too.

@@ -14,6 +14,7 @@ mod error;
 mod heap;
 mod list;
 mod queue;
+mod reserved;
 mod resource;
 mod view;
 mod staging;

@@ -105,6 +105,17 @@ pub fn check_committed(
     check_committed_flags(given, properties, flags)
 }
 
+impl CheckedHeapDesc {
+    /// Checks that the heap's type and flags admit a resource like `desc`, or its tiles.
+    #[inline]
+    pub fn check_holds(&self, desc: &CheckedDesc) -> Result<(), HeapError> {
+        let flag = desc.category().deny_flag();
+        check_contents(desc, &self.properties, self.flags)?;
+        ensure!(!self.flags.contains(flag), HeapError::CategoryDenied { flag });
+        Ok(())
+    }
+}
+
 /// Checks that `desc`, with the size and alignment of `info`, can go at `offset` in `heap`.
 #[inline]
 pub fn check_placement(
@@ -114,9 +125,8 @@ pub fn check_placement(
     info: AllocationInfo,
 ) -> Result<(), HeapError> {
     let AllocationInfo { size_in_bytes: size, alignment } = info;
-    let (flag, heap_size) = (desc.category().deny_flag(), heap.size_in_bytes);
-    check_contents(desc, &heap.properties, heap.flags)?;
-    ensure!(!heap.flags.contains(flag), HeapError::CategoryDenied { flag });
+    let heap_size = heap.size_in_bytes;
+    heap.check_holds(desc)?;
     ensure!(
         alignment <= heap.alignment,
         HeapError::HeapUnderaligned { resource: alignment, heap: heap.alignment }

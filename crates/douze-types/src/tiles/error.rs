@@ -45,6 +45,8 @@ rule_errors! {
             => "TILE-10", "range {range} maps tiles to memory, but no heap was given; pass one";
         RangeOutsideHeap { range: usize, end: u64, heap_tiles: u64 }
             => "TILE-10", "range {range} ends at heap tile {end}; stay within the heap's {heap_tiles} whole tiles";
+        UnsuitableMemory { memory_type: u32 }
+            => "TILE-10", "the driver cannot back this resource with Vulkan memory type {memory_type}; map its tiles to a DEFAULT heap";
         RangeFlags { range: usize, flags: TileRangeFlags }
             => "TILE-10", "range {range} has the flags {flags}; use one of NONE, NULL, SKIP and REUSE_SINGLE_TILE";
         MissingHeapOffsets { range: usize }

@@ -137,7 +137,7 @@ fn submit_run(
     Ok(end)
 }
 
-fn leave_undefined(texture: &Texture) -> vk::ImageMemoryBarrier2<'static> {
+pub(crate) fn leave_undefined(texture: &Texture) -> vk::ImageMemoryBarrier2<'static> {
     let Dependency { source, destination } = Dependency::FULL;
     vk::ImageMemoryBarrier2::default()
         .src_stage_mask(source.stages)

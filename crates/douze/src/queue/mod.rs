@@ -8,10 +8,12 @@ mod scheduler;
 
 use douze_types::CommandListType;
 
+pub(crate) use execution::leave_undefined;
 pub use fence::Fence;
 pub(crate) use scheduler::{Operation, QueueKey, Scheduler};
 
 use self::execution::Execution;
+use crate::device::role_of;
 use crate::{CommandList, Device, Result};
 
 /// Runs command lists, signals and waits, in the order of the calls.
@@ -29,7 +31,8 @@ impl Device {
     /// Creates a queue for lists of this type.
     #[doc(alias = "CreateCommandQueue")]
     pub fn create_command_queue(&self, list_type: CommandListType) -> CommandQueue {
-        CommandQueue { device: self.clone(), key: self.scheduler().add_queue(), list_type }
+        let key = self.scheduler().add_queue(role_of(list_type));
+        CommandQueue { device: self.clone(), key, list_type }
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use douze_vk::Points;
+use douze_vk::{Points, Role};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use slotmap::{SlotMap, new_key_type};
 use smallvec::SmallVec;
@@ -18,6 +18,7 @@ use super::fence_state::{FenceState, Waiter};
 use super::notifier::Notifier;
 use crate::Result;
 use crate::device::Shared;
+use crate::reserved::{Remap, TileBatch};
 
 /// A fence that nobody reads is brought up to date once it has this many pending signals.
 const MAX_BACKLOG: usize = 64;
@@ -29,15 +30,18 @@ new_key_type! {
 
 pub(crate) enum Operation {
     Execute(Execution),
+    Remap(Remap),
     Signal(FenceKey, u64),
     Wait(FenceKey, u64),
 }
 
-#[derive(Default)]
 struct QueueState {
+    role: Role,
     /// What its next operation comes after.
     position: Points,
     parked: VecDeque<Operation>,
+    /// The mapping calls since its last operation of another kind.
+    tiles: TileBatch,
     /// Whether it is among some fence's waiters.
     is_waiting: bool,
     is_dropped: bool,
@@ -64,7 +68,8 @@ pub(super) struct State {
 /// What must not happen under the lock, because it may come back for it.
 #[derive(Default)]
 struct Afterwards {
-    finished: SmallVec<[Execution; 1]>,
+    finished: SmallVec<[Operation; 1]>,
+    bound: Vec<TileBatch>,
     callbacks: Vec<Box<dyn FnOnce() + Send>>,
     abandoned: Vec<FenceState>,
 }
@@ -84,8 +89,15 @@ impl Scheduler {
         Locked { scheduler: self, state: self.state.lock() }
     }
 
-    pub fn add_queue(&self) -> QueueKey {
-        self.lock().queues.insert(QueueState::default())
+    pub fn add_queue(&self, role: Role) -> QueueKey {
+        self.lock().queues.insert(QueueState {
+            role,
+            position: Points::START,
+            parked: VecDeque::new(),
+            tiles: TileBatch::default(),
+            is_waiting: false,
+            is_dropped: false,
+        })
     }
 
     /// The queue's parked operations still run when their signals come.
@@ -195,6 +207,7 @@ impl Locked<'_> {
             let next = if queue.is_waiting { None } else { queue.parked.pop_front() };
             let Some(mut operation) = next else {
                 if queue.is_dropped && !queue.is_waiting {
+                    self.bind_tiles(key)?;
                     self.queues.remove(key);
                 }
                 self.runnable.pop();
@@ -247,12 +260,16 @@ impl Locked<'_> {
     }
 
     fn run(&mut self, key: QueueKey, operation: &mut Operation) -> Result<()> {
+        if !matches!(operation, Operation::Remap(_)) || self.queues[key].tiles.is_full() {
+            self.bind_tiles(key)?;
+        }
         let state = &mut *self.state;
         let position = state.queues[key].position;
         match *operation {
             Operation::Execute(ref mut execution) => {
                 execution.submit(&self.scheduler.shared, &mut state.queues[key].position)?;
             }
+            Operation::Remap(ref remap) => state.queues[key].tiles.add(remap)?,
             Operation::Signal(fence, value) => {
                 let release =
                     releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
@@ -278,6 +295,18 @@ impl Locked<'_> {
         Ok(())
     }
 
+    /// Submits the queue's batch of tile mappings. After a failure it is still waiting.
+    #[inline]
+    fn bind_tiles(&mut self, key: QueueKey) -> Result<()> {
+        let state = &mut *self.state;
+        let QueueState { role, position, tiles, .. } = &mut state.queues[key];
+        if !tiles.is_empty() {
+            tiles.submit(&self.scheduler.shared, *role, position)?;
+            state.afterwards.bound.push(std::mem::take(tiles));
+        }
+        Ok(())
+    }
+
     /// Keeps an operation's fence in being until it has run.
     fn count_parked(&mut self, operation: &Operation, change: i32) -> Option<FenceKey> {
         let (key, count) = match *operation {
@@ -294,8 +323,8 @@ impl Locked<'_> {
         if let Some(fence) = self.count_parked(&operation, -1) {
             self.tidy(fence);
         }
-        if let Operation::Execute(execution) = operation {
-            self.afterwards.finished.push(execution);
+        if !matches!(operation, Operation::Signal(..) | Operation::Wait(..)) {
+            self.afterwards.finished.push(operation);
         }
     }
 
@@ -307,13 +336,16 @@ impl Locked<'_> {
 
     /// Says whether there was anything to do, in which case the lock was let go.
     fn run_afterwards(&mut self) -> bool {
-        let Afterwards { finished, callbacks, abandoned } = &self.afterwards;
-        let is_needed = !(finished.is_empty() && callbacks.is_empty() && abandoned.is_empty());
+        let Afterwards { finished, bound, callbacks, abandoned } = &self.afterwards;
+        let is_needed = !(finished.is_empty()
+            && bound.is_empty()
+            && callbacks.is_empty()
+            && abandoned.is_empty());
         if is_needed {
             let afterwards = std::mem::take(&mut self.afterwards);
             MutexGuard::unlocked(&mut self.state, || {
                 afterwards.callbacks.into_iter().for_each(|callback| callback());
-                drop((afterwards.finished, afterwards.abandoned));
+                drop((afterwards.finished, afterwards.bound, afterwards.abandoned));
             });
         }
         is_needed

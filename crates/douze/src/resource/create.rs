@@ -153,10 +153,7 @@ impl<'a> Draft<'a> {
         // SAFETY: the buffer has just been bound.
         let address = unsafe { self.shared.vk.buffer_address(own.raw()) };
         let bytes = BufferRange { buffer: own.raw(), offset: 0 };
-        Ok((
-            bytes,
-            Box::new(Extras { own_buffer: Some((own, address)), ..Extras::default() }).into(),
-        ))
+        Ok((bytes, Extras::with_buffer(own, address)))
     }
 
     /// The driver's needs for `texture`.

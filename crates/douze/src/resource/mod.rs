@@ -14,10 +14,12 @@ use douze_types::{CheckedDesc, Format, HeapFlags, HeapProperties, ResourceDesc, 
 use douze_vk::{Allocation, BufferRange, Owned};
 use parking_lot::Mutex;
 
+pub(crate) use create::Draft;
 pub(crate) use first_use::{FirstUse, Twins};
 pub use options::*;
 pub use weak::WeakResource;
 
+use crate::reserved::Reservation;
 use crate::{Heap, Result, UsageError};
 
 /// A buffer or a texture. Clones are the same resource.
@@ -50,6 +52,7 @@ pub(crate) struct ResourceInner {
 pub(crate) enum Backing {
     Committed { memory: Allocation, properties: HeapProperties, flags: HeapFlags },
     Placed { heap: Heap, offset: u64 },
+    Reserved(Box<Reservation>),
 }
 
 pub(crate) struct Texture {
@@ -68,6 +71,13 @@ pub(crate) struct Extras {
     pub views: crate::view::ViewCache,
     /// A Vulkan buffer that spans just this resource, and its address.
     own_buffer: Option<(Owned<vk::Buffer>, u64)>,
+}
+
+impl Extras {
+    /// Those of a buffer that has a Vulkan buffer to itself.
+    pub fn with_buffer(buffer: Owned<vk::Buffer>, address: u64) -> OnceLock<Box<Self>> {
+        Box::new(Self { own_buffer: Some((buffer, address)), ..Self::default() }).into()
+    }
 }
 
 impl Resource {
@@ -100,6 +110,7 @@ impl Resource {
         match &self.0.backing {
             Backing::Committed { properties, flags, .. } => Some((*properties, flags.reported())),
             Backing::Placed { heap, .. } => Some((heap.0.desc.properties, heap.get_desc().flags)),
+            Backing::Reserved(_) => None,
         }
     }
 
@@ -165,6 +176,7 @@ impl Resource {
         match &self.0.backing {
             Backing::Committed { memory, .. } => memory.device(),
             Backing::Placed { heap, .. } => heap.0.memory.device(),
+            Backing::Reserved(reservation) => reservation.address_space.device(),
         }
     }
 
@@ -174,6 +186,7 @@ impl Resource {
         match &self.0.backing {
             Backing::Committed { memory, .. } => Some((memory, 0)),
             Backing::Placed { heap, offset } => Some((&heap.0.memory, *offset)),
+            Backing::Reserved(_) => None,
         }
     }
 

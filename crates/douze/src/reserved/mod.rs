@@ -1,0 +1,59 @@
+//! Reserved resources: address space whose 64 KiB tiles are mapped to heaps one by one.
+
+mod batch;
+mod create;
+mod mapping;
+
+use std::sync::atomic::AtomicU32;
+
+use douze_map::{SparseLayout, TileTable};
+use douze_types::{ResourceTiling, TileError};
+use douze_vk::{AddressSpace, Points};
+use parking_lot::Mutex;
+
+pub(crate) use batch::{Remap, TileBatch};
+
+use crate::resource::Backing;
+use crate::{Device, Heap, Resource, Result};
+
+/// What a reserved resource has in place of memory.
+pub(crate) struct Reservation {
+    pub address_space: AddressSpace,
+    layout: SparseLayout,
+    /// The mappings as of the operations that the queues have reached. It keeps their heaps alive.
+    table: Mutex<TileTable<Heap>>,
+    /// The memory types that can back it, one bit each.
+    suitable_types: u32,
+    /// The memory types of every heap that a call has mapped it to. A copy of its mappings must be
+    /// checked when it is queued, before the table is known.
+    offered_types: AtomicU32,
+    /// What its first bind comes after.
+    created: Points,
+}
+
+impl Resource {
+    /// Whether it was made by [`Device::create_reserved_resource`].
+    pub fn is_reserved(&self) -> bool {
+        self.reservation().is_ok()
+    }
+
+    pub(crate) fn reservation(&self) -> Result<&Reservation, TileError> {
+        match &self.0.backing {
+            Backing::Reserved(reservation) => Ok(reservation),
+            _ => Err(TileError::NotReserved),
+        }
+    }
+}
+
+impl Device {
+    /// How a reserved resource divides into tiles, and which of its mips are packed.
+    #[doc(alias = "GetResourceTiling")]
+    pub fn get_resource_tiling<'a>(&self, resource: &'a Resource) -> Result<&'a ResourceTiling> {
+        Ok(self.reservation(resource)?.layout.tiling())
+    }
+
+    fn reservation<'a>(&self, resource: &'a Resource) -> Result<&'a Reservation> {
+        self.shared().check_owns(resource.0.device_id, "resource")?;
+        Ok(resource.reservation()?)
+    }
+}
