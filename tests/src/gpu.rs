@@ -1,10 +1,11 @@
 //! A device under validation, with the steps that most scenarios share.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use douze::{
     CommandList, CommandListType, CommandQueue, Device, DeviceOptions, Heap, HeapCategory,
-    HeapDesc, HeapFlags, HeapType, Resource, ResourceDesc, ResourceOptions, ResourceStates, Result,
+    HeapDesc, HeapFlags, HeapType, Report, Resource, ResourceDesc, ResourceOptions, ResourceStates,
+    Result,
 };
 
 use crate::Profile;
@@ -12,7 +13,11 @@ use crate::Profile;
 type Messages = Arc<Mutex<Vec<String>>>;
 
 pub(crate) fn take(messages: &Messages) -> Vec<String> {
-    std::mem::take(&mut messages.lock().unwrap_or_else(PoisonError::into_inner))
+    std::mem::take(&mut lock(messages))
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// `size` bytes that depend on `seed` and never repeat in step with a row or a tile.
@@ -32,21 +37,29 @@ pub struct Gpu {
     pub profile: Profile,
     options: DeviceOptions,
     messages: Messages,
+    advice: Arc<Mutex<Vec<Report>>>,
 }
 
 impl Gpu {
     pub(crate) fn new(profile: Profile, messages: &Messages) -> Result<Self> {
         let (mut options, sink) = (profile.options(), messages.clone());
         options.instance.validation = Some(Arc::new(move |message| {
-            sink.lock().unwrap_or_else(PoisonError::into_inner).push(message.into());
+            lock(&sink).push(message.into());
         }));
+        options.debug_layer = Some(true);
         Self::open(profile, options, messages.clone())
     }
 
-    fn open(profile: Profile, options: DeviceOptions, messages: Messages) -> Result<Self> {
+    fn open(profile: Profile, mut options: DeviceOptions, messages: Messages) -> Result<Self> {
+        let advice = Arc::new(Mutex::new(Vec::new()));
+        let sinks = (advice.clone(), messages.clone());
+        options.on_report = Some(Arc::new(move |report| match report.finding.is_advice() {
+            true => lock(&sinks.0).push(report.clone()),
+            false => lock(&sinks.1).push(report.to_string()),
+        }));
         let device = Device::with_options(&options)?;
         let queue = device.create_command_queue(CommandListType::Direct);
-        Ok(Self { device, queue, profile, options, messages })
+        Ok(Self { device, queue, profile, options, messages, advice })
     }
 
     /// The options that the device was opened with, validation included.
@@ -64,6 +77,11 @@ impl Gpu {
     /// The validation messages so far, for a scenario that provokes one on purpose.
     pub fn take_messages(&self) -> Vec<String> {
         take(&self.messages)
+    }
+
+    /// The debug layer's advice so far.
+    pub fn take_advice(&self) -> Vec<Report> {
+        std::mem::take(&mut lock(&self.advice))
     }
 
     /// A committed resource in a DEFAULT heap.

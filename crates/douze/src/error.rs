@@ -49,6 +49,7 @@ errors! {
     Allocation(douze_types::AllocationError),
     Clear(douze_types::ClearError),
     Copy(douze_types::CopyError),
+    Debug(Box<crate::Report>),
     Desc(douze_types::DescError),
     DescriptorHeap(douze_types::DescriptorHeapError),
     Feedback(douze_types::FeedbackError),
@@ -95,6 +96,10 @@ rule_errors! {
             "the {object} belongs to another device; create it from this one";
         Unsupported { feature: &'static str } => "USE-2",
             "this device lacks {feature}; check its feature support first";
+        DebugLayerOff => "USE-2",
+            "this needs the debug layer; set `DeviceOptions::debug_layer`, or DOUZE_DEBUG=1";
+        BadSwitch { variable: &'static str, value: String } => "USE-2",
+            "{variable} is {value:?}; set it to 1 or 0, or leave it unset";
         NotABuffer { dimension: ResourceDimension } => "USE-3",
             "this call needs a buffer, not a {dimension}";
         NotATexture => "USE-3",

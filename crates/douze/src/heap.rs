@@ -1,5 +1,6 @@
 //! Heaps: memory in which the caller places resources.
 
+use std::panic::Location;
 use std::sync::Arc;
 
 use ash::vk;
@@ -7,6 +8,7 @@ use douze_types::{CheckedHeapDesc, HeapCategory, HeapDesc, HeapFlags};
 use douze_vk::{Allocation, Contents, Request};
 use parking_lot::Mutex;
 
+use crate::debug::Registration;
 use crate::resource::Twins;
 use crate::{Device, Result};
 
@@ -21,6 +23,7 @@ pub(crate) struct HeapInner {
     pub desc: CheckedHeapDesc,
     pub memory: Allocation,
     pub twins: Twins,
+    pub debug: Option<Registration>,
     /// Placed buffers overlap, so the CPU's copies take one lock for all of them.
     pub cpu_access: Mutex<()>,
     name: Mutex<String>,
@@ -50,7 +53,9 @@ impl Device {
             zeroed: !desc.flags.contains(HeapFlags::CREATE_NOT_ZEROED),
             dedicated_to: vk::Image::null(),
         })?;
+        let site = Location::caller();
         Ok(Heap(Arc::new(HeapInner {
+            debug: shared.debug.as_ref().map(|debug| debug.register_heap(desc.size_in_bytes, site)),
             device_id: shared.id(),
             desc,
             memory,
@@ -73,6 +78,7 @@ impl Heap {
     pub fn set_name(&self, name: &str) {
         name.clone_into(&mut self.0.name.lock());
         self.0.memory.set_name(name);
+        self.0.debug.iter().for_each(|debug| debug.rename(name));
     }
 
     /// The name that was last set; empty if none was.

@@ -9,6 +9,7 @@
 //! still give wrong pixels or lose the device, as in D3D12.
 
 mod clear;
+mod debug;
 mod device;
 mod error;
 mod heap;
@@ -16,14 +17,15 @@ mod list;
 mod queue;
 mod reserved;
 mod resource;
-mod view;
 mod staging;
+mod view;
 
 pub use ash;
 pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy};
 pub use douze_types::*;
 pub use douze_vk::{Adapter, AdapterInfo, Error as VulkanError, InstanceOptions, MessageCallback};
 
+pub use debug::*;
 pub use device::*;
 pub use douze_map::ViewPlanError;
 pub use error::*;
@@ -31,5 +33,5 @@ pub use heap::*;
 pub use list::*;
 pub use queue::*;
 pub use resource::*;
-pub use view::*;
 pub use staging::*;
+pub use view::*;

@@ -102,7 +102,9 @@ impl Device {
     /// Waits for all submitted work, and frees what was dropped while it ran. Work that still
     /// waits for a fence is not submitted yet.
     pub fn wait_idle(&self) -> Result<()> {
-        Ok(self.shared().vk.finish()?)
+        self.shared().vk.finish()?;
+        self.shared().debug.iter().for_each(|debug| debug.observe_idle());
+        Ok(())
     }
 
     #[inline]

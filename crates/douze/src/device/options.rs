@@ -13,6 +13,11 @@ pub struct DeviceOptions {
     pub adapter: Option<String>,
     /// Vulkan's loader, version and validation layer.
     pub instance: InstanceOptions,
+    /// Switches the debug layer. Unless it or `DOUZE_DEBUG` says otherwise, the layer is on in debug
+    /// builds.
+    pub debug_layer: Option<bool>,
+    /// Takes the debug layer's advice in place of `log`.
+    pub on_report: Option<crate::ReportCallback>,
     /// Replaces the layout policy that suits the driver.
     pub layout_policy: Option<LayoutPolicy>,
     /// Features that only raw commands use, such as acceleration structures and mesh shaders.

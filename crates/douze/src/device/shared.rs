@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use super::DeviceOptions;
 use super::allocation_info::FactsCache;
+use crate::debug::DebugLayer;
 use crate::{Result, UsageError};
 
 const ROLES: [Role; 3] = [Role::Direct, Role::Compute, Role::Copy];
@@ -31,6 +32,7 @@ pub(crate) struct Shared {
     pub memory: Memory,
     pub profile: Profile,
     pub policy: LayoutPolicy,
+    pub debug: Option<Arc<DebugLayer>>,
     pub internal_pipelines: InternalPipelines,
     pub(super) facts: FactsCache,
     /// The memory types that suit each [`HeapCategory`].
@@ -59,6 +61,7 @@ impl Shared {
             profile,
             policy: options.layout_policy.unwrap_or(capabilities.layout_policy),
             internal_pipelines: InternalPipelines::new(&vk),
+            debug: DebugLayer::new(options)?,
             facts: FactsCache::new(),
             type_bits,
             scopes: ROLES.map(|role| ScopeMapper::new(capabilities, vk.queue(role).flags())),

@@ -1,8 +1,10 @@
 //! Transition, UAV and aliasing barriers.
 
+use ash::vk::ImageLayout;
 use douze_types::{ALL_SUBRESOURCES, BarrierFlags, ResourceStates, State, SubresourceRange};
 
 use super::{CommandList, Recorder};
+use crate::debug::{Event, LoggedTransition};
 use crate::{Resource, Result, UsageError};
 
 /// A change in how a resource is used.
@@ -116,13 +118,22 @@ impl Recorder {
         if subresource != ALL_SUBRESOURCES {
             inner.desc.subresource(subresource)?;
         }
+        self.log(|| {
+            let (before, after) = (before.states, after.states);
+            Event::Transition(
+                resource.debug_key(),
+                LoggedTransition { subresource, before, after, flags },
+            )
+        });
         // A split barrier does all its work at the end.
         if flags == BarrierFlags::BEGIN_ONLY {
             return Ok(());
         }
         if !inner.layouts.is_always_general() {
             let range = inner.desc.subresource_range(subresource)?;
-            self.change_layouts(resource, range, before.states, after.states)?;
+            let of_plane =
+                |plane| [before, after].map(|side| inner.layouts.layout(side.states, plane));
+            self.change_layouts(resource, range, of_plane)?;
         } else if !resource.is_committed() {
             self.note_transition(resource);
         }
@@ -139,16 +150,15 @@ impl Recorder {
         }
     }
 
-    fn change_layouts(
+    /// Changes each plane of `range` between the two layouts that `of_plane` gives for it.
+    pub(super) fn change_layouts(
         &mut self,
         resource: &Resource,
         range: SubresourceRange,
-        before: ResourceStates,
-        after: ResourceStates,
+        of_plane: impl Fn(u32) -> [ImageLayout; 2],
     ) -> Result<()> {
         for first_plane in range.planes() {
-            let [old, new] =
-                [before, after].map(|states| resource.0.layouts.layout(states, first_plane));
+            let [old, new] = of_plane(first_plane);
             if old != new {
                 let plane = SubresourceRange { first_plane, plane_count: 1, ..range };
                 self.change_layout(resource, plane, old, new)?;
@@ -163,6 +173,7 @@ impl Recorder {
             self.shared.check_owns(resource.0.device_id, "resource")?;
             resource.0.rules.check_uav_barrier()?;
         }
+        self.log(|| Event::Uav(resource.map(Resource::debug_key)));
         self.order(self.scopes().uav());
         Ok(())
     }
@@ -174,6 +185,10 @@ impl Recorder {
                 return Err(UsageError::NotAliasable.into());
             }
         }
+        self.log(|| {
+            let [before, after] = resources.map(|resource| resource.map(Resource::debug_key));
+            Event::Aliasing { before, after }
+        });
         self.hand_over_memory(self.scopes().aliasing());
         Ok(())
     }

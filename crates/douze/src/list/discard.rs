@@ -5,6 +5,7 @@ use douze_map::Dependency;
 use douze_types::{CommandListType, Rect, ResourceFlags, ResourceStates, SubresourceRange};
 
 use super::{CommandList, Part, Recorder};
+use crate::debug::Event;
 use crate::{Resource, Result, UsageError};
 
 /// Part of a resource to discard.
@@ -84,17 +85,27 @@ impl Recorder {
             Some(states) => self.access(resource, Part::Subresources(range), states)?,
             None => self.retain_resource(resource)?,
         }
+        if states.is_some() && is_whole {
+            self.log_overwrite(resource, range);
+            // No UAV barrier is needed after a discard.
+            self.log(|| Event::Uav(Some(resource.debug_key())));
+        }
         if is_whole { self.reinitialize(resource, range) } else { Ok(()) }
     }
 
     /// Announces, after [`access`](Self::access), that the next command writes every texel of
     /// `range`. That is what initialises a placed or reserved target.
     pub fn overwrite(&mut self, resource: &Resource, range: SubresourceRange) -> Result<()> {
+        self.log_overwrite(resource, range);
         if resource.desc().is_target() { self.reinitialize(resource, range) } else { Ok(()) }
     }
 
     /// Takes `range` out of UNDEFINED anew, if another resource may have had its memory.
-    fn reinitialize(&mut self, resource: &Resource, range: SubresourceRange) -> Result<()> {
+    pub(super) fn reinitialize(
+        &mut self,
+        resource: &Resource,
+        range: SubresourceRange,
+    ) -> Result<()> {
         if resource.0.texture.as_ref().is_some_and(|texture| texture.first_use.is_some()) {
             self.change_layout(resource, range, ImageLayout::UNDEFINED, ImageLayout::GENERAL)?;
             self.order(Dependency::FULL);

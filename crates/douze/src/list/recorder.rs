@@ -26,10 +26,10 @@ use crate::{Resource, Result, UsageError};
 /// The part of a resource that a command uses.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Part {
-    /// Some bytes of a buffer.
-    Bytes(#[expect(dead_code, reason = "for the debug layer")] [u64; 2]),
+    /// Some bytes of a buffer: their offset and their number.
+    Bytes([u64; 2]),
     /// Some texels of these subresources.
-    Subresources(#[expect(dead_code, reason = "for the debug layer")] SubresourceRange),
+    Subresources(SubresourceRange),
 }
 
 pub(crate) struct Recorder {
@@ -37,6 +37,8 @@ pub(crate) struct Recorder {
     pub list_type: CommandListType,
     /// Where the call that is being recorded was made.
     pub location: &'static Location<'static>,
+    /// Whether the debug layer is on.
+    pub is_logged: bool,
     /// The queue of the current segment.
     role: Role,
     /// The current segment's command buffer.
@@ -55,6 +57,7 @@ pub(crate) struct Recorder {
 impl Recorder {
     pub(super) fn new(shared: Arc<Shared>, list_type: CommandListType) -> Self {
         Self {
+            is_logged: shared.debug.is_some(),
             shared,
             list_type,
             location: Location::caller(),
@@ -148,10 +151,11 @@ impl Recorder {
     pub fn access(
         &mut self,
         resource: &Resource,
-        _part: Part,
+        part: Part,
         states: ResourceStates,
     ) -> Result<()> {
         self.list_type.check_states(states)?;
+        self.log_use(resource, part, states);
         self.name_transitioned()?;
         self.retain_resource(resource)
     }

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 
 use super::allocator::Generation;
 use crate::Resource;
+use crate::debug::Entry;
 
 /// One Vulkan command buffer of a list.
 pub(crate) struct Segment {
@@ -44,6 +45,8 @@ pub(crate) struct Recording {
     /// Every other object that it uses, once.
     pub objects: Vec<Arc<dyn Any + Send + Sync>>,
     pub transients: Transients,
+    /// Every barrier and use, for the debug layer.
+    pub log: Vec<Entry>,
     pub status: Mutex<Status>,
 }
 
@@ -55,6 +58,7 @@ impl Recording {
         self.after = Points::START;
         self.resources.clear();
         self.objects.clear();
+        self.log.clear();
         self.transients = Transients::default();
         *self.status.get_mut() = Status::default();
     }

@@ -150,12 +150,16 @@ impl Recorder {
         match end {
             CopyEnd::Texture(end) => {
                 self.access(resource, Part::Subresources(subresources(copy, end)), states)?;
+                self.log_texels(|| texels(copy, end));
                 let layout = resource.0.layouts.layout(states, end.subresource.plane);
                 Ok(Handles { image: resource.texture()?.image.raw(), layout, ..Handles::default() })
             }
             CopyEnd::Buffer(end) => {
                 let span = copy.span(end);
                 self.access(resource, Part::Bytes([span.start, span.end - span.start]), states)?;
+                if span.end - span.start != copy.packed_size() {
+                    self.log_gaps(copy.row_size());
+                }
                 Ok(Handles { buffer: resource.0.bytes.buffer, ..Handles::default() })
             }
         }

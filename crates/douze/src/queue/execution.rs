@@ -1,5 +1,6 @@
 //! One `execute_command_lists` call, from its acceptance to its last Vulkan submission.
 
+use std::panic::Location;
 use std::sync::Arc;
 
 use ash::vk;
@@ -9,6 +10,7 @@ use douze_vk::{CommandPool, Points, Ticket};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use crate::debug::Registration;
 use crate::device::Shared;
 use crate::list::{Recording, Segment, Status};
 use crate::resource::{FirstUse, Texture};
@@ -21,14 +23,22 @@ pub(crate) struct Execution {
     /// How many segments, over all recordings, have been submitted.
     submitted: usize,
     end: Points,
+    /// Where the call was made.
+    location: &'static Location<'static>,
 }
 
 impl Execution {
     /// Checks `lists`, and marks them as queued until this is dropped.
+    #[track_caller]
     pub fn new(shared: &Shared, needed: CommandListType, lists: &[&CommandList]) -> Result<Self> {
         let ticket = shared.vk.accept();
-        let mut this =
-            Self { ticket, recordings: SmallVec::new(), submitted: 0, end: Points::START };
+        let mut this = Self {
+            ticket,
+            recordings: SmallVec::new(),
+            submitted: 0,
+            end: Points::START,
+            location: Location::caller(),
+        };
         for list in lists {
             shared.check_owns(list.recorder.shared.id(), "command list")?;
             if list.list_type() != needed {
@@ -53,9 +63,31 @@ impl Execution {
         self.submitted > 0
     }
 
-    /// Submits what is left after `after`, and moves that past it. Each run of segments for one
-    /// queue is one submission.
-    pub fn submit(&mut self, shared: &Shared, after: &mut Points) -> Result<()> {
+    /// Submits what is left after `after`, and moves that past it, unless the debug layer finds it
+    /// faulty on `queue`.
+    pub fn submit(
+        &mut self,
+        shared: &Shared,
+        queue: Option<&Registration>,
+        after: &mut Points,
+    ) -> Result<()> {
+        let Some(queue) = queue.filter(|_| !self.has_started()) else {
+            return self.submit_segments(shared, after);
+        };
+        let (recordings, mut result) = (self.recordings.clone(), Ok(()));
+        queue.submit(
+            recordings.iter().flat_map(|recording| &recording.log),
+            self.location,
+            || {
+                result = self.submit_segments(shared, after);
+                self.has_started()
+            },
+        )?;
+        result
+    }
+
+    /// Each run of segments for one queue is one submission.
+    fn submit_segments(&mut self, shared: &Shared, after: &mut Points) -> Result<()> {
         *after |= shared.memory.initialize()?;
         *after = self.recordings.iter().fold(*after, |after, recording| after | recording.after);
         let segments = self.recordings.iter().flat_map(|recording| &recording.segments);

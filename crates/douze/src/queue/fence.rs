@@ -1,10 +1,12 @@
 //! Fences: how queues and the CPU wait for each other.
 
+use std::panic::Location;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::fence_state::{FenceState, Waiter};
 use super::scheduler::FenceKey;
+use crate::debug::Registration;
 use crate::{Device, Result};
 
 /// How long a thread waits on one signal of the GPU's before it looks whether another came first.
@@ -20,6 +22,7 @@ pub struct Fence(Arc<Handle>);
 struct Handle {
     device: Device,
     key: FenceKey,
+    debug: Option<Arc<Registration>>,
 }
 
 impl Drop for Handle {
@@ -34,9 +37,13 @@ impl Drop for Handle {
 impl Device {
     /// Creates a fence with this value.
     #[doc(alias = "CreateFence")]
+    #[track_caller]
     pub fn create_fence(&self, value: u64) -> Fence {
-        let key = self.scheduler().lock().fences.insert(FenceState::new(value));
-        Fence(Arc::new(Handle { device: self.clone(), key }))
+        let site = Location::caller();
+        let debug =
+            self.shared().debug.as_ref().map(|debug| debug.register_fence(value, site).into());
+        let key = self.scheduler().lock().fences.insert(FenceState::new(value, debug.clone()));
+        Fence(Arc::new(Handle { device: self.clone(), key, debug }))
     }
 }
 
@@ -47,13 +54,16 @@ impl Fence {
         let mut locked = self.0.device.scheduler().lock();
         locked.run_released();
         locked.update(self.0.key);
-        locked.fences[self.0.key].value
+        let value = locked.fences[self.0.key].value;
+        observe(&self.0.debug, value);
+        value
     }
 
     /// Sets the value now, and submits the work that was waiting for it.
     #[doc(alias = "Signal")]
     pub fn signal(&self, value: u64) -> Result<()> {
         let mut locked = self.0.device.scheduler().lock();
+        self.0.debug.iter().for_each(|debug| debug.signal(None, value));
         locked.set(self.0.key, value);
         locked.retry()
     }
@@ -77,6 +87,11 @@ impl Fence {
         callback: impl FnOnce() + Send + 'static,
     ) -> Result<()> {
         let (scheduler, key) = (self.0.device.scheduler(), self.0.key);
+        let debug = self.0.debug.clone();
+        let callback = move || {
+            observe(&debug, value);
+            callback();
+        };
         let mut locked = scheduler.lock();
         locked.update(key);
         if locked.fences[key].value >= value {
@@ -135,11 +150,19 @@ impl Fence {
             }
         };
         locked.fences[key].waiters.retain(|waiter| !is_this(waiter));
+        if result == Ok(true) {
+            observe(&self.0.debug, value);
+        }
         locked.run_released();
         drop(locked);
         vk.collect();
         result
     }
+}
+
+/// Tells the debug layer that the program has seen a fence reach `value`.
+fn observe(debug: &Option<Arc<Registration>>, value: u64) {
+    debug.iter().for_each(|debug| debug.wait(None, value));
 }
 
 impl PartialEq for Fence {

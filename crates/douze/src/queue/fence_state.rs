@@ -4,9 +4,12 @@
 //! neither. So a fence has no Vulkan object: it is a value, the signals that are on their way, and
 //! whoever waits.
 
+use std::sync::Arc;
+
 use douze_vk::Points;
 
 use super::scheduler::QueueKey;
+use crate::debug::Registration;
 
 /// Who waits for a value.
 pub(super) enum Waiter {
@@ -28,12 +31,21 @@ pub(super) struct FenceState {
     pub signalers: u32,
     /// The parked waits.
     pub parked_waits: u32,
+    pub debug: Option<Arc<Registration>>,
 }
 
 impl FenceState {
-    pub fn new(value: u64) -> Self {
+    pub fn new(value: u64, debug: Option<Arc<Registration>>) -> Self {
         let (pending, waiters) = (Vec::new(), Vec::new());
-        Self { value, reached: Points::START, pending, waiters, signalers: 1, parked_waits: 0 }
+        Self {
+            value,
+            reached: Points::START,
+            pending,
+            waiters,
+            signalers: 1,
+            parked_waits: 0,
+            debug,
+        }
     }
 
     /// The point by which every pending signal has happened.

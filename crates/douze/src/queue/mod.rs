@@ -6,6 +6,9 @@ mod fence_state;
 mod notifier;
 mod scheduler;
 
+use std::panic::Location;
+use std::sync::Arc;
+
 use douze_types::CommandListType;
 
 pub(crate) use execution::leave_undefined;
@@ -13,6 +16,7 @@ pub use fence::Fence;
 pub(crate) use scheduler::{Operation, QueueKey, Scheduler};
 
 use self::execution::Execution;
+use crate::debug::Registration;
 use crate::device::role_of;
 use crate::{CommandList, Device, Result};
 
@@ -25,14 +29,19 @@ pub struct CommandQueue {
     device: Device,
     pub(crate) key: QueueKey,
     list_type: CommandListType,
+    debug: Option<Arc<Registration>>,
 }
 
 impl Device {
     /// Creates a queue for lists of this type.
     #[doc(alias = "CreateCommandQueue")]
+    #[track_caller]
     pub fn create_command_queue(&self, list_type: CommandListType) -> CommandQueue {
-        let key = self.scheduler().add_queue(role_of(list_type));
-        CommandQueue { device: self.clone(), key, list_type }
+        let site = Location::caller();
+        let debug =
+            self.shared().debug.as_ref().map(|debug| debug.register_queue(list_type, site).into());
+        let key = self.scheduler().add_queue(role_of(list_type), debug.clone());
+        CommandQueue { device: self.clone(), key, list_type, debug }
     }
 }
 
@@ -51,11 +60,13 @@ impl CommandQueue {
     /// Queues closed lists. All that they write is visible to later calls, and to the CPU after a
     /// fence; between the lists of one call, only barriers promise that.
     ///
-    /// After an error none of them runs.
+    /// After an error none of them runs. The debug layer checks work that waits for a signal only
+    /// once that is submitted, so its fault is returned by the next call of this or of `wait_idle`.
     #[doc(alias = "ExecuteCommandLists")]
     #[track_caller]
     pub fn execute_command_lists(&self, lists: &[&CommandList]) -> Result<()> {
         let shared = self.device.shared();
+        self.take_refusal()?;
         let execution = Execution::new(shared, self.list_type, lists)?;
         self.enqueue(Operation::Execute(execution))?;
         shared.vk.collect_if_due();
@@ -81,7 +92,12 @@ impl CommandQueue {
     pub fn wait_idle(&self) -> Result<()> {
         let fence = self.device.create_fence(0);
         self.signal(&fence, 1)?;
-        fence.wait(1)
+        fence.wait(1)?;
+        self.take_refusal()
+    }
+
+    fn take_refusal(&self) -> Result<()> {
+        self.debug.as_ref().map_or(Ok(()), |debug| debug.take_refusal())
     }
 
     pub(crate) fn enqueue(&self, operation: Operation) -> Result<()> {

@@ -16,9 +16,10 @@ use smallvec::SmallVec;
 use super::execution::Execution;
 use super::fence_state::{FenceState, Waiter};
 use super::notifier::Notifier;
-use crate::Result;
+use crate::debug::Registration;
 use crate::device::Shared;
 use crate::reserved::{Remap, TileBatch};
+use crate::{Error, Result};
 
 /// A fence that nobody reads is brought up to date once it has this many pending signals.
 const MAX_BACKLOG: usize = 64;
@@ -45,6 +46,7 @@ struct QueueState {
     /// Whether it is among some fence's waiters.
     is_waiting: bool,
     is_dropped: bool,
+    debug: Option<Arc<Registration>>,
 }
 
 pub(crate) struct Scheduler {
@@ -89,7 +91,7 @@ impl Scheduler {
         Locked { scheduler: self, state: self.state.lock() }
     }
 
-    pub fn add_queue(&self, role: Role) -> QueueKey {
+    pub fn add_queue(&self, role: Role, debug: Option<Arc<Registration>>) -> QueueKey {
         self.lock().queues.insert(QueueState {
             role,
             position: Points::START,
@@ -97,6 +99,7 @@ impl Scheduler {
             tiles: TileBatch::default(),
             is_waiting: false,
             is_dropped: false,
+            debug,
         })
     }
 
@@ -215,6 +218,10 @@ impl Locked<'_> {
             };
             match self.run(key, &mut operation) {
                 Ok(()) => self.retire(operation),
+                Err(Error::Debug(report)) => {
+                    self.queues[key].debug.iter().for_each(|debug| debug.refuse_parked(&report));
+                    self.retire(operation);
+                }
                 Err(error) => {
                     self.queues[key].parked.push_front(operation);
                     if !error.is_device_lost() {
@@ -267,10 +274,14 @@ impl Locked<'_> {
         let position = state.queues[key].position;
         match *operation {
             Operation::Execute(ref mut execution) => {
-                execution.submit(&self.scheduler.shared, &mut state.queues[key].position)?;
+                let QueueState { debug, position, .. } = &mut state.queues[key];
+                execution.submit(&self.scheduler.shared, debug.as_deref(), position)?;
             }
             Operation::Remap(ref remap) => state.queues[key].tiles.add(remap)?,
             Operation::Signal(fence, value) => {
+                if let Some(debug) = &state.fences[fence].debug {
+                    debug.signal(state.queues[key].debug.as_deref(), value);
+                }
                 let release =
                     releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
                 state.fences[fence].post(position, value, release);
@@ -283,6 +294,7 @@ impl Locked<'_> {
                 self.update(fence);
                 let state = &mut *self.state;
                 let (queue, fence) = (&mut state.queues[key], &mut state.fences[fence]);
+                fence.debug.iter().for_each(|debug| debug.wait(queue.debug.as_deref(), value));
                 match fence.satisfies(position, value) {
                     Some(signal) => queue.position |= signal,
                     None => {
@@ -344,6 +356,7 @@ impl Locked<'_> {
         if is_needed {
             let afterwards = std::mem::take(&mut self.afterwards);
             MutexGuard::unlocked(&mut self.state, || {
+                self.scheduler.shared.debug.iter().for_each(|debug| debug.deliver());
                 afterwards.callbacks.into_iter().for_each(|callback| callback());
                 drop((afterwards.finished, afterwards.bound, afterwards.abandoned));
             });

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use ash::vk;
 use douze_map::{Binding, Features, ImageOptions, LayoutRule, plan_image};
 use douze_types::{
-    AllocationInfo, CheckedDesc, HeapFlags, HeapProperties, ResourceDesc, StateRules,
-    check_committed, check_placement,
+    AllocationInfo, BarrierLayout, CheckedDesc, HeapFlags, HeapProperties, ResourceDesc,
+    StateRules, check_committed, check_placement,
 };
 use douze_vk::{
     Allocation, BufferRange, Contents, ImageRequirements, ImageStart, MemoryKind, Request, Zeroing,
@@ -69,6 +69,9 @@ pub(crate) struct Draft<'a> {
     pub rules: StateRules,
     pub layouts: LayoutRule,
     pub image: ImageOptions<'a>,
+    initial_layout: Option<BarrierLayout>,
+    /// The bytes of its heap that a placed resource spans.
+    span: u64,
 }
 
 impl<'a> Draft<'a> {
@@ -80,13 +83,18 @@ impl<'a> Draft<'a> {
         binding: Binding,
         options: &ResourceOptions<'a>,
     ) -> Result<Self> {
-        let ResourceOptions { state, castable_formats, .. } = *options;
+        let ResourceOptions { state, layout, castable_formats, .. } = *options;
         if let Some(clear_value) = &options.clear_value {
             clear_value.check(&desc)?;
         }
         Ok(Self {
             shared,
-            rules: StateRules::new(&desc, heap, state.states)?,
+            rules: match layout {
+                Some(layout) => StateRules::with_initial_layout(&desc, heap, layout)?,
+                None => StateRules::new(&desc, heap, state.states)?,
+            },
+            initial_layout: layout,
+            span: 0,
             layouts: LayoutRule::new(
                 shared.policy,
                 &desc,
@@ -122,7 +130,7 @@ impl<'a> Draft<'a> {
         texture: Option<Box<Texture>>,
         extras: OnceLock<Box<Extras>>,
     ) -> Resource {
-        Resource(Arc::new(ResourceInner {
+        let resource = Resource(Arc::new(ResourceInner {
             device_id: self.shared.id(),
             rules: self.rules,
             layouts: self.layouts,
@@ -133,7 +141,11 @@ impl<'a> Draft<'a> {
             texture,
             extras,
             cpu_access: Mutex::new(()),
-        }))
+        }));
+        if let Some(debug) = &self.shared.debug {
+            debug.register_resource(&resource, self.initial_layout, self.span);
+        }
+        resource
     }
 
     /// Where a buffer at `offset` in `memory` is. That is in the memory's own Vulkan buffer if the
@@ -205,7 +217,12 @@ impl<'a> Draft<'a> {
                 (true, 1) => Zeroing::Clear,
                 (true, _) => Zeroing::Blocks { block, bytes: format.block_bytes() },
             },
-            layouts: [0, 1].map(|plane| self.layouts.layout(self.rules.initial_state(), plane)),
+            layouts: [0, 1].map(|plane| match self.initial_layout {
+                None | Some(BarrierLayout::Undefined) => {
+                    self.layouts.layout(self.rules.initial_state(), plane)
+                }
+                Some(layout) => self.layouts.enhanced_layout(layout, plane),
+            }),
         }
     }
 }
@@ -253,11 +270,12 @@ impl Shared {
     ) -> Result<Resource> {
         self.check_owns(heap.0.device_id, "heap")?;
         let desc = given.check_castable(options.castable_formats, &self.profile)?;
-        let draft = Draft::new(self, desc, &heap.0.desc.properties, Binding::Placed, options)?;
+        let mut draft = Draft::new(self, desc, &heap.0.desc.properties, Binding::Placed, options)?;
         let backing = || Backing::Placed { heap: heap.clone(), offset };
 
         if let Some(info) = desc.buffer_allocation_info() {
             check_placement(&heap.0.desc, offset, &desc, info)?;
+            draft.span = info.size_in_bytes;
             let (bytes, extras) = draft.locate(&heap.0.memory, offset)?;
             return Ok(draft.finish(info.alignment, backing(), bytes, None, extras));
         }
@@ -269,6 +287,7 @@ impl Shared {
             false => self.placed_facts(given, options.castable_formats)?.info,
         };
         check_placement(&heap.0.desc, offset, &desc, info)?;
+        draft.span = info.size_in_bytes;
         if let Some(start) = fit(&heap.0.memory, offset, info, facts.requirements) {
             // SAFETY: the image is new, and `fit` has checked its requirements there.
             unsafe { heap.0.memory.bind_image(&texture.image, start) }?;

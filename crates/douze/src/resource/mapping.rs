@@ -6,6 +6,7 @@ use douze_types::HeapType;
 use parking_lot::MutexGuard;
 
 use super::Resource;
+use crate::list::Part;
 use crate::{Result, UsageError};
 
 impl Resource {
@@ -22,6 +23,7 @@ impl Resource {
     #[track_caller]
     pub fn write(&self, offset: u64, data: &[u8]) -> Result<()> {
         let to = self.mapped(offset, data.len())?;
+        self.check_cpu_access(Part::Bytes([offset, data.len() as u64]), true)?;
         let _lock = self.lock_cpu_access();
         // SAFETY: the range is mapped and within the buffer, no reference to it is ever handed
         // out, and the lock keeps other safe calls away.
@@ -33,6 +35,7 @@ impl Resource {
     #[track_caller]
     pub fn read(&self, offset: u64, data: &mut [u8]) -> Result<()> {
         let from = self.mapped(offset, data.len())?;
+        self.check_cpu_access(Part::Bytes([offset, data.len() as u64]), false)?;
         let _lock = self.lock_cpu_access();
         // SAFETY: as in `write`.
         unsafe { from.as_ptr().copy_to(data.as_mut_ptr(), data.len()) };

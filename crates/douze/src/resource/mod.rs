@@ -19,6 +19,7 @@ pub(crate) use first_use::{FirstUse, Twins};
 pub use options::*;
 pub use weak::WeakResource;
 
+use crate::debug::Registration;
 use crate::reserved::Reservation;
 use crate::{Heap, Result, UsageError};
 
@@ -69,6 +70,7 @@ pub(crate) struct Texture {
 pub(crate) struct Extras {
     name: Mutex<String>,
     pub views: crate::view::ViewCache,
+    pub debug: OnceLock<Registration>,
     /// A Vulkan buffer that spans just this resource, and its address.
     own_buffer: Option<(Owned<vk::Buffer>, u64)>,
 }
@@ -143,6 +145,7 @@ impl Resource {
     #[doc(alias = "SetName")]
     pub fn set_name(&self, name: &str) {
         name.clone_into(&mut self.extras().name.lock());
+        self.debug().inspect(|debug| debug.rename(name));
         if let Some(texture) = &self.0.texture {
             texture.image.set_name(name);
         }
@@ -211,6 +214,12 @@ impl Resource {
 
     pub(crate) fn extras(&self) -> &Extras {
         self.0.extras.get_or_init(Box::default)
+    }
+
+    /// Its place in the debug layer, if that is on.
+    #[inline]
+    pub(crate) fn debug(&self) -> Option<&Registration> {
+        self.0.extras.get()?.debug.get()
     }
 
     fn own_buffer(&self) -> Option<&(Owned<vk::Buffer>, u64)> {

@@ -1,13 +1,16 @@
 //! What creation takes besides a description and a heap.
 
-use douze_types::{ClearValue, Format, ResourceStates, State};
+use douze_types::{BarrierLayout, ClearValue, Format, ResourceStates, State};
 
-/// How a resource starts. A state converts into it, so most callers pass just that.
+/// How a resource starts. A state or a layout converts into it, so most callers pass just that.
 #[derive(Debug, Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct ResourceOptions<'a> {
     /// The initial state, with any Xbox flags.
     pub state: State,
+    /// The initial layout, for enhanced barriers. It takes the place of the state, but not of its
+    /// Xbox flags. A buffer's is `Undefined`.
+    pub layout: Option<BarrierLayout>,
     /// What a target is most often cleared to. Vulkan has no use for the hint.
     pub clear_value: Option<ClearValue>,
     /// The formats that it may be viewed in, besides those of its own family.
@@ -45,5 +48,12 @@ impl From<ResourceStates> for ResourceOptions<'_> {
     #[inline]
     fn from(states: ResourceStates) -> Self {
         Self::new(states)
+    }
+}
+
+impl From<BarrierLayout> for ResourceOptions<'_> {
+    #[inline]
+    fn from(layout: BarrierLayout) -> Self {
+        Self { layout: Some(layout), ..Self::default() }
     }
 }

@@ -9,6 +9,7 @@ use douze_types::{
 
 use super::reader::Reader;
 use super::texels::Texels;
+use crate::list::Part;
 use crate::{CommandQueue, Device, Resource, Result, UsageError};
 
 impl Device {
@@ -33,7 +34,7 @@ impl Device {
             pitches,
             data.len(),
         )?;
-        self.queue_for_cpu_access(texture, subresource)?.upload_texels(
+        self.queue_for_cpu_access(texture, subresource, true)?.upload_texels(
             &texels,
             ResourceStates::COMMON,
             data,
@@ -56,13 +57,23 @@ impl Device {
     ) -> Result<()> {
         let texels =
             Texels::in_box((texture, subresource), CopySide::Source, area, pitches, data.len())?;
-        let queue = self.queue_for_cpu_access(texture, subresource)?;
+        let queue = self.queue_for_cpu_access(texture, subresource, false)?;
         Reader::read_texels(&queue, &texels, ResourceStates::COMMON, data)
     }
 
     /// A new queue, which no wait on the caller's queues can hold back.
-    fn queue_for_cpu_access(&self, texture: &Resource, subresource: u32) -> Result<CommandQueue> {
+    #[track_caller]
+    fn queue_for_cpu_access(
+        &self,
+        texture: &Resource,
+        subresource: u32,
+        writes: bool,
+    ) -> Result<CommandQueue> {
         texture.check_texture_mappable(subresource)?;
+        texture.check_cpu_access(
+            Part::Subresources(texture.desc().subresource_range(subresource)?),
+            writes,
+        )?;
         Ok(self.create_command_queue(CommandListType::Copy))
     }
 }

@@ -1,0 +1,81 @@
+//! Which submissions are known to have finished: vector clocks, carried by fences.
+//!
+//! Only what the program itself waited for or observed counts. Work that merely happened to finish
+//! early does not, so a race is reported on every run and every driver.
+
+use std::collections::VecDeque;
+
+use smallvec::SmallVec;
+
+use super::event::ObjectKey;
+
+/// For each queue, how many of its submissions are known to have finished.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Clock(SmallVec<[u64; 4]>);
+
+impl Clock {
+    pub fn get(&self, queue: usize) -> u64 {
+        self.0.get(queue).copied().unwrap_or(0)
+    }
+
+    pub fn advance(&mut self, queue: usize, submissions: u64) {
+        if self.0.len() <= queue {
+            self.0.resize(queue + 1, 0);
+        }
+        self.0[queue] = self.0[queue].max(submissions);
+    }
+
+    /// Learns all that `other` knows.
+    pub fn join(&mut self, other: &Self) {
+        for (queue, &submissions) in other.0.iter().enumerate() {
+            self.advance(queue, submissions);
+        }
+    }
+}
+
+/// What a fence's reaching each value proves.
+///
+/// Where that is unclear, as after a rewind, it errs towards proving too much: a race can then go
+/// unreported, but none is invented.
+#[derive(Debug)]
+pub(super) struct FenceHistory {
+    /// In order of value, and never empty.
+    signals: VecDeque<(u64, Clock)>,
+    /// The queues that wait for a value that has not been signalled yet.
+    waiters: Vec<(u64, ObjectKey)>,
+}
+
+impl FenceHistory {
+    /// A wait for a value older than this many signals learns from the oldest that is kept.
+    const SIGNALS_KEPT: usize = 256;
+
+    pub fn new(initial_value: u64) -> Self {
+        Self { signals: VecDeque::from([(initial_value, Clock::default())]), waiters: Vec::new() }
+    }
+
+    /// Notes a signal that follows `clock`, and returns the queues that it releases.
+    pub fn signal(&mut self, value: u64, mut clock: Clock) -> Vec<ObjectKey> {
+        // A program that sees 7 takes every signal before that one to have happened.
+        if let Some((_, latest)) = self.signals.back() {
+            clock.join(latest);
+        }
+        self.signals.truncate(self.first_reaching(value));
+        if self.signals.len() == Self::SIGNALS_KEPT {
+            self.signals.pop_front();
+        }
+        self.signals.push_back((value, clock));
+        self.waiters.extract_if(.., |waiter| waiter.0 <= value).map(|waiter| waiter.1).collect()
+    }
+
+    /// What is known so far once the fence has reached `value`. If no signal gives that yet,
+    /// `queue` learns the rest from the one that does.
+    pub fn wait(&mut self, queue: Option<ObjectKey>, value: u64) -> &Clock {
+        let (index, last) = (self.first_reaching(value), self.signals.len() - 1);
+        self.waiters.extend(queue.filter(|_| index > last).map(|queue| (value, queue)));
+        &self.signals[index.min(last)].1
+    }
+
+    fn first_reaching(&self, value: u64) -> usize {
+        self.signals.partition_point(|(signalled, _)| *signalled < value)
+    }
+}

@@ -1,0 +1,42 @@
+//! The debug layer: D3D12's rules about states, aliasing and queues, checked at submission.
+//!
+//! A list cannot know what state a resource will be in when it runs, so recording only appends
+//! each barrier and use to a log (`recording`). When a queue really submits the lists, which is after
+//! any fence wait that parked them, `replay` steps a shadow of every resource through those logs.
+//! So each rule is written once, against the true state, and lists can be recorded on any thread
+//! and executed many times.
+//!
+//! | Question | Module |
+//! |---|---|
+//! | What state is each subresource in? | `tracked`, with `legacy` and `enhanced` |
+//! | Whose is each byte of a heap? | `aliasing` |
+//! | What is known to have finished? | `clock` |
+//! | Who else may be using this? | `races` |
+//!
+//! All of these are stored as runs of equal values (`run_map`), so the cost follows how much the
+//! parts of a resource differ, and not how many there are. Only `layer` and `recording` know of the
+//! rest of the front end.
+
+mod aliasing;
+mod clock;
+mod enhanced;
+mod event;
+mod findings;
+mod layer;
+mod legacy;
+mod live;
+mod model;
+mod races;
+mod recording;
+mod replay;
+mod report;
+mod run_map;
+mod shadow;
+mod submission;
+mod tracked;
+
+pub(crate) use event::{EnhancedBarrier, Entry, Event, Transition as LoggedTransition};
+pub use layer::{DEBUG_VARIABLE, ReportCallback};
+pub(crate) use layer::{DebugLayer, Registration};
+pub use live::{LiveObject, LiveObjects};
+pub use report::{Cause, CauseKind, Finding, Report};

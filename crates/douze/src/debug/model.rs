@@ -1,0 +1,252 @@
+//! Everything that the debug layer knows of one device. It holds no Vulkan object.
+
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+
+use douze_types::{
+    BarrierLayout, CheckedDesc, CommandListType, CurrentState, ResourceStates, StateRules,
+};
+use slotmap::{SecondaryMap, SlotMap};
+
+use super::aliasing::{Occupancy, Placement};
+use super::clock::{Clock, FenceHistory};
+use super::event::{Access, Entry, Event, ObjectKey};
+use super::findings::{AdviceLog, Findings};
+use super::live::{LiveObject, LiveObjects};
+use super::races::Turn;
+use super::replay::{Replay, Undo};
+use super::report::{CauseKind, Finding, Report, Site};
+use super::shadow::Shadow;
+use super::submission::{Step, Submission};
+use super::tracked::{Phase, Split};
+
+/// A new resource, as the debug layer needs it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct NewResource {
+    pub desc: CheckedDesc,
+    pub rules: StateRules,
+    /// The initial layout, if it was created with one rather than a state.
+    pub layout: Option<BarrierLayout>,
+    /// The heap and the offset of a placed resource.
+    pub placement: Option<(ObjectKey, u64)>,
+}
+
+#[derive(Debug)]
+struct QueueShadow {
+    /// The queue's place in every clock. A dropped queue leaves it, and its count, to the next.
+    slot: usize,
+    queue_type: CommandListType,
+    /// What has finished before its next submission starts.
+    clock: Clock,
+    refusal: Option<Box<Report>>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Model {
+    objects: SlotMap<ObjectKey, LiveObject>,
+    shadows: SecondaryMap<ObjectKey, Shadow>,
+    heaps: SecondaryMap<ObjectKey, Occupancy>,
+    queues: SecondaryMap<ObjectKey, QueueShadow>,
+    fences: SecondaryMap<ObjectKey, FenceHistory>,
+    /// What the program has seen finish, on any thread.
+    cpu: Clock,
+    submitted: Clock,
+    last_step: Step,
+    pub advice: AdviceLog,
+}
+
+impl Model {
+    pub fn add(&mut self, object: LiveObject) -> ObjectKey {
+        self.objects.insert(object)
+    }
+
+    pub fn track_heap(&mut self, key: ObjectKey) {
+        self.heaps.insert(key, Occupancy::new(self.objects[key].bytes));
+    }
+
+    pub fn track_fence(&mut self, key: ObjectKey, initial_value: u64) {
+        self.fences.insert(key, FenceHistory::new(initial_value));
+    }
+
+    pub fn track_queue(&mut self, key: ObjectKey, queue_type: CommandListType) {
+        let is_free = |slot: &usize| self.queues.values().all(|queue| queue.slot != *slot);
+        let slot = (0..self.queues.len()).find(is_free).unwrap_or(self.queues.len());
+        let mut clock = Clock::default();
+        clock.advance(slot, self.submitted.get(slot));
+        self.queues.insert(key, QueueShadow { slot, queue_type, clock, refusal: None });
+    }
+
+    pub fn track_resource(&mut self, key: ObjectKey, new: NewResource) {
+        let NewResource { desc, rules, layout, placement } = new;
+        let LiveObject { bytes: size, created, .. } = self.objects[key];
+        let placement = placement.map(|(heap, offset)| {
+            let shape = rustc_hash::FxBuildHasher.hash_one((desc, offset));
+            Placement { heap, offset, size, shape }
+        });
+        let initial = match layout {
+            Some(layout) if !rules.is_simultaneous() => Phase::resting_in(layout),
+            _ => Phase::Legacy(CurrentState::explicit(rules.initial_state())),
+        };
+        self.shadows.insert(key, Shadow::new(desc, rules, placement, initial, created));
+        if !rules.is_fixed()
+            && rules.initial_state().contains(ResourceStates::GENERIC_READ_XBOX_ONE)
+        {
+            let found = Finding::GenericRead.after(CauseKind::Creation.at(created));
+            self.findings().advise(key, None, created, found);
+        }
+    }
+
+    pub fn rename(&mut self, key: ObjectKey, name: &str) {
+        self.objects[key].name = Some(name.to_owned());
+    }
+
+    pub fn remove(&mut self, key: ObjectKey) {
+        if let Some(shadow) = self.shadows.remove(key) {
+            let subresources = &shadow.state.subresources;
+            for (index, tracked) in subresources.get(subresources.all()) {
+                if let Some([before, after]) = tracked.open_split().map(Split::states) {
+                    let found = Finding::SplitNeverEnded { before, after }.after(tracked.cause);
+                    self.findings().advise(key, Some(index), tracked.cause.location, found);
+                }
+            }
+        }
+        self.heaps.remove(key);
+        self.queues.remove(key);
+        self.fences.remove(key);
+        self.objects.remove(key);
+    }
+
+    pub fn live_objects(&self) -> LiveObjects {
+        let mut objects: Vec<_> = self.objects.values().cloned().collect();
+        objects.sort_by_key(|object| Reverse(object.bytes));
+        LiveObjects { objects }
+    }
+
+    /// Steps every state through the logs of one submission, unless they are faulty. Then call
+    /// [`accept`](Self::accept) or [`undo`](Self::undo).
+    pub fn replay<'e>(
+        &mut self,
+        queue: ObjectKey,
+        entries: impl Iterator<Item = &'e Entry>,
+        site: Site,
+    ) -> Result<Undo, Box<Report>> {
+        let QueueShadow { queue_type, clock, .. } = &mut self.queues[queue];
+        clock.join(&self.cpu);
+        let mut replay = Replay {
+            now: Submission::new(*queue_type, self.last_step, site),
+            known: clock,
+            shadows: &mut self.shadows,
+            heaps: &mut self.heaps,
+            findings: Findings { objects: &self.objects, advice: &mut self.advice },
+            undo: Undo::default(),
+        };
+        let outcome = replay.run(entries, site);
+        self.last_step = replay.now.step;
+        let undo = replay.undo;
+        match outcome {
+            Ok(()) => Ok(undo),
+            Err(report) => {
+                self.undo(undo);
+                Err(report)
+            }
+        }
+    }
+
+    pub fn undo(&mut self, Undo { states, heaps }: Undo) {
+        for (key, state) in states {
+            if let Some(shadow) = self.shadows.get_mut(key) {
+                shadow.state = state;
+            }
+        }
+        for (key, saved) in heaps {
+            if let Some(heap) = self.heaps.get_mut(key) {
+                *heap = saved;
+            }
+        }
+    }
+
+    /// Takes a submission that has been replayed as running.
+    pub fn accept<'e>(&mut self, queue: ObjectKey, entries: impl Iterator<Item = &'e Entry>) {
+        let QueueShadow { slot, queue_type, clock, .. } = &mut self.queues[queue];
+        let turn = Turn { queue: *slot, queue_type: *queue_type, serial: clock.get(*slot) + 1 };
+        clock.advance(turn.queue, turn.serial);
+        self.submitted.advance(turn.queue, turn.serial);
+        entries.for_each(|entry| self.record_history(turn, entry));
+    }
+
+    pub fn refusal(&mut self, queue: ObjectKey) -> &mut Option<Box<Report>> {
+        &mut self.queues[queue].refusal
+    }
+
+    fn record_history(&mut self, turn: Turn, &Entry { site, event }: &Entry) {
+        let Some(shadow) = event.subject().and_then(|key| self.shadows.get_mut(key)) else {
+            return;
+        };
+        let (access, kind) = match event {
+            Event::Use(_, access) => (Some(access), CauseKind::Use),
+            Event::Transition(_, step) => {
+                (shadow.barrier_access(shadow.range_of(step)), CauseKind::Barrier)
+            }
+            Event::Enhanced(_, step) => (shadow.barrier_access(step.range), CauseKind::Barrier),
+            _ => return,
+        };
+        let len = shadow.positions();
+        for (range, footprint) in
+            access.map(|access| shadow.footprints(access)).into_iter().flatten()
+        {
+            shadow.history.record((turn, &self.cpu), (range, len), footprint, kind.at(site));
+        }
+    }
+
+    /// A signal from `queue`, or with none from the CPU.
+    pub fn signal(&mut self, queue: Option<ObjectKey>, fence: ObjectKey, value: u64) {
+        let mut clock = self.cpu.clone();
+        if let Some(queue) = queue {
+            clock.join(&self.queues[queue].clock);
+        }
+        let released = self.fences[fence].signal(value, clock);
+        released.into_iter().for_each(|queue| self.wait(Some(queue), fence, value));
+    }
+
+    /// `queue` waits for `fence` to reach `value`; or with none, the CPU has seen that happen.
+    pub fn wait(&mut self, queue: Option<ObjectKey>, fence: ObjectKey, value: u64) {
+        let proof = self.fences[fence].wait(queue, value);
+        match queue.map(|queue| self.queues.get_mut(queue)) {
+            Some(Some(queue)) => queue.clock.join(proof),
+            Some(None) => {}
+            None => self.cpu.join(proof),
+        }
+    }
+
+    /// The CPU has waited for every queue.
+    pub fn observe_idle(&mut self) {
+        self.cpu.join(&self.submitted);
+    }
+
+    /// Checks a read or a write by the CPU.
+    pub fn check_cpu_access(
+        &mut self,
+        key: ObjectKey,
+        access: Access,
+        site: Site,
+    ) -> Result<(), Box<Report>> {
+        let shadow = &self.shadows[key];
+        let states = shadow.indices(access.part).flat_map(|run| shadow.state.subresources.get(run));
+        let wrong_state =
+            states.filter(|_| !shadow.desc.is_buffer()).find_map(|(index, tracked)| {
+                Some((Some(index), tracked.check_cpu_access(&shadow.rules).err()?))
+            });
+        let race = || {
+            let (index, race) = shadow.race(&self.cpu, access)?;
+            Some((index, Finding::CpuRace { queue: race.queue_type }.after(race.cause)))
+        };
+        match wrong_state.or_else(race) {
+            Some((index, found)) => self.findings().sort(key, index, site, found),
+            None => Ok(()),
+        }
+    }
+
+    fn findings(&mut self) -> Findings<'_> {
+        Findings { objects: &self.objects, advice: &mut self.advice }
+    }
+}

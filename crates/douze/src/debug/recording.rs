@@ -1,0 +1,97 @@
+//! What recording calls log for the debug layer. With the layer off, each costs one branch.
+
+use douze_types::{ResourceStates, SubresourceRange, TexelBox};
+
+use super::event::{Access, Coverage, Entry, Event, ObjectKey, Part as LoggedPart};
+use crate::Resource;
+use crate::list::{Part, Recorder};
+
+/// A use of `part` as `states`. Only a copy is certain to touch all the bytes that it names.
+pub(super) fn access_of(part: Part, states: ResourceStates) -> Access {
+    let is_copy = states.intersects(ResourceStates::COPY_SOURCE | ResourceStates::COPY_DEST);
+    match part {
+        Part::Bytes([start, size]) => Access::bytes(states, start..start.saturating_add(size))
+            .covering(if is_copy { Coverage::All } else { Coverage::Unknown }),
+        Part::Subresources(range) => {
+            Access::subresources(states, range).covering(Coverage::Unknown)
+        }
+    }
+}
+
+impl Resource {
+    /// How the debug layer knows it; a null key, which names nothing, if the layer is off.
+    #[inline]
+    pub(crate) fn debug_key(&self) -> ObjectKey {
+        self.debug().map_or_else(ObjectKey::default, |registration| registration.key)
+    }
+}
+
+impl Recorder {
+    /// Logs the event that `event` makes, if the debug layer is on.
+    #[inline]
+    pub fn log(&mut self, event: impl FnOnce() -> Event) {
+        if self.is_logged {
+            self.recording.log.push(Entry { site: self.location, event: event() });
+        }
+    }
+
+    #[inline]
+    pub fn log_use(&mut self, resource: &Resource, part: Part, states: ResourceStates) {
+        if self.is_logged {
+            self.push_use(resource, access_of(part, states));
+        }
+    }
+
+    fn push_use(&mut self, resource: &Resource, access: Access) {
+        let same_call =
+            self.recording.log.last().is_some_and(|last| std::ptr::eq(last.site, self.location));
+        if access.states == ResourceStates::UNORDERED_ACCESS && !same_call {
+            self.log(|| Event::UnorderedCommand);
+        }
+        self.log(|| Event::Use(resource.debug_key(), access));
+    }
+
+    /// Logs that the use just logged touches these texels of each subresource.
+    #[inline]
+    pub fn log_texels(&mut self, texels: impl FnOnce() -> TexelBox) {
+        if let Some(Entry { event: Event::Use(_, access), .. }) = self.recording.log.last_mut() {
+            access.coverage = Coverage::Texels(texels());
+        }
+    }
+
+    /// Logs that the bytes just logged are rows of `row_size` with gaps between them. Only the first
+    /// row then counts in a race, since the gaps may belong to other work.
+    #[inline]
+    pub fn log_gaps(&mut self, row_size: u64) {
+        if let Some(Entry { event: Event::Use(key, access), .. }) = self.recording.log.last_mut()
+            && let LoggedPart::Bytes { start, .. } = access.part
+        {
+            let first_row = Event::Use(*key, Access::bytes(access.states, start..start + row_size));
+            access.coverage = Coverage::Unknown;
+            self.log(|| first_row);
+        }
+    }
+
+    /// Logs that the latest write to `resource` covers every texel of `range`.
+    #[inline]
+    pub fn log_overwrite(&mut self, resource: &Resource, range: SubresourceRange) {
+        if self.is_logged {
+            self.widen_latest_write(resource, range);
+        }
+    }
+
+    fn widen_latest_write(&mut self, resource: &Resource, range: SubresourceRange) {
+        let key = resource.debug_key();
+        let log = &mut self.recording.log;
+        let latest = log.iter().enumerate().rev().find_map(|(index, entry)| match entry.event {
+            Event::Use(used, access) if used == key && access.writes => Some((index, access)),
+            _ => None,
+        });
+        if let Some((index, access)) = latest {
+            let whole = Access { part: LoggedPart::Subresources(range), ..access };
+            let entry =
+                Entry { event: Event::Use(key, whole.covering(Coverage::All)), ..log[index] };
+            if whole == access { log[index] = entry } else { log.insert(index, entry) }
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Replays the events of a submission against the shadows.
+
+use std::ops::Range;
+
+use douze_types::{BarrierAccess, ResourceStates, SubresourceRange, TextureBarrierFlags};
+use slotmap::SecondaryMap;
+
+use super::aliasing::{Claim, Occupancy, Placement};
+use super::clock::Clock;
+use super::event::{Access, Coverage, EnhancedBarrier, Entry, Event, ObjectKey, Part, Transition};
+use super::findings::Findings;
+use super::report::{CauseKind, Finding, Report, Site, Verdict};
+use super::shadow::{ResourceState, Shadow, each_run};
+use super::submission::Submission;
+use super::tracked::Tracked;
+
+type Outcome = Result<(), Box<Report>>;
+
+/// A submission being checked.
+pub(super) struct Replay<'a> {
+    pub now: Submission,
+    /// What has finished before the submission starts.
+    pub known: &'a Clock,
+    pub shadows: &'a mut SecondaryMap<ObjectKey, Shadow>,
+    pub heaps: &'a mut SecondaryMap<ObjectKey, Occupancy>,
+    pub findings: Findings<'a>,
+    pub undo: Undo,
+}
+
+/// Whatever a submission has changed, as it was before.
+#[derive(Default)]
+pub(super) struct Undo {
+    pub states: Vec<(ObjectKey, ResourceState)>,
+    pub heaps: Vec<(ObjectKey, Occupancy)>,
+}
+
+impl Replay<'_> {
+    /// Applies every entry, then decays what they touched.
+    pub fn run<'e>(
+        &mut self,
+        mut entries: impl Iterator<Item = &'e Entry>,
+        submitted: Site,
+    ) -> Outcome {
+        entries.try_for_each(|entry| self.apply(entry))?;
+        self.now.site = submitted;
+        for index in 0..self.undo.states.len() {
+            let key = self.undo.states[index].0;
+            let all = Part::Subresources(self.shadows[key].desc.all_subresources());
+            self.each(key, all, Tracked::end_submission)?;
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, &Entry { site, event }: &Entry) -> Outcome {
+        let step = self.now.step + 1;
+        (self.now.step, self.now.site) = (step, site);
+        match event {
+            // A list does not keep a resource alive for the sake of a barrier alone.
+            _ if event.subject().is_some_and(|key| !self.shadows.contains_key(key)) => {}
+            Event::Use(key, access) => return self.apply_use(key, access),
+            Event::Transition(key, transition) => return self.apply_transition(key, transition),
+            Event::Enhanced(key, barrier) => return self.apply_enhanced(key, barrier),
+            Event::Uav(Some(key)) => self.save(key).state.uav_step = step,
+            Event::Uav(None) => self.now.uav_step = step,
+            Event::Global { before, after } => {
+                self.now.globals.push((step, before, after));
+                (self.now.uav_step, self.now.aliasing_step) = (step, step);
+            }
+            Event::Aliasing { before: None, after: None } => self.now.aliasing_step = step,
+            Event::Aliasing { before, after } => self.hand_over(before, after),
+            Event::UnorderedCommand => self.now.command_step = step,
+            Event::Unseen => self.now.unseen_step = step,
+        }
+        Ok(())
+    }
+
+    fn apply_use(&mut self, key: ObjectKey, access: Access) -> Outcome {
+        let needed = access.states;
+        let shadow = self.save(key);
+        let (usable, placement) = (shadow.rules.usable_states(), shadow.placement);
+        let uav_step = shadow.state.uav_step.max(self.now.uav_step);
+        if !usable.contains(needed) {
+            let cause = self.findings.creation(key);
+            let found = Finding::StateNeverAllowed { needed, usable }.after(cause);
+            return self.findings.sort(key, None, self.now.site, found);
+        }
+        self.each(key, access.part, |tracked, rules, now| {
+            let unordered = tracked.unordered & needed == ResourceStates::UNORDERED_ACCESS
+                && (uav_step..now.command_step).contains(&tracked.used)
+                && (access.writes || tracked.written > uav_step.max(tracked.changed));
+            let advice = unordered.then(|| Finding::MissingUavBarrier.after(tracked.last_use));
+            tracked.apply_use(rules, now, needed, access.writes)?;
+            advice.map_or(Ok(()), Err)
+        })?;
+        if let Some(placement) = placement {
+            self.use_heap(key, placement, access)?;
+        }
+        self.check_race(key, access)
+    }
+
+    fn apply_transition(&mut self, key: ObjectKey, transition: Transition) -> Outcome {
+        let range = self.save(key).range_of(transition);
+        self.each(key, Part::Subresources(range), |tracked, rules, now| {
+            tracked.apply_transition(rules, now, transition)
+        })?;
+        self.check_barrier_race(key, range)
+    }
+
+    fn apply_enhanced(&mut self, key: ObjectKey, barrier: EnhancedBarrier) -> Outcome {
+        let placement = self.save(key).placement;
+        self.each(key, Part::Subresources(barrier.range), |tracked, rules, now| {
+            tracked.apply_enhanced(rules, now, barrier)
+        })?;
+        // Enhanced barriers hand memory from one alias to the next through NO_ACCESS.
+        let unused = |access| (access == BarrierAccess::NO_ACCESS).then_some(key);
+        self.hand_over(unused(barrier.after.access), unused(barrier.before.access));
+        if let (Some(placement), TextureBarrierFlags::DISCARD) = (placement, barrier.flags) {
+            let discard = Access::subresources(ResourceStates::COMMON, barrier.range);
+            self.use_heap(key, placement, Access { writes: true, ..discard })?;
+        }
+        self.check_barrier_race(key, barrier.range)
+    }
+
+    /// Steps the state of each subresource in `part`.
+    #[inline]
+    fn each(
+        &mut self,
+        key: ObjectKey,
+        part: Part,
+        mut step: impl FnMut(&mut Tracked, &douze_types::StateRules, &Submission) -> Verdict,
+    ) -> Outcome {
+        let (shadow, now) = (&mut self.shadows[key], &self.now);
+        let (indices, is_texture) = (shadow.indices(part), !shadow.desc.is_buffer());
+        each_run(
+            &mut shadow.state.subresources,
+            indices,
+            |tracked| step(tracked, &shadow.rules, now),
+            |index, found| self.findings.sort(key, is_texture.then_some(index), now.site, found),
+        )
+    }
+
+    fn check_barrier_race(&mut self, key: ObjectKey, range: SubresourceRange) -> Outcome {
+        self.shadows[key]
+            .barrier_access(range)
+            .map_or(Ok(()), |access| self.check_race(key, access))
+    }
+
+    fn check_race(&mut self, key: ObjectKey, access: Access) -> Outcome {
+        let Some((index, race)) = self.shadows[key].race(self.known, access) else { return Ok(()) };
+        let found = Finding::QueueRace { other: race.queue_type }.after(race.cause);
+        self.findings.sort(key, index, self.now.site, found)
+    }
+
+    fn hand_over(&mut self, before: Option<ObjectKey>, after: Option<ObjectKey>) {
+        let placed = |key: Option<ObjectKey>| Some((key?, self.shadows.get(key?)?.placement?));
+        let (before, after) = (placed(before), placed(after));
+        if let Some((key, placement)) = before {
+            self.save_heap(placement.heap).release(key, placement.bytes());
+        }
+        if let Some((key, placement)) = after {
+            let claim = Claim::new(&self.now, CauseKind::Barrier, key, &placement);
+            self.save_heap(placement.heap).activate(claim, placement.bytes());
+        }
+    }
+
+    /// Checks a use of a placed resource against the others in its memory.
+    fn use_heap(&mut self, key: ObjectKey, placement: Placement, access: Access) -> Outcome {
+        let bytes = match access.part {
+            Part::Bytes { start, end } => placement.offset + start..placement.offset + end,
+            Part::Subresources(_) => placement.bytes(),
+        };
+        self.save_heap(placement.heap);
+        self.note_overwrites(key, placement, bytes.clone());
+        let claim = Claim::new(&self.now, CauseKind::Use, key, &placement);
+        let trespass = self.heaps[placement.heap].apply_use(&self.now, claim, bytes, access.writes);
+        if let Some(trespass) = trespass {
+            let Claim { resource, cause, .. } = trespass.other;
+            let other = self.findings.name(resource);
+            match trespass.is_hazard {
+                true => self.findings.sort(
+                    key,
+                    None,
+                    self.now.site,
+                    Finding::MissingAliasingBarrier { other }.after(cause),
+                )?,
+                false if self.shadows.contains_key(resource) => self.findings.sort(
+                    key,
+                    None,
+                    self.now.site,
+                    Finding::InactiveAlias { other }.after(cause),
+                )?,
+                false => {}
+            }
+        }
+        self.check_initialized(key, access)
+    }
+
+    /// Brings a placed target's valid subresources up to date with other resources' writes.
+    fn note_overwrites(&mut self, key: ObjectKey, placement: Placement, bytes: Range<u64>) {
+        if self.shadows[key].state.invalid.is_none() {
+            return;
+        }
+        let writes = self.heaps[placement.heap].foreign_writes(key, bytes);
+        let Some(write) = writes.max_by_key(|write| write.shape != placement.shape) else { return };
+        let is_twin = write.shape == placement.shape;
+        let twin = self.shadows.get(write.resource).filter(|_| is_twin);
+        let inherited = twin.and_then(|twin| twin.state.invalid.clone());
+        if let Some(invalid) = &mut self.shadows[key].state.invalid {
+            match inherited {
+                Some(inherited) => *invalid = inherited,
+                None => invalid.set(invalid.all(), (!is_twin).then_some(write.cause)),
+            }
+        }
+    }
+
+    fn check_initialized(&mut self, key: ObjectKey, access: Access) -> Outcome {
+        let (shadow, site) = (&mut self.shadows[key], self.now.site);
+        let indices = shadow.indices(access.part);
+        let Some(invalid) = &mut shadow.state.invalid else { return Ok(()) };
+        let initializes = access.writes && access.coverage == Coverage::All;
+        let check = |invalid: &mut Option<_>| match invalid.take() {
+            Some(cause) if !initializes => Err(Finding::Uninitialized.after(cause)),
+            _ => Ok(()),
+        };
+        each_run(invalid, indices, check, |index, found| {
+            self.findings.sort(key, Some(index), site, found)
+        })
+    }
+
+    /// The shadow of `key`, with its state saved for an undo.
+    fn save(&mut self, key: ObjectKey) -> &mut Shadow {
+        let shadow = &mut self.shadows[key];
+        if std::mem::replace(&mut shadow.saved, self.now.first_step) != self.now.first_step {
+            self.undo.states.push((key, shadow.state.clone()));
+        }
+        shadow
+    }
+
+    fn save_heap(&mut self, key: ObjectKey) -> &mut Occupancy {
+        let heap = &mut self.heaps[key];
+        if std::mem::replace(&mut heap.saved, self.now.first_step) != self.now.first_step {
+            self.undo.heaps.push((key, heap.clone()));
+        }
+        heap
+    }
+}

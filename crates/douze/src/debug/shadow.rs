@@ -1,0 +1,134 @@
+//! The debug layer's copy of a resource.
+
+use std::ops::Range;
+
+use douze_types::{CheckedDesc, ResourceStates, StateRules, SubresourceRange};
+
+use super::aliasing::Placement;
+use super::clock::Clock;
+use super::event::{Access, Coverage, Part, Transition};
+use super::races::{Footprint, History, Race};
+use super::report::{Cause, CauseKind, Found, Site, Verdict};
+use super::run_map::RunMap;
+use super::submission::Step;
+use super::tracked::{Phase, Tracked};
+
+/// What the debug layer knows of one resource.
+#[derive(Debug)]
+pub(super) struct Shadow {
+    pub desc: CheckedDesc,
+    pub rules: StateRules,
+    pub placement: Option<Placement>,
+    pub state: ResourceState,
+    /// The first step of the latest submission that saved `state`.
+    pub saved: Step,
+    pub history: History,
+}
+
+/// The part of a shadow that a refused submission must leave as it was.
+#[derive(Debug, Clone)]
+pub(super) struct ResourceState {
+    pub subresources: RunMap<Tracked>,
+    /// For a placed target: why each subresource holds no valid data, where it holds none.
+    pub invalid: Option<RunMap<Option<Cause>>>,
+    /// The latest UAV barrier that named the resource.
+    pub uav_step: Step,
+}
+
+impl Shadow {
+    pub fn new(
+        desc: CheckedDesc,
+        rules: StateRules,
+        placement: Option<Placement>,
+        initial: Phase,
+        created: Site,
+    ) -> Self {
+        let count = desc.subresource_count().into();
+        let invalid = (placement.is_some() && desc.is_target())
+            .then(|| RunMap::new(count, Some(CauseKind::Creation.at(created))));
+        let subresources = RunMap::new(count, Tracked::new(initial, created));
+        let state = ResourceState { subresources, invalid, uav_step: 0 };
+        Self { desc, rules, placement, state, saved: 0, history: History::default() }
+    }
+
+    /// The runs of subresource indices in `part`.
+    pub fn indices(&self, part: Part) -> impl Iterator<Item = Range<u64>> + use<> {
+        let range = match part {
+            Part::Subresources(range) => range,
+            Part::Bytes { .. } => self.desc.all_subresources(),
+        };
+        index_runs(range, self.desc.mip_count(), self.desc.array_size())
+    }
+
+    /// The number of positions in `history`.
+    pub fn positions(&self) -> u64 {
+        if self.desc.is_buffer() { self.desc.width } else { self.desc.subresource_count().into() }
+    }
+
+    /// The positions of `history` that `access` is certain enough to touch, and what it does there.
+    pub fn footprints(
+        &self,
+        access: Access,
+    ) -> impl Iterator<Item = (Range<u64>, Footprint)> + use<> {
+        // Queues share an ordinary texture by the subresource, whatever texels they touch.
+        let coverage = if self.rules.is_simultaneous() { access.coverage } else { Coverage::All };
+        let footprint = Footprint { writes: access.writes, coverage };
+        let bytes = match access.part {
+            Part::Bytes { start, end } => Some(start..end),
+            Part::Subresources(_) => self.desc.is_buffer().then_some(0..self.desc.width),
+        };
+        let known = self.indices(access.part).filter(move |_| coverage != Coverage::Unknown);
+        known.map(move |indices| (bytes.clone().unwrap_or(indices), footprint))
+    }
+
+    /// A use that may run at the same time as `access`, and the subresource if this is a texture.
+    #[inline]
+    pub fn race(&self, known: &Clock, access: Access) -> Option<(Option<u64>, Race)> {
+        if self.history.has_finished(known) {
+            return None;
+        }
+        let mut footprints = self.footprints(access);
+        let race = footprints.find_map(|(range, new)| self.history.race(known, range, new))?;
+        Some(((!self.desc.is_buffer()).then_some(race.position), race))
+    }
+
+    pub fn range_of(&self, transition: Transition) -> SubresourceRange {
+        let range = self.desc.subresource_range(transition.subresource);
+        range.unwrap_or_else(|_| self.desc.all_subresources())
+    }
+
+    /// A barrier on `range`, as an access: it may rewrite a texture that has a layout to change.
+    pub fn barrier_access(&self, range: SubresourceRange) -> Option<Access> {
+        let access = Access::subresources(ResourceStates::COMMON, range);
+        (!self.rules.is_simultaneous()).then_some(Access { writes: true, ..access })
+    }
+}
+
+/// Calls `step` on each run of subresources in `indices`, and hands each finding to `sort`, which
+/// decides whether it ends the submission.
+#[inline]
+pub(super) fn each_run<V: Copy + PartialEq, E>(
+    map: &mut RunMap<V>,
+    mut indices: impl Iterator<Item = Range<u64>>,
+    mut step: impl FnMut(&mut V) -> Verdict,
+    mut sort: impl FnMut(u64, Found) -> Result<(), E>,
+) -> Result<(), E> {
+    indices.try_for_each(|run| {
+        map.try_update(run, |index, value| step(value).or_else(|found| sort(index, found)))
+    })
+}
+
+/// The indices of `range` in a resource of `mips` mips and `slices` slices, in as few runs as a
+/// box allows.
+fn index_runs(range: SubresourceRange, mips: u32, slices: u32) -> impl Iterator<Item = Range<u64>> {
+    let joined_slices = if range.mip_count == mips { range.slice_count } else { 1 };
+    let joined_planes =
+        if (range.mip_count, joined_slices) == (mips, slices) { range.plane_count } else { 1 };
+    let len = u64::from(range.mip_count * joined_slices * joined_planes);
+    range.planes().step_by(joined_planes.max(1) as usize).flat_map(move |plane| {
+        range.slices().step_by(joined_slices.max(1) as usize).map(move |slice| {
+            let start = u64::from(range.first_mip + (slice + plane * slices) * mips);
+            start..start + len
+        })
+    })
+}
