@@ -8,12 +8,15 @@
 //! Safe calls never touch a freed object and never leave a resource's bounds. A wrong state can
 //! still give wrong pixels or lose the device, as in D3D12.
 
+mod binding;
 mod clear;
 mod debug;
 mod device;
+mod draw;
 mod error;
 mod heap;
 mod list;
+mod pipeline;
 mod queue;
 mod reserved;
 mod resource;
@@ -25,12 +28,17 @@ pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy};
 pub use douze_types::*;
 pub use douze_vk::{Adapter, AdapterInfo, Error as VulkanError, InstanceOptions, MessageCallback};
 
+pub use binding::*;
 pub use debug::*;
 pub use device::*;
 pub use douze_map::ViewPlanError;
+pub use douze_map::{PipelineError, SamplerSupportError};
+pub use douze_shader::{ResourceKind, Scalar, ShaderError};
+pub use draw::*;
 pub use error::*;
 pub use heap::*;
 pub use list::*;
+pub use pipeline::*;
 pub use queue::*;
 pub use resource::*;
 pub use staging::*;

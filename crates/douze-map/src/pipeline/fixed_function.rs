@@ -142,3 +142,13 @@ pub fn viewport(viewport: &Viewport, depth_shift: f32) -> Option<vk::Viewport> {
         max_depth: max_depth + depth_shift,
     })
 }
+
+/// Whether a device takes a viewport that D3D12 does.
+pub fn fits_viewport(viewport: &Viewport, limits: &vk::PhysicalDeviceLimits) -> bool {
+    let (Viewport { x, y, width, height, .. }, [low, high]) =
+        (*viewport, limits.viewport_bounds_range);
+    let [widest, tallest] = limits.max_viewport_dimensions.map(|size| size as f32);
+    width <= widest
+        && height.abs() <= tallest
+        && [x, y, x + width, y + height].iter().all(|edge| (low..=high).contains(edge))
+}

@@ -11,7 +11,7 @@ mod variant;
 
 pub use bindings::*;
 pub use error::*;
-pub use fixed_function::{topology, viewport};
+pub use fixed_function::{fits_viewport, topology, viewport};
 pub use graphics::*;
 pub use link::VertexSlot;
 pub use sampler::*;

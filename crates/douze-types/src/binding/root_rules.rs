@@ -76,6 +76,18 @@ pub enum RootSource {
     StaticSampler(u32),
 }
 
+impl RootSource {
+    /// The index of the parameter, unless this is a static sampler.
+    pub const fn parameter(self) -> Option<u32> {
+        match self {
+            Self::Constants { parameter }
+            | Self::Descriptor { parameter }
+            | Self::Table { parameter, .. } => Some(parameter),
+            Self::StaticSampler(_) => None,
+        }
+    }
+}
+
 impl fmt::Display for RootSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

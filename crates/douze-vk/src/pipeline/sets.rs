@@ -211,14 +211,14 @@ impl DescriptorWrites {
         self.clear();
     }
 
-    /// Records the writes as pushed set number `set`, and forgets them.
+    /// Records the writes as pushed set number `set`.
     ///
     /// # Safety
     ///
     /// `commands` is recording, that set of `layout` is a pushed one, and each write suits its
     /// binding and names live objects.
     pub unsafe fn push(
-        &mut self,
+        &self,
         device: &Device,
         commands: vk::CommandBuffer,
         (point, layout): (vk::PipelineBindPoint, vk::PipelineLayout),
@@ -235,6 +235,5 @@ impl DescriptorWrites {
                 &self.raw(Default::default()),
             );
         }
-        self.clear();
     }
 }

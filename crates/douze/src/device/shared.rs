@@ -33,6 +33,7 @@ pub(crate) struct Shared {
     pub profile: Profile,
     pub policy: LayoutPolicy,
     pub debug: Option<Arc<DebugLayer>>,
+    pub bindings: crate::binding::DeviceBindings,
     pub internal_pipelines: InternalPipelines,
     pub(super) facts: FactsCache,
     /// The memory types that suit each [`HeapCategory`].
@@ -62,6 +63,7 @@ impl Shared {
             policy: options.layout_policy.unwrap_or(capabilities.layout_policy),
             internal_pipelines: InternalPipelines::new(&vk),
             debug: DebugLayer::new(options)?,
+            bindings: Default::default(),
             facts: FactsCache::new(),
             type_bits,
             scopes: ROLES.map(|role| ScopeMapper::new(capabilities, vk.queue(role).flags())),

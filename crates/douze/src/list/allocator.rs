@@ -39,6 +39,7 @@ struct State {
 pub(crate) struct Store {
     /// By [`Role`], since a list may move to the graphics family.
     pools: [Option<CommandPool>; 3],
+    pub sets: crate::binding::SetCache,
 }
 
 impl Store {
@@ -53,6 +54,7 @@ impl Store {
     ///
     /// No work that was recorded into the store is running, or will run.
     unsafe fn reset(&mut self) -> Result<()> {
+        self.sets.reset();
         for pool in self.pools.iter_mut().flatten() {
             // SAFETY: the caller's contract.
             unsafe { pool.reset() }?;

@@ -28,6 +28,7 @@ pub(crate) use recording::{Recording, Segment, Status};
 pub use texture_copy::CopyLocation;
 pub(crate) use writes::TRANSFER_WRITE;
 
+use crate::draw::DrawState;
 use crate::{Device, Error, Result, UsageError};
 
 /// Commands for a [`CommandQueue`](crate::CommandQueue) of the same type.
@@ -38,6 +39,7 @@ use crate::{Device, Error, Result, UsageError};
 #[doc(alias = "ID3D12GraphicsCommandList")]
 pub struct CommandList {
     pub(crate) recorder: Recorder,
+    state: Box<DrawState>,
     /// The commands, from a successful `close` to the next `reset`.
     closed: Option<Arc<Recording>>,
     error: Option<Error>,
@@ -58,7 +60,13 @@ impl Device {
     #[doc(alias = "CreateCommandList1")]
     pub fn create_closed_command_list(&self, list_type: CommandListType) -> CommandList {
         let recorder = Recorder::new(self.shared().clone(), list_type);
-        CommandList { recorder, closed: None, error: None, is_recording: false }
+        CommandList {
+            recorder,
+            state: Box::default(),
+            closed: None,
+            error: None,
+            is_recording: false,
+        }
     }
 }
 
@@ -96,6 +104,7 @@ impl CommandList {
             }
         }
         self.recorder.release();
+        self.state.clear();
         self.error.clone().map_or(Ok(()), Err)
     }
 
@@ -114,11 +123,21 @@ impl CommandList {
     #[inline]
     #[track_caller]
     pub(crate) fn record(&mut self, call: impl FnOnce(&mut Recorder) -> Result<()>) {
+        self.record_with(|recorder, _| call(recorder));
+    }
+
+    /// Like [`record`](Self::record), for a call that sets or uses the state of draws.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn record_with(
+        &mut self,
+        call: impl FnOnce(&mut Recorder, &mut DrawState) -> Result<()>,
+    ) {
         if !self.is_recording {
             return self.fail(UsageError::ListClosed);
         }
         self.recorder.location = Location::caller();
-        if let Err(error) = call(&mut self.recorder) {
+        if let Err(error) = call(&mut self.recorder, &mut self.state) {
             self.fail(error);
         }
     }

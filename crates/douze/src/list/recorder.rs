@@ -52,6 +52,11 @@ pub(crate) struct Recorder {
     pub(super) copies: PendingCopies,
     /// Whether the current segment has an aliasing barrier, before which memory had other owners.
     pub(super) has_aliased: bool,
+    /// Whether the last draws' render pass is still open.
+    pub is_in_pass: bool,
+    /// Makes the next draw or dispatch record all of its state again. Set it after recording a
+    /// pipeline, a descriptor set or dynamic state for any other purpose.
+    pub has_lost_state: bool,
 }
 
 impl Recorder {
@@ -70,6 +75,8 @@ impl Recorder {
             writes: Writes::default(),
             copies: PendingCopies::default(),
             has_aliased: false,
+            is_in_pass: false,
+            has_lost_state: true,
         }
     }
 
@@ -78,10 +85,11 @@ impl Recorder {
     }
 
     /// Starts a recording, in the room of `previous` if there is one.
-    pub(super) fn open(&mut self, lease: Lease, previous: Option<Recording>) -> Result<()> {
+    pub(super) fn open(&mut self, mut lease: Lease, previous: Option<Recording>) -> Result<()> {
         self.recording = previous.unwrap_or_default();
         self.recording.clear();
         self.recording.generation = Some(lease.generation.clone());
+        self.recording.late.get_mut().start(&mut lease.store.sets);
         self.lease = Some(lease);
         self.retained.clear();
         self.batch.restart();
@@ -133,6 +141,17 @@ impl Recorder {
     /// What the allocator reuses after its reset.
     pub fn store(&mut self) -> Result<&mut Store, UsageError> {
         self.lease.as_mut().map(|lease| &mut lease.store).ok_or(UsageError::ListClosed)
+    }
+
+    /// The allocator's descriptor sets, and the device that they need.
+    pub fn set_cache(&mut self) -> Result<(&Shared, &mut crate::binding::SetCache), UsageError> {
+        Ok((&self.shared, &mut self.lease.as_mut().ok_or(UsageError::ListClosed)?.store.sets))
+    }
+
+    /// Whether each draw and dispatch must announce all that it reaches, not only what is new.
+    #[inline]
+    pub fn checks_every_access(&self) -> bool {
+        true
     }
 
     /// Moves the rest of the list to the graphics family, if the current one lacks `flags`.
@@ -188,7 +207,6 @@ impl Recorder {
 
     /// Keeps `object` alive for as long as the list can be executed. Says whether it is new to it.
     #[inline]
-    #[expect(dead_code, reason = "for pipelines")]
     pub fn retain<T: Any + Send + Sync>(&mut self, object: &Arc<T>) -> bool {
         let is_new = self.retained.insert(Arc::as_ptr(object).addr());
         if is_new {
@@ -200,8 +218,15 @@ impl Recorder {
     /// The command buffer, outside any render pass, with all that was put off recorded into it.
     #[inline]
     pub fn commands(&mut self) -> vk::CommandBuffer {
+        self.end_pass();
         self.flush_copies();
         self.flush_barriers();
+        self.buffer
+    }
+
+    /// The command buffer as it is, inside the open render pass if there is one.
+    #[inline]
+    pub fn commands_in_pass(&self) -> vk::CommandBuffer {
         self.buffer
     }
 
@@ -210,6 +235,7 @@ impl Recorder {
         self.buffer = self.store()?.pool(&shared, role)?.begin()?;
         self.role = role;
         self.has_aliased = false;
+        (self.is_in_pass, self.has_lost_state) = (false, true);
         self.recording.segments.push(Segment { role, buffer: self.buffer, first_uses: Vec::new() });
         Ok(())
     }

@@ -47,6 +47,8 @@ pub(crate) struct Recording {
     pub transients: Transients,
     /// Every barrier and use, for the debug layer.
     pub log: Vec<Entry>,
+    /// What its descriptors leave to each submission.
+    pub late: Mutex<crate::binding::LateBindings>,
     pub status: Mutex<Status>,
 }
 
@@ -59,6 +61,7 @@ impl Recording {
         self.resources.clear();
         self.objects.clear();
         self.log.clear();
+        self.late.get_mut().clear();
         self.transients = Transients::default();
         *self.status.get_mut() = Status::default();
     }

@@ -52,6 +52,8 @@ impl Execution {
             if let Some(generation) = &recording.generation {
                 generation.claim(this.ticket.serial())?;
             }
+            // SAFETY: the list is not pending, and its allocator has been claimed.
+            unsafe { recording.late.lock().settle(shared) }?;
             *status = Status::Queued;
             this.recordings.push(recording.clone());
         }

@@ -71,6 +71,8 @@ pub(crate) struct Extras {
     name: Mutex<String>,
     pub views: crate::view::ViewCache,
     pub debug: OnceLock<Registration>,
+    /// How descriptors name it.
+    pub registration: OnceLock<crate::binding::Registration>,
     /// A Vulkan buffer that spans just this resource, and its address.
     own_buffer: Option<(Owned<vk::Buffer>, u64)>,
 }

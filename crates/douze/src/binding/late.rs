@@ -1,0 +1,155 @@
+//! What a list's bindings leave to the moment when it is submitted.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ash::vk;
+use douze_map::descriptor_type;
+use douze_shader::ResourceKind;
+use douze_vk::DescriptorWrites;
+use rustc_hash::FxHashMap;
+
+use super::layout::{BindingSet, Sampler};
+use super::resolve::{register_at, sampler_info, settle, view_info};
+use super::{BindingError, Descriptor, DescriptorHeap};
+use crate::device::Shared;
+use crate::{Resource, Result};
+
+/// A volatile descriptor that a list has captured in a set.
+pub(super) struct Volatile {
+    /// What the heap held when the set was last written.
+    stored: Descriptor,
+    pub set: vk::DescriptorSet,
+    index: u32,
+    /// The binding and the element.
+    place: [u32; 2],
+    /// An index into [`LateBindings::sources`].
+    source: u32,
+    /// Whether `stored` did not suit the shader, so that the set holds a placeholder.
+    is_unsettled: bool,
+}
+
+impl Volatile {
+    #[inline]
+    pub fn new(index: u32, place: [u32; 2], stored: Descriptor, is_unsettled: bool) -> Self {
+        Self { stored, set: vk::DescriptorSet::null(), index, place, source: 0, is_unsettled }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct LateBindings {
+    pub(super) volatile: Vec<Volatile>,
+    /// Where volatile descriptors come from and go to.
+    sources: Vec<(DescriptorHeap, Arc<BindingSet>)>,
+    source_numbers: FxHashMap<[usize; 2], u32>,
+    /// The heaps that bindless shaders index.
+    indexed: Vec<DescriptorHeap>,
+    /// What each rewritten descriptor refers to, by its place in `volatile`.
+    held: FxHashMap<usize, (Option<Resource>, Option<Sampler>)>,
+    /// Tells the cache that owns the sets that it no longer knows what they hold.
+    is_rewritten: Option<Arc<AtomicBool>>,
+}
+
+impl LateBindings {
+    /// Lets go of everything, and keeps the collections' room.
+    pub fn clear(&mut self) {
+        self.volatile.clear();
+        self.sources.clear();
+        self.source_numbers.clear();
+        self.indexed.clear();
+        self.held.clear();
+    }
+
+    /// Starts a recording whose sets come from `cache`.
+    pub fn start(&mut self, cache: &mut super::SetCache) {
+        cache.start_list();
+        self.is_rewritten = Some(cache.is_rewritten.clone());
+    }
+
+    #[inline]
+    pub(super) fn watch(
+        &mut self,
+        heap: &DescriptorHeap,
+        set: &Arc<BindingSet>,
+        volatile: Volatile,
+    ) {
+        let is_source = |source: &(_, _)| source.0 == *heap && Arc::ptr_eq(&source.1, set);
+        let source = match self.volatile.last().map(|last| last.source) {
+            Some(last) if is_source(&self.sources[last as usize]) => last,
+            _ => {
+                let key = [Arc::as_ptr(&heap.0).addr(), Arc::as_ptr(set).addr()];
+                *self.source_numbers.entry(key).or_insert_with(|| {
+                    self.sources.push((heap.clone(), set.clone()));
+                    self.sources.len() as u32 - 1
+                })
+            }
+        };
+        self.volatile.push(Volatile { source, ..volatile });
+    }
+
+    pub(super) fn index(&mut self, heap: &DescriptorHeap) {
+        if !self.indexed.contains(heap) {
+            self.indexed.push(heap.clone());
+        }
+    }
+
+    /// Brings the list's sets up to date with its heaps.
+    ///
+    /// # Safety
+    ///
+    /// The list is not pending, and its allocator has not been reset since it was recorded.
+    pub unsafe fn settle(&mut self, shared: &Shared) -> Result<()> {
+        for heap in &self.indexed {
+            heap.0.update_mirror()?;
+        }
+        for position in 0..self.volatile.len() {
+            let volatile = &self.volatile[position];
+            let heap = &self.sources[volatile.source as usize].0;
+            let stored = heap.0.all_slots()[volatile.index as usize].get();
+            if stored != volatile.stored || volatile.is_unsettled {
+                // SAFETY: the caller's contract.
+                unsafe { self.rewrite(shared, position, stored) }?;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    unsafe fn rewrite(
+        &mut self,
+        shared: &Shared,
+        position: usize,
+        stored: Descriptor,
+    ) -> Result<()> {
+        let volatile = &mut self.volatile[position];
+        let Volatile { index, place: [number, element], .. } = *volatile;
+        let set = &self.sources[volatile.source as usize].1;
+        let binding = &set.plan.bindings()[number as usize];
+        if !binding.update_after_bind {
+            let register = register_at(binding, element);
+            return Err(BindingError::ChangedAfterRecording { register, index }.into());
+        }
+        let mut resource = None;
+        let descriptor = settle(stored, binding, [element, index], |key| {
+            resource = shared.bindings.registry.get(key);
+            Ok(resource.is_some())
+        })??;
+        let is_sampler = binding.kind == ResourceKind::Sampler;
+        let sampler = is_sampler.then(|| shared.sampler(descriptor)).transpose()?;
+        let viewed = resource.as_ref().and_then(|resource| view_info(resource, descriptor));
+        let info = match (&sampler, viewed) {
+            (Some(sampler), _) => sampler_info(sampler.raw()),
+            (None, Some((info, _))) => info,
+            (None, None) => set.null_info(number),
+        };
+        self.is_rewritten.iter().for_each(|flag| flag.store(true, Ordering::Release));
+        let mut writes = DescriptorWrites::default();
+        writes.add(number, element, descriptor_type(binding.kind), info);
+        // SAFETY: the binding is update-after-bind, the set is alive and serves only this list,
+        // which is not pending, and `held` keeps what the write names.
+        unsafe { writes.update(&shared.vk, volatile.set) };
+        self.held.insert(position, (resource, sampler));
+        (volatile.stored, volatile.is_unsettled) = (stored, false);
+        Ok(())
+    }
+}

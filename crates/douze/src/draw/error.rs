@@ -1,0 +1,53 @@
+//! Draws and dispatches that cannot be recorded.
+
+use douze_types::{Format, PrimitiveTopology, PrimitiveTopologyType, Viewport, rule_errors};
+
+rule_errors! {
+    /// State that is missing or wrong for a draw or a dispatch.
+    pub enum DrawError {
+        NoPipeline { point: &'static str } => "DRAW-1",
+            "no {point} pipeline is set; call `set_pipeline_state` with one first";
+        Topology { topology: PrimitiveTopology, needed: PrimitiveTopologyType } => "DRAW-2",
+            "the pipeline draws the type {needed}, and the topology is {topology:?}; \
+             call `ia_set_primitive_topology` with one of that type";
+        VertexSlots { first: u32, count: usize } => "DRAW-3",
+            "{count} vertex buffers from slot {first} run past slot 31";
+        VertexBufferNotSet { slot: u32 } => "DRAW-3",
+            "the pipeline reads input slot {slot}, which is not set; call `ia_set_vertex_buffers`, \
+             with a null view to read zeros";
+        VertexStride { slot: u32, stride: u32, least: u32 } => "DRAW-3",
+            "input slot {slot} has a stride of {stride}; use 0, or {least} to 2048";
+        VertexAlignment { slot: u32, offset: u64, stride: u32, alignment: u32 } => "DRAW-3",
+            "input slot {slot} has the offset {offset} and the stride {stride}; its elements need \
+             multiples of {alignment}";
+        IndexFormat { format: Format } => "DRAW-4", "indices are R16_UINT or R32_UINT, not {format}";
+        IndexAlignment { offset: u64, format: Format } => "DRAW-4",
+            "{format} indices cannot start at byte {offset}; use a multiple of their size";
+        IndexBufferNotSet => "DRAW-4", "no index buffer is set; call `ia_set_index_buffer` first";
+        TooFewIndices { first: u32, count: u32, length: u32 } => "DRAW-4",
+            "{count} indices from number {first} do not fit in an index buffer view of {length}";
+        TooManyViewports { count: usize } => "DRAW-5",
+            "there can be at most 16 viewports and scissor rectangles, not {count}";
+        BadViewport { index: usize, viewport: Viewport } => "DRAW-5",
+            "viewport {index} is {viewport:?}; keep its edges from -32768 to 32767, its width from 0 \
+             to the device's largest texture, and its depths from 0 to 1";
+        NotSet { what: &'static str, call: &'static str } => "DRAW-6",
+            "the pipeline draws, and the list has no {what}; call `{call}` first";
+        TooManyTargets { count: usize } => "DRAW-7",
+            "there can be at most 8 render targets, not {count}";
+        SameTargetTwice { first: usize, second: usize } => "DRAW-7",
+            "render targets {first} and {second} share texels; set each once";
+        MixedSampleCounts { first: u32, second: u32 } => "DRAW-7",
+            "the targets have {first} and {second} samples; all need the same count";
+        TargetFormat { slot: usize, set: Format, needed: Format } => "DRAW-8",
+            "render target {slot} is {set}, and the pipeline was created for {needed}; match them";
+        DepthFormat { set: Format, needed: Format } => "DRAW-8",
+            "the depth-stencil view is {set}, and the pipeline was created for {needed}; match them";
+        SampleCount { set: u32, needed: u32 } => "DRAW-8",
+            "the targets have {set} samples, and the pipeline was created for {needed}; match them";
+        DepthBounds { min: f32, max: f32 } => "DRAW-9",
+            "the depth bounds are {min} and {max}; keep both from 0 to 1";
+        TooManyGroups { groups: [u32; 3], limit: [u32; 3] } => "DRAW-10",
+            "a dispatch of {groups:?} groups exceeds this device's {limit:?}; split it";
+    }
+}

@@ -1,0 +1,327 @@
+//! Draws and dispatches, and the state that they take.
+//!
+//! Setting state only takes notes. A draw checks what has changed, announces what it reaches, opens
+//! a render pass if none is open, and records the changes. A pass stays open until some other
+//! command or a barrier needs the command buffer.
+
+mod error;
+mod input;
+mod raster;
+mod targets;
+
+use std::sync::Arc;
+
+use ash::vk;
+use douze_types::CommandListType;
+
+pub use error::DrawError;
+pub use input::{IndexBufferView, VertexBufferView};
+
+use crate::binding::{BindPoint, Binder};
+use crate::list::Recorder;
+use crate::pipeline::{Graphics, Pipeline};
+use crate::{CommandList, PipelineState, Result, UsageError};
+use input::Input;
+use raster::Raster;
+use targets::Targets;
+
+bitflags::bitflags! {
+    /// What the next draw must look at again.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    struct Changed: u8 {
+        const PIPELINE = 1 << 0;
+        const TARGETS = 1 << 1;
+        const TOPOLOGY = 1 << 2;
+        const VERTICES = 1 << 3;
+        const INDICES = 1 << 4;
+        const VIEWPORTS = 1 << 5;
+        const CONSTANTS = 1 << 6;
+    }
+}
+
+impl Default for Changed {
+    fn default() -> Self {
+        Self::all()
+    }
+}
+
+/// Everything that a list has set for its draws and dispatches.
+#[derive(Default)]
+pub(crate) struct DrawState {
+    pub binder: Binder,
+    pub pipeline: Option<PipelineState>,
+    input: Input,
+    raster: Raster,
+    targets: Targets,
+    changed: Changed,
+    /// The variant of `pipeline` that suits the rest of the state.
+    variant: vk::Pipeline,
+    /// What the command buffer has, by [`BindPoint`].
+    bound: [vk::Pipeline; 2],
+}
+
+impl CommandList {
+    /// Sets the pipeline of later draws or dispatches.
+    #[doc(alias = "SetPipelineState")]
+    #[inline]
+    #[track_caller]
+    pub fn set_pipeline_state(&mut self, pipeline: &PipelineState) {
+        self.record_with(|recorder, state| state.set_pipeline(recorder, pipeline));
+    }
+
+    /// Unsets all that draws and dispatches take, as on a new list.
+    #[doc(alias = "ClearState")]
+    #[track_caller]
+    pub fn clear_state(&mut self) {
+        self.record_with(|recorder, state| {
+            recorder.end_pass();
+            state.clear();
+            Ok(())
+        });
+    }
+
+    /// Draws `instance_count` instances of `vertex_count` vertices.
+    ///
+    /// The two starts move where vertex buffers are read. `SV_VertexID` and `SV_InstanceID` count
+    /// from 0 whatever they are.
+    #[doc(alias = "DrawInstanced")]
+    #[inline]
+    #[track_caller]
+    pub fn draw_instanced(
+        &mut self,
+        vertex_count: u32,
+        instance_count: u32,
+        start_vertex: u32,
+        start_instance: u32,
+    ) {
+        self.record_with(|recorder, state| {
+            let commands = state.prepare_draw(recorder, false)?;
+            // SAFETY: a pass is open, and everything that the pipeline reads is bound, with sizes.
+            unsafe {
+                recorder.raw().cmd_draw(
+                    commands,
+                    vertex_count,
+                    instance_count,
+                    start_vertex,
+                    start_instance,
+                );
+            }
+            Ok(())
+        });
+    }
+
+    /// Draws `instance_count` instances of `index_count` indices.
+    ///
+    /// `base_vertex` is added to each index where vertex buffers are read. `SV_VertexID` is the
+    /// index without it, and `SV_InstanceID` counts from 0.
+    #[doc(alias = "DrawIndexedInstanced")]
+    #[inline]
+    #[track_caller]
+    pub fn draw_indexed_instanced(
+        &mut self,
+        index_count: u32,
+        instance_count: u32,
+        start_index: u32,
+        base_vertex: i32,
+        start_instance: u32,
+    ) {
+        self.record_with(|recorder, state| {
+            let commands = state.prepare_draw(recorder, true)?;
+            state.input.check_indices(start_index, index_count)?;
+            // SAFETY: as in `draw_instanced`, and the indices are within the index buffer's view.
+            unsafe {
+                recorder.raw().cmd_draw_indexed(
+                    commands,
+                    index_count,
+                    instance_count,
+                    start_index,
+                    base_vertex,
+                    start_instance,
+                );
+            }
+            Ok(())
+        });
+    }
+
+    /// Runs `x` by `y` by `z` groups of the compute shader.
+    #[doc(alias = "Dispatch")]
+    #[inline]
+    #[track_caller]
+    pub fn dispatch(&mut self, x: u32, y: u32, z: u32) {
+        self.record_with(|recorder, state| {
+            let limit = recorder.shared.vk.capabilities().limits.max_compute_work_group_count;
+            if x > limit[0] || y > limit[1] || z > limit[2] {
+                return Err(DrawError::TooManyGroups { groups: [x, y, z], limit }.into());
+            }
+            let commands = state.prepare_dispatch(recorder)?;
+            // SAFETY: no pass is open, everything that the pipeline reads is bound, and the counts
+            // are within the device's limits.
+            unsafe { recorder.raw().cmd_dispatch(commands, x, y, z) };
+            Ok(())
+        });
+    }
+}
+
+impl DrawState {
+    /// Lets go of everything, and keeps the collections' room.
+    pub fn clear(&mut self) {
+        self.binder.clear();
+        *self = Self { binder: std::mem::take(&mut self.binder), ..Self::default() };
+    }
+
+    #[inline]
+    fn set_pipeline(&mut self, recorder: &mut Recorder, pipeline: &PipelineState) -> Result<()> {
+        if self.pipeline.as_ref() == Some(pipeline) {
+            return Ok(());
+        }
+        let new = &pipeline.0;
+        recorder.require_list_for(new.point())?;
+        recorder.shared.check_owns(new.signature.device_id(), "pipeline state")?;
+        recorder.retain(new);
+        let keeps_bindings = self.pipeline.as_ref().is_some_and(|PipelineState(old)| {
+            Arc::ptr_eq(&old.layout, &new.layout)
+                && old.point() == new.point()
+                && old.signature == new.signature
+        });
+        if !keeps_bindings {
+            self.binder.invalidate();
+        }
+        self.pipeline = Some(pipeline.clone());
+        self.changed |= Changed::PIPELINE;
+        Ok(())
+    }
+
+    /// Does everything for a draw but the draw itself, and gives the command buffer for that.
+    /// Announce any other resource that the draw reads before calling this.
+    #[inline]
+    pub fn prepare_draw(
+        &mut self,
+        recorder: &mut Recorder,
+        is_indexed: bool,
+    ) -> Result<vk::CommandBuffer> {
+        let (pipeline, graphics) = graphics_of(&self.pipeline)?;
+        if !self.changed.is_empty() {
+            self.input.check(recorder, &graphics.plan, self.changed)?;
+            self.raster.check(&graphics.plan)?;
+            let fixed_strides =
+                if graphics.plan.has_dynamic_input { Changed::empty() } else { Changed::VERTICES };
+            if self.changed.intersects(
+                Changed::PIPELINE | Changed::TARGETS | Changed::TOPOLOGY | fixed_strides,
+            ) {
+                self.targets.check(graphics)?;
+                self.variant =
+                    pipeline.variant(&self.input.variant(&graphics.plan, &self.targets.formats))?;
+            }
+        }
+        recorder.name_transitioned()?;
+        self.binder.resolve(recorder, pipeline.demand())?;
+        if recorder.checks_every_access() {
+            self.input.report(recorder, &graphics.plan, is_indexed)?;
+            self.targets.report(recorder, graphics)?;
+        }
+        let outgrows_pass = self.changed.contains(Changed::VIEWPORTS) && self.targets.is_empty();
+        if !recorder.is_in_pass || recorder.has_barriers() || outgrows_pass {
+            self.targets.begin_pass(recorder, self.raster.reach(recorder))?;
+        }
+        let commands = recorder.commands_in_pass();
+        if recorder.has_lost_state {
+            forget(
+                recorder,
+                &mut self.binder,
+                &mut self.input,
+                &mut self.bound,
+                BindPoint::Graphics,
+            );
+            self.changed = Changed::all();
+        }
+        if !self.changed.is_empty() {
+            let changed = std::mem::replace(&mut self.changed, Changed::empty());
+            bind(recorder, commands, &mut self.bound, BindPoint::Graphics, self.variant);
+            self.input.emit(recorder, commands, &graphics.plan, changed);
+            self.raster.emit(recorder, commands, &graphics.plan, self.targets.area, changed);
+        }
+        if is_indexed {
+            self.input.require_indices()?;
+        }
+        self.binder.emit(recorder, commands, pipeline.demand());
+        Ok(commands)
+    }
+
+    /// Like [`prepare_draw`](Self::prepare_draw), for a dispatch.
+    #[inline]
+    pub fn prepare_dispatch(&mut self, recorder: &mut Recorder) -> Result<vk::CommandBuffer> {
+        let point = BindPoint::Compute;
+        let pipeline = pipeline_of(&self.pipeline, point)?;
+        recorder.name_transitioned()?;
+        self.binder.resolve(recorder, pipeline.demand())?;
+        let commands = recorder.commands();
+        if recorder.has_lost_state {
+            forget(recorder, &mut self.binder, &mut self.input, &mut self.bound, point);
+            self.changed = Changed::all();
+        }
+        bind(recorder, commands, &mut self.bound, point, pipeline.raw.raw());
+        self.binder.emit(recorder, commands, pipeline.demand());
+        Ok(commands)
+    }
+}
+
+#[inline]
+fn pipeline_of(pipeline: &Option<PipelineState>, point: BindPoint) -> Result<&Pipeline, DrawError> {
+    let pipeline = pipeline.as_ref().filter(|pipeline| pipeline.0.point() == point);
+    pipeline.map(|pipeline| &*pipeline.0).ok_or(DrawError::NoPipeline { point: point.name() })
+}
+
+#[inline]
+fn graphics_of(pipeline: &Option<PipelineState>) -> Result<(&Pipeline, &Graphics), DrawError> {
+    let both = pipeline.as_ref().and_then(|it| Some((&*it.0, it.0.graphics.as_ref()?)));
+    both.ok_or(DrawError::NoPipeline { point: BindPoint::Graphics.name() })
+}
+
+/// Takes note that the command buffer has none of what was recorded before.
+fn forget(
+    recorder: &mut Recorder,
+    binder: &mut Binder,
+    input: &mut Input,
+    bound: &mut [vk::Pipeline; 2],
+    point: BindPoint,
+) {
+    recorder.has_lost_state = false;
+    binder.emit_all_again(point);
+    input.emit_all_again();
+    *bound = Default::default();
+}
+
+#[inline]
+fn bind(
+    recorder: &Recorder,
+    commands: vk::CommandBuffer,
+    bound: &mut [vk::Pipeline; 2],
+    point: BindPoint,
+    pipeline: vk::Pipeline,
+) {
+    if std::mem::replace(&mut bound[point as usize], pipeline) != pipeline {
+        // SAFETY: the buffer is open on a family that has this bind point, and the list holds the
+        // pipeline.
+        unsafe { recorder.raw().cmd_bind_pipeline(commands, point.raw(), pipeline) };
+    }
+}
+
+impl Recorder {
+    /// Checks that a list of this type has draws, or dispatches.
+    #[inline]
+    pub fn require_list_for(&self, point: BindPoint) -> Result<(), UsageError> {
+        match (self.list_type, point) {
+            (CommandListType::Direct, _) | (CommandListType::Compute, BindPoint::Compute) => Ok(()),
+            (found, _) => Err(UsageError::WrongListType { found, needed: CommandListType::Direct }),
+        }
+    }
+
+    /// Ends the render pass of the last draws, if it is still open.
+    #[inline]
+    pub fn end_pass(&mut self) {
+        if std::mem::take(&mut self.is_in_pass) {
+            // SAFETY: the flag is set only while the current buffer has a pass open.
+            unsafe { self.raw().cmd_end_rendering(self.commands_in_pass()) };
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Viewports, scissor rectangles, and the constants of blending and of the depth and stencil tests.
+
+use arrayvec::ArrayVec;
+use ash::vk;
+use douze_map::{GraphicsPlan, fits_viewport};
+use douze_types::{MAX_VIEWPORTS, Rect, Viewport};
+
+use super::{Changed, DrawError, DrawState};
+use crate::binding::BindPoint;
+use crate::list::Recorder;
+use crate::{CommandList, Result};
+
+pub(super) struct Raster {
+    viewports: Option<ArrayVec<Viewport, MAX_VIEWPORTS>>,
+    scissors: Option<ArrayVec<Rect, MAX_VIEWPORTS>>,
+    blend_factor: [f32; 4],
+    /// For front and back faces.
+    stencil_ref: [u32; 2],
+    depth_bounds: [f32; 2],
+    /// The count and the depth shift of the viewports that were last recorded.
+    emitted: (u32, f32),
+}
+
+impl Default for Raster {
+    fn default() -> Self {
+        Self {
+            viewports: None,
+            scissors: None,
+            blend_factor: [1.0; 4],
+            stencil_ref: [0; 2],
+            depth_bounds: [0.0, 1.0],
+            emitted: (0, 0.0),
+        }
+    }
+}
+
+fn at_most_16<T: Clone>(items: &[T]) -> Result<Option<ArrayVec<T, MAX_VIEWPORTS>>, DrawError> {
+    items.try_into().map(Some).map_err(|_| DrawError::TooManyViewports { count: items.len() })
+}
+
+impl CommandList {
+    /// Sets where clip space lands on the targets.
+    #[doc(alias = "RSSetViewports")]
+    #[track_caller]
+    pub fn rs_set_viewports(&mut self, viewports: &[Viewport]) {
+        let limits = &self.recorder.shared.vk.capabilities().limits;
+        let is_bad = |viewport: &Viewport| !viewport.is_valid() || !fits_viewport(viewport, limits);
+        let bad = viewports.iter().position(is_bad);
+        self.set_raster(Changed::VIEWPORTS, |raster| {
+            raster.viewports = at_most_16(viewports)?;
+            match bad {
+                Some(index) => Err(DrawError::BadViewport { index, viewport: viewports[index] }),
+                None => Ok(()),
+            }
+        });
+    }
+
+    /// Sets the pixels that each viewport may draw. A viewport with no rectangle draws none.
+    #[doc(alias = "RSSetScissorRects")]
+    #[track_caller]
+    pub fn rs_set_scissor_rects(&mut self, rects: &[Rect]) {
+        self.set_raster(Changed::VIEWPORTS, |raster| {
+            at_most_16(rects).map(|it| raster.scissors = it)
+        });
+    }
+
+    /// Sets the colour behind [`Blend::BlendFactor`](crate::Blend::BlendFactor). It starts as ones.
+    #[doc(alias = "OMSetBlendFactor")]
+    #[track_caller]
+    pub fn om_set_blend_factor(&mut self, factor: [f32; 4]) {
+        self.set_constant(|raster| raster.blend_factor = factor);
+    }
+
+    /// Sets the value that the stencil test compares and writes. It starts as 0.
+    #[doc(alias = "OMSetStencilRef")]
+    #[track_caller]
+    pub fn om_set_stencil_ref(&mut self, reference: u32) {
+        self.om_set_front_and_back_stencil_ref(reference, reference);
+    }
+
+    /// Like [`om_set_stencil_ref`](Self::om_set_stencil_ref), with a value for each face.
+    #[doc(alias = "OMSetFrontAndBackStencilRef")]
+    #[track_caller]
+    pub fn om_set_front_and_back_stencil_ref(&mut self, front: u32, back: u32) {
+        self.set_constant(|raster| raster.stencil_ref = [front & 0xff, back & 0xff]);
+    }
+
+    /// Sets the range of stored depths that the depth bounds test passes. It starts as 0 to 1.
+    #[doc(alias = "OMSetDepthBounds")]
+    #[track_caller]
+    pub fn om_set_depth_bounds(&mut self, min: f32, max: f32) {
+        self.set_raster(Changed::CONSTANTS, |raster| {
+            raster.depth_bounds = [min, max];
+            let is_valid = raster.depth_bounds.iter().all(|bound| (0.0..=1.0).contains(bound));
+            is_valid.then_some(()).ok_or(DrawError::DepthBounds { min, max })
+        });
+    }
+
+    #[track_caller]
+    fn set_constant(&mut self, set: impl FnOnce(&mut Raster)) {
+        self.set_raster(Changed::CONSTANTS, |raster| {
+            set(raster);
+            Ok(())
+        });
+    }
+
+    #[track_caller]
+    fn set_raster(
+        &mut self,
+        what: Changed,
+        set: impl FnOnce(&mut Raster) -> Result<(), DrawError>,
+    ) {
+        self.record_with(|recorder, DrawState { raster, changed, .. }| {
+            recorder.require_list_for(BindPoint::Graphics)?;
+            *changed |= what;
+            Ok(set(raster)?)
+        });
+    }
+}
+
+impl Raster {
+    #[inline]
+    pub fn check(&self, plan: &GraphicsPlan) -> Result<(), DrawError> {
+        let (what, call) = match (&self.viewports, &self.scissors) {
+            _ if plan.rasterization.rasterizer_discard_enable != vk::FALSE => return Ok(()),
+            (None, _) => ("viewport", "rs_set_viewports"),
+            (_, None) => ("scissor rectangle", "rs_set_scissor_rects"),
+            _ => return Ok(()),
+        };
+        Err(DrawError::NotSet { what, call })
+    }
+
+    /// How far the viewports reach, which bounds a pass that has no targets.
+    pub fn reach(&self, recorder: &Recorder) -> vk::Extent2D {
+        let limits = &recorder.shared.vk.capabilities().limits;
+        let edges = self.viewports.iter().flatten().map(Viewport::scissor);
+        let (right, bottom) = edges.fold((1, 1), |far, rect| {
+            (rect.right.max(far.0), rect.bottom.max(rect.top).max(far.1))
+        });
+        vk::Extent2D {
+            width: limits.max_framebuffer_width.min(right as u32),
+            height: limits.max_framebuffer_height.min(bottom as u32),
+        }
+    }
+
+    #[inline]
+    pub fn emit(
+        &mut self,
+        recorder: &Recorder,
+        commands: vk::CommandBuffer,
+        plan: &GraphicsPlan,
+        area: vk::Extent2D,
+        changed: Changed,
+    ) {
+        let wanted = (plan.viewport_count, plan.depth_shift);
+        if std::mem::replace(&mut self.emitted, wanted) != wanted
+            || changed.intersects(Changed::VIEWPORTS | Changed::TARGETS)
+        {
+            self.emit_viewports(recorder, commands, plan, area);
+        }
+        if changed.contains(Changed::CONSTANTS) {
+            let (raw, [front, back]) = (recorder.raw(), self.stencil_ref);
+            // SAFETY: the buffer is open on the graphics family, and the bounds are from 0 to 1.
+            unsafe {
+                raw.cmd_set_blend_constants(commands, &self.blend_factor);
+                raw.cmd_set_stencil_reference(commands, vk::StencilFaceFlags::FRONT, front);
+                raw.cmd_set_stencil_reference(commands, vk::StencilFaceFlags::BACK, back);
+                raw.cmd_set_depth_bounds(commands, self.depth_bounds[0], self.depth_bounds[1]);
+            }
+        }
+    }
+
+    /// A viewport that is missing or empty, which Vulkan forbids, becomes an empty scissor.
+    fn emit_viewports(
+        &self,
+        recorder: &Recorder,
+        commands: vk::CommandBuffer,
+        plan: &GraphicsPlan,
+        area: vk::Extent2D,
+    ) {
+        let pair = |index: usize| {
+            let viewport = self.viewports.as_ref()?.get(index)?;
+            let viewport = douze_map::viewport(viewport, plan.depth_shift)?;
+            Some((viewport, clip(self.scissors.as_ref()?.get(index)?, area)))
+        };
+        let nothing = (vk::Viewport::default().width(1.0).height(1.0), vk::Rect2D::default());
+        let pairs = (0..plan.viewport_count as usize).map(|index| pair(index).unwrap_or(nothing));
+        let (viewports, scissors): (ArrayVec<_, MAX_VIEWPORTS>, ArrayVec<_, MAX_VIEWPORTS>) =
+            pairs.unzip();
+        // SAFETY: the buffer is open on the graphics family, the count and the viewports are within
+        // the device's limits, and the scissors within the pass.
+        unsafe {
+            recorder.raw().cmd_set_viewport(commands, 0, &viewports);
+            recorder.raw().cmd_set_scissor(commands, 0, &scissors);
+        }
+    }
+}
+
+/// Vulkan leaves it to the caller to draw nothing outside the pass.
+fn clip(rect: &Rect, area: vk::Extent2D) -> vk::Rect2D {
+    let span = |start: i32, end: i32, size: u32| {
+        let start = start.clamp(0, size as i32);
+        (start, (end.clamp(start, size as i32) - start) as u32)
+    };
+    let (x, width) = span(rect.left, rect.right, area.width);
+    let (y, height) = span(rect.top, rect.bottom, area.height);
+    vk::Rect2D { offset: vk::Offset2D { x, y }, extent: vk::Extent2D { width, height } }
+}

@@ -1,0 +1,246 @@
+//! Shaders and pipeline states.
+
+mod cache;
+mod shader;
+
+use std::sync::Arc;
+
+use ash::vk;
+use douze_map::{GraphicsPlan, GraphicsShaders, ProgramPlan, Variant, plan_compute, plan_graphics};
+use douze_types::{CheckedGraphicsState, GraphicsState};
+use douze_vk::{Owned, Program};
+use parking_lot::RwLock;
+
+pub use cache::{PipelineCache, PipelineCacheError};
+pub use shader::Shader;
+
+use crate::binding::{BindPoint, BindingLayout, Demand};
+use crate::{Device, Result, RootSignature};
+
+/// What a graphics pipeline is made of.
+#[doc(alias = "D3D12_GRAPHICS_PIPELINE_STATE_DESC")]
+#[derive(Debug, Clone)]
+pub struct GraphicsPipelineDesc<'a> {
+    /// The arguments that the shaders take.
+    pub root_signature: &'a RootSignature,
+    /// The vertex shader.
+    pub vertex_shader: &'a Shader,
+    /// The hull shader, for patches.
+    pub hull_shader: Option<&'a Shader>,
+    /// The domain shader, for patches.
+    pub domain_shader: Option<&'a Shader>,
+    /// The geometry shader.
+    pub geometry_shader: Option<&'a Shader>,
+    /// The pixel shader. Without one, only depth and stencil are written.
+    pub pixel_shader: Option<&'a Shader>,
+    /// Everything that is not programmable.
+    pub state: GraphicsState,
+    /// Where compiled code is looked up and kept.
+    #[doc(alias = "CachedPSO")]
+    pub cache: Option<&'a PipelineCache>,
+}
+
+impl<'a> GraphicsPipelineDesc<'a> {
+    /// A pipeline with no tessellation, geometry shader or cache.
+    pub fn new(
+        root_signature: &'a RootSignature,
+        vertex_shader: &'a Shader,
+        pixel_shader: impl Into<Option<&'a Shader>>,
+        state: GraphicsState,
+    ) -> Self {
+        Self {
+            root_signature,
+            vertex_shader,
+            hull_shader: None,
+            domain_shader: None,
+            geometry_shader: None,
+            pixel_shader: pixel_shader.into(),
+            state,
+            cache: None,
+        }
+    }
+}
+
+/// What a compute pipeline is made of.
+#[doc(alias = "D3D12_COMPUTE_PIPELINE_STATE_DESC")]
+#[derive(Debug, Clone, Copy)]
+pub struct ComputePipelineDesc<'a> {
+    /// The arguments that the shader takes.
+    pub root_signature: &'a RootSignature,
+    /// The compute shader.
+    pub shader: &'a Shader,
+    /// Where compiled code is looked up and kept.
+    #[doc(alias = "CachedPSO")]
+    pub cache: Option<&'a PipelineCache>,
+}
+
+impl<'a> ComputePipelineDesc<'a> {
+    /// A pipeline with no cache.
+    pub const fn new(root_signature: &'a RootSignature, shader: &'a Shader) -> Self {
+        Self { root_signature, shader, cache: None }
+    }
+}
+
+/// A graphics or compute pipeline. Clones are the same pipeline.
+#[doc(alias = "ID3D12PipelineState")]
+#[derive(Clone)]
+pub struct PipelineState(pub(crate) Arc<Pipeline>);
+
+pub(crate) struct Pipeline {
+    /// A compute pipeline, or the likely variant of a graphics one.
+    pub raw: Owned<vk::Pipeline>,
+    pub graphics: Option<Graphics>,
+    pub layout: Arc<BindingLayout>,
+    pub signature: RootSignature,
+}
+
+pub(crate) struct Graphics {
+    pub plan: GraphicsPlan,
+    pub state: CheckedGraphicsState,
+    likely: Variant,
+    /// Compiled at the first draw that needs each.
+    others: RwLock<Vec<(Variant, Owned<vk::Pipeline>)>>,
+    program: Program,
+    cache: Option<PipelineCache>,
+}
+
+impl Device {
+    /// Compiles a graphics pipeline.
+    #[doc(alias = "CreateGraphicsPipelineState")]
+    pub fn create_graphics_pipeline_state(
+        &self,
+        desc: &GraphicsPipelineDesc<'_>,
+    ) -> Result<PipelineState> {
+        let root = desc.root_signature;
+        let state = desc.state.check(root.desc().flags)?;
+        let optional =
+            [desc.hull_shader, desc.domain_shader, desc.geometry_shader, desc.pixel_shader];
+        let all = optional.into_iter().flatten().chain([desc.vertex_shader]);
+        self.check_parts(root, all, desc.cache)?;
+        let [hull, domain, geometry, pixel] = optional.map(|shader| shader.map(Shader::module));
+        let shaders =
+            GraphicsShaders { vertex: desc.vertex_shader.module(), hull, domain, geometry, pixel };
+        let (program, plan) = plan_graphics(root.desc(), shaders, &state, self.capabilities())?;
+
+        let (layout, program) = self.link(&program, root)?;
+        let (likely, others, cache) =
+            (plan.likely_variant(), RwLock::default(), desc.cache.cloned());
+        let graphics = Graphics { plan, state, likely, others, program, cache };
+        let raw = graphics.compile(&layout, &graphics.likely)?;
+        let pipeline = Pipeline { raw, graphics: Some(graphics), layout, signature: root.clone() };
+        Ok(PipelineState(Arc::new(pipeline)))
+    }
+
+    /// Compiles a compute pipeline.
+    #[doc(alias = "CreateComputePipelineState")]
+    pub fn create_compute_pipeline_state(
+        &self,
+        desc: &ComputePipelineDesc<'_>,
+    ) -> Result<PipelineState> {
+        let root = desc.root_signature;
+        self.check_parts(root, [desc.shader], desc.cache)?;
+        let program = plan_compute(root.desc(), desc.shader.module(), self.capabilities())?;
+        let (layout, program) = self.link(&program, root)?;
+        // SAFETY: the program is one compute shader, planned with the layout, and the cache is ours.
+        let raw = unsafe { program.compile_compute(&layout.raw, PipelineCache::raw(desc.cache)) }?;
+        Ok(PipelineState(Arc::new(Pipeline {
+            raw,
+            graphics: None,
+            layout,
+            signature: root.clone(),
+        })))
+    }
+
+    fn check_parts<'a>(
+        &self,
+        root: &RootSignature,
+        shaders: impl IntoIterator<Item = &'a Shader>,
+        cache: Option<&PipelineCache>,
+    ) -> Result<()> {
+        let shared = self.shared();
+        shared.check_owns(root.device_id(), "root signature")?;
+        cache.map(|cache| shared.check_owns(cache.device_id(), "pipeline cache")).transpose()?;
+        let check = |shader: &Shader| douze_map::check_shader(shader.module(), self.capabilities());
+        Ok(shaders.into_iter().try_for_each(check)?)
+    }
+
+    fn link(
+        &self,
+        plan: &ProgramPlan,
+        root: &RootSignature,
+    ) -> Result<(Arc<BindingLayout>, Program)> {
+        // SAFETY: the plan is this device's, and whoever made the shaders vouched for their code.
+        let program = unsafe { Program::new(&self.shared().vk, plan) }?;
+        Ok((self.binding_layout(&plan.layout, root)?, program))
+    }
+}
+
+impl Graphics {
+    fn compile(&self, layout: &BindingLayout, variant: &Variant) -> Result<Owned<vk::Pipeline>> {
+        let cache = PipelineCache::raw(self.cache.as_ref());
+        // SAFETY: all of these were planned together, and the cache is of their device.
+        Ok(unsafe { self.program.compile_graphics(&layout.raw, &self.plan, variant, cache) }?)
+    }
+}
+
+impl Pipeline {
+    #[inline]
+    pub fn point(&self) -> BindPoint {
+        if self.graphics.is_some() { BindPoint::Graphics } else { BindPoint::Compute }
+    }
+
+    #[inline]
+    pub fn demand(&self) -> Demand<'_> {
+        Demand { point: self.point(), signature: &self.signature, layout: &self.layout }
+    }
+
+    /// The Vulkan pipeline for one of this pipeline's variants. It lives as long as this does.
+    pub fn variant(&self, wanted: &Variant) -> Result<vk::Pipeline> {
+        let Some(graphics) = self.graphics.as_ref().filter(|graphics| graphics.likely != *wanted)
+        else {
+            return Ok(self.raw.raw());
+        };
+        let others = &graphics.others;
+        if let Some((_, found)) = others.read().iter().find(|(variant, _)| variant == wanted) {
+            return Ok(found.raw());
+        }
+        // Two threads may both compile it, which costs less than making all others wait.
+        let compiled = graphics.compile(&self.layout, wanted)?;
+        let raw = compiled.raw();
+        others.write().push((wanted.clone(), compiled));
+        Ok(raw)
+    }
+}
+
+impl PipelineState {
+    /// The root signature that it was created with.
+    pub fn root_signature(&self) -> &RootSignature {
+        &self.0.signature
+    }
+
+    /// The fixed-function state, unless it is a compute pipeline.
+    pub fn graphics_state(&self) -> Option<&GraphicsState> {
+        self.0.graphics.as_ref().map(|graphics| &*graphics.state)
+    }
+
+    /// Names the pipeline in debuggers.
+    #[doc(alias = "SetName")]
+    pub fn set_name(&self, name: &str) {
+        self.0.raw.set_name(name);
+    }
+}
+
+impl PartialEq for PipelineState {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for PipelineState {}
+
+impl std::fmt::Debug for PipelineState {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("PipelineState").field(&self.0.point()).finish()
+    }
+}
