@@ -102,7 +102,8 @@ impl Device {
         query.answer(self.profile())
     }
 
-    /// Lays out `count` subresources from `first` in a buffer, starting at `base_offset`.
+    /// Lays out `count` subresources from `first` in a buffer, starting at `base_offset`. The
+    /// format need not be one that this device can create.
     #[doc(alias = "GetCopyableFootprints")]
     pub fn get_copyable_footprints(
         &self,
@@ -111,6 +112,10 @@ impl Device {
         count: u32,
         base_offset: u64,
     ) -> Result<Footprints> {
-        Ok(desc.check(self.profile())?.copyable_footprints(first, count, base_offset)?)
+        let own = self.profile();
+        let with_every_format =
+            || Profile { formats: Profile::reference(own.feature_level).formats, ..own.clone() };
+        let desc = desc.check(own).or_else(|_| desc.check(&with_every_format()))?;
+        Ok(desc.copyable_footprints(first, count, base_offset)?)
     }
 }
