@@ -25,6 +25,8 @@ pub struct Capabilities {
     pub formats: FormatTable,
     /// The layout policy that suits the driver.
     pub layout_policy: LayoutPolicy,
+    /// A driver fault: `vkCmdCopyImage` of depth alone, or of stencil alone, copies both.
+    pub copies_both_planes: bool,
 }
 
 bitflags::bitflags! {

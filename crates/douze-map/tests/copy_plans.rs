@@ -51,17 +51,17 @@ fn depth(format: Format) -> ResourceDesc {
     square(format, 8).with_flags(ResourceFlags::ALLOW_DEPTH_STENCIL)
 }
 
-fn plan_on(queue_flags: QueueFlags, granularity: u32, src: &End, dst: &End) -> CopyPlan {
+fn plan_for(capabilities: &Capabilities, src: &End, dst: &End) -> CopyPlan {
     let region = RegionCopy { dst: dst.1, position: Position::ORIGIN, src: src.1, src_box: None };
     let copy = region.check(&dst.0, &src.0, false, &profile()).unwrap().unwrap();
-    let min_image_transfer_granularity =
-        vk::Extent3D { width: granularity, height: granularity, depth: 1 };
-    let family = vk::QueueFamilyProperties {
-        queue_flags,
-        min_image_transfer_granularity,
-        ..Default::default()
-    };
-    plan_copy(&copy, src.2, dst.2, &family)
+    plan_copy(&copy, src.2, dst.2, capabilities, 0)
+}
+
+fn plan_on(queue_flags: QueueFlags, granularity: u32, src: &End, dst: &End) -> CopyPlan {
+    let mut capabilities = Capabilities::reference();
+    let family = &mut capabilities.queue_families[0];
+    (family.queue_flags, family.min_image_transfer_granularity.width) = (queue_flags, granularity);
+    plan_for(&capabilities, src, dst)
 }
 
 fn route(src: &End, dst: &End) -> CopyRoute {
@@ -167,4 +167,14 @@ fn other_families_hand_over_only_what_they_cannot_do() {
     let odd = rows(1, R8Uint, 8, 256);
     assert!(matches!(plan_on(QueueFlags::TRANSFER, 1, &odd, &colour).route, CopyRoute::Staged(_)));
     assert!(matches!(plan_on(QueueFlags::COMPUTE, 1, &odd, &colour).route, CopyRoute::Direct(_)));
+}
+
+#[test]
+fn a_driver_that_copies_both_planes_is_never_asked_for_one() {
+    let faulty = Capabilities { copies_both_planes: true, ..Capabilities::reference() };
+    let stencil = image(depth(D24UnormS8Uint), Vk::D24_UNORM_S8_UINT, 1);
+    let only_depth = image(depth(D32Float), Vk::D32_SFLOAT, 0);
+    assert!(matches!(route(&stencil, &stencil), CopyRoute::Direct(_)));
+    assert!(matches!(plan_for(&faulty, &stencil, &stencil).route, CopyRoute::Staged(_)));
+    assert!(matches!(plan_for(&faulty, &only_depth, &only_depth).route, CopyRoute::Direct(_)));
 }

@@ -36,6 +36,8 @@ pub(crate) fn capabilities(
             ..Default::default()
         },
         layout_policy: layout_policy(adapter)?,
+        // Seen on lavapipe 22.3 and 26.2.
+        copies_both_planes: properties.vendor_id == vk::VendorId::MESA.as_raw() as u32,
         ..Default::default()
     };
     for (format, _) in queried_formats().filter(|&(_, needed)| features.contains(needed)) {

@@ -5,6 +5,7 @@ use douze_types::{BufferEnd, CheckedCopy};
 
 use super::place::Place;
 use super::{Backing, DepthConversion, ImageBox, StagedCopy, Transfer};
+use crate::Capabilities;
 
 /// How to record a copy.
 #[derive(Debug, Clone, Copy)]
@@ -40,21 +41,24 @@ pub struct DrawnCopy {
 /// Plans `copy` for a list of the queue family `family`.
 ///
 /// # Panics
-/// If a texture end has a buffer behind it, or a buffer end an image.
+/// If a texture end has a buffer behind it, a buffer end has an image, or the family does not
+/// exist.
 #[inline]
 pub fn plan_copy(
     copy: &CheckedCopy,
     src: Backing,
     dst: Backing,
-    family: &vk::QueueFamilyProperties,
+    capabilities: &Capabilities,
+    family: u32,
 ) -> CopyPlan {
+    let family = &capabilities.queue_families[family as usize];
     let (from, to) = (Place::new(&copy.src, src, copy), Place::new(&copy.dst, dst, copy));
     let needs_graphics_family = !family.queue_flags.contains(vk::QueueFlags::GRAPHICS)
         && (needs_graphics(&from, family) || needs_graphics(&to, family));
     let conversion = DepthConversion::between(from.encoding(), to.encoding());
     let is_direct = match (&from, &to) {
         _ if conversion.is_some() => false,
-        (Place::Image(from), Place::Image(to)) => images_join(from, to),
+        (Place::Image(from), Place::Image(to)) => images_join(from, to, capabilities),
         (Place::Buffer(buffer), Place::Image(image))
         | (Place::Image(image), Place::Buffer(buffer)) => buffer_joins(buffer, image, copy, family),
         // Two placed buffers may overlap in one `VkBuffer` (00117).
@@ -84,7 +88,10 @@ fn needs_graphics(place: &Place, family: &vk::QueueFamilyProperties) -> bool {
 }
 
 #[inline]
-fn images_join(src: &ImageBox, dst: &ImageBox) -> bool {
+fn images_join(src: &ImageBox, dst: &ImageBox, capabilities: &Capabilities) -> bool {
+    if capabilities.copies_both_planes && dst.aspect != dst.image.aspects {
+        return false;
+    }
     // A depth or stencil format is size-compatible only with itself (01548, 01551).
     let formats_join = (src.is_colour() && dst.is_colour())
         || (src.image.format, src.aspect) == (dst.image.format, dst.aspect);

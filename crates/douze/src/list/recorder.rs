@@ -133,9 +133,8 @@ impl Recorder {
 
     /// The current segment's family.
     #[inline]
-    pub fn family(&self) -> &vk::QueueFamilyProperties {
-        let vk = &self.shared.vk;
-        &vk.capabilities().queue_families[vk.queue(self.role).family() as usize]
+    pub fn family(&self) -> u32 {
+        self.shared.vk.queue(self.role).family()
     }
 
     /// What the allocator reuses after its reset.

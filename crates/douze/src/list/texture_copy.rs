@@ -103,7 +103,9 @@ impl Recorder {
         copy: &CheckedCopy,
         initializes: bool,
     ) -> Result<()> {
-        let plan = plan_copy(copy, backing(source), backing(destination), self.family());
+        let capabilities = self.shared.vk.capabilities();
+        let plan =
+            plan_copy(copy, backing(source), backing(destination), capabilities, self.family());
         if plan.needs_graphics_family {
             self.require(vk::QueueFlags::GRAPHICS)?;
         }
