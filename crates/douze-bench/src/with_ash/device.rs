@@ -1,0 +1,136 @@
+//! Instance, device, queue and allocator.
+
+use std::mem::ManuallyDrop;
+
+use anyhow::{Context, Result};
+use ash::vk;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+use parking_lot::Mutex;
+
+struct Instance {
+    raw: ash::Instance,
+    _library: ash::Entry,
+}
+
+impl Instance {
+    fn new() -> Result<Self> {
+        // SAFETY: the system's Vulkan loader is trusted, and stays loaded while `raw` lives.
+        let library = unsafe { ash::Entry::load() }?;
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+        let info = vk::InstanceCreateInfo::default().application_info(&application);
+        // SAFETY: `info` names no layer or extension.
+        Ok(Self { raw: unsafe { library.create_instance(&info, None) }?, _library: library })
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: the only child is the `Device` that owns this, whose own drop has run.
+        unsafe { self.raw.destroy_instance(None) };
+    }
+}
+
+pub struct Device {
+    pub raw: ash::Device,
+    pub queue: vk::Queue,
+    pub family: u32,
+    pub allocator: ManuallyDrop<Mutex<Allocator>>,
+    /// Whether the queue can map tiles of 2D textures.
+    pub sparse: bool,
+    pub nanoseconds_per_tick: f64,
+    /// The mappable memory types that suit staging: system memory, where the GPU has its own.
+    pub staging_types: u32,
+    _instance: Instance,
+}
+
+impl Device {
+    pub fn new(adapter: &str) -> Result<Self> {
+        let instance = Instance::new()?;
+        let vk = &instance.raw;
+        // SAFETY: queries on a live instance, and on the adapters that it has just listed.
+        let (physical, properties, families, features, memory) = unsafe {
+            let listed = vk.enumerate_physical_devices()?.into_iter();
+            let (physical, properties) = listed
+                .map(|physical| (physical, vk.get_physical_device_properties(physical)))
+                .filter(|(_, properties)| properties.api_version >= vk::API_VERSION_1_3)
+                .find(|(_, properties)| {
+                    properties.device_name_as_c_str().is_ok_and(|name| name.to_str() == Ok(adapter))
+                })
+                .with_context(|| format!("no Vulkan 1.3 device is called {adapter}"))?;
+            let families = vk.get_physical_device_queue_family_properties(physical);
+            let features = vk.get_physical_device_features(physical);
+            (
+                physical,
+                properties,
+                families,
+                features,
+                vk.get_physical_device_memory_properties(physical),
+            )
+        };
+        let (family, family_properties) = (0..)
+            .zip(&families)
+            .find(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
+            .context("the device has no graphics queue")?;
+        let sparse = family_properties.queue_flags.contains(vk::QueueFlags::SPARSE_BINDING)
+            && features.sparse_residency_image2_d == vk::TRUE
+            && features.sparse_residency_aliased == vk::TRUE;
+
+        let enabled = vk::PhysicalDeviceFeatures::default()
+            .texture_compression_bc(features.texture_compression_bc == vk::TRUE)
+            .sparse_binding(sparse)
+            .sparse_residency_image2_d(sparse)
+            .sparse_residency_aliased(sparse);
+        let mut enabled_1_1 =
+            vk::PhysicalDeviceVulkan11Features::default().shader_draw_parameters(true);
+        let mut enabled_1_3 = vk::PhysicalDeviceVulkan13Features::default()
+            .synchronization2(true)
+            .dynamic_rendering(true)
+            .maintenance4(true);
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(family)
+            .queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_features(&enabled)
+            .push_next(&mut enabled_1_1)
+            .push_next(&mut enabled_1_3);
+        // SAFETY: the family exists, and an unsupported feature is an error, not undefined.
+        let raw = unsafe { vk.create_device(physical, &info, None) }?;
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: vk.clone(),
+            device: raw.clone(),
+            physical_device: physical,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: Default::default(),
+        })?;
+        Ok(Self {
+            // SAFETY: the device was created with one queue of this family.
+            queue: unsafe { raw.get_device_queue(family, 0) },
+            raw,
+            family,
+            allocator: ManuallyDrop::new(Mutex::new(allocator)),
+            sparse,
+            nanoseconds_per_tick: properties.limits.timestamp_period.into(),
+            staging_types: staging_types(&memory),
+            _instance: instance,
+        })
+    }
+}
+
+fn staging_types(memory: &vk::PhysicalDeviceMemoryProperties) -> u32 {
+    use vk::MemoryPropertyFlags as Flags;
+    let in_system_memory = (0..).zip(memory.memory_types_as_slice()).filter(|(_, memory)| {
+        memory.property_flags & (Flags::HOST_VISIBLE | Flags::DEVICE_LOCAL) == Flags::HOST_VISIBLE
+    });
+    in_system_memory.map(|(index, _)| 1 << index).reduce(|a, b| a | b).unwrap_or(u32::MAX)
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: the allocator is not used again, and frees its blocks while the device lives.
+        unsafe { ManuallyDrop::drop(&mut self.allocator) };
+        // SAFETY: `Gpu` has waited for the device and released every child.
+        unsafe { self.raw.destroy_device(None) };
+    }
+}

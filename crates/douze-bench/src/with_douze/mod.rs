@@ -1,0 +1,111 @@
+//! The workloads through douze's public API, as a renderer would write them.
+
+mod commands;
+mod resources;
+
+use std::cell::Cell;
+
+use anyhow::Result;
+use douze::{
+    CommandList, CommandListType, CommandQueue, Device, DeviceOptions, Fence, HeapFlags, HeapType,
+    Resource, ResourceDesc, ResourceStates,
+};
+
+use crate::Implementation;
+use crate::timing::Batch;
+use crate::workload::{COPY_BUFFER, COPY_BYTES, Workload, copy_offset};
+
+pub struct Gpu {
+    device: Device,
+    queue: CommandQueue,
+    fence: Fence,
+    fence_value: Cell<u64>,
+    copy_source: Resource,
+    copy_destination: Resource,
+    /// Holds one tiny copy.
+    idle_list: CommandList,
+}
+
+pub fn create_device(_debug_layer: bool) -> Result<Device> {
+    Ok(Device::with_options(&DeviceOptions::default())?)
+}
+
+/// The GPU that douze chooses, which the other APIs must use too.
+pub fn adapter_name() -> Result<String> {
+    Ok(create_device(false)?.adapter().info().name.clone())
+}
+
+fn committed(device: &Device, desc: &ResourceDesc, state: ResourceStates) -> Result<Resource> {
+    Ok(device.create_committed_resource(HeapType::Default, HeapFlags::NONE, desc, state)?)
+}
+
+impl Gpu {
+    pub fn new(debug_layer: bool) -> Result<Self> {
+        let device = create_device(debug_layer)?;
+        let mut gpu = Self {
+            queue: device.create_command_queue(CommandListType::Direct),
+            fence: device.create_fence(0),
+            fence_value: Cell::new(0),
+            copy_source: committed(&device, &COPY_BUFFER, ResourceStates::COMMON)?,
+            copy_destination: committed(&device, &COPY_BUFFER, ResourceStates::COMMON)?,
+            idle_list: device.create_closed_command_list(CommandListType::Direct),
+            device,
+        };
+        let allocator = gpu.device.create_command_allocator(CommandListType::Direct);
+        gpu.idle_list = gpu.copy_list(&allocator, 0)?;
+        Ok(gpu)
+    }
+
+    fn committed_many(
+        &self,
+        desc: &ResourceDesc,
+        state: ResourceStates,
+        count: usize,
+    ) -> Result<Vec<Resource>> {
+        (0..count).map(|_| committed(&self.device, desc, state)).collect()
+    }
+
+    fn tiny_copy(&self, list: &mut CommandList, slot: u32) {
+        let offset = copy_offset(slot);
+        list.copy_buffer_region(
+            &self.copy_destination,
+            offset,
+            &self.copy_source,
+            offset,
+            COPY_BYTES,
+        );
+    }
+
+    fn wait(&self) -> Result<()> {
+        let value = self.fence_value.get() + 1;
+        self.fence_value.set(value);
+        self.queue.signal(&self.fence, value)?;
+        Ok(self.fence.wait(value)?)
+    }
+
+    fn run(&self, list: &CommandList) -> Result<()> {
+        self.queue.execute_command_lists(&[list])?;
+        self.wait()
+    }
+}
+
+impl Implementation for Gpu {
+    fn prepare(&self, workload: &Workload) -> Result<Option<Batch<'_>>> {
+        let batch = match workload {
+            Workload::AllocInfoRepeat => self.alloc_info_repeat(),
+            Workload::AllocInfoUnique => self.alloc_info_unique(),
+            Workload::Footprints => self.footprints(),
+            Workload::Churn(churn) => self.churn(churn),
+            Workload::Barriers(barriers) if !barriers.tracked => self.barriers(*barriers),
+            Workload::CopyRecord => self.copy_record(),
+            Workload::SubmitRoundtrip => self.submit_roundtrip(),
+            Workload::SubmitPipelined => self.submit_pipelined(),
+            _ => return Ok(None),
+        };
+        batch.map(Some)
+    }
+
+    fn round_trip(&self) -> Result<()> {
+        self.run(&self.idle_list)
+    }
+}

@@ -1,0 +1,262 @@
+//! What is timed, in Direct3D 12's terms. Each implementation does the same job in its own way.
+
+use douze::{Format, ResourceDesc, ResourceFlags};
+
+use crate::churn::Churn;
+
+pub const KIB: u64 = 1024;
+pub const MIB: u64 = 1024 * KIB;
+
+/// A job, and what one operation of it is.
+#[derive(Debug, Clone)]
+pub enum Workload {
+    /// Open the API and create a device, with no other device alive.
+    DeviceCreate,
+    /// Ask for the size of one of [`recurring_textures`].
+    AllocInfoRepeat,
+    /// Ask for the size of a [`unique_texture`].
+    AllocInfoUnique,
+    /// Lay out all 72 subresources of [`FOOTPRINT_TEXTURE`].
+    Footprints,
+    /// Release one resource and create another.
+    Churn(Churn),
+    /// Record one transition.
+    Barriers(Barriers),
+    /// Record one tiny copy.
+    CopyRecord,
+    /// Make a view of one of the [`SAMPLED_TEXTURES`], in place of an older view.
+    CreateSrv,
+    /// Make a descriptor of [`CONSTANT_VIEW_BYTES`] of a buffer.
+    CreateCbv,
+    /// Put one descriptor where shaders can see it, [`TABLE_SIZE`] at a time.
+    CopyDescriptors,
+    /// Set one constant and one table, and record a draw.
+    DrawRecord,
+    /// Submit a list of one copy and wait for it.
+    SubmitRoundtrip,
+    /// Submit one of [`PIPELINED_LISTS`] such lists; there is one wait after the last.
+    SubmitPipelined,
+    /// Create a [`fresh_texture`] and fill it; after [`FRESH_TEXTURES`], submit, wait and free all.
+    CreateAndUse,
+    /// One frame of [`frame_passes`].
+    Frame(Clock),
+    /// Move one MiB from host memory into textures.
+    Upload,
+    /// The first half of an upload: copy one MiB into mapped memory.
+    UploadMemcpy,
+    /// The second half: copy one MiB from mapped memory to a buffer in video memory.
+    UploadCopy,
+    /// Map one of [`TILES_PER_FRAME`] scattered tiles; there is one call and one wait a frame.
+    TileMapping,
+    /// Plan a frame of [`PLANNED_TRANSIENTS`] that differs from the one before.
+    PlanTransients,
+}
+
+/// Which time a frame reports.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Clock {
+    /// Recording and submitting, without the wait.
+    Cpu,
+    /// Between timestamps at either end of the frame.
+    Gpu,
+}
+
+/// An RGBA8 texture with every mip.
+pub const fn texture(width: u32, height: u32) -> ResourceDesc {
+    let larger = if width > height { width } else { height };
+    flat_texture(width, height).with_mips(larger.ilog2() as u16 + 1)
+}
+
+const fn flat_texture(width: u32, height: u32) -> ResourceDesc {
+    ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, width, height)
+}
+
+pub const RENDER_TARGET: ResourceDesc =
+    flat_texture(256, 256).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
+
+/// The bytes in the top mip of an RGBA8 texture.
+pub const fn texel_bytes(desc: &ResourceDesc) -> usize {
+    4 * desc.width as usize * desc.height as usize
+}
+
+// Queries
+
+pub const QUERIES_PER_BATCH: u32 = 1024;
+
+pub const FOOTPRINT_TEXTURE: ResourceDesc =
+    ResourceDesc::texture_2d(Format::Bc7Unorm, 2048, 2048).with_mips(12).with_array_size(6);
+
+/// Sixteen sizes of each of four kinds.
+pub fn recurring_textures() -> [ResourceDesc; 64] {
+    std::array::from_fn(|index| {
+        let (width, height) = (256 << (index / 16), 256 << (index / 4 % 4));
+        let attachment =
+            |format, flags| ResourceDesc::texture_2d(format, width, height).with_flags(flags);
+        match index % 4 {
+            0 => texture(width, height),
+            1 => ResourceDesc { format: Format::Bc7Unorm, ..texture(width, height) },
+            2 => attachment(Format::R16G16B16A16Float, ResourceFlags::ALLOW_RENDER_TARGET),
+            _ => attachment(Format::D32Float, ResourceFlags::ALLOW_DEPTH_STENCIL),
+        }
+    })
+}
+
+/// An odd multiplier permutes the low bits of a serial number, however many are kept.
+const fn scramble(serial: u32) -> u32 {
+    serial.wrapping_mul(2_654_435_761)
+}
+
+/// A different description for every serial number.
+pub fn unique_texture(serial: u32) -> ResourceDesc {
+    let bits = scramble(serial);
+    texture(1 + 2 * (bits & 2047), 1 + (bits >> 11 & 4095))
+        .with_array_size(1 + (serial >> 23) as u16)
+}
+
+// Recording
+
+/// A tiny copy moves this many bytes between two buffers of [`COPY_BUFFER`].
+pub const COPY_BYTES: u64 = 4;
+pub const COPY_BUFFER: ResourceDesc = ResourceDesc::buffer(COMMANDS_PER_LIST as u64 * 16);
+/// Barriers, copies or draws in one list. Closing the list is timed; resetting it is not.
+pub const COMMANDS_PER_LIST: u32 = 4096;
+pub const PIPELINED_LISTS: u32 = 1000;
+pub const ROUND_TRIPS_PER_BATCH: u32 = 16;
+
+/// Slots neither overlap nor touch, so their copies have no hazard and cannot be fused.
+pub const fn copy_offset(slot: u32) -> u64 {
+    (slot % COMMANDS_PER_LIST) as u64 * 16
+}
+
+/// Resources go from being written to being read by shaders, and back.
+#[derive(Debug, Clone, Copy)]
+pub struct Barriers {
+    pub desc: ResourceDesc,
+    /// A tiny copy follows each call, so that no barrier can be left pending.
+    pub per_call: u32,
+    /// Whether the caller gives only the new state, and a tracker supplies the old one.
+    pub tracked: bool,
+}
+
+impl Barriers {
+    pub const RESOURCES: usize = 64;
+    pub const BUFFER: ResourceDesc =
+        ResourceDesc::buffer(64 * KIB).with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
+    /// 24,576 subresources.
+    pub const ARRAY: ResourceDesc =
+        ResourceDesc::texture_2d(Format::R8Unorm, 2048, 1).with_mips(12).with_array_size(2048);
+
+    /// One barrier for each resource into `read`, then one for each back into `write`.
+    pub fn cycle<'a, R, S: Copy, B>(
+        resources: &'a [R],
+        [write, read]: [S; 2],
+        barrier: impl Fn(&'a R, S, S) -> B,
+    ) -> Vec<B> {
+        let there = resources.iter().map(|resource| barrier(resource, write, read));
+        there.chain(resources.iter().map(|resource| barrier(resource, read, write))).collect()
+    }
+
+    /// The calls of one list: each one's part of the [`cycle`](Self::cycle), and its copy's slot.
+    pub fn calls<'a, B>(
+        &self,
+        cycle: &'a [B],
+    ) -> impl Iterator<Item = (&'a [B], u32)> + use<'a, B> {
+        let slots = (0..COMMANDS_PER_LIST).step_by(self.per_call as usize);
+        cycle.chunks(self.per_call as usize).cycle().zip(slots)
+    }
+}
+
+// Descriptors and draws
+
+pub const DESCRIPTORS: u32 = COMMANDS_PER_LIST;
+pub const TABLE_SIZE: u32 = 8;
+pub const TABLES: u32 = DESCRIPTORS / TABLE_SIZE;
+pub const CONSTANT_VIEW_BYTES: u64 = 256;
+pub const CONSTANT_BUFFER: ResourceDesc =
+    ResourceDesc::buffer(DESCRIPTORS as u64 * CONSTANT_VIEW_BYTES);
+/// Descriptor `i` names texture `i % SAMPLED_TEXTURES`.
+pub const SAMPLED_TEXTURES: usize = 64;
+pub const SAMPLED_TEXTURE: ResourceDesc = texture(256, 256);
+/// The side of the viewport and of the scissor rectangle.
+pub const VIEWPORT: u32 = 4;
+
+// The frame: 10,000 draws, 200 transitions and 50 aliased transients.
+
+pub const FRAME_PASSES: u32 = 100;
+pub const DRAWS_PER_PASS: u32 = 100;
+/// The transients share this many places in one heap.
+pub const TRANSIENT_SLOTS: u32 = 4;
+
+/// A pass takes a [`RENDER_TARGET`] of its own from being sampled, clears it, draws into it, and
+/// hands it back to be sampled by the next pass.
+#[derive(Debug, Clone, Copy)]
+pub struct Pass {
+    pub index: u32,
+    /// Where the target lies in the heap, if it is a transient.
+    pub slot: Option<u32>,
+}
+
+impl Pass {
+    /// The descriptor of each draw. From [`DESCRIPTORS`] up, they name the passes' targets.
+    pub fn descriptors(self) -> impl Iterator<Item = u32> {
+        let previous_target = DESCRIPTORS + (self.index + FRAME_PASSES - 1) % FRAME_PASSES;
+        let others = (1..DRAWS_PER_PASS).map(move |draw| self.index * DRAWS_PER_PASS + draw);
+        std::iter::once(previous_target).chain(others.map(|serial| serial % DESCRIPTORS))
+    }
+}
+
+pub fn frame_passes() -> impl Iterator<Item = Pass> {
+    (0..FRAME_PASSES)
+        .map(|index| Pass { index, slot: (index % 2 == 0).then_some(index / 2 % TRANSIENT_SLOTS) })
+}
+
+// Streaming
+
+pub const FRESH_TEXTURES: u32 = 1000;
+pub const LARGEST_FRESH_TEXTURE: ResourceDesc = flat_texture(512, 64);
+
+/// A size comes back only after 32,767 others.
+pub fn fresh_texture(serial: u32) -> ResourceDesc {
+    let bits = scramble(serial);
+    flat_texture(1 + (bits & 511), 1 + (bits >> 9 & 63))
+}
+
+pub const UPLOAD_TEXTURE: ResourceDesc = flat_texture(2048, 2048);
+pub const UPLOAD_TARGETS: usize = 16;
+pub const UPLOAD_MIB: u32 = 1024;
+pub const UPLOADS: usize = UPLOAD_MIB as usize * MIB as usize / texel_bytes(&UPLOAD_TEXTURE);
+
+/// Contents for the top mip of `desc`.
+pub fn texels(desc: &ResourceDesc) -> Vec<u8> {
+    let mut bytes = vec![0; texel_bytes(desc)];
+    fastrand::Rng::with_seed(1).fill(&mut bytes);
+    bytes
+}
+
+pub const TILE_BYTES: u64 = 64 * KIB;
+pub const TILE_SIDE: u32 = 128;
+pub const TILES_PER_ROW: u32 = 64;
+pub const TILES: u32 = TILES_PER_ROW * TILES_PER_ROW;
+pub const TILES_PER_FRAME: u32 = 1000;
+pub const TILED_TEXTURE: ResourceDesc =
+    flat_texture(TILES_PER_ROW * TILE_SIDE, TILES_PER_ROW * TILE_SIDE);
+
+/// A tile of [`TILED_TEXTURE`], and the one of the heap's [`TILES`] that it moves to.
+pub struct TileMove {
+    pub x: u32,
+    pub y: u32,
+    pub heap_tile: u32,
+}
+
+pub fn tile_moves(frame: u32) -> impl Iterator<Item = TileMove> {
+    (frame * TILES_PER_FRAME..).take(TILES_PER_FRAME as usize).map(move |serial| {
+        let tile = scramble(serial) % TILES;
+        TileMove {
+            x: tile % TILES_PER_ROW,
+            y: tile / TILES_PER_ROW,
+            heap_tile: (tile + frame) % TILES,
+        }
+    })
+}
+
+pub const PLANNED_TRANSIENTS: usize = 1000;
