@@ -57,7 +57,8 @@ fn a_queue_may_wait_for_the_cpu_on_another_thread(gpu: &Gpu) -> Result<()> {
 fn a_fence_goes_backwards_from_a_queue_and_from_the_cpu(gpu: &Gpu) -> Result<()> {
     let fence = gpu.device.create_fence(0);
     let from_queue = |value| gpu.queue.signal(&fence, value).and_then(|()| gpu.queue.wait_idle());
-    let signals: [&dyn Fn(u64) -> douze::Result<()>; 2] = [&from_queue, &|value| fence.signal(value)];
+    let signals: [&dyn Fn(u64) -> douze::Result<()>; 2] =
+        [&from_queue, &|value| fence.signal(value)];
     for signal in signals {
         signal(10)?;
         assert_eq!(fence.get_completed_value(), 10);
@@ -86,7 +87,8 @@ fn a_queue_that_rewinds_a_fence_then_waits_for_the_old_value_blocks(gpu: &Gpu) -
 
 fn a_value_that_is_rewound_at_once_still_wakes_its_waiters(gpu: &Gpu) -> Result<()> {
     let [gate, fence, done] = [0; 3].map(|value| gpu.device.create_fence(value));
-    let (compute, (sender, called)) = (gpu.device.create_command_queue(Type::Compute), mpsc::channel());
+    let (compute, (sender, called)) =
+        (gpu.device.create_command_queue(Type::Compute), mpsc::channel());
     fence.on_completion(5, move || sender.send(()).expect("the test waits"))?;
     compute.wait(&fence, 5)?;
     compute.signal(&done, 1)?;
@@ -101,7 +103,8 @@ fn a_value_that_is_rewound_at_once_still_wakes_its_waiters(gpu: &Gpu) -> Result<
 }
 
 fn a_chain_of_parked_queues_runs_in_order(gpu: &Gpu) -> Result<()> {
-    let queues = [Type::Copy, Type::Compute, Type::Direct].map(|kind| gpu.device.create_command_queue(kind));
+    let queues =
+        [Type::Copy, Type::Compute, Type::Direct].map(|kind| gpu.device.create_command_queue(kind));
     let buffers: Vec<_> = (0..30).map(|_| gpu.buffer(4)).collect::<Result<_, _>>()?;
     let (upload, fence) = (gpu.upload(b"link")?, gpu.device.create_fence(0));
     // Each link is queued before the one that it waits for, apart from those on its own queue.
@@ -124,7 +127,9 @@ fn callbacks_run_for_gpu_signals_cpu_signals_and_past_values(gpu: &Gpu) -> Resul
     for value in 1..=4 {
         let (sender, same) = (sender.clone(), fence.clone());
         // A callback may use its own fence.
-        fence.on_completion(value, move || _ = sender.send((value, same.get_completed_value() >= value)))?;
+        fence.on_completion(value, move || {
+            _ = sender.send((value, same.get_completed_value() >= value))
+        })?;
     }
     assert_eq!(called.try_recv()?, (1, true));
     fence.signal(2)?;
@@ -154,8 +159,10 @@ fn a_later_call_sees_an_earlier_calls_writes_with_no_barrier(gpu: &Gpu) -> Resul
 
 fn three_queues_hand_a_buffer_on_with_fences_alone(gpu: &Gpu) -> Result<()> {
     let (bytes, size) = (pattern(2, 2 << 20), 2 << 20);
-    let [copy, compute] = [Type::Copy, Type::Compute].map(|kind| gpu.device.create_command_queue(kind));
-    let (upload, buffer, fence) = (gpu.upload(&bytes)?, gpu.buffer(size)?, gpu.device.create_fence(0));
+    let [copy, compute] =
+        [Type::Copy, Type::Compute].map(|kind| gpu.device.create_command_queue(kind));
+    let (upload, buffer, fence) =
+        (gpu.upload(&bytes)?, gpu.buffer(size)?, gpu.device.create_fence(0));
     gpu.submit_on(&copy, |list| list.copy_buffer_region(&buffer, 0, &upload, 0, size))?;
     copy.signal(&fence, 1)?;
     let readers = [(&compute, gpu.readback(size)?), (&gpu.queue, gpu.readback(size)?)];
@@ -174,7 +181,8 @@ fn three_queues_hand_a_buffer_on_with_fences_alone(gpu: &Gpu) -> Result<()> {
 }
 
 fn a_dropped_queue_still_runs_its_parked_work(gpu: &Gpu) -> Result<()> {
-    let (upload, readback, fence) = (gpu.upload(b"kept")?, gpu.readback(4)?, gpu.device.create_fence(0));
+    let (upload, readback, fence) =
+        (gpu.upload(b"kept")?, gpu.readback(4)?, gpu.device.create_fence(0));
     let queue = gpu.device.create_command_queue(Type::Copy);
     queue.wait(&fence, 1)?;
     gpu.submit_on(&queue, |list| list.copy_buffer_region(&readback, 0, &upload, 0, 4))?;
@@ -187,7 +195,8 @@ fn a_dropped_queue_still_runs_its_parked_work(gpu: &Gpu) -> Result<()> {
 }
 
 fn a_queue_goes_on_when_the_fence_that_it_waits_for_is_gone(gpu: &Gpu) -> Result<()> {
-    let (upload, readback, fence) = (gpu.upload(b"free")?, gpu.readback(4)?, gpu.device.create_fence(0));
+    let (upload, readback, fence) =
+        (gpu.upload(b"free")?, gpu.readback(4)?, gpu.device.create_fence(0));
     gpu.queue.wait(&fence, 1)?;
     gpu.queue.wait(&fence, 2)?;
     gpu.submit(|list| list.copy_buffer_region(&readback, 0, &upload, 0, 4))?;

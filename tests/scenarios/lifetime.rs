@@ -1,7 +1,8 @@
 //! Objects that are dropped, reset or reused while work still needs them.
 
 use douze::{
-    CommandListType as Type, Error, HeapCategory, ResourceDesc, ResourceStates as States, UsageError,
+    CommandListType as Type, Error, HeapCategory, ResourceDesc, ResourceStates as States,
+    UsageError,
 };
 use douze_tests::{Gpu, Result, assert_error, pattern, scenarios};
 
@@ -18,7 +19,8 @@ scenarios![
 ];
 
 fn a_buffer_dropped_before_its_copy_runs_still_delivers(gpu: &Gpu) -> Result<()> {
-    let (upload, readback, gate) = (gpu.upload(b"douze")?, gpu.readback(5)?, gpu.device.create_fence(0));
+    let (upload, readback, gate) =
+        (gpu.upload(b"douze")?, gpu.readback(5)?, gpu.device.create_fence(0));
     gpu.queue.wait(&gate, 1)?;
     gpu.submit(|list| list.copy_buffer_region(&readback, 0, &upload, 0, 5))?;
     drop(upload);
@@ -45,7 +47,8 @@ fn memory_that_parked_work_could_reach_is_not_reused(gpu: &Gpu) -> Result<()> {
 
 fn a_placed_resource_keeps_its_heap_alive(gpu: &Gpu) -> Result<()> {
     let (heap, bytes) = (gpu.heap(64 << 10, HeapCategory::Buffers)?, pattern(1, 4096));
-    let placed = gpu.device.create_placed_resource(&heap, 0, &ResourceDesc::buffer(4096), States::COMMON)?;
+    let placed =
+        gpu.device.create_placed_resource(&heap, 0, &ResourceDesc::buffer(4096), States::COMMON)?;
     let upload = gpu.upload(&bytes)?;
     gpu.run(|list| list.copy_buffer_region(&placed, 0, &upload, 0, 4096))?;
     drop(heap);
@@ -60,8 +63,14 @@ fn objects_outlive_their_device_in_any_order(gpu: &Gpu) -> Result<()> {
         let other = gpu.another(|_| {})?;
         let (upload, readback) = (other.upload(b"last")?, other.readback(4)?);
         let heap = other.heap(1 << 20, HeapCategory::Buffers)?;
-        let placed = other.device.create_placed_resource(&heap, 0, &ResourceDesc::buffer(4), States::COMMON)?;
-        let (allocator, fence) = (other.device.create_command_allocator(Type::Direct), other.device.create_fence(0));
+        let placed = other.device.create_placed_resource(
+            &heap,
+            0,
+            &ResourceDesc::buffer(4),
+            States::COMMON,
+        )?;
+        let (allocator, fence) =
+            (other.device.create_command_allocator(Type::Direct), other.device.create_fence(0));
         let mut list = other.device.create_command_list(&allocator)?;
         list.copy_buffer_region(&placed, 0, &upload, 0, 4);
         list.copy_buffer_region(&readback, 0, &upload, 0, 4);
@@ -87,7 +96,8 @@ fn objects_outlive_their_device_in_any_order(gpu: &Gpu) -> Result<()> {
 }
 
 fn work_that_is_parked_for_ever_leaks_nothing(gpu: &Gpu) -> Result<()> {
-    let (upload, readback, fence) = (gpu.upload(b"lost")?, gpu.readback(4)?, gpu.device.create_fence(0));
+    let (upload, readback, fence) =
+        (gpu.upload(b"lost")?, gpu.readback(4)?, gpu.device.create_fence(0));
     gpu.queue.wait(&fence, 1)?;
     gpu.submit(|list| list.copy_buffer_region(&readback, 0, &upload, 0, 4))?;
     gpu.queue.signal(&fence, 1)?;
@@ -98,7 +108,8 @@ fn work_that_is_parked_for_ever_leaks_nothing(gpu: &Gpu) -> Result<()> {
 
 fn an_allocator_that_is_reset_in_flight_keeps_the_work(gpu: &Gpu) -> Result<()> {
     let bytes = pattern(2, 20);
-    let (upload, readback, gate) = (gpu.upload(&bytes)?, gpu.readback(20)?, gpu.device.create_fence(0));
+    let (upload, readback, gate) =
+        (gpu.upload(&bytes)?, gpu.readback(20)?, gpu.device.create_fence(0));
     let allocator = gpu.device.create_command_allocator(Type::Direct);
     let mut list = gpu.device.create_closed_command_list(Type::Direct);
     gpu.queue.wait(&gate, 1)?;
@@ -124,9 +135,15 @@ fn a_list_is_refused_while_open_spoiled_pending_or_stale(gpu: &Gpu) -> Result<()
     assert_error!(list.reset(&allocator), Error::Usage(UsageError::ListOpen));
     list.close()?;
     assert_error!(list.close(), Error::Usage(UsageError::ListClosed));
-    assert_error!(gpu.queue.execute_command_lists(&[&list, &list]), Error::Usage(UsageError::ListPending));
+    assert_error!(
+        gpu.queue.execute_command_lists(&[&list, &list]),
+        Error::Usage(UsageError::ListPending)
+    );
     let copy_queue = gpu.device.create_command_queue(Type::Copy);
-    assert_error!(copy_queue.execute_command_lists(&[&list]), Error::Usage(UsageError::WrongListType { .. }));
+    assert_error!(
+        copy_queue.execute_command_lists(&[&list]),
+        Error::Usage(UsageError::WrongListType { .. })
+    );
 
     gpu.queue.wait(&gate, 1)?;
     gpu.queue.execute_command_lists(&[&list])?;
@@ -137,7 +154,10 @@ fn a_list_is_refused_while_open_spoiled_pending_or_stale(gpu: &Gpu) -> Result<()
     gpu.queue.wait_idle()?;
 
     allocator.reset()?;
-    assert_error!(gpu.queue.execute_command_lists(&[&list]), Error::Usage(UsageError::AllocatorWasReset));
+    assert_error!(
+        gpu.queue.execute_command_lists(&[&list]),
+        Error::Usage(UsageError::AllocatorWasReset)
+    );
     list.copy_buffer_region(&to, 0, &from, 0, 4);
     assert_error!(gpu.queue.execute_command_lists(&[&list]), Error::Usage(UsageError::ListClosed));
     list.reset(&allocator)?;
@@ -148,7 +168,10 @@ fn a_list_is_refused_while_open_spoiled_pending_or_stale(gpu: &Gpu) -> Result<()
 fn an_allocator_serves_one_open_list_of_its_type(gpu: &Gpu) -> Result<()> {
     let allocator = gpu.device.create_command_allocator(Type::Compute);
     let open = gpu.device.create_command_list(&allocator)?;
-    assert_error!(gpu.device.create_command_list(&allocator), Error::Usage(UsageError::AllocatorInUse));
+    assert_error!(
+        gpu.device.create_command_list(&allocator),
+        Error::Usage(UsageError::AllocatorInUse)
+    );
     assert_error!(allocator.reset(), Error::Usage(UsageError::AllocatorInUse));
     drop(open);
     allocator.reset()?;
@@ -159,13 +182,18 @@ fn an_allocator_serves_one_open_list_of_its_type(gpu: &Gpu) -> Result<()> {
 
 fn objects_of_another_device_are_refused(gpu: &Gpu) -> Result<()> {
     let other = gpu.another(|_| {})?;
-    let (own, foreign, heap) = (gpu.buffer(4)?, other.buffer(4)?, other.heap(1 << 16, HeapCategory::Buffers)?);
+    let (own, foreign, heap) =
+        (gpu.buffer(4)?, other.buffer(4)?, other.heap(1 << 16, HeapCategory::Buffers)?);
     let results = [
         gpu.submit(|list| list.copy_buffer_region(&own, 0, &foreign, 0, 4)),
         gpu.submit(|list| list.transition(&foreign, States::COMMON, States::COPY_DEST)),
         gpu.submit(|list| list.discard_resource(&foreign, None)),
-        gpu.device.create_placed_resource(&heap, 0, &ResourceDesc::buffer(4), States::COMMON).map(drop),
-        gpu.device.create_command_list(&other.device.create_command_allocator(Type::Direct)).map(drop),
+        gpu.device
+            .create_placed_resource(&heap, 0, &ResourceDesc::buffer(4), States::COMMON)
+            .map(drop),
+        gpu.device
+            .create_command_list(&other.device.create_command_allocator(Type::Direct))
+            .map(drop),
         gpu.queue.execute_command_lists(&[&other.record(Type::Direct, |_| {})?]),
     ];
     for result in results {

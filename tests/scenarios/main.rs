@@ -1,6 +1,12 @@
 //! End-to-end scenarios on a real device. Each tells one story through the public API.
 
+mod barriers;
 mod buffers;
+mod fences;
+mod heaps;
+mod interop;
+mod lifetime;
+mod memory;
 mod reserved_buffers;
 
 #[rustfmt::skip]
@@ -8,5 +14,11 @@ fn main() {
     douze_tests::run(&[
         buffers::SCENARIOS,
         reserved_buffers::SCENARIOS,
+        fences::SCENARIOS,
+        barriers::SCENARIOS,
+        heaps::SCENARIOS,
+        interop::SCENARIOS,
+        memory::SCENARIOS,
+        lifetime::SCENARIOS,
     ]);
 }

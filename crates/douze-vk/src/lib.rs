@@ -29,7 +29,7 @@ pub use instance::{Instance, InstanceOptions, MessageCallback};
 pub use internal::*;
 pub use lifetime::Ticket;
 pub use memory::*;
-pub use owned::{Destroy, Owned};
+pub use owned::{Deferred, Destroy, Owned};
 pub use pipeline::*;
 pub use queue::{Points, Queue, Role};
 pub use requirements::Requirements;

@@ -49,6 +49,7 @@ destroy_with! {
 pub struct Owned<H: Destroy> {
     handle: H,
     device: Arc<Device>,
+    is_borrowed: bool,
 }
 
 impl<H: Destroy> Owned<H> {
@@ -57,7 +58,16 @@ impl<H: Destroy> Owned<H> {
     /// `device` made `handle`, and nothing else destroys it.
     #[inline]
     pub unsafe fn new(device: &Arc<Device>, handle: H) -> Self {
-        Self { handle, device: device.clone() }
+        Self { handle, device: device.clone(), is_borrowed: false }
+    }
+
+    /// Stands in for the owner of `handle`, and never destroys it.
+    ///
+    /// # Safety
+    ///
+    /// `device` made `handle`, which lives as long as this and any work that uses it.
+    pub unsafe fn borrowed(device: &Arc<Device>, handle: H) -> Self {
+        Self { handle, device: device.clone(), is_borrowed: true }
     }
 
     /// The handle.
@@ -85,6 +95,9 @@ impl<H: Destroy> Owned<H> {
 impl<H: Destroy> Drop for Owned<H> {
     #[inline]
     fn drop(&mut self) {
+        if self.is_borrowed {
+            return;
+        }
         if self.device.is_idle() {
             // SAFETY: no work is left, and with its owner gone no new work can name the handle.
             unsafe { self.handle.destroy(&self.device) };
@@ -100,5 +113,26 @@ impl<H: Destroy> Drop for Buried<H> {
     fn drop(&mut self) {
         // SAFETY: only the graveyard holds one, and lets go after all work that could use it.
         unsafe { self.0.destroy(&self.1) };
+    }
+}
+
+/// Holds any value, and drops it once this is dropped and the work accepted until then is over.
+pub struct Deferred<T: Send + 'static>(Option<T>, Arc<Device>);
+
+impl<T: Send + 'static> Deferred<T> {
+    /// Holds `value` for the work of `device`.
+    pub fn new(device: &Arc<Device>, value: T) -> Self {
+        Self(Some(value), device.clone())
+    }
+
+    /// The device.
+    pub fn device(&self) -> &Arc<Device> {
+        &self.1
+    }
+}
+
+impl<T: Send + 'static> Drop for Deferred<T> {
+    fn drop(&mut self) {
+        self.1.defer(self.0.take());
     }
 }

@@ -203,6 +203,11 @@ impl Queue {
         MutexGuard::map(self.state.lock(), |state| &mut state.raw)
     }
 
+    /// Whether the next work on the queue runs after `points` without waiting on a semaphore.
+    pub fn is_ordered_after(&self, points: Points) -> bool {
+        self.state.lock().ordered_after.covers(points)
+    }
+
     /// Notes a batch that signals `value` and comes after `waited`.
     fn advance(&self, value: u64, mut waited: Points) -> Points {
         self.submitted.store(value, Ordering::Release);
@@ -267,6 +272,15 @@ impl Device {
             queue.completed.fetch_max(value, Ordering::AcqRel);
         }
         Ok(true)
+    }
+
+    /// Blocks until all that is on the queue of `role` is over, whoever submitted it.
+    pub fn drain(&self, role: Role) {
+        // SAFETY: the lock gives this thread the queue.
+        let wait = || unsafe { self.raw().queue_wait_idle(*self.queue(role).lock()) };
+        while self.check("vkQueueWaitIdle", wait()).is_err() && !self.is_lost() {
+            std::thread::yield_now();
+        }
     }
 
     /// The semaphores and values to wait on for `points`, given that `already` is reached.

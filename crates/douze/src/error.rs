@@ -101,6 +101,8 @@ rule_errors! {
     pub enum UsageError {
         OtherDevice { object: &'static str } => "USE-1",
             "the {object} belongs to another device; create it from this one";
+        OtherInstance => "USE-1",
+            "the physical device belongs to another instance; pass the instance that listed it";
         Unsupported { feature: &'static str } => "USE-2",
             "this device lacks {feature}; check its feature support first";
         DebugLayerOff => "USE-2",
@@ -141,6 +143,11 @@ rule_errors! {
             "the allocator has an open list; close it first, or use another allocator";
         AllocatorWasReset => "LIST-3",
             "the list's allocator has been reset since it was recorded; record it again";
+        QueueParked => "USE-5",
+            "the queue is waiting for a signal that has not been submitted, and raw work cannot \
+             wait with it; signal the fence first";
+        NotPageable => "USE-6",
+            "a placed, reserved or wrapped resource has no memory of its own to page; name its heap";
         ListPending => "LIST-4",
             "the list is still queued or running; wait on a fence first, or record another list";
     }

@@ -9,6 +9,7 @@ use douze_vk::{Allocation, Contents, Request};
 use parking_lot::Mutex;
 
 use crate::debug::Registration;
+use crate::residency::Residency;
 use crate::resource::Twins;
 use crate::{Device, Result};
 
@@ -26,6 +27,7 @@ pub(crate) struct HeapInner {
     pub debug: Option<Registration>,
     /// Placed buffers overlap, so the CPU's copies take one lock for all of them.
     pub cpu_access: Mutex<()>,
+    pub residency: Residency,
     name: Mutex<String>,
 }
 
@@ -61,6 +63,7 @@ impl Device {
             memory,
             twins: Twins::default(),
             cpu_access: Mutex::new(()),
+            residency: Residency::default(),
             name: Mutex::default(),
         })))
     }

@@ -112,7 +112,7 @@ impl Gpu {
                         self.wait(in_flight.pop_front())?;
                     }
                     self.write(texture, &data);
-                    in_flight.push_back(self.queue.submit([]));
+                    in_flight.extend(self.queue.submit([]));
                 }
                 self.wait(None)
             })

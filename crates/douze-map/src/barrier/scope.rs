@@ -83,6 +83,28 @@ impl Dependency {
         Self { source: scope.writes(), destination: scope }
     }
 
+    /// This dependency for `range` of `image`, whose layout goes from `old` to `new`.
+    #[inline]
+    pub fn image_barrier(
+        self,
+        image: vk::Image,
+        range: vk::ImageSubresourceRange,
+        old: vk::ImageLayout,
+        new: vk::ImageLayout,
+    ) -> vk::ImageMemoryBarrier2<'static> {
+        vk::ImageMemoryBarrier2::default()
+            .src_stage_mask(self.source.stages)
+            .src_access_mask(self.source.access)
+            .dst_stage_mask(self.destination.stages)
+            .dst_access_mask(self.destination.access)
+            .old_layout(old)
+            .new_layout(new)
+            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .image(image)
+            .subresource_range(range)
+    }
+
     /// This dependency for all memory.
     #[inline]
     pub fn memory_barrier(self) -> vk::MemoryBarrier2<'static> {

@@ -95,7 +95,6 @@ impl TransitionPlan {
         image: vk::Image,
         aspects: vk::ImageAspectFlags,
     ) -> impl Iterator<Item = vk::ImageMemoryBarrier2<'static>> {
-        let Dependency { source, destination } = self.dependency;
         self.planes.iter().map(move |layouts| {
             let stencil = vk::ImageAspectFlags::STENCIL;
             let range = vk::ImageSubresourceRange {
@@ -105,17 +104,7 @@ impl TransitionPlan {
                 base_array_layer: self.range.first_slice,
                 layer_count: self.range.slice_count,
             };
-            vk::ImageMemoryBarrier2::default()
-                .src_stage_mask(source.stages)
-                .src_access_mask(source.access)
-                .dst_stage_mask(destination.stages)
-                .dst_access_mask(destination.access)
-                .old_layout(layouts.old)
-                .new_layout(layouts.new)
-                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .image(image)
-                .subresource_range(range)
+            self.dependency.image_barrier(image, range, layouts.old, layouts.new)
         })
     }
 }

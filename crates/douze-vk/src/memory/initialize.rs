@@ -102,6 +102,18 @@ impl Memory {
         }
         Ok(initializer.end)
     }
+
+    /// Submits `commands` to the graphics queue, ahead of all later work on any queue.
+    ///
+    /// # Safety
+    ///
+    /// The commands are valid, and what they use is alive during the call.
+    pub unsafe fn submit_ahead(&self, commands: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
+        let mut initializer = self.initializer.lock();
+        // SAFETY: the caller's contract.
+        initializer.end = unsafe { initializer.batches.submit(Points::START, commands) }?;
+        Ok(())
+    }
 }
 
 /// An open command buffer of the graphics family, in which only live objects are named.
@@ -256,11 +268,6 @@ fn transition(
     old: ImageLayout,
     new: ImageLayout,
 ) -> vk::ImageMemoryBarrier2<'static> {
-    vk::ImageMemoryBarrier2::default()
-        .old_layout(old)
-        .new_layout(new)
-        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-        .image(start.image)
-        .subresource_range(vk::ImageSubresourceRange { aspect_mask, ..start.range })
+    let range = vk::ImageSubresourceRange { aspect_mask, ..start.range };
+    Dependency::default().image_barrier(start.image, range, old, new)
 }

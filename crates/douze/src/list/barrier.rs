@@ -81,13 +81,7 @@ impl CommandList {
     #[track_caller]
     pub fn resource_barrier(&mut self, barriers: &[ResourceBarrier<'_>]) {
         self.record(|recorder| {
-            barriers.iter().try_for_each(|barrier| match *barrier {
-                ResourceBarrier::Transition(ref transition) => recorder.transition(transition),
-                ResourceBarrier::Uav(resource) => recorder.uav_barrier(resource),
-                ResourceBarrier::Aliasing { before, after } => {
-                    recorder.aliasing_barrier([before, after])
-                }
-            })
+            barriers.iter().try_for_each(|barrier| recorder.resource_barrier(barrier))
         });
     }
 
@@ -105,6 +99,15 @@ impl CommandList {
 }
 
 impl Recorder {
+    #[inline]
+    pub fn resource_barrier(&mut self, barrier: &ResourceBarrier<'_>) -> Result<()> {
+        match *barrier {
+            ResourceBarrier::Transition(ref transition) => self.transition(transition),
+            ResourceBarrier::Uav(resource) => self.uav_barrier(resource),
+            ResourceBarrier::Aliasing { before, after } => self.aliasing_barrier([before, after]),
+        }
+    }
+
     #[inline]
     pub fn transition(&mut self, transition: &Transition<'_>) -> Result<()> {
         let &Transition { resource, subresource, before, after, flags } = transition;

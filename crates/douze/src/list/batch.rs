@@ -137,15 +137,7 @@ impl Recorder {
         }
         self.batch.is_pending = true;
         self.batch.changes.push(EmittedLayoutChange { image, range, old, new });
-        self.batch.images.push(
-            vk::ImageMemoryBarrier2::default()
-                .old_layout(old)
-                .new_layout(new)
-                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .image(image)
-                .subresource_range(texture.plan.subresource_range(&range)),
-        );
+        self.batch.images.push(texture.full_barrier(&range, old, new));
         Ok(())
     }
 

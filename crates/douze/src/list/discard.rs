@@ -34,7 +34,11 @@ impl CommandList {
 }
 
 impl Recorder {
-    fn discard(&mut self, resource: &Resource, region: Option<&DiscardRegion<'_>>) -> Result<()> {
+    pub fn discard(
+        &mut self,
+        resource: &Resource,
+        region: Option<&DiscardRegion<'_>>,
+    ) -> Result<()> {
         let (desc, list_type) = (resource.desc(), self.list_type);
         let has = |flag| desc.flags.contains(flag);
         let states = match list_type {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use ash::vk;
 use douze_map::ScopeMapper;
 use douze_types::{CommandListType, ResourceStates, SubresourceRange};
-use douze_vk::{Context, Role};
+use douze_vk::{Context, Points, Role};
 use rustc_hash::FxHashSet;
 
 use super::allocator::{Lease, Store};
@@ -21,6 +21,7 @@ use super::buffer_copy::PendingCopies;
 use super::writes::Writes;
 use super::{Recording, Segment};
 use crate::device::{Shared, role_of};
+use crate::resource::Texture;
 use crate::{Resource, Result, UsageError};
 
 /// The part of a resource that a command uses.
@@ -105,6 +106,35 @@ impl Recorder {
         self.order_earlier_writes();
         self.end_segment()?;
         Ok(std::mem::take(&mut self.recording))
+    }
+
+    /// Records `call` into the caller's open command buffer, which no queue of douze's will see.
+    /// So a texture's first use is taken as made, and its transition follows the barriers.
+    pub fn record_into(
+        shared: &Arc<Shared>,
+        list_type: CommandListType,
+        buffer: vk::CommandBuffer,
+        call: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let mut recorder = Self { buffer, ..Self::new(shared.clone(), list_type) };
+        let role = recorder.role;
+        recorder.recording.segments.push(Segment { role, buffer, first_uses: Vec::new() });
+        call(&mut recorder)?;
+        recorder.has_aliased = false;
+        recorder.name_transitioned()?;
+        recorder.commands();
+        let resources = recorder.recording.segments.iter().flat_map(|segment| &segment.first_uses);
+        let textures = resources.filter_map(|resource| resource.0.texture.as_deref());
+        let is_first = |texture: &&Texture| {
+            texture.first_use.as_ref().is_some_and(|first| first.done.set(Points::START).is_ok())
+        };
+        let images: Vec<_> = textures.filter(is_first).map(Texture::leave_undefined).collect();
+        if !images.is_empty() {
+            let info = vk::DependencyInfo::default().image_memory_barriers(&images);
+            // SAFETY: the buffer is open, and each image is named once.
+            unsafe { recorder.raw().cmd_pipeline_barrier2(buffer, &info) };
+        }
+        Ok(())
     }
 
     /// Gives the allocator its store back.

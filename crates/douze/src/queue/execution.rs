@@ -4,7 +4,6 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use ash::vk;
-use douze_map::Dependency;
 use douze_types::CommandListType;
 use douze_vk::{CommandPool, Points, Ticket};
 use rustc_hash::FxHashSet;
@@ -153,7 +152,7 @@ fn submit_run(
         for segment in run {
             let new = first_uses(segment)
                 .filter(|(_, first)| first.done.get().is_none() && seen.insert(Arc::as_ptr(first)));
-            let images: Vec<_> = new.map(|(texture, _)| leave_undefined(texture)).collect();
+            let images: Vec<_> = new.map(|(texture, _)| texture.leave_undefined()).collect();
             if !images.is_empty() {
                 let info = vk::DependencyInfo::default().image_memory_barriers(&images);
                 // SAFETY: the buffer is open, and the segment holds the images, each named once.
@@ -169,19 +168,4 @@ fn submit_run(
     let end = unsafe { shared.one_shots(role).lock().with_pool(with_transitions) }?;
     all_first_uses().for_each(|first_use| _ = first_use.done.set(end));
     Ok(end)
-}
-
-pub(crate) fn leave_undefined(texture: &Texture) -> vk::ImageMemoryBarrier2<'static> {
-    let Dependency { source, destination } = Dependency::FULL;
-    vk::ImageMemoryBarrier2::default()
-        .src_stage_mask(source.stages)
-        .src_access_mask(source.access)
-        .dst_stage_mask(destination.stages)
-        .dst_access_mask(destination.access)
-        .old_layout(vk::ImageLayout::UNDEFINED)
-        .new_layout(vk::ImageLayout::GENERAL)
-        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-        .image(texture.image.raw())
-        .subresource_range(texture.plan.full_range())
 }

@@ -11,7 +11,6 @@ use std::sync::Arc;
 
 use douze_types::CommandListType;
 
-pub(crate) use execution::leave_undefined;
 pub use fence::Fence;
 pub(crate) use scheduler::{Operation, QueueKey, Scheduler};
 

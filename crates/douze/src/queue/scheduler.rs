@@ -136,6 +136,21 @@ impl Scheduler {
         result
     }
 
+    /// Lets `call` submit at the queue's position and move it, unless the queue is parked.
+    pub fn at_position<T>(
+        &self,
+        key: QueueKey,
+        call: impl FnOnce(&mut Points) -> Result<T>,
+    ) -> Result<T> {
+        let mut locked = self.lock();
+        locked.retry()?;
+        let queue = &mut locked.queues[key];
+        if queue.is_waiting {
+            return Err(crate::UsageError::QueueParked.into());
+        }
+        call(&mut queue.position)
+    }
+
     /// Finishes the submitted work, and drops the work that nothing can release any more.
     pub fn shut_down(&self) {
         let mut locked = self.lock();

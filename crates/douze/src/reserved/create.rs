@@ -9,7 +9,6 @@ use douze_vk::{AddressSpace, BufferRange, Points, Role};
 use parking_lot::Mutex;
 
 use super::Reservation;
-use crate::queue::leave_undefined;
 use crate::resource::{Backing, Draft, Extras, FirstUse};
 use crate::{Device, Resource, ResourceOptions, Result};
 
@@ -71,7 +70,7 @@ fn reserve_texture(draft: Draft<'_>) -> Result<Resource> {
 
     // Leaving UNDEFINED may scramble mapped tiles, which could hold another texture's texels
     // (PLACE-7). So it happens now, while there are none.
-    let barriers = [leave_undefined(&texture)];
+    let barriers = [texture.leave_undefined()];
     let info = vk::DependencyInfo::default().image_memory_barriers(&barriers);
     // SAFETY: the command buffer is open, and a sparse image needs no memory for a barrier.
     let record = |commands| unsafe { vk.raw().cmd_pipeline_barrier2(commands, &info) };

@@ -3,13 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
-use douze_map::{Binding, Features, ImageOptions, LayoutRule, plan_image};
+use douze_map::{Binding, Features, ImageOptions, ImagePlan, LayoutRule, plan_image};
 use douze_types::{
     AllocationInfo, BarrierLayout, CheckedDesc, HeapFlags, HeapProperties, ResourceDesc,
     StateRules, check_committed, check_placement,
 };
 use douze_vk::{
-    Allocation, BufferRange, Contents, ImageRequirements, ImageStart, MemoryKind, Request, Zeroing,
+    Allocation, BufferRange, Contents, ImageRequirements, ImageStart, MemoryKind, Owned, Request,
+    Zeroing,
 };
 use parking_lot::Mutex;
 
@@ -109,14 +110,19 @@ impl<'a> Draft<'a> {
     /// The image, with no memory yet.
     #[inline]
     pub fn create_texture(&self) -> Result<Box<Texture>> {
-        let plan = plan_image(&self.desc, &self.image, self.shared.vk.capabilities())?;
-        Ok(Box::new(Texture {
-            _own_memory: None,
-            image: self.shared.vk.create_image(&plan)?,
-            plan,
-            castable_formats: self.image.castable_formats.into(),
-            first_use: None,
-        }))
+        let plan = self.plan()?;
+        Ok(self.texture(self.shared.vk.create_image(&plan)?, plan))
+    }
+
+    #[inline]
+    pub fn plan(&self) -> Result<ImagePlan> {
+        Ok(plan_image(&self.desc, &self.image, self.shared.vk.capabilities())?)
+    }
+
+    #[inline]
+    pub fn texture(&self, image: Owned<vk::Image>, plan: ImagePlan) -> Box<Texture> {
+        let castable_formats = self.image.castable_formats.into();
+        Box::new(Texture { _own_memory: None, image, plan, castable_formats, first_use: None })
     }
 
     /// The resource. For a buffer, `bytes` says where it is.

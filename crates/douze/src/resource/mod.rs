@@ -6,12 +6,16 @@ mod mapping;
 mod options;
 mod weak;
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
-use douze_map::{Features, ImagePlan, LayoutRule};
-use douze_types::{CheckedDesc, Format, HeapFlags, HeapProperties, ResourceDesc, StateRules};
-use douze_vk::{Allocation, BufferRange, Owned};
+use douze_map::{Dependency, Features, ImagePlan, LayoutRule};
+use douze_types::{
+    CheckedDesc, Format, HeapFlags, HeapProperties, HeapType, ResourceDesc, StateRules,
+    SubresourceRange,
+};
+use douze_vk::{Allocation, BufferRange, Deferred, Owned};
 use parking_lot::Mutex;
 
 pub(crate) use create::Draft;
@@ -54,6 +58,17 @@ pub(crate) enum Backing {
     Committed { memory: Allocation, properties: HeapProperties, flags: HeapFlags },
     Placed { heap: Heap, offset: u64 },
     Reserved(Box<Reservation>),
+    Committed {
+        memory: Allocation,
+        properties: HeapProperties,
+        flags: HeapFlags,
+    },
+    Placed {
+        heap: Heap,
+        offset: u64,
+    },
+    /// The caller's image, and what owns it.
+    Foreign(Deferred<Box<dyn Any + Send + Sync>>),
 }
 
 pub(crate) struct Texture {
@@ -66,9 +81,33 @@ pub(crate) struct Texture {
     pub first_use: Option<Arc<FirstUse>>,
 }
 
+impl Texture {
+    /// The barrier of its [first use](FirstUse).
+    pub fn leave_undefined(&self) -> vk::ImageMemoryBarrier2<'static> {
+        let (old, new) = (vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+        Dependency::FULL.image_barrier(self.image.raw(), self.plan.full_range(), old, new)
+    }
+
+    /// Changes the layout of `range` after all earlier work and before all later work.
+    pub fn full_barrier(
+        &self,
+        range: &SubresourceRange,
+        old: vk::ImageLayout,
+        new: vk::ImageLayout,
+    ) -> vk::ImageMemoryBarrier2<'static> {
+        Dependency::FULL.image_barrier(
+            self.image.raw(),
+            self.plan.subresource_range(range),
+            old,
+            new,
+        )
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Extras {
     name: Mutex<String>,
+    pub residency: crate::residency::Residency,
     pub views: crate::view::ViewCache,
     pub debug: OnceLock<Registration>,
     /// How descriptors name it.
@@ -115,6 +154,7 @@ impl Resource {
             Backing::Committed { properties, flags, .. } => Some((*properties, flags.reported())),
             Backing::Placed { heap, .. } => Some((heap.0.desc.properties, heap.get_desc().flags)),
             Backing::Reserved(_) => None,
+            Backing::Foreign(_) => Some((HeapType::Default.into(), HeapFlags::NONE)),
         }
     }
 
@@ -172,7 +212,7 @@ impl Resource {
 
     #[inline]
     pub(crate) fn is_committed(&self) -> bool {
-        matches!(self.0.backing, Backing::Committed { .. })
+        matches!(self.0.backing, Backing::Committed { .. } | Backing::Foreign(_))
     }
 
     /// The backend device.
@@ -182,6 +222,7 @@ impl Resource {
             Backing::Committed { memory, .. } => memory.device(),
             Backing::Placed { heap, .. } => heap.0.memory.device(),
             Backing::Reserved(reservation) => reservation.address_space.device(),
+            Backing::Foreign(owner) => owner.device(),
         }
     }
 
@@ -192,6 +233,7 @@ impl Resource {
             Backing::Committed { memory, .. } => Some((memory, 0)),
             Backing::Placed { heap, offset } => Some((&heap.0.memory, *offset)),
             Backing::Reserved(_) => None,
+            _ => None,
         }
     }
 

@@ -1,0 +1,82 @@
+//! douze's barriers in the caller's command buffers, and the caller's commands in douze's lists.
+
+use ash::vk;
+use douze_types::{CommandListType, ResourceStates};
+
+use crate::list::{Part, Recorder};
+use crate::{CommandList, Device, DiscardRegion, Resource, ResourceBarrier, Result};
+
+impl Device {
+    /// Records `barriers` into your command buffer, as one Vulkan barrier where it can.
+    ///
+    /// Nothing is promoted or ordered for you: under [`LayoutPolicy::PerState`](crate::LayoutPolicy)
+    /// record every transition, and put your own barriers between writes that overlap.
+    ///
+    /// # Safety
+    ///
+    /// `commands` is open, outside a render pass, and of the [family](Self::queue_family) of
+    /// `list_type`. It is submitted through [`submit_raw`](crate::CommandQueue::submit_raw) while
+    /// the resources live, and before any later use of them.
+    #[track_caller]
+    pub unsafe fn cmd_resource_barrier(
+        &self,
+        commands: vk::CommandBuffer,
+        list_type: CommandListType,
+        barriers: &[ResourceBarrier<'_>],
+    ) -> Result<()> {
+        Recorder::record_into(self.shared(), list_type, commands, |recorder| {
+            barriers.iter().try_for_each(|barrier| recorder.resource_barrier(barrier))
+        })
+    }
+
+    /// Records a [discard](CommandList::discard_resource) into your command buffer. douze cannot
+    /// see your clears and copies, so a placed target needs one each time that it takes over memory.
+    ///
+    /// # Safety
+    ///
+    /// As for [`cmd_resource_barrier`](Self::cmd_resource_barrier).
+    #[track_caller]
+    pub unsafe fn cmd_discard_resource(
+        &self,
+        commands: vk::CommandBuffer,
+        list_type: CommandListType,
+        resource: &Resource,
+        region: Option<&DiscardRegion<'_>>,
+    ) -> Result<()> {
+        Recorder::record_into(self.shared(), list_type, commands, |recorder| {
+            recorder.discard(resource, region)
+        })
+    }
+}
+
+impl CommandList {
+    /// Lets `record` put Vulkan commands into the list, after the barriers so far. `uses` names each
+    /// resource that they touch, and the state that it must be in.
+    ///
+    /// # Safety
+    ///
+    /// The commands are valid for the list's type, and end any render pass or query that they
+    /// begin. Whatever they use lives until the list's work is over, or is in `uses`. They leave
+    /// each image in the [layout](Resource::raw_layout) of its state.
+    #[track_caller]
+    pub unsafe fn record_raw(
+        &mut self,
+        uses: &[(&Resource, ResourceStates)],
+        record: impl FnOnce(&ash::Device, vk::CommandBuffer),
+    ) {
+        self.record(|recorder| {
+            for &(resource, states) in uses {
+                let part = match resource.desc().is_buffer() {
+                    true => Part::Bytes([0, resource.desc().width]),
+                    false => Part::Subresources(resource.desc().all_subresources()),
+                };
+                recorder.access(resource, part, states)?;
+            }
+            // What they write cannot be seen, so they come after every write that could overlap.
+            recorder.order_earlier_writes();
+            let commands = recorder.commands();
+            record(recorder.raw(), commands);
+            Ok(())
+        });
+    }
+}
