@@ -55,9 +55,6 @@ pub(crate) struct ResourceInner {
 
 /// Where a resource's memory comes from.
 pub(crate) enum Backing {
-    Committed { memory: Allocation, properties: HeapProperties, flags: HeapFlags },
-    Placed { heap: Heap, offset: u64 },
-    Reserved(Box<Reservation>),
     Committed {
         memory: Allocation,
         properties: HeapProperties,
@@ -67,6 +64,7 @@ pub(crate) enum Backing {
         heap: Heap,
         offset: u64,
     },
+    Reserved(Box<Reservation>),
     /// The caller's image, and what owns it.
     Foreign(Deferred<Box<dyn Any + Send + Sync>>),
 }
@@ -232,8 +230,7 @@ impl Resource {
         match &self.0.backing {
             Backing::Committed { memory, .. } => Some((memory, 0)),
             Backing::Placed { heap, offset } => Some((&heap.0.memory, *offset)),
-            Backing::Reserved(_) => None,
-            _ => None,
+            Backing::Reserved(_) | Backing::Foreign(_) => None,
         }
     }
 
