@@ -29,6 +29,7 @@ fn a_wrapped_image_keeps_its_contents_and_outlives_its_work(gpu: &Gpu) -> Result
     let layout = ImageLayout::SHADER_READ_ONLY_OPTIMAL;
     let barrier = [vk::ImageMemoryBarrier2::default()
         .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+        .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
         .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
         .old_layout(ImageLayout::GENERAL)
         .new_layout(layout)

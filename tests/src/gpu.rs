@@ -44,7 +44,9 @@ impl Gpu {
     pub(crate) fn new(profile: Profile, messages: &Messages) -> Result<Self> {
         let (mut options, sink) = (profile.options(), messages.clone());
         options.instance.validation = Some(Arc::new(move |message| {
-            lock(&sink).push(message.into());
+            if !crate::expected::tally(message) {
+                lock(&sink).push(message.into());
+            }
         }));
         options.debug_layer = Some(true);
         Self::open(profile, options, messages.clone())

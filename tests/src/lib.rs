@@ -1,8 +1,10 @@
 //! The harness of the scenarios.
 //!
 //! A scenario is a function of a [`Gpu`]. It runs once under each [`Profile`], on a device of its
-//! own, and fails on any message of the validation layer, any hazard and any leak.
+//! own, and fails on any message of the validation layer, any hazard and any leak. One
+//! piece of performance advice is expected, and is counted and printed instead.
 
+mod expected;
 mod gpu;
 mod profile;
 mod run;

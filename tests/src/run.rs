@@ -34,7 +34,9 @@ pub fn run(modules: &[&[Scenario]]) -> ! {
             })
         })
     });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit()
+    let conclusion = libtest_mimic::run(&Arguments::from_args(), trials.collect());
+    crate::expected::print_tally();
+    conclusion.exit()
 }
 
 fn check(scenario: Scenario, profile: Profile) -> Result<()> {
