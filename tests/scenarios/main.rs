@@ -7,12 +7,16 @@ mod heaps;
 mod interop;
 mod lifetime;
 mod memory;
+mod planner;
 mod reserved_buffers;
+mod tracker;
 
 #[rustfmt::skip]
 fn main() {
     douze_tests::run(&[
         buffers::SCENARIOS,
+        planner::SCENARIOS,
+        tracker::SCENARIOS,
         reserved_buffers::SCENARIOS,
         fences::SCENARIOS,
         barriers::SCENARIOS,
