@@ -13,10 +13,12 @@ pub fn bytes(text: &str) -> Result<u64> {
     let text = text.trim().to_lowercase();
     let parsed = match text.strip_prefix("0x") {
         Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        // With no unit, a point is either a fraction of a byte or a mark for thousands.
+        None if text.contains('.') && !text.contains(['k', 'm', 'g', 't']) => None,
         None => parse_size::Config::new().with_binary().parse_size(&text).ok(),
     };
     parsed.with_context(|| {
-        format!("`{text}` is not a size below 2^64; write 65536, 0x10000 or 64KiB")
+        format!("`{text}` is not a size in whole bytes below 2^64; write 65536, 0x10000 or 64KiB")
     })
 }
 

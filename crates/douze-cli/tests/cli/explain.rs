@@ -102,6 +102,7 @@ fn what_breaks_a_rule_is_refused_with_that_rule() {
         ("resource buffer 0", "[DESC-5]"),
         ("resource buffer 18446744073709551615", "[DESC-5]"),
         ("resource buffer 18446744073709551616", "is not a size"),
+        ("resource buffer 65.536", "is not a size"),
         ("resource R8_UNORM 16385x1", "[DESC-15]"),
         ("resource R8_UNORM 4xx4", "is not the size of a texture"),
         ("resource R8_UNORM 4x4x4 --array 2", "[DESC-16]"),
