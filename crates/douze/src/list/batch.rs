@@ -165,8 +165,11 @@ impl Recorder {
         let dependency = Dependency { source, destination };
 
         let batch = &mut self.batch;
+        // A read among the source accesses asks nothing of a driver. Older validation layers need
+        // one to link a layout change to the earlier barrier that made the last write visible.
+        let source_access = source.access | vk::AccessFlags2::MEMORY_READ;
         for image in &mut batch.images {
-            (image.src_stage_mask, image.src_access_mask) = (source.stages, source.access);
+            (image.src_stage_mask, image.src_access_mask) = (source.stages, source_access);
             (image.dst_stage_mask, image.dst_access_mask) =
                 (destination.stages, destination.access);
         }
