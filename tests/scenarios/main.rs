@@ -2,14 +2,19 @@
 
 mod barriers;
 mod buffers;
+mod depth_copies;
 mod fences;
+mod format_sweep;
 mod heaps;
 mod interop;
 mod lifetime;
 mod memory;
 mod planner;
+mod random_copies;
 mod reserved_buffers;
+mod texture_copies;
 mod tracker;
+mod uploads;
 
 #[rustfmt::skip]
 fn main() {
@@ -17,6 +22,11 @@ fn main() {
         buffers::SCENARIOS,
         planner::SCENARIOS,
         tracker::SCENARIOS,
+        depth_copies::SCENARIOS,
+        texture_copies::SCENARIOS,
+        random_copies::SCENARIOS,
+        format_sweep::SCENARIOS,
+        uploads::SCENARIOS,
         reserved_buffers::SCENARIOS,
         fences::SCENARIOS,
         barriers::SCENARIOS,

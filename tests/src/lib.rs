@@ -6,6 +6,7 @@
 
 mod expected;
 mod gpu;
+pub mod model;
 mod profile;
 mod run;
 pub mod tiles;
