@@ -4,12 +4,13 @@ use ash::vk::{self, ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
 use douze_map::{
     Dependency, DepthConversion, DepthEncoding, DrawnCopy, ImageBox, Scope, StagedCopy,
 };
+use douze_types::{Subresource, SubresourceRange};
 use douze_vk::{Binding, BufferRange, DrawTarget, InternalDraw, InternalShader};
 
 use super::Recorder;
 use super::internal::{COMPUTE, TRANSFER};
 use super::texture_copy::Handles;
-use crate::Result;
+use crate::{Resource, Result};
 
 macro_rules! shaders {
     ($($name:ident = $file:literal;)+) => {$(
@@ -26,6 +27,8 @@ shaders! {
     BITS_TO_DEPTH = "copy_bits_to_depth";
     BITS_TO_STENCIL = "copy_bits_to_stencil";
 }
+
+const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
 /// The threads in a group of `convert_depth.hlsl`.
 const GROUP_SIZE: u32 = 64;
@@ -96,8 +99,36 @@ impl Recorder {
     pub(super) unsafe fn copy_by_drawing(
         &mut self,
         drawn: &DrawnCopy,
-        from: Handles,
-        to: Handles,
+        ends: [(&Resource, Handles); 2],
+    ) -> Result<()> {
+        // Only `LayoutPolicy::PerState` has transfer layouts, in which nothing can be drawn.
+        let in_transfer_layouts = || {
+            let ends = ends.into_iter().zip([&drawn.src, &drawn.dst]);
+            let ends =
+                ends.map(|((resource, handles), end)| (resource, layers(end), handles.layout));
+            ends.filter(|&(.., layout)| layout != GENERAL)
+        };
+        for (resource, range, layout) in in_transfer_layouts() {
+            self.change_layout(resource, range, layout, GENERAL)?;
+        }
+        self.order(Dependency::FULL);
+        // SAFETY: the caller's contract, and both ends are now in GENERAL.
+        unsafe { self.draw_samples(drawn, ends[0].1.image, ends[1].1.image) }?;
+        for (resource, range, layout) in in_transfer_layouts() {
+            self.change_layout(resource, range, GENERAL, layout)?;
+        }
+        self.order(Dependency::FULL);
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// As for [`copy_by_drawing`](Self::copy_by_drawing), with both ends in GENERAL.
+    unsafe fn draw_samples(
+        &mut self,
+        drawn: &DrawnCopy,
+        from: vk::Image,
+        to: vk::Image,
     ) -> Result<()> {
         let DrawnCopy { src, dst, .. } = drawn;
         let shader = match (src.aspect == Aspect::DEPTH, dst.aspect) {
@@ -121,10 +152,9 @@ impl Recorder {
             .flat_map(|sample| (0..stencil_bits).map(move |bit| draw(sample, bit)));
         let area = vk::Extent2D { width: dst.extent.width, height: dst.extent.height }.into();
 
-        self.order(Dependency::FULL);
         for layer in 0..dst.layer_count {
-            let read = layer_view(drawn, src, from.image, layer);
-            let written = layer_view(drawn, dst, to.image, layer);
+            let read = layer_view(drawn, src, from, layer);
+            let written = layer_view(drawn, dst, to, layer);
             // SAFETY: every multisampled image can be sampled, and one that can be copied to or
             // from depth lists the integer format of its size.
             let source = unsafe { self.transient_view(read, Usage::SAMPLED) }?;
@@ -132,20 +162,26 @@ impl Recorder {
             let view = unsafe { self.transient_view(written, target_usage) }?;
             let target = DrawTarget {
                 view,
-                layout: to.layout,
+                layout: GENERAL,
                 format: written.format,
                 aspect: dst.aspect,
                 samples,
                 area,
             };
-            let bindings = [Binding::SampledImage(source, from.layout)];
+            let bindings = [Binding::SampledImage(source, GENERAL)];
             // SAFETY: the shader reads and writes the types of the two views, and the area is the
             // whole of a layer.
             unsafe { self.internal_pass().draw(shader, &target, &bindings, draws.clone()) }?;
         }
-        self.order(Dependency::FULL);
         Ok(())
     }
+}
+
+/// The subresources of `end`, which has one mip.
+fn layers(end: &ImageBox) -> SubresourceRange {
+    let plane = u32::from(end.aspect == Aspect::STENCIL);
+    let first = Subresource { mip: 0, slice: end.first_layer, plane };
+    SubresourceRange { slice_count: end.layer_count, ..first.into() }
 }
 
 /// One layer of `end`, with colour seen as integers.

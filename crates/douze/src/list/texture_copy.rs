@@ -134,8 +134,10 @@ impl Recorder {
             CopyRoute::Direct(transfer) => unsafe { self.transfer(transfer, from, to) },
             // SAFETY: likewise.
             CopyRoute::Staged(staged) => unsafe { self.copy_through_scratch(staged, from, to) }?,
-            // SAFETY: likewise.
-            CopyRoute::Drawn(drawn) => unsafe { self.copy_by_drawing(drawn, from, to) }?,
+            CopyRoute::Drawn(drawn) => {
+                // SAFETY: likewise.
+                unsafe { self.copy_by_drawing(drawn, [(source, from), (destination, to)]) }?
+            }
         }
         Ok(())
     }

@@ -79,9 +79,11 @@ impl<'a> Texels<'a> {
             CopySide::Source => ResourceStates::COPY_SOURCE,
             CopySide::Destination => ResourceStates::COPY_DEST,
         };
-        // On a COPY queue a texture is promoted from COMMON and decays to it, both for free.
-        let is_promoted =
-            queue.list_type() == CommandListType::Copy && state == ResourceStates::COMMON;
+        // On a COPY queue a texture is promoted from COMMON and decays to it, both for free,
+        // unless the layout has to change.
+        let is_promoted = queue.list_type() == CommandListType::Copy
+            && state == ResourceStates::COMMON
+            && self.texture.0.layouts.layout(copying, 0) == ash::vk::ImageLayout::GENERAL;
         if is_promoted || state == copying {
             return Ok(None);
         }
