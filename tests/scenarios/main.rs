@@ -1,8 +1,10 @@
 //! End-to-end scenarios on a real device. Each tells one story through the public API.
 
+mod aliased_targets;
 mod barriers;
 mod buffers;
 mod depth_copies;
+mod clears;
 mod fences;
 mod format_sweep;
 mod heaps;
@@ -15,6 +17,9 @@ mod reserved_buffers;
 mod texture_copies;
 mod tracker;
 mod uploads;
+mod resolves;
+mod tracker;
+mod views;
 
 #[rustfmt::skip]
 fn main() {
@@ -29,10 +34,19 @@ fn main() {
         uploads::SCENARIOS,
         reserved_buffers::SCENARIOS,
         fences::SCENARIOS,
+        aliased_targets::SCENARIOS,
         barriers::SCENARIOS,
+        buffers::SCENARIOS,
+        clears::SCENARIOS,
+        fences::SCENARIOS,
         heaps::SCENARIOS,
         interop::SCENARIOS,
-        memory::SCENARIOS,
         lifetime::SCENARIOS,
+        memory::SCENARIOS,
+        planner::SCENARIOS,
+        reserved_buffers::SCENARIOS,
+        resolves::SCENARIOS,
+        tracker::SCENARIOS,
+        views::SCENARIOS,
     ]);
 }

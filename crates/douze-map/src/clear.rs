@@ -12,6 +12,7 @@ use douze_types::{
     CheckedBufferView, CheckedTextureView, ElementLayout, Extent, Format, Rect, TexelBox,
     cleared_boxes,
 };
+use smallvec::SmallVec;
 
 use crate::ImagePlan;
 use crate::formats::dxgi_format;
@@ -58,19 +59,26 @@ pub fn pattern_scratch_size(bytes: u64) -> u64 {
     bytes.min(MAX_PATTERN_BYTES).next_multiple_of(size_of::<u128>() as u64)
 }
 
-/// The bytes of its resource that a clear of a buffer view writes. Rectangles count elements
-/// along x, in a row of height 1.
-pub fn cleared_ranges(
-    view: &CheckedBufferView,
-    rects: &[Rect],
-) -> impl Iterator<Item = Range<u64>> + Clone {
+/// The bytes of its resource that a clear of a buffer view writes, as disjoint ranges. Rectangles
+/// count elements along x, in a row of height 1.
+pub fn cleared_ranges(view: &CheckedBufferView, rects: &[Rect]) -> SmallVec<[Range<u64>; 2]> {
     let element = u64::from(match view.layout {
         ElementLayout::Structured { stride } => stride,
         ElementLayout::Typed | ElementLayout::Raw => view.format.block_bytes(),
     });
-    let byte = move |index: u32| view.offset + u64::from(index) * element;
+    let byte = |index: u32| view.offset + u64::from(index) * element;
     let row = Extent::new((view.size / element) as u32, 1, 1);
-    cleared_boxes(row, rects).map(move |area| byte(area.left)..byte(area.right))
+    let mut ranges: SmallVec<[_; 2]> =
+        cleared_boxes(row, rects).map(|area| byte(area.left)..byte(area.right)).collect();
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let joins = next.start <= kept.end;
+        if joins {
+            kept.end = kept.end.max(next.end);
+        }
+        joins
+    });
+    ranges
 }
 
 /// The regions that clear `range` of a `VkBuffer` from the pattern in `scratch`. The pattern's

@@ -48,9 +48,17 @@ impl VulkanFormat {
         }
     }
 
-    /// What it can do in a buffer for the DXGI format: Vulkan has no swizzle there.
+    /// What it can do in a buffer for the DXGI format: Vulkan has no swizzle there. Every buffer
+    /// has storage usage, which a view inherits unless maintenance5 lets it name its own.
     pub fn buffer_features(&self, capabilities: &Capabilities) -> vk::FormatFeatureFlags2 {
-        if self.is_in_order() { capabilities.formats.get(self.format).buffer } else { Can::empty() }
+        let features = capabilities.formats.get(self.format).buffer;
+        let has_views = features.contains(Can::STORAGE_TEXEL_BUFFER)
+            || capabilities.features.contains(Features::MAINTENANCE_5);
+        match (self.is_in_order(), has_views) {
+            (false, _) => Can::empty(),
+            (true, false) => features & !Can::UNIFORM_TEXEL_BUFFER,
+            (true, true) => features,
+        }
     }
 }
 

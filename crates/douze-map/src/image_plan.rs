@@ -59,7 +59,7 @@ impl ImagePlan {
             base_mip_level,
             level_count: range.mip_count.min(self.mip_levels - base_mip_level),
             base_array_layer: range.first_slice,
-            layer_count: range.slice_count,
+            layer_count: self.range_layers(range.slice_count),
         }
     }
 
@@ -71,7 +71,15 @@ impl ImagePlan {
             base_mip_level: 0,
             level_count: self.mip_levels,
             base_array_layer: 0,
-            layer_count: self.array_layers,
+            layer_count: self.range_layers(self.array_layers),
         }
+    }
+
+    /// Under maintenance9 a barrier counts the depth slices of a 3D target as layers, so only
+    /// `REMAINING_ARRAY_LAYERS` means a whole mip on every device.
+    #[inline]
+    fn range_layers(&self, count: u32) -> u32 {
+        let has_slices = self.flags.contains(vk::ImageCreateFlags::TYPE_2D_ARRAY_COMPATIBLE);
+        if has_slices { vk::REMAINING_ARRAY_LAYERS } else { count }
     }
 }

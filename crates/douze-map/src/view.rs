@@ -117,7 +117,7 @@ pub fn plan_image_view(
         usage: needs(view.kind).0,
         aspects: range.aspect_mask,
         levels: Span::new(range.base_mip_level, range.level_count),
-        layers: Span::new(range.base_array_layer, range.layer_count),
+        layers: Span::new(view.range.first_slice, view.range.slice_count),
         depth_slices: None,
         min_lod_bits: None,
     };
@@ -237,6 +237,8 @@ fn at_most(what: &'static str, value: u64, limit: u32) -> Result<()> {
 pub struct BufferViewPlan {
     /// The format of its `VkBufferView`. Raw and structured views are storage buffers, with none.
     pub format: Option<vk::Format>,
+    /// The usage that the `VkBufferView` must name, if its format lacks some of the buffer's.
+    pub usage: Option<vk::BufferUsageFlags2KHR>,
     /// Where it starts in the `VkBuffer`.
     pub offset: u64,
     /// Its size.
@@ -269,7 +271,11 @@ pub fn plan_buffer_view(
     if offset & alignment.saturating_sub(1) != 0 {
         return Err(ViewPlanError::OffsetMisaligned { offset, alignment });
     }
-    Ok(BufferViewPlan { format, offset, size })
+    let is_read_only = |&format: &vk::Format| {
+        !capabilities.formats.get(format).buffer.contains(Can::STORAGE_TEXEL_BUFFER)
+    };
+    let usage = format.filter(is_read_only).map(|_| vk::BufferUsageFlags2KHR::UNIFORM_TEXEL_BUFFER);
+    Ok(BufferViewPlan { format, usage, offset, size })
 }
 
 fn texel_buffer_format(

@@ -111,6 +111,9 @@ fn a_buffer_view_is_refused_rather_than_rounded() {
     assert_eq!(offset(Srv::typed_buffer(R32G32B32Float, 1, 1), &device), Ok(1036));
     device.features -= Features::SINGLE_TEXEL_ALIGNMENT;
     assert_eq!(offset(Srv::typed_buffer(R32G32B32Float, 1, 1), &device), misaligned);
+    device.features -= Features::MAINTENANCE_5;
+    let inherits_storage = offset(Srv::typed_buffer(R32G32B32Float, 0, 1), &device);
+    assert!(matches!(inherits_storage, Err(ViewPlanError::FormatNotSupported { .. })));
 }
 
 #[test]

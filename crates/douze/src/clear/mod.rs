@@ -1,3 +1,4 @@
 //! Clears of views.
 
 mod target;
+mod unordered;

@@ -7,7 +7,7 @@ use super::{CommandList, Part, Recorder, TRANSFER_WRITE};
 use crate::{Resource, Result, UsageError};
 
 /// Enough to spread the cost of the command; validation layers compare every pair.
-pub(super) const MAX_REGIONS: usize = 128;
+pub(crate) const MAX_REGIONS: usize = 128;
 
 #[derive(Default)]
 pub(super) struct PendingCopies {

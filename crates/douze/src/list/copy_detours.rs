@@ -87,7 +87,8 @@ impl Recorder {
         Ok(())
     }
 
-    fn then(&mut self, earlier: Scope, later: Scope) {
+    /// Orders the next step of an internal detour after the last one.
+    pub fn then(&mut self, earlier: Scope, later: Scope) {
         self.order(Dependency { source: earlier.writes(), destination: later });
     }
 

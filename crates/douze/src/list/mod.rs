@@ -10,6 +10,7 @@ mod enhanced;
 mod internal;
 mod recorder;
 mod recording;
+mod resolve;
 mod texture_copy;
 mod writes;
 
@@ -21,8 +22,10 @@ use douze_types::CommandListType;
 pub use allocator::CommandAllocator;
 pub use barrier::*;
 pub use batch::{EmittedBarrier, EmittedLayoutChange};
+pub(crate) use buffer_copy::MAX_REGIONS;
 pub use discard::*;
 pub use enhanced::*;
+pub(crate) use internal::{COMPUTE, TRANSFER};
 pub(crate) use recorder::{Part, Recorder};
 pub(crate) use recording::{Recording, Segment, Status};
 pub use texture_copy::CopyLocation;

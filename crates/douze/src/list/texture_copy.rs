@@ -103,14 +103,27 @@ impl Recorder {
         copy: &CheckedCopy,
         initializes: bool,
     ) -> Result<()> {
+        let (written, read) = (ResourceStates::COPY_DEST, ResourceStates::COPY_SOURCE);
+        self.copy_in_states((destination, written), (source, read), copy, initializes)
+    }
+
+    /// Like [`copy`](Self::copy), in any two states whose stages include transfers.
+    #[inline]
+    pub(super) fn copy_in_states(
+        &mut self,
+        (destination, written): (&Resource, ResourceStates),
+        (source, read): (&Resource, ResourceStates),
+        copy: &CheckedCopy,
+        initializes: bool,
+    ) -> Result<()> {
         let capabilities = self.shared.vk.capabilities();
         let plan =
             plan_copy(copy, backing(source), backing(destination), capabilities, self.family());
         if plan.needs_graphics_family {
             self.require(vk::QueueFlags::GRAPHICS)?;
         }
-        let from = self.copy_end(source, copy, &copy.src, ResourceStates::COPY_SOURCE)?;
-        let to = self.copy_end(destination, copy, &copy.dst, ResourceStates::COPY_DEST)?;
+        let from = self.copy_end(source, copy, &copy.src, read)?;
+        let to = self.copy_end(destination, copy, &copy.dst, written)?;
         match &copy.dst {
             CopyEnd::Texture(end) => {
                 let range = subresources(copy, end);

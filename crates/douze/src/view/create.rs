@@ -137,11 +137,17 @@ impl Shared {
             CheckedView::Buffer(checked) => {
                 let bytes = resource.0.bytes;
                 let plan = plan_buffer_view(kind, &checked, bytes.offset, capabilities)?;
-                let info = vk::BufferViewCreateInfo::default()
+                let mut usage = plan
+                    .usage
+                    .map(|usage| vk::BufferUsageFlags2CreateInfoKHR::default().usage(usage));
+                let mut info = vk::BufferViewCreateInfo::default()
                     .buffer(bytes.buffer)
                     .format(plan.format.unwrap_or_default())
                     .offset(plan.offset)
                     .range(plan.size);
+                if let Some(usage) = &mut usage {
+                    info = info.push_next(usage);
+                }
                 // SAFETY: the buffer is this device's and alive, and the plan has a format, since
                 // only typed views come here; it checked the range, the alignment and the format.
                 let raw = unsafe { self.vk.raw().create_buffer_view(&info, None) };
