@@ -40,6 +40,7 @@ impl Capabilities {
             memory: memory(),
             formats: format_table(),
             layout_policy: LayoutPolicy::default(),
+            skips_outer_barriers: false,
             copies_both_planes: false,
         }
     }

@@ -20,6 +20,7 @@ pub(crate) fn capabilities(
     let (properties, later_limits, max_allocation_size) = properties(adapter, &mut features);
     // SAFETY: a query on a live adapter.
     let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
+    let is_lavapipe = properties.vendor_id == vk::VendorId::MESA.as_raw() as u32;
     let mut capabilities = Capabilities {
         api_version: adapter.api_version(),
         core,
@@ -37,7 +38,9 @@ pub(crate) fn capabilities(
         },
         layout_policy: layout_policy(adapter)?,
         // Seen on lavapipe 22.3 and 26.2.
-        copies_both_planes: properties.vendor_id == vk::VendorId::MESA.as_raw() as u32,
+        copies_both_planes: is_lavapipe,
+        // Seen on 22.3, but not on 26.2.
+        skips_outer_barriers: is_lavapipe && vk::api_version_minor(properties.api_version) < 4,
         ..Default::default()
     };
     for (format, _) in queried_formats().filter(|&(_, needed)| features.contains(needed)) {

@@ -271,6 +271,15 @@ impl Recorder {
 
     fn end_segment(&mut self) -> Result<()> {
         let buffer = self.commands();
+        if self.shared.vk.capabilities().skips_outer_barriers
+            && self.family_flags().contains(vk::QueueFlags::GRAPHICS)
+        {
+            // Any barrier makes that driver wait, so long as some command follows it.
+            // SAFETY: the buffer is open and outside a render pass.
+            unsafe { self.raw().cmd_pipeline_barrier2(buffer, &vk::DependencyInfo::default()) };
+            // SAFETY: likewise, and its family can draw.
+            unsafe { self.raw().cmd_set_line_width(buffer, 1.0) };
+        }
         // SAFETY: the buffer is open, and the lease gives this list its pool.
         Ok(unsafe { self.raw().end_command_buffer(buffer) }.context("vkEndCommandBuffer")?)
     }
