@@ -3,8 +3,8 @@
 mod aliased_targets;
 mod barriers;
 mod buffers;
-mod depth_copies;
 mod clears;
+mod depth_copies;
 mod fences;
 mod format_sweep;
 mod heaps;
@@ -14,39 +14,33 @@ mod memory;
 mod planner;
 mod random_copies;
 mod reserved_buffers;
+mod resolves;
 mod texture_copies;
 mod tracker;
 mod uploads;
-mod resolves;
-mod tracker;
 mod views;
 
 #[rustfmt::skip]
 fn main() {
     douze_tests::run(&[
-        buffers::SCENARIOS,
-        planner::SCENARIOS,
-        tracker::SCENARIOS,
-        depth_copies::SCENARIOS,
-        texture_copies::SCENARIOS,
-        random_copies::SCENARIOS,
-        format_sweep::SCENARIOS,
-        uploads::SCENARIOS,
-        reserved_buffers::SCENARIOS,
-        fences::SCENARIOS,
         aliased_targets::SCENARIOS,
         barriers::SCENARIOS,
         buffers::SCENARIOS,
         clears::SCENARIOS,
+        depth_copies::SCENARIOS,
         fences::SCENARIOS,
+        format_sweep::SCENARIOS,
         heaps::SCENARIOS,
         interop::SCENARIOS,
         lifetime::SCENARIOS,
         memory::SCENARIOS,
         planner::SCENARIOS,
+        random_copies::SCENARIOS,
         reserved_buffers::SCENARIOS,
         resolves::SCENARIOS,
+        texture_copies::SCENARIOS,
         tracker::SCENARIOS,
+        uploads::SCENARIOS,
         views::SCENARIOS,
     ]);
 }
