@@ -5,6 +5,8 @@ mod barriers;
 mod buffers;
 mod clears;
 mod depth_copies;
+mod descriptors;
+mod drawing;
 mod fences;
 mod format_sweep;
 mod heaps;
@@ -24,6 +26,18 @@ mod views;
 fn main() {
     douze_tests::run(&[
         aliased_targets::SCENARIOS,
+        buffers::SCENARIOS,
+        descriptors::SCENARIOS,
+        drawing::SCENARIOS,
+        planner::SCENARIOS,
+        tracker::SCENARIOS,
+        depth_copies::SCENARIOS,
+        texture_copies::SCENARIOS,
+        random_copies::SCENARIOS,
+        format_sweep::SCENARIOS,
+        uploads::SCENARIOS,
+        reserved_buffers::SCENARIOS,
+        fences::SCENARIOS,
         barriers::SCENARIOS,
         buffers::SCENARIOS,
         clears::SCENARIOS,

@@ -4,6 +4,7 @@
 //! own, and fails on any message of the validation layer, any hazard and any leak. One
 //! piece of performance advice is expected, and is counted and printed instead.
 
+mod drawing;
 mod expected;
 mod gpu;
 pub mod model;
@@ -12,6 +13,7 @@ mod run;
 pub mod tiles;
 
 pub use anyhow::Result;
+pub use drawing::*;
 pub use gpu::{Gpu, pattern};
 pub use profile::Profile;
 pub use run::{Scenario, run};

@@ -61,12 +61,15 @@ impl<'a> Conventions<'a> {
                 }
                 true
             }
-            (Op::TypeImage, &[id, texel, dim, _, arrayed, multisampled, sampled @ 2, format]) => {
+            (Op::TypeImage, &[id, texel, dim, _, arrayed, multisampled, sampled, format]) => {
+                // Compilers guess a format from the HLSL type, where D3D takes the view's.
                 // Atomics need the format, and it is the only one that they can have.
                 let may_be_atomic = self.module.usage.has_image_atomics
                     && [ImageFormat::R32i as u32, ImageFormat::R32ui as u32].contains(&format);
                 let unknown = ImageFormat::Unknown as u32;
-                if !self.rebinding.formatless_uavs || format == unknown || may_be_atomic {
+                let is_uav = sampled == 2;
+                if format == unknown || is_uav && (may_be_atomic || !self.rebinding.formatless_uavs)
+                {
                     return false;
                 }
                 // No two types may be equal. Vulkan ignores the depth operand, so that tells apart
@@ -76,7 +79,7 @@ impl<'a> Conventions<'a> {
                 let free = choices.into_iter().find(|&choice| self.image_types.insert(choice));
                 let Some(operands) = free else { return false };
                 writer.globals.emit(Op::TypeImage, &[&[id][..], &operands].concat());
-                self.drops_formats = true;
+                self.drops_formats |= is_uav;
                 true
             }
             _ => false,

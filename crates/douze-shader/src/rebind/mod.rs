@@ -70,7 +70,7 @@ pub struct Rebinding {
     pub point_size: bool,
     /// Takes the base out of vertex and instance ids, unless the compiler has.
     pub zero_based_ids: bool,
-    /// Lets the view decide a typed UAV's format, where the compiler guessed one.
+    /// Lets the view decide a typed UAV's format, as it always decides an SRV's.
     pub formatless_uavs: bool,
 }
 

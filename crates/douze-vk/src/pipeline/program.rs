@@ -194,7 +194,7 @@ fn vertex_bindings(
     (bindings, divisors)
 }
 
-/// The same for every pipeline of a device, so that no pipeline change disturbs what is set.
+/// Apart from strides, the same for every pipeline, so that no change of pipeline disturbs them.
 fn dynamic_states(plan: &GraphicsPlan) -> Vec<vk::DynamicState> {
     use vk::DynamicState as State;
     let mut states = vec![
@@ -205,7 +205,9 @@ fn dynamic_states(plan: &GraphicsPlan) -> Vec<vk::DynamicState> {
         State::DEPTH_BOUNDS,
     ];
     if plan.has_dynamic_input {
-        states.extend([State::PRIMITIVE_TOPOLOGY, State::VERTEX_INPUT_BINDING_STRIDE]);
+        states.push(State::PRIMITIVE_TOPOLOGY);
+        // With this, a draw needs some vertex buffer to have been bound (04913).
+        states.extend(plan.vertex_slots.first().map(|_| State::VERTEX_INPUT_BINDING_STRIDE));
     }
     states
 }

@@ -119,7 +119,7 @@ impl Binder {
                 self.unbound |= 1 << number;
             }
         }
-        if recorder.checks_every_access() {
+        if recorder.is_logged {
             self.report(recorder, demand)?;
         }
         Ok(())

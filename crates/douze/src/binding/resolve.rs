@@ -103,10 +103,14 @@ pub(super) fn view_info(
             (DescriptorInfo::Texels(raw.raw()), Part::Bytes([checked.offset, checked.size]))
         }
         CachedView::Texture(view) => {
-            // Under both of the front end's policies, shaders see every texture in GENERAL.
+            let state = if writable {
+                ResourceStates::UNORDERED_ACCESS
+            } else {
+                ResourceStates::ALL_SHADER_RESOURCE
+            };
             let info = vk::DescriptorImageInfo::default()
                 .image_view(view.raw.raw())
-                .image_layout(vk::ImageLayout::GENERAL);
+                .image_layout(resource.0.layouts.layout(state, view.checked.range.first_plane));
             (DescriptorInfo::Image(info), Part::Subresources(view.checked.range))
         }
     })

@@ -21,7 +21,11 @@ impl StandIn {
     pub fn new(device: &Device, kind: ResourceKind) -> Result<Option<Self>> {
         use ResourceKind::*;
         let create = |desc: ResourceDesc, flags| {
-            let (heap, state) = (HeapType::Default, ResourceStates::COMMON);
+            let heap = HeapType::Default;
+            let state = match kind {
+                Texture { writable: false, .. } => ResourceStates::ALL_SHADER_RESOURCE,
+                _ => ResourceStates::COMMON,
+            };
             device.create_committed_resource(heap, HeapFlags::NONE, &desc.with_flags(flags), state)
         };
         let uav = ResourceFlags::ALLOW_UNORDERED_ACCESS;

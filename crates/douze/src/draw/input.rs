@@ -292,6 +292,10 @@ impl Input {
                 raw.cmd_bind_index_buffer(commands, at.buffer, at.offset + offset, self.index_type)
             };
         }
+        if plan.vertex_slots.is_empty() {
+            // Binding such a pipeline makes Vulkan forget the strides.
+            return self.emit_all_again();
+        }
         let read = plan.vertex_slots.iter().fold(0_u64, |read, slot| read | 1 << slot.slot);
         let mut wanted = read & u64::from(self.is_unbound);
         self.is_unbound &= !read as u32;

@@ -215,7 +215,7 @@ impl DrawState {
         }
         recorder.name_transitioned()?;
         self.binder.resolve(recorder, pipeline.demand())?;
-        if recorder.checks_every_access() {
+        if recorder.is_logged {
             self.input.report(recorder, &graphics.plan, is_indexed)?;
             self.targets.report(recorder, graphics)?;
         }

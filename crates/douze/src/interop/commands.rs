@@ -76,6 +76,7 @@ impl CommandList {
             recorder.order_earlier_writes();
             let commands = recorder.commands();
             record(recorder.raw(), commands);
+            recorder.has_lost_state = true;
             Ok(())
         });
     }

@@ -23,6 +23,7 @@ impl Recorder {
     /// Like [`commands`](Self::commands), for one internal dispatch or run of draws.
     pub fn internal_pass(&mut self) -> InternalPass<'_> {
         let commands = self.commands();
+        self.has_lost_state = true;
         InternalPass {
             device: &self.shared.vk,
             pipelines: &self.shared.internal_pipelines,

@@ -177,12 +177,6 @@ impl Recorder {
         Ok((&self.shared, &mut self.lease.as_mut().ok_or(UsageError::ListClosed)?.store.sets))
     }
 
-    /// Whether each draw and dispatch must announce all that it reaches, not only what is new.
-    #[inline]
-    pub fn checks_every_access(&self) -> bool {
-        true
-    }
-
     /// Moves the rest of the list to the graphics family, if the current one lacks `flags`.
     #[inline]
     pub fn require(&mut self, flags: vk::QueueFlags) -> Result<()> {

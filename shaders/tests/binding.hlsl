@@ -1,0 +1,89 @@
+// The compute shaders of the scenarios. Most report what they read through the root UAV at u0.
+//
+// compile: compute gather tests/spirv/gather.spv
+// compile: compute many_constants tests/spirv/many_constants.spv
+// compile: compute load tests/spirv/load.spv
+// compile: compute sample_red tests/spirv/sample_red.spv
+// compile: compute append tests/spirv/append.spv
+// compile: compute store tests/spirv/store.spv
+// compile: compute increment tests/spirv/increment.spv
+// compile: compute index_range tests/spirv/index_range.spv
+// compile: compute index_heaps tests/spirv/index_heaps.spv
+
+RWStructuredBuffer<uint> results : register(u0);
+cbuffer Arguments : register(b0) { uint slot; uint argument; };
+
+struct Word { uint value; };
+ConstantBuffer<Word> root_cbv : register(b1);
+ConstantBuffer<Word> table_cbv : register(b2);
+Texture2D<uint> texture : register(t0);
+StructuredBuffer<uint3> root_srv : register(t1);
+ByteAddressBuffer raw : register(t2);
+Buffer<uint> typed : register(t3);
+Texture2D<uint> pair[2] : register(t7, space3);
+
+[numthreads(1, 1, 1)]
+void gather() {
+    results[0] = argument;
+    results[1] = root_cbv.value;
+    results[2] = root_srv[1].y;
+    results[3] = table_cbv.value;
+    results[4] = raw.Load(4);
+    results[5] = typed[1];
+    results[6] = pair[0].Load(0);
+    results[7] = pair[1].Load(0);
+}
+
+cbuffer First : register(b3) { uint4 first[6]; };
+cbuffer Second : register(b4) { uint4 second[9]; uint2 last; };
+
+[numthreads(1, 1, 1)]
+void many_constants() {
+    results[3 * last.x] = first[5].w;
+    results[3 * last.x + 1] = second[8].w;
+    results[3 * last.x + 2] = last.y;
+}
+
+[numthreads(1, 1, 1)]
+void load() { results[slot] = texture.Load(0); }
+
+Texture2D<float4> picture : register(t0, space1);
+SamplerState filter : register(s0);
+
+// Reports red, in 255ths, at the horizontal coordinate in `argument`.
+[numthreads(1, 1, 1)]
+void sample_red() {
+    results[slot] = uint(round(255 * picture.SampleLevel(filter, float2(asfloat(argument), 0.5), 0).r));
+}
+
+AppendStructuredBuffer<uint> appended : register(u1);
+
+[numthreads(1, 1, 1)]
+void append() { appended.Append(argument); }
+
+RWTexture2D<float4> image : register(u3);
+
+[numthreads(1, 1, 1)]
+void store(uint3 id : SV_DispatchThreadID) { image[id.xy] = argument / 255.0; }
+
+RWTexture2D<uint> counts : register(u4);
+
+[numthreads(1, 1, 1)]
+void increment(uint3 id : SV_DispatchThreadID) { counts[id.xy] += 1; }
+
+Texture2D<uint> textures[] : register(t0, space2);
+
+[numthreads(4, 1, 1)]
+void index_range(uint3 id : SV_DispatchThreadID) {
+    results[slot + id.x] = textures[NonUniformResourceIndex(id.x)].Load(0);
+}
+
+// Descriptors 0 to 2 of the view heap are a picture, constants and the results.
+[numthreads(1, 1, 1)]
+void index_heaps() {
+    Texture2D<float4> found = ResourceDescriptorHeap[0];
+    StructuredBuffer<uint> words = ResourceDescriptorHeap[1];
+    RWStructuredBuffer<uint> output = ResourceDescriptorHeap[2];
+    SamplerState chosen = SamplerDescriptorHeap[argument];
+    output[slot] = words[0] + uint(round(255 * found.SampleLevel(chosen, float2(1.25, 0.5), 0).r));
+}
