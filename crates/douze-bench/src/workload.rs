@@ -1,6 +1,6 @@
 //! What is timed, in Direct3D 12's terms. Each implementation does the same job in its own way.
 
-use douze::{Format, ResourceDesc, ResourceFlags};
+use douze::{Format, ResourceDesc, ResourceFlags, ResourceStates as States};
 
 use crate::churn::Churn;
 
@@ -145,6 +145,19 @@ impl Barriers {
     /// 24,576 subresources.
     pub const ARRAY: ResourceDesc =
         ResourceDesc::texture_2d(Format::R8Unorm, 2048, 1).with_mips(12).with_array_size(2048);
+
+    /// The state in which the resources are written, and the one in which they are read.
+    pub fn states(&self) -> [States; 2] {
+        match self.desc.flags {
+            _ if self.desc.is_buffer() => {
+                [States::UNORDERED_ACCESS, States::NON_PIXEL_SHADER_RESOURCE]
+            }
+            ResourceFlags::ALLOW_RENDER_TARGET => {
+                [States::RENDER_TARGET, States::PIXEL_SHADER_RESOURCE]
+            }
+            _ => [States::COPY_DEST, States::PIXEL_SHADER_RESOURCE],
+        }
+    }
 
     /// One barrier for each resource into `read`, then one for each back into `write`.
     pub fn cycle<'a, R, S: Copy, B>(

@@ -259,7 +259,7 @@ impl Gpu {
         let infos = recurring_textures().map(|desc| image_info(&desc));
         batch(move || {
             time_steps(QUERIES_PER_BATCH, |step| {
-                black_box(self.device.image_requirements(&infos[step as usize % infos.len()]));
+                black_box(self.device.image_requirements(&infos[step as usize % infos.len()]).size);
                 Ok(())
             })
         })
@@ -270,7 +270,7 @@ impl Gpu {
         batch(move || {
             time_steps(QUERIES_PER_BATCH, |_| {
                 serial += 1;
-                black_box(self.device.image_requirements(&image_info(&unique_texture(serial))));
+                black_box(self.device.image_requirements(&image_info(&unique_texture(serial))).size);
                 Ok(())
             })
         })

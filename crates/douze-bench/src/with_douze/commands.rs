@@ -1,9 +1,7 @@
 //! The recording and submission cases.
 
 use anyhow::Result;
-use douze::{
-    CommandAllocator, CommandList, CommandListType, ResourceBarrier, ResourceStates as States,
-};
+use douze::{CommandAllocator, CommandList, CommandListType, ResourceBarrier};
 
 use super::Gpu;
 use crate::timing::{Batch, Sample, batch, time, time_steps};
@@ -55,10 +53,7 @@ impl Gpu {
     }
 
     pub(super) fn barriers(&self, workload: Barriers) -> Result<Batch<'_>> {
-        let states = match workload.desc.is_buffer() {
-            true => [States::UNORDERED_ACCESS, States::NON_PIXEL_SHADER_RESOURCE],
-            false => [States::RENDER_TARGET, States::PIXEL_SHADER_RESOURCE],
-        };
+        let states = workload.states();
         let resources = self.committed_many(&workload.desc, states[0], Barriers::RESOURCES)?;
         self.record_lists(move |list| {
             let cycle = Barriers::cycle(&resources, states, ResourceBarrier::transition);

@@ -1,14 +1,16 @@
 //! The workloads through douze's public API, as a renderer would write them.
 
 mod commands;
+mod frame_graph;
 mod resources;
+mod streaming;
 
 use std::cell::Cell;
 
 use anyhow::Result;
 use douze::{
     CommandList, CommandListType, CommandQueue, Device, DeviceOptions, Fence, HeapFlags, HeapType,
-    Resource, ResourceDesc, ResourceStates,
+    Resource, ResourceDesc, ResourceStates, TiledResourcesTier,
 };
 
 use crate::Implementation;
@@ -26,8 +28,11 @@ pub struct Gpu {
     idle_list: CommandList,
 }
 
-pub fn create_device(_debug_layer: bool) -> Result<Device> {
-    Ok(Device::with_options(&DeviceOptions::default())?)
+pub fn create_device(debug_layer: bool) -> Result<Device> {
+    Ok(Device::with_options(&DeviceOptions {
+        debug_layer: Some(debug_layer),
+        ..Default::default()
+    })?)
 }
 
 /// The GPU that douze chooses, which the other APIs must use too.
@@ -96,10 +101,19 @@ impl Implementation for Gpu {
             Workload::AllocInfoUnique => self.alloc_info_unique(),
             Workload::Footprints => self.footprints(),
             Workload::Churn(churn) => self.churn(churn),
-            Workload::Barriers(barriers) if !barriers.tracked => self.barriers(*barriers),
+            Workload::Barriers(barriers) if barriers.tracked => self.tracked_barriers(*barriers),
+            Workload::Barriers(barriers) => self.barriers(*barriers),
             Workload::CopyRecord => self.copy_record(),
             Workload::SubmitRoundtrip => self.submit_roundtrip(),
             Workload::SubmitPipelined => self.submit_pipelined(),
+            Workload::CreateAndUse => self.create_and_use(),
+            Workload::Upload => self.upload(),
+            Workload::TileMapping
+                if self.device.profile().tiled_tier != TiledResourcesTier::NotSupported =>
+            {
+                self.tile_mapping()
+            }
+            Workload::PlanTransients => self.plan_transients(),
             _ => return Ok(None),
         };
         batch.map(Some)
