@@ -29,6 +29,9 @@ impl Picture {
             let reader =
                 ImageReader::new(BufReader::new(File::open(path)?)).with_guessed_format()?;
             match reader.format() {
+                Some(ImageFormat::Jpeg) if !reaches_end_marker(&std::fs::read(path)?) => {
+                    bail!("it ends before its picture does")
+                }
                 Some(ImageFormat::Png | ImageFormat::Jpeg) => Self::read_png_or_jpeg(reader),
                 Some(ImageFormat::Dds) => Self::read_dds(reader.into_inner()),
                 Some(other) => bail!("it is {other:?}; convert it to PNG, JPEG or DDS"),
@@ -112,6 +115,16 @@ fn check_size((width, height): (u32, u32)) -> Result<()> {
         "{width}x{height} is past the limit of {MAX_PIXELS} pixels and {MAX_SIDE} a side; scale it down"
     );
     Ok(())
+}
+
+/// The JPEG decoder paints what is missing from a cut file grey, and says nothing.
+fn reaches_end_marker(jpeg: &[u8]) -> bool {
+    // The application segments come first, and can hold a thumbnail with an end of its own.
+    let mut rest = jpeg.get(2..).unwrap_or_default();
+    while let &[0xFF, 0xE0..=0xEF, high, low, ..] = rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|marker| marker == [0xFF, 0xD9])
 }
 
 fn compressed_format(stored: dds::Format, srgb: bool) -> Option<Format> {

@@ -125,11 +125,14 @@ fn each_mip_of_a_dds_file_shows_as_its_decoder_reads_it() {
 fn a_file_that_cannot_be_shown_gives_one_line_and_no_output() {
     let whole = png(&noise(16, 16));
     let compressed = dds_file(&Header::new_image(16, 16, dds::Format::BC1_UNORM));
+    let mut jpeg = Vec::new();
+    JpegEncoder::new(&mut jpeg).encode_image(&noise(64, 64)).unwrap();
     let mut huge = Vec::new();
     Header::new_image(1 << 15, 1 << 15, dds::Format::BC1_UNORM).write(&mut huge).unwrap();
     for (name, bytes, cause) in [
         ("empty.png", &[][..], "empty.png"),
         ("cut.png", &whole[..whole.len() / 2], "cut.png"),
+        ("cut.jpg", &jpeg[..jpeg.len() / 2], "ends before its picture does"),
         ("notes\n.txt", b"hello", "not a PNG, JPEG or DDS"),
         ("moving.png", b"GIF89a", "it is Gif"),
         ("cut.dds", &compressed[..compressed.len() - 1], "mip 0 is cut short"),
