@@ -7,6 +7,8 @@ mod clears;
 mod depth_copies;
 mod descriptors;
 mod drawing;
+mod debug_layer;
+mod enhanced_barriers;
 mod fences;
 mod format_sweep;
 mod heaps;
@@ -29,6 +31,14 @@ fn main() {
         buffers::SCENARIOS,
         descriptors::SCENARIOS,
         drawing::SCENARIOS,
+        debug_layer::advice::SCENARIOS,
+        debug_layer::aliasing::SCENARIOS,
+        debug_layer::enhanced::SCENARIOS,
+        debug_layer::mutations::SCENARIOS,
+        debug_layer::queues::SCENARIOS,
+        debug_layer::reports::SCENARIOS,
+        debug_layer::states::SCENARIOS,
+        enhanced_barriers::SCENARIOS,
         planner::SCENARIOS,
         tracker::SCENARIOS,
         depth_copies::SCENARIOS,

@@ -58,6 +58,12 @@ impl LayoutRule {
         self.layouts == Layouts::General
     }
 
+    /// Whether states that promotion reaches have layouts of their own, and so need a barrier.
+    #[inline]
+    pub fn is_per_state(self) -> bool {
+        matches!(self.layouts, Layouts::PerColorState | Layouts::PerDepthState)
+    }
+
     /// The layout of `plane` (1 is stencil) in the legal state `states`.
     #[inline]
     pub fn layout(self, states: ResourceStates, plane: u32) -> ImageLayout {

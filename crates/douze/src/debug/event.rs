@@ -37,7 +37,6 @@ pub(crate) enum Event {
     /// The start of a command that makes unordered accesses. Its own need no barrier between them.
     UnorderedCommand,
     /// Work whose resources the layer cannot see: bindless shaders, or raw Vulkan commands.
-    #[expect(dead_code, reason = "for bindless shaders and raw commands")]
     Unseen,
 }
 

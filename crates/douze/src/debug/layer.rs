@@ -100,7 +100,7 @@ impl DebugLayer {
             Location::caller(),
         );
         let object = LiveObject { owns_memory: resource.is_committed(), ..object };
-        let new = NewResource { desc, rules, layout, placement };
+        let new = NewResource { desc, rules, layouts: resource.0.layouts, layout, placement };
         resource
             .extras()
             .debug
@@ -119,9 +119,18 @@ impl DebugLayer {
         Registration { layer: self.clone(), key }
     }
 
+    /// Gives up on the resources that `log` names, because nobody knows when it will run.
+    pub fn stop_checking(&self, log: &[Entry]) {
+        let mut model = self.model.lock();
+        log.iter()
+            .filter_map(|entry| entry.event.subject())
+            .for_each(|key| model.stop_checking(key));
+    }
+
     /// The CPU has waited for every queue.
     pub fn observe_idle(&self) {
         self.model.lock().observe_idle();
+        self.deliver();
     }
 
     /// Hands over the reports that are waiting. No lock may be held.

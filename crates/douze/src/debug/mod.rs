@@ -35,7 +35,7 @@ mod shadow;
 mod submission;
 mod tracked;
 
-pub(crate) use event::{EnhancedBarrier, Entry, Event, Transition as LoggedTransition};
+pub(crate) use event::{Coverage, EnhancedBarrier, Entry, Event, Transition as LoggedTransition};
 pub use layer::{DEBUG_VARIABLE, ReportCallback};
 pub(crate) use layer::{DebugLayer, Registration};
 pub use live::{LiveObject, LiveObjects};

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
 
+use douze_map::LayoutRule;
 use douze_types::{
     BarrierLayout, CheckedDesc, CommandListType, CurrentState, ResourceStates, StateRules,
 };
@@ -25,6 +26,7 @@ use super::tracked::{Phase, Split};
 pub(crate) struct NewResource {
     pub desc: CheckedDesc,
     pub rules: StateRules,
+    pub layouts: LayoutRule,
     /// The initial layout, if it was created with one rather than a state.
     pub layout: Option<BarrierLayout>,
     /// The heap and the offset of a placed resource.
@@ -77,7 +79,7 @@ impl Model {
     }
 
     pub fn track_resource(&mut self, key: ObjectKey, new: NewResource) {
-        let NewResource { desc, rules, layout, placement } = new;
+        let NewResource { desc, rules, layouts, layout, placement } = new;
         let LiveObject { bytes: size, created, .. } = self.objects[key];
         let placement = placement.map(|(heap, offset)| {
             let shape = rustc_hash::FxBuildHasher.hash_one((desc, offset));
@@ -87,7 +89,7 @@ impl Model {
             Some(layout) if !rules.is_simultaneous() => Phase::resting_in(layout),
             _ => Phase::Legacy(CurrentState::explicit(rules.initial_state())),
         };
-        self.shadows.insert(key, Shadow::new(desc, rules, placement, initial, created));
+        self.shadows.insert(key, Shadow::new(desc, rules, layouts, placement, initial, created));
         if !rules.is_fixed()
             && rules.initial_state().contains(ResourceStates::GENERIC_READ_XBOX_ONE)
         {
@@ -98,6 +100,10 @@ impl Model {
 
     pub fn rename(&mut self, key: ObjectKey, name: &str) {
         self.objects[key].name = Some(name.to_owned());
+    }
+
+    pub fn stop_checking(&mut self, resource: ObjectKey) {
+        self.shadows.remove(resource);
     }
 
     pub fn remove(&mut self, key: ObjectKey) {
@@ -230,7 +236,7 @@ impl Model {
         access: Access,
         site: Site,
     ) -> Result<(), Box<Report>> {
-        let shadow = &self.shadows[key];
+        let Some(shadow) = self.shadows.get(key) else { return Ok(()) };
         let states = shadow.indices(access.part).flat_map(|run| shadow.state.subresources.get(run));
         let wrong_state =
             states.filter(|_| !shadow.desc.is_buffer()).find_map(|(index, tracked)| {

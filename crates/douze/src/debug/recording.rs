@@ -1,6 +1,6 @@
 //! What recording calls log for the debug layer. With the layer off, each costs one branch.
 
-use douze_types::{ResourceStates, SubresourceRange, TexelBox};
+use douze_types::{ResourceStates, SubresourceRange};
 
 use super::event::{Access, Coverage, Entry, Event, ObjectKey, Part as LoggedPart};
 use crate::Resource;
@@ -51,11 +51,11 @@ impl Recorder {
         self.log(|| Event::Use(resource.debug_key(), access));
     }
 
-    /// Logs that the use just logged touches these texels of each subresource.
+    /// Says how much of its part the use just logged touches.
     #[inline]
-    pub fn log_texels(&mut self, texels: impl FnOnce() -> TexelBox) {
+    pub fn log_coverage(&mut self, coverage: impl FnOnce() -> Coverage) {
         if let Some(Entry { event: Event::Use(_, access), .. }) = self.recording.log.last_mut() {
-            access.coverage = Coverage::Texels(texels());
+            access.coverage = coverage();
         }
     }
 

@@ -77,7 +77,8 @@ impl Replay<'_> {
     fn apply_use(&mut self, key: ObjectKey, access: Access) -> Outcome {
         let needed = access.states;
         let shadow = self.save(key);
-        let (usable, placement) = (shadow.rules.usable_states(), shadow.placement);
+        let (usable, layouts, placement) =
+            (shadow.rules.usable_states(), shadow.layouts, shadow.placement);
         let uav_step = shadow.state.uav_step.max(self.now.uav_step);
         if !usable.contains(needed) {
             let cause = self.findings.creation(key);
@@ -90,6 +91,7 @@ impl Replay<'_> {
                 && (access.writes || tracked.written > uav_step.max(tracked.changed));
             let advice = unordered.then(|| Finding::MissingUavBarrier.after(tracked.last_use));
             tracked.apply_use(rules, now, needed, access.writes)?;
+            tracked.check_image_layout(layouts, needed)?;
             advice.map_or(Ok(()), Err)
         })?;
         if let Some(placement) = placement {
@@ -99,9 +101,14 @@ impl Replay<'_> {
     }
 
     fn apply_transition(&mut self, key: ObjectKey, transition: Transition) -> Outcome {
-        let range = self.save(key).range_of(transition);
+        let shadow = self.save(key);
+        let (range, layouts) = (shadow.range_of(transition), shadow.layouts);
         self.each(key, Part::Subresources(range), |tracked, rules, now| {
-            tracked.apply_transition(rules, now, transition)
+            let layout = tracked.check_image_layout(layouts, transition.before);
+            match tracked.apply_transition(rules, now, transition) {
+                Err(fault) if !fault.finding.is_advice() => Err(fault),
+                advice => layout.and(advice),
+            }
         })?;
         self.check_barrier_race(key, range)
     }

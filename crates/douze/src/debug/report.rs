@@ -20,6 +20,9 @@ rule_errors! {
         StateNeverAllowed { needed: ResourceStates, usable: ResourceStates } => "STATE-8",
             "this use needs {needed}, but the resource's flags and heap allow only {usable}; \
              create it with others";
+        ImplicitStateUnderPerState { named: ResourceStates } => "STATE-1",
+            "under the layout policy PerState a texture is in {named} only after a barrier to just \
+             that; add one, or use the default policy";
         NotCommonOnCopyQueue { actual: ResourceStates } => "STATE-2",
             "a COPY queue needs COMMON, but the state is {actual}; transition to COMMON on a \
              DIRECT or COMPUTE queue first, or create the texture in COMMON";

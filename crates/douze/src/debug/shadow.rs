@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use douze_map::LayoutRule;
 use douze_types::{CheckedDesc, ResourceStates, StateRules, SubresourceRange};
 
 use super::aliasing::Placement;
@@ -18,6 +19,7 @@ use super::tracked::{Phase, Tracked};
 pub(super) struct Shadow {
     pub desc: CheckedDesc,
     pub rules: StateRules,
+    pub layouts: LayoutRule,
     pub placement: Option<Placement>,
     pub state: ResourceState,
     /// The first step of the latest submission that saved `state`.
@@ -39,6 +41,7 @@ impl Shadow {
     pub fn new(
         desc: CheckedDesc,
         rules: StateRules,
+        layouts: LayoutRule,
         placement: Option<Placement>,
         initial: Phase,
         created: Site,
@@ -48,7 +51,7 @@ impl Shadow {
             .then(|| RunMap::new(count, Some(CauseKind::Creation.at(created))));
         let subresources = RunMap::new(count, Tracked::new(initial, created));
         let state = ResourceState { subresources, invalid, uav_step: 0 };
-        Self { desc, rules, placement, state, saved: 0, history: History::default() }
+        Self { desc, rules, layouts, placement, state, saved: 0, history: History::default() }
     }
 
     /// The runs of subresource indices in `part`.

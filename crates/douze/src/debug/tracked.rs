@@ -1,5 +1,6 @@
 //! The state of one subresource, and what uses and the end of a submission do to it.
 
+use douze_map::LayoutRule;
 use douze_types::{
     BarrierAccess, BarrierLayout, BarrierSync, CommandListType, CurrentState, EnhancedState,
     ResourceStates, StateRules,
@@ -115,6 +116,24 @@ impl Tracked {
         self.written = if writes { now.step } else { self.written };
         (self.last_use, self.used) = (now.here(CauseKind::Use), now.step);
         Ok(())
+    }
+
+    /// Checks that the image is in the Vulkan layout of `named`. Only the policy `PerState` can fail
+    /// this, for under it neither promotion nor a wider state serves a use.
+    #[inline]
+    pub fn check_image_layout(&self, layouts: LayoutRule, named: ResourceStates) -> Verdict {
+        if !layouts.is_per_state() {
+            return Ok(());
+        }
+        let actual = match self.phase {
+            Phase::Legacy(current) if current.promoted => layouts.layout(ResourceStates::COMMON, 0),
+            Phase::Legacy(current) => layouts.layout(current.states, 0),
+            Phase::Enhanced(open) => layouts.enhanced_layout(open.layout, 0),
+        };
+        match actual == layouts.layout(named, 0) {
+            true => Ok(()),
+            false => Err(Finding::ImplicitStateUnderPerState { named }.after(self.cause)),
+        }
     }
 
     /// Checks that the subresource reached a COPY queue in COMMON.

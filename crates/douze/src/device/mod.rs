@@ -39,6 +39,7 @@ struct Owner {
 impl Drop for Owner {
     fn drop(&mut self) {
         self.scheduler.shut_down();
+        self.shared.debug.iter().for_each(|debug| debug.observe_idle());
     }
 }
 

@@ -3,14 +3,16 @@
 use ash::vk;
 use douze_types::{CommandListType, ResourceStates};
 
+use crate::debug::{Coverage, Event};
 use crate::list::{Part, Recorder};
-use crate::{CommandList, Device, DiscardRegion, Resource, ResourceBarrier, Result};
+use crate::{Barrier, CommandList, Device, DiscardRegion, Resource, ResourceBarrier, Result};
 
 impl Device {
     /// Records `barriers` into your command buffer, as one Vulkan barrier where it can.
     ///
     /// Nothing is promoted or ordered for you: under [`LayoutPolicy::PerState`](crate::LayoutPolicy)
-    /// record every transition, and put your own barriers between writes that overlap.
+    /// record every transition, and put your own barriers between writes that overlap. The debug
+    /// layer cannot know when the commands run, so it stops checking the resources that they name.
     ///
     /// # Safety
     ///
@@ -26,6 +28,23 @@ impl Device {
     ) -> Result<()> {
         Recorder::record_into(self.shared(), list_type, commands, |recorder| {
             barriers.iter().try_for_each(|barrier| recorder.resource_barrier(barrier))
+        })
+    }
+
+    /// Records [enhanced](CommandList::barrier) `barriers` into your command buffer.
+    ///
+    /// # Safety
+    ///
+    /// As for [`cmd_resource_barrier`](Self::cmd_resource_barrier).
+    #[track_caller]
+    pub unsafe fn cmd_barrier(
+        &self,
+        commands: vk::CommandBuffer,
+        list_type: CommandListType,
+        barriers: &[Barrier<'_>],
+    ) -> Result<()> {
+        Recorder::record_into(self.shared(), list_type, commands, |recorder| {
+            recorder.barrier(barriers)
         })
     }
 
@@ -71,7 +90,9 @@ impl CommandList {
                     false => Part::Subresources(resource.desc().all_subresources()),
                 };
                 recorder.access(resource, part, states)?;
+                recorder.log_coverage(|| Coverage::Unknown);
             }
+            recorder.log(|| Event::Unseen);
             // What they write cannot be seen, so they come after every write that could overlap.
             recorder.order_earlier_writes();
             let commands = recorder.commands();

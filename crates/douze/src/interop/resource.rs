@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use ash::vk;
 use douze_map::{Binding, Dependency, ImagePlan};
-use douze_types::{HeapType, ResourceDesc, ResourceStates, SubresourceRange};
+use douze_types::{BarrierLayout, HeapType, ResourceDesc, ResourceStates, SubresourceRange};
 use douze_vk::{BufferRange, Deferred, Owned};
 
 use crate::resource::{Backing, Draft};
@@ -35,6 +35,11 @@ impl Resource {
     /// use `WHOLE_SIZE`.
     pub fn raw_buffer(&self) -> Option<BufferRange> {
         self.buffer_range(0, 0).ok()
+    }
+
+    /// The Vulkan layout that `plane` (1 is stencil) has whenever it is in an enhanced `layout`.
+    pub fn raw_enhanced_layout(&self, layout: BarrierLayout, plane: u32) -> vk::ImageLayout {
+        self.0.layouts.enhanced_layout(layout, plane)
     }
 
     /// The layout that `plane` (1 is stencil) has whenever it is in `states`.
@@ -70,7 +75,7 @@ impl Device {
         let all = desc.all_subresources();
         let changes = all.planes().filter_map(|plane| {
             let range = SubresourceRange { first_plane: plane, plane_count: 1, ..all };
-            let new = draft.layouts.layout(draft.rules.initial_state(), plane);
+            let new = draft.initial_layout(plane);
             (new != foreign.layout).then(|| texture.full_barrier(&range, foreign.layout, new))
         });
         let (images, memory): (Vec<_>, _) =

@@ -135,17 +135,19 @@ impl CommandList {
     #[doc(alias = "Barrier")]
     #[track_caller]
     pub fn barrier(&mut self, barriers: &[Barrier<'_>]) {
-        self.record(|recorder| {
-            // Neighbours are mostly alike, and checking and lowering are most of the cost.
-            barriers.chunk_by(|a, b| a.shape() == b.shape()).try_for_each(|alike| {
-                let dependency = recorder.lower(alike[0].shape())?;
-                alike.iter().try_for_each(|barrier| recorder.enhanced_barrier(barrier, dependency))
-            })
-        });
+        self.record(|recorder| recorder.barrier(barriers));
     }
 }
 
 impl Recorder {
+    pub fn barrier(&mut self, barriers: &[Barrier<'_>]) -> Result<()> {
+        // Neighbours are mostly alike, and checking and lowering are most of the cost.
+        barriers.chunk_by(|a, b| a.shape() == b.shape()).try_for_each(|alike| {
+            let dependency = self.lower(alike[0].shape())?;
+            alike.iter().try_for_each(|barrier| self.enhanced_barrier(barrier, dependency))
+        })
+    }
+
     fn lower(&self, Shape { rules, flags, before, after }: Shape) -> Result<Dependency> {
         match (rules, flags) {
             (None, _) => check_global_barrier(self.list_type, before, after),

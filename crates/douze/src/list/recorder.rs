@@ -120,6 +120,7 @@ impl Recorder {
         let role = recorder.role;
         recorder.recording.segments.push(Segment { role, buffer, first_uses: Vec::new() });
         call(&mut recorder)?;
+        shared.debug.iter().for_each(|debug| debug.stop_checking(&recorder.recording.log));
         recorder.has_aliased = false;
         recorder.name_transitioned()?;
         recorder.commands();

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::buffer_copy::MAX_REGIONS;
 use super::writes::TRANSFER_WRITE;
 use super::{CommandList, Part, Recorder};
+use crate::debug::Coverage;
 use crate::{Resource, Result};
 
 /// One end of [`CommandList::copy_texture_region`].
@@ -167,7 +168,7 @@ impl Recorder {
         match end {
             CopyEnd::Texture(end) => {
                 self.access(resource, Part::Subresources(subresources(copy, end)), states)?;
-                self.log_texels(|| texels(copy, end));
+                self.log_coverage(|| Coverage::Texels(texels(copy, end)));
                 let layout = resource.0.layouts.layout(states, end.subresource.plane);
                 Ok(Handles { image: resource.texture()?.image.raw(), layout, ..Handles::default() })
             }

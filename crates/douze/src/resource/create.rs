@@ -209,6 +209,17 @@ impl<'a> Draft<'a> {
         Ok(memory)
     }
 
+    /// The Vulkan layout that `plane` starts in. It is never `UNDEFINED`, which could lose the zeros.
+    #[inline]
+    pub fn initial_layout(&self, plane: u32) -> vk::ImageLayout {
+        match self.initial_layout {
+            None | Some(BarrierLayout::Undefined) => {
+                self.layouts.layout(self.rules.initial_state(), plane)
+            }
+            Some(layout) => self.layouts.enhanced_layout(layout, plane),
+        }
+    }
+
     /// What the initialisation batch does to a committed texture.
     #[inline]
     fn start(&self, texture: &Texture, zeroed: bool) -> ImageStart {
@@ -223,12 +234,7 @@ impl<'a> Draft<'a> {
                 (true, 1) => Zeroing::Clear,
                 (true, _) => Zeroing::Blocks { block, bytes: format.block_bytes() },
             },
-            layouts: [0, 1].map(|plane| match self.initial_layout {
-                None | Some(BarrierLayout::Undefined) => {
-                    self.layouts.layout(self.rules.initial_state(), plane)
-                }
-                Some(layout) => self.layouts.enhanced_layout(layout, plane),
-            }),
+            layouts: [0, 1].map(|plane| self.initial_layout(plane)),
         }
     }
 }
