@@ -23,6 +23,7 @@ mod texture_copies;
 mod tracker;
 mod uploads;
 mod views;
+mod views_in_shaders;
 
 #[rustfmt::skip]
 fn main() {
@@ -66,5 +67,6 @@ fn main() {
         tracker::SCENARIOS,
         uploads::SCENARIOS,
         views::SCENARIOS,
+        views_in_shaders::SCENARIOS,
     ]);
 }

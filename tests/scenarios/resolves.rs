@@ -48,7 +48,7 @@ const ALL: Rect = Rect::new(0, 0, i32::MAX, i32::MAX);
 const CORNER: Rect = Rect::new(2, 1, i32::MAX, i32::MAX);
 
 fn equal_samples_resolve_to_their_own_bits_in_every_format(gpu: &Gpu) -> Result<()> {
-    let clears = [([0.2, -0.6, 3e-5, 1.0], ALL), ([77.0, 0.9, -40.0, 0.0], CORNER)];
+    let clears = [([0.2, -0.6, 3e-5, 1.0], ALL), ([77.0, 0.8, -40.0, 0.0], CORNER)];
     for &format in Format::ALL {
         let support = gpu.device.profile().formats[format];
         let uses = FormatSupport1::RENDER_TARGET | FormatSupport1::MULTISAMPLE_LOAD;
