@@ -173,7 +173,7 @@ fn format_support(
 }
 
 /// HLSL does not declare a UAV's format, so loads need Vulkan's access without one. The formats
-/// with atomics are the exception: compilers infer those.
+/// with atomics are the exception: D3D12 requires them, and a shader can name their format.
 fn unordered_access(allowed: S2, image: Can, capabilities: &Capabilities) -> S2 {
     if !image.contains(Can::STORAGE_IMAGE) {
         return S2::NONE;
