@@ -15,6 +15,7 @@ mod heaps;
 mod interop;
 mod lifetime;
 mod memory;
+mod multisampled_copies;
 mod planner;
 mod random_copies;
 mod reserved_buffers;
@@ -43,6 +44,7 @@ fn main() {
         planner::SCENARIOS,
         tracker::SCENARIOS,
         depth_copies::SCENARIOS,
+        multisampled_copies::SCENARIOS,
         texture_copies::SCENARIOS,
         random_copies::SCENARIOS,
         format_sweep::SCENARIOS,
@@ -53,6 +55,7 @@ fn main() {
         buffers::SCENARIOS,
         clears::SCENARIOS,
         depth_copies::SCENARIOS,
+        multisampled_copies::SCENARIOS,
         fences::SCENARIOS,
         format_sweep::SCENARIOS,
         heaps::SCENARIOS,
