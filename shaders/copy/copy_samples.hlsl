@@ -14,6 +14,7 @@ struct Constants
     uint sourceDepthBits; // 16, 24 or 32, as D3D12 sees the format
     uint targetDepthBits;
     uint stencilBit;
+    uint sourceReadsHigh;
 };
 
 [[vk::push_constant]] ConstantBuffer<Constants> constants;
@@ -26,10 +27,12 @@ uint LoadBits(float4 position)
     float depth = source.Load(int2(position.xy), constants.sample);
     if (constants.sourceDepthBits == 16)
         return uint(depth * 65535.0 + 0.5);
-    return constants.sourceDepthBits == 24 ? FloatToUnorm24(depth) : asuint(depth);
+    if (constants.sourceDepthBits == 32)
+        return asuint(depth);
+    return constants.sourceReadsHigh != 0 ? HighFloatToUnorm24(depth) : FloatToUnorm24(depth);
 }
 #else
-[[vk::binding(0)]] Texture2DMS<uint> source;
+[[vk::binding(0)]] [[vk::image_format("unknown")]] Texture2DMS<uint> source;
 
 uint LoadBits(float4 position)
 {

@@ -27,3 +27,12 @@ uint FloatToUnorm24(float depth)
     uint shift = 126 - (asuint(depth) >> 23);
     return (mantissa - 1 + ((1u << shift) >> 1)) >> shift;
 }
+
+// The same for a driver that samples `value` as value * (1.0 / 16777215), which is up to one step
+// too high. It samples the top two values alike, as 1.0.
+uint HighFloatToUnorm24(float depth)
+{
+    uint value = FloatToUnorm24(depth);
+    bool isBelow = value != 0 && depth < 1.0 && float(value - 1) * asfloat(0x33800001u) == depth;
+    return isBelow ? value - 1 : value;
+}

@@ -27,6 +27,8 @@ pub struct Capabilities {
     pub layout_policy: LayoutPolicy,
     /// A driver fault: `vkCmdCopyImage` of depth alone, or of stencil alone, copies both.
     pub copies_both_planes: bool,
+    /// Shaders read 24-bit depth as its product with a rounded reciprocal, up to one step too high.
+    pub samples_depth_24_high: bool,
     /// A driver fault: a barrier that starts or ends a command buffer is skipped, so drawing can
     /// still be under way when the next buffer reaches the same memory through another resource.
     pub skips_outer_barriers: bool,

@@ -42,6 +42,7 @@ impl Capabilities {
             layout_policy: LayoutPolicy::default(),
             skips_outer_barriers: false,
             copies_both_planes: false,
+            samples_depth_24_high: false,
         }
     }
 }

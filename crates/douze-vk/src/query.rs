@@ -37,8 +37,9 @@ pub(crate) fn capabilities(
             ..Default::default()
         },
         layout_policy: layout_policy(adapter)?,
-        // Seen on lavapipe 22.3 and 26.2.
+        // Both seen on lavapipe 22.3 and 26.2.
         copies_both_planes: is_lavapipe,
+        samples_depth_24_high: is_lavapipe,
         // Seen on 22.3, but not on 26.2.
         skips_outer_barriers: is_lavapipe && vk::api_version_minor(properties.api_version) < 4,
         ..Default::default()

@@ -4,7 +4,7 @@ use ash::vk;
 use douze_types::{BufferEnd, CheckedCopy};
 
 use super::place::Place;
-use super::{Backing, DepthConversion, ImageBox, StagedCopy, Transfer};
+use super::{Backing, DepthConversion, DepthEncoding, ImageBox, StagedCopy, Transfer};
 use crate::Capabilities;
 
 /// How to record a copy.
@@ -36,6 +36,8 @@ pub struct DrawnCopy {
     pub dst: ImageBox,
     /// The format in which the colour end, if there is one, is viewed so that no bit changes.
     pub colour_format: vk::Format,
+    /// Whether the shader must undo [`Capabilities::samples_depth_24_high`].
+    pub source_reads_high: bool,
 }
 
 /// Plans `copy` for a list of the queue family `family`.
@@ -58,7 +60,11 @@ pub fn plan_copy(
     let conversion = DepthConversion::between(from.encoding(), to.encoding());
     let is_direct = match (&from, &to) {
         _ if conversion.is_some() => false,
-        (Place::Image(from), Place::Image(to)) => images_join(from, to, capabilities),
+        (Place::Image(from), Place::Image(to)) => {
+            let spoils_other_plane =
+                capabilities.copies_both_planes && to.aspect != to.image.aspects;
+            images_join(from, to) && (copy.with_all_planes || !spoils_other_plane)
+        }
         (Place::Buffer(buffer), Place::Image(image))
         | (Place::Image(image), Place::Buffer(buffer)) => buffer_joins(buffer, image, copy, family),
         // Two placed buffers may overlap in one `VkBuffer` (00117).
@@ -71,6 +77,8 @@ pub fn plan_copy(
                 src,
                 dst,
                 colour_format: integer_format(copy.block_bytes),
+                source_reads_high: capabilities.samples_depth_24_high
+                    && src.encoding == DepthEncoding::Unorm24,
             })
         }
         _ => CopyRoute::Staged(StagedCopy { copy: *copy, src, dst, conversion }),
@@ -88,10 +96,7 @@ fn needs_graphics(place: &Place, family: &vk::QueueFamilyProperties) -> bool {
 }
 
 #[inline]
-fn images_join(src: &ImageBox, dst: &ImageBox, capabilities: &Capabilities) -> bool {
-    if capabilities.copies_both_planes && dst.aspect != dst.image.aspects {
-        return false;
-    }
+fn images_join(src: &ImageBox, dst: &ImageBox) -> bool {
     // A depth or stencil format is size-compatible only with itself (01548, 01551).
     let formats_join = (src.is_colour() && dst.is_colour())
         || (src.image.format, src.aspect) == (dst.image.format, dst.aspect);

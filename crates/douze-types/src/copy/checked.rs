@@ -76,6 +76,8 @@ pub struct CheckedCopy {
     pub block_bytes: u32,
     /// How many consecutive array slices are copied alike; 1 unless both ends are textures.
     pub array_slices: u32,
+    /// Whether the same command copies every other plane alike.
+    pub with_all_planes: bool,
 }
 
 impl CheckedCopy {

@@ -83,7 +83,14 @@ fn with_memory(
     memory: impl FnOnce(&CheckedCopy) -> BufferEnd,
 ) -> CheckedCopy {
     let (texture, block_bytes) = (surface.end_at(first_block), surface.block.bytes);
-    let mut copy = CheckedCopy { src: texture, dst: texture, blocks, block_bytes, array_slices: 1 };
+    let mut copy = CheckedCopy {
+        src: texture,
+        dst: texture,
+        blocks,
+        block_bytes,
+        array_slices: 1,
+        with_all_planes: false,
+    };
     copy.dst = CopyEnd::Buffer(memory(&copy));
     if side == CopySide::Source { copy } else { copy.reversed() }
 }

@@ -92,6 +92,7 @@ impl RegionCopy {
             blocks,
             block_bytes: src.block.bytes,
             array_slices: 1,
+            with_all_planes: false,
         }))
     }
 }

@@ -68,6 +68,7 @@ fn copy_level(src: &CheckedDesc, dst: &CheckedDesc, first: Subresource) -> Check
         blocks: Extent::new(a.width.min(b.width), a.height.min(b.height), a.depth),
         block_bytes: Block::of(whole_subresource(src, first).1).bytes,
         array_slices: src.array_size(),
+        with_all_planes: true,
     }
 }
 

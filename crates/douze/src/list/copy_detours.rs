@@ -145,7 +145,13 @@ impl Recorder {
             _ => (Usage::DEPTH_STENCIL_ATTACHMENT, u8::BITS),
         };
         let draw = |sample, bit| InternalDraw {
-            constants: [sample, depth_bits(src), depth_bits(dst), bit],
+            constants: [
+                sample,
+                depth_bits(src),
+                depth_bits(dst),
+                bit,
+                drawn.source_reads_high.into(),
+            ],
             stencil_bits: 1 << bit,
         };
         let samples = dst.image.samples;
