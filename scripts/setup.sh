@@ -8,6 +8,7 @@ PACKAGES='
 linker|gcc libc6-dev|gcc|gcc
 lavapipe|mesa-vulkan-drivers libvulkan1|mesa-vulkan-drivers vulkan-loader|vulkan-swrast vulkan-icd-loader
 validation|vulkan-validationlayers|vulkan-validation-layers|vulkan-validation-layers
+xvfb|xvfb|xorg-x11-server-Xvfb libxcb|xorg-server-xvfb
 pip|python3 python3-pip|python3 python3-pip|python python-pip
 '
 
@@ -83,6 +84,8 @@ ensure_validation_layer() {
     find_manifest 'explicit_layer.d/VkLayer_khronos_validation*.json' >/dev/null ||
         install_need validation "The tests need Vulkan's validation layer"
 }
+
+ensure_xvfb() { have Xvfb || install_need xvfb "The window tests need an X server"; }
 
 current_lavapipe=$root/target/lavapipe
 

@@ -4,10 +4,10 @@ mod aliased_targets;
 mod barriers;
 mod buffers;
 mod clears;
+mod debug_layer;
 mod depth_copies;
 mod descriptors;
 mod drawing;
-mod debug_layer;
 mod enhanced_barriers;
 mod fences;
 mod format_sweep;
@@ -20,7 +20,9 @@ mod planner;
 mod random_copies;
 mod reserved_buffers;
 mod resolves;
+mod swap_chain;
 mod texture_copies;
+mod timestamps;
 mod tracker;
 mod uploads;
 mod views;
@@ -42,6 +44,8 @@ fn main() {
         debug_layer::states::SCENARIOS,
         enhanced_barriers::SCENARIOS,
         planner::SCENARIOS,
+        swap_chain::SCENARIOS,
+        timestamps::SCENARIOS,
         tracker::SCENARIOS,
         depth_copies::SCENARIOS,
         multisampled_copies::SCENARIOS,

@@ -11,12 +11,14 @@ pub mod model;
 mod profile;
 mod run;
 pub mod tiles;
+mod window;
 
 pub use anyhow::Result;
 pub use drawing::*;
 pub use gpu::{Gpu, pattern};
 pub use profile::Profile;
 pub use run::{Scenario, run};
+pub use window::TestWindow;
 
 /// Lists a module's scenarios as its `SCENARIOS`.
 #[macro_export]

@@ -74,6 +74,15 @@ pub enum Error {
         /// The bytes that are left.
         free: u64,
     },
+    /// The device cannot show anything in a window.
+    #[error("this device cannot present to the window: {reason}; try another adapter or driver")]
+    CannotPresent {
+        /// What is missing.
+        reason: String,
+    },
+    /// A swap chain's window has been closed. The device still works.
+    #[error("the window is gone; drop its swap chain")]
+    WindowLost,
     /// The device has stopped for good.
     #[error("the device was lost; drop its objects and create another")]
     DeviceLost,
@@ -104,6 +113,7 @@ impl Error {
         match result {
             vk::Result::ERROR_OUT_OF_HOST_MEMORY => Self::OutOfHostMemory { call },
             vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => Self::OutOfDeviceMemory { call },
+            vk::Result::ERROR_SURFACE_LOST_KHR => Self::WindowLost,
             vk::Result::ERROR_DEVICE_LOST => Self::DeviceLost,
             result => Self::Failed { call, result },
         }

@@ -270,7 +270,9 @@ impl Gpu {
         batch(move || {
             time_steps(QUERIES_PER_BATCH, |_| {
                 serial += 1;
-                black_box(self.device.image_requirements(&image_info(&unique_texture(serial))).size);
+                black_box(
+                    self.device.image_requirements(&image_info(&unique_texture(serial))).size,
+                );
                 Ok(())
             })
         })

@@ -1,6 +1,8 @@
 //! Uses and transitions of a subresource that has a legacy state.
 
-use douze_types::{BarrierFlags, BarrierLayout, CurrentState, ResourceStates, StateRules};
+use douze_types::{
+    BarrierFlags, BarrierLayout, CommandListType, CurrentState, ResourceStates, StateRules,
+};
 
 use super::event::Transition;
 use super::report::{CauseKind, Finding, Verdict};
@@ -17,6 +19,11 @@ impl Tracked {
     ) -> Verdict {
         if (current.states, needed) == (ResourceStates::DEPTH_WRITE, ResourceStates::DEPTH_READ) {
             return Ok(());
+        }
+        // PRESENT has no bit for the check below to miss.
+        let at_rest = || rules.after_execution(current, CommandListType::Direct);
+        if needed == ResourceStates::PRESENT && !rules.can_hand_over(at_rest()) {
+            return Err(Finding::WrongState { needed, actual: current.states }.after(self.cause));
         }
         let next = match rules.after_access(current, needed) {
             Some(next) => next,

@@ -1,8 +1,9 @@
 //! What recording calls log for the debug layer. With the layer off, each costs one branch.
 
-use douze_types::{ResourceStates, SubresourceRange};
+use douze_types::{ResourceStates, Subresource, SubresourceRange};
 
 use super::event::{Access, Coverage, Entry, Event, ObjectKey, Part as LoggedPart};
+use super::report::Site;
 use crate::Resource;
 use crate::list::{Part, Recorder};
 
@@ -23,6 +24,14 @@ impl Resource {
     #[inline]
     pub(crate) fn debug_key(&self) -> ObjectKey {
         self.debug().map_or_else(ObjectKey::default, |registration| registration.key)
+    }
+}
+
+impl Entry {
+    /// The present of a back buffer, which is no list's command.
+    pub fn presenting(buffer: &Resource, site: Site) -> Self {
+        let access = Access::subresources(ResourceStates::PRESENT, Subresource::default());
+        Self { site, event: Event::Use(buffer.debug_key(), access) }
     }
 }
 

@@ -243,6 +243,7 @@ impl DrawState {
         if is_indexed {
             self.input.require_indices()?;
         }
+        recorder.begin_occlusion_span()?;
         self.binder.emit(recorder, commands, pipeline.demand());
         Ok(commands)
     }
@@ -320,6 +321,7 @@ impl Recorder {
     #[inline]
     pub fn end_pass(&mut self) {
         if std::mem::take(&mut self.is_in_pass) {
+            self.end_occlusion_span();
             // SAFETY: the flag is set only while the current buffer has a pass open.
             unsafe { self.raw().cmd_end_rendering(self.commands_in_pass()) };
         }

@@ -8,6 +8,7 @@ use douze_vk::{CommandPool, Role};
 use parking_lot::Mutex;
 
 use crate::device::Shared;
+use crate::query::QueryPools;
 use crate::{Device, Result, UsageError};
 
 /// The most stores that wait for reuse. Beyond that they are destroyed when their work is over.
@@ -39,6 +40,7 @@ struct State {
 pub(crate) struct Store {
     /// By [`Role`], since a list may move to the graphics family.
     pools: [Option<CommandPool>; 3],
+    pub query_pools: QueryPools,
     pub sets: crate::binding::SetCache,
 }
 
@@ -54,6 +56,7 @@ impl Store {
     ///
     /// No work that was recorded into the store is running, or will run.
     unsafe fn reset(&mut self) -> Result<()> {
+        self.query_pools.reset();
         self.sets.reset();
         for pool in self.pools.iter_mut().flatten() {
             // SAFETY: the caller's contract.

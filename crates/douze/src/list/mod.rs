@@ -8,6 +8,7 @@ mod copy_detours;
 mod discard;
 mod enhanced;
 mod internal;
+mod markers;
 mod recorder;
 mod recording;
 mod resolve;

@@ -18,9 +18,11 @@ use rustc_hash::FxHashSet;
 use super::allocator::{Lease, Store};
 use super::batch::Batch;
 use super::buffer_copy::PendingCopies;
+use super::markers::Events;
 use super::writes::Writes;
 use super::{Recording, Segment};
 use crate::device::{Shared, role_of};
+use crate::query::Queries;
 use crate::resource::Texture;
 use crate::{Resource, Result, UsageError};
 
@@ -43,7 +45,7 @@ pub(crate) struct Recorder {
     /// The queue of the current segment.
     role: Role,
     /// The current segment's command buffer.
-    pub(super) buffer: vk::CommandBuffer,
+    pub buffer: vk::CommandBuffer,
     lease: Option<Lease>,
     pub recording: Recording,
     /// The addresses of the objects that `recording` holds.
@@ -51,6 +53,8 @@ pub(crate) struct Recorder {
     pub(super) batch: Batch,
     pub(super) writes: Writes,
     pub(super) copies: PendingCopies,
+    pub(super) events: Events,
+    pub queries: Queries,
     /// Whether the current segment has an aliasing barrier, before which memory had other owners.
     pub(super) has_aliased: bool,
     /// Whether the last draws' render pass is still open.
@@ -75,6 +79,8 @@ impl Recorder {
             batch: Batch::default(),
             writes: Writes::default(),
             copies: PendingCopies::default(),
+            events: Events::default(),
+            queries: Queries::default(),
             has_aliased: false,
             is_in_pass: false,
             has_lost_state: true,
@@ -96,11 +102,14 @@ impl Recorder {
         self.batch.restart();
         self.writes.clear();
         self.copies.clear();
+        self.events.clear();
+        self.queries.clear();
         self.begin_segment(role_of(self.list_type)).inspect_err(|_| self.release())
     }
 
     /// Ends the recording.
     pub(super) fn finish(&mut self) -> Result<Recording> {
+        self.finish_queries()?;
         self.name_transitioned()?;
         // The next list of the same submission may write the same memory.
         self.order_earlier_writes();
@@ -261,6 +270,7 @@ impl Recorder {
         self.has_aliased = false;
         (self.is_in_pass, self.has_lost_state) = (false, true);
         self.recording.segments.push(Segment { role, buffer: self.buffer, first_uses: Vec::new() });
+        self.resume_events();
         Ok(())
     }
 
@@ -275,6 +285,7 @@ impl Recorder {
             // SAFETY: likewise, and its family can draw.
             unsafe { self.raw().cmd_set_line_width(buffer, 1.0) };
         }
+        self.suspend_events();
         // SAFETY: the buffer is open, and the lease gives this list its pool.
         Ok(unsafe { self.raw().end_command_buffer(buffer) }.context("vkEndCommandBuffer")?)
     }

@@ -19,6 +19,7 @@ use super::notifier::Notifier;
 use crate::debug::Registration;
 use crate::device::Shared;
 use crate::reserved::{Remap, TileBatch};
+use crate::swap_chain::Present;
 use crate::{Error, Result};
 
 /// A fence that nobody reads is brought up to date once it has this many pending signals.
@@ -32,6 +33,7 @@ new_key_type! {
 pub(crate) enum Operation {
     Execute(Execution),
     Remap(Remap),
+    Present(Present),
     Signal(FenceKey, u64),
     Wait(FenceKey, u64),
 }
@@ -292,6 +294,10 @@ impl Locked<'_> {
                 let QueueState { debug, position, .. } = &mut state.queues[key];
                 execution.submit(&self.scheduler.shared, debug.as_deref(), position)?;
             }
+            Operation::Present(ref mut present) => {
+                let QueueState { debug, position, .. } = &mut state.queues[key];
+                present.submit(&self.scheduler.shared, debug.as_deref(), position)?;
+            }
             Operation::Remap(ref remap) => state.queues[key].tiles.add(remap)?,
             Operation::Signal(fence, value) => {
                 if let Some(debug) = &state.fences[fence].debug {
@@ -350,8 +356,12 @@ impl Locked<'_> {
         if let Some(fence) = self.count_parked(&operation, -1) {
             self.tidy(fence);
         }
-        if !matches!(operation, Operation::Signal(..) | Operation::Wait(..)) {
-            self.afterwards.finished.push(operation);
+        match operation {
+            Operation::Signal(..) | Operation::Wait(..) => {}
+            Operation::Present(present) => {
+                self.afterwards.callbacks.push(Box::new(|| present.finish()))
+            }
+            operation => self.afterwards.finished.push(operation),
         }
     }
 
