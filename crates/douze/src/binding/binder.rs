@@ -19,10 +19,10 @@ use super::heap::Slot;
 use super::late::Volatile;
 use super::layout::BindingSet;
 use super::registry::ResourceKey;
-use super::resolve::{null_info, register_at, sampler_info, settle, states_of, view_info};
+use super::resolve::{null_info, register_at, sampler_info, settle, view_info};
 use super::set_cache::Found;
 use super::{BindingError, BindingLayout, Descriptor, DescriptorHeap, RootSignature};
-use crate::list::{Part, Recorder};
+use crate::list::Recorder;
 use crate::{Resource, Result};
 
 /// Draws or dispatches, which have separate root signatures and arguments.
@@ -68,7 +68,7 @@ pub(crate) struct Binder {
     /// One bit for each of `sets` that the command buffer does not have yet.
     unbound: u64,
     /// The resources that the list has reached through descriptors.
-    reached: FxHashMap<ResourceKey, Resource>,
+    pub(super) reached: FxHashMap<ResourceKey, Resource>,
     /// The descriptors of the set that is being resolved, as its shaders will see them.
     contents: Vec<Descriptor>,
     writes: DescriptorWrites,
@@ -120,7 +120,11 @@ impl Binder {
             }
         }
         if recorder.is_logged {
-            self.report(recorder, demand)?;
+            self.report(
+                recorder,
+                demand,
+                if recorder.follows_draw() { changed } else { u64::MAX },
+            )?;
         }
         Ok(())
     }
@@ -284,38 +288,6 @@ impl Binder {
         recorder.recording.late.get_mut().index(heap);
         heap.0.mirror_set()
     }
-
-    /// Tells the debug layer about everything that the shaders can reach, short of bindless access.
-    fn report(&mut self, recorder: &mut Recorder, demand: Demand<'_>) -> Result<()> {
-        let arguments = &self.arguments[demand.point as usize];
-        for binding in demand.layout.sets.iter().flat_map(|set| set.plan.bindings()) {
-            match binding.source {
-                RootSource::Descriptor { parameter } => {
-                    if let Some(buffer) = arguments.buffer(parameter) {
-                        recorder.access(
-                            &buffer.resource,
-                            Part::Bytes(buffer.bytes),
-                            states_of(binding),
-                        )?;
-                    }
-                }
-                RootSource::Table { .. } => {
-                    for slot in table_slots(&self.heaps, arguments, binding)?.2 {
-                        let descriptor = settle(slot.get(), binding, [0, 0], |_| Ok(true))?;
-                        if let Ok(descriptor) = descriptor
-                            && let Some(key) = descriptor.resource()
-                            && let Some(resource) = self.reached.get(&key)
-                            && let Some((_, part)) = view_info(resource, descriptor)
-                        {
-                            recorder.access(resource, part, states_of(binding))?;
-                        }
-                    }
-                }
-                RootSource::Constants { .. } | RootSource::StaticSampler(_) => {}
-            }
-        }
-        Ok(())
-    }
 }
 
 impl BindingSet {
@@ -348,7 +320,7 @@ fn reach<'a>(
 
 /// The heap of a binding in a table, the index of its first descriptor, and its descriptors.
 #[inline]
-fn table_slots<'a>(
+pub(super) fn table_slots<'a>(
     heaps: &'a [Option<DescriptorHeap>; 2],
     arguments: &Arguments,
     binding: &BindingPlan,

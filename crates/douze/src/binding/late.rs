@@ -10,8 +10,10 @@ use douze_vk::DescriptorWrites;
 use rustc_hash::FxHashMap;
 
 use super::layout::{BindingSet, Sampler};
+use super::report::{LoggedSlot, amend};
 use super::resolve::{register_at, sampler_info, settle, view_info};
 use super::{BindingError, Descriptor, DescriptorHeap};
+use crate::debug::Entry;
 use crate::device::Shared;
 use crate::{Resource, Result};
 
@@ -39,6 +41,8 @@ impl Volatile {
 #[derive(Default)]
 pub(crate) struct LateBindings {
     pub(super) volatile: Vec<Volatile>,
+    /// The volatile descriptors in the debug layer's log.
+    pub(super) logged: Vec<LoggedSlot>,
     /// Where volatile descriptors come from and go to.
     sources: Vec<(DescriptorHeap, Arc<BindingSet>)>,
     source_numbers: FxHashMap<[usize; 2], u32>,
@@ -54,6 +58,7 @@ impl LateBindings {
     /// Lets go of everything, and keeps the collections' room.
     pub fn clear(&mut self) {
         self.volatile.clear();
+        self.logged.clear();
         self.sources.clear();
         self.source_numbers.clear();
         self.indexed.clear();
@@ -112,6 +117,11 @@ impl LateBindings {
             }
         }
         Ok(())
+    }
+
+    /// The list's `log`, if volatile descriptors have changed what it uses.
+    pub fn amended_log(&self, shared: &Shared, log: &[Entry]) -> Option<Arc<[Entry]>> {
+        amend(shared, log, &self.logged)
     }
 
     #[cold]

@@ -20,6 +20,7 @@ mod late;
 mod layout;
 mod mirror;
 mod registry;
+mod report;
 mod resolve;
 mod root_signature;
 mod set_cache;

@@ -23,6 +23,10 @@ pub(crate) struct Entry {
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Event {
     Use(ObjectKey, Access),
+    /// An element of an array of descriptors, which the shader may never index.
+    PossibleUse(ObjectKey, Access),
+    /// The place of a use through a descriptor that names nothing, so far.
+    NullDescriptor,
     Transition(ObjectKey, Transition),
     Enhanced(ObjectKey, EnhancedBarrier),
     Global {
@@ -44,7 +48,10 @@ impl Event {
     /// The resource whose state the event concerns.
     pub(super) fn subject(&self) -> Option<ObjectKey> {
         match *self {
-            Self::Use(key, _) | Self::Transition(key, _) | Self::Enhanced(key, _) => Some(key),
+            Self::Use(key, _)
+            | Self::PossibleUse(key, _)
+            | Self::Transition(key, _)
+            | Self::Enhanced(key, _) => Some(key),
             Self::Uav(key) => key,
             _ => None,
         }
@@ -90,6 +97,8 @@ pub(crate) enum Coverage {
     All,
     /// This box of each subresource.
     Texels(TexelBox),
+    /// This many of its first bytes, and perhaps the rest.
+    Start(u64),
     /// Whatever a shader or the rasteriser decides.
     Unknown,
 }
@@ -119,7 +128,7 @@ impl Coverage {
     pub(super) fn surely_meets(self, other: Self) -> bool {
         match (self, other) {
             (Self::Unknown, _) | (_, Self::Unknown) => false,
-            (Self::All, _) | (_, Self::All) => true,
+            (Self::All | Self::Start(_), _) | (_, Self::All | Self::Start(_)) => true,
             (Self::Texels(a), Self::Texels(b)) => {
                 a.left.max(b.left) < a.right.min(b.right)
                     && a.top.max(b.top) < a.bottom.min(b.bottom)

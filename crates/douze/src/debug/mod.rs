@@ -39,4 +39,5 @@ pub(crate) use event::{Coverage, EnhancedBarrier, Entry, Event, Transition as Lo
 pub use layer::{DEBUG_VARIABLE, ReportCallback};
 pub(crate) use layer::{DebugLayer, Registration};
 pub use live::{LiveObject, LiveObjects};
+pub(crate) use recording::access_of;
 pub use report::{Cause, CauseKind, Finding, Report};

@@ -8,7 +8,7 @@ use crate::Resource;
 use crate::list::{Part, Recorder};
 
 /// A use of `part` as `states`. Only a copy is certain to touch all the bytes that it names.
-pub(super) fn access_of(part: Part, states: ResourceStates) -> Access {
+pub(crate) fn access_of(part: Part, states: ResourceStates) -> Access {
     let is_copy = states.intersects(ResourceStates::COPY_SOURCE | ResourceStates::COPY_DEST);
     match part {
         Part::Bytes([start, size]) => Access::bytes(states, start..start.saturating_add(size))
@@ -68,17 +68,14 @@ impl Recorder {
         }
     }
 
-    /// Logs that the bytes just logged are rows of `row_size` with gaps between them. Only the first
-    /// row then counts in a race, since the gaps may belong to other work.
+    /// Whether nothing has been logged since the latest draw, so that its reads still stand.
     #[inline]
-    pub fn log_gaps(&mut self, row_size: u64) {
-        if let Some(Entry { event: Event::Use(key, access), .. }) = self.recording.log.last_mut()
-            && let LoggedPart::Bytes { start, .. } = access.part
-        {
-            let first_row = Event::Use(*key, Access::bytes(access.states, start..start + row_size));
-            access.coverage = Coverage::Unknown;
-            self.log(|| first_row);
-        }
+    pub fn follows_draw(&self) -> bool {
+        self.recording.log_after_draw == Some(self.recording.log.len())
+    }
+
+    pub fn log_end_of_draw(&mut self) {
+        self.recording.log_after_draw = Some(self.recording.log.len());
     }
 
     /// Logs that the latest write to `resource` covers every texel of `range`.

@@ -58,6 +58,8 @@ impl Replay<'_> {
             // A list does not keep a resource alive for the sake of a barrier alone.
             _ if event.subject().is_some_and(|key| !self.shadows.contains_key(key)) => {}
             Event::Use(key, access) => return self.apply_use(key, access),
+            Event::PossibleUse(key, access) => return self.check_possible_use(key, access),
+            Event::NullDescriptor => {}
             Event::Transition(key, transition) => return self.apply_transition(key, transition),
             Event::Enhanced(key, barrier) => return self.apply_enhanced(key, barrier),
             Event::Uav(Some(key)) => self.save(key).state.uav_step = step,
@@ -98,6 +100,16 @@ impl Replay<'_> {
             self.use_heap(key, placement, access)?;
         }
         self.check_race(key, access)
+    }
+
+    /// Changes no state. A later barrier may name any state that the use could have promoted to.
+    fn check_possible_use(&mut self, key: ObjectKey, access: Access) -> Outcome {
+        self.now.unseen_step = self.now.step;
+        let needed = access.states;
+        self.each(key, access.part, |&mut mut copy, rules, now| {
+            let outcome = copy.apply_use(rules, now, needed, access.writes);
+            outcome.map_err(|found| Finding::WrongStateIfIndexed { needed }.after(found.cause))
+        })
     }
 
     fn apply_transition(&mut self, key: ObjectKey, transition: Transition) -> Outcome {

@@ -78,6 +78,9 @@ rule_errors! {
         InactiveAlias { other: String } => "PLACE-3",
             "{other} is the active resource in this memory; activate this one with an aliasing \
              barrier";
+        WrongStateIfIndexed { needed: ResourceStates } => "STATE-1",
+            "an array of volatile descriptors names this resource, which is not in {needed}; \
+             transition it first if the shader indexes that element";
         MissingUavBarrier => "BAR-3",
             "this unordered access follows another with no barrier; add a UAV barrier unless their \
              order is irrelevant";
@@ -103,6 +106,7 @@ impl Finding {
         matches!(
             self,
             Self::InactiveAlias { .. }
+                | Self::WrongStateIfIndexed { .. }
                 | Self::MissingUavBarrier
                 | Self::SplitNeverEnded { .. }
                 | Self::BarrierDoesNothing

@@ -76,9 +76,12 @@ impl Shadow {
         // Queues share an ordinary texture by the subresource, whatever texels they touch.
         let coverage = if self.rules.is_simultaneous() { access.coverage } else { Coverage::All };
         let footprint = Footprint { writes: access.writes, coverage };
-        let bytes = match access.part {
-            Part::Bytes { start, end } => Some(start..end),
-            Part::Subresources(_) => self.desc.is_buffer().then_some(0..self.desc.width),
+        let bytes = match (access.part, coverage) {
+            (Part::Bytes { start, end }, Coverage::Start(size)) => {
+                Some(start..end.min(start + size))
+            }
+            (Part::Bytes { start, end }, _) => Some(start..end),
+            (Part::Subresources(_), _) => self.desc.is_buffer().then_some(0..self.desc.width),
         };
         let known = self.indices(access.part).filter(move |_| coverage != Coverage::Unknown);
         known.map(move |indices| (bytes.clone().unwrap_or(indices), footprint))

@@ -54,6 +54,8 @@ pub(crate) struct DrawState {
     raster: Raster,
     targets: Targets,
     changed: Changed,
+    /// Whether the last draw that the debug layer saw had indices.
+    was_indexed: bool,
     /// The variant of `pipeline` that suits the rest of the state.
     variant: vk::Pipeline,
     /// What the command buffer has, by [`BindPoint`].
@@ -214,10 +216,22 @@ impl DrawState {
             }
         }
         recorder.name_transitioned()?;
+        let follows_draw = recorder.follows_draw();
         self.binder.resolve(recorder, pipeline.demand())?;
         if recorder.is_logged {
-            self.input.report(recorder, &graphics.plan, is_indexed)?;
-            self.targets.report(recorder, graphics)?;
+            // The debug layer has seen whatever the last draw used.
+            let changed = if follows_draw { self.changed } else { Changed::all() };
+            let is_newly_indexed =
+                !std::mem::replace(&mut self.was_indexed, is_indexed) && is_indexed;
+            if is_newly_indexed
+                || changed.intersects(Changed::PIPELINE | Changed::VERTICES | Changed::INDICES)
+            {
+                self.input.report(recorder, &graphics.plan, is_indexed)?;
+            }
+            if changed.intersects(Changed::PIPELINE | Changed::TARGETS) {
+                self.targets.report(recorder, graphics)?;
+            }
+            recorder.log_end_of_draw();
         }
         let outgrows_pass = self.changed.contains(Changed::VIEWPORTS) && self.targets.is_empty();
         if !recorder.is_in_pass || recorder.has_barriers() || outgrows_pass {

@@ -47,6 +47,8 @@ pub(crate) struct Recording {
     pub transients: Transients,
     /// Every barrier and use, for the debug layer.
     pub log: Vec<Entry>,
+    /// The length of `log` after the latest draw.
+    pub log_after_draw: Option<usize>,
     /// What its descriptors leave to each submission.
     pub late: Mutex<crate::binding::LateBindings>,
     pub status: Mutex<Status>,
@@ -61,6 +63,7 @@ impl Recording {
         self.resources.clear();
         self.objects.clear();
         self.log.clear();
+        self.log_after_draw = None;
         self.late.get_mut().clear();
         self.transients = Transients::default();
         *self.status.get_mut() = Status::default();

@@ -176,7 +176,8 @@ impl Recorder {
                 let span = copy.span(end);
                 self.access(resource, Part::Bytes([span.start, span.end - span.start]), states)?;
                 if span.end - span.start != copy.packed_size() {
-                    self.log_gaps(copy.row_size());
+                    // The gaps between the rows may belong to other work.
+                    self.log_coverage(|| Coverage::Start(copy.row_size()));
                 }
                 Ok(Handles { buffer: resource.0.bytes.buffer, ..Handles::default() })
             }

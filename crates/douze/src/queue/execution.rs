@@ -9,7 +9,7 @@ use douze_vk::{CommandPool, Points, Ticket};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::debug::Registration;
+use crate::debug::{Entry, Registration};
 use crate::device::Shared;
 use crate::list::{Recording, Segment, Status};
 use crate::resource::{FirstUse, Texture};
@@ -22,6 +22,8 @@ pub(crate) struct Execution {
     /// How many segments, over all recordings, have been submitted.
     submitted: usize,
     end: Points,
+    /// For the debug layer: what replaces each recording's log, if anything does.
+    amended_logs: Vec<Option<Arc<[Entry]>>>,
     /// Where the call was made.
     location: &'static Location<'static>,
 }
@@ -36,6 +38,7 @@ impl Execution {
             recordings: SmallVec::new(),
             submitted: 0,
             end: Points::START,
+            amended_logs: Vec::new(),
             location: Location::caller(),
         };
         for list in lists {
@@ -53,6 +56,9 @@ impl Execution {
             }
             // SAFETY: the list is not pending, and its allocator has been claimed.
             unsafe { recording.late.lock().settle(shared) }?;
+            if shared.debug.is_some() {
+                this.amended_logs.push(recording.late.lock().amended_log(shared, &recording.log));
+            }
             *status = Status::Queued;
             this.recordings.push(recording.clone());
         }
@@ -75,9 +81,11 @@ impl Execution {
         let Some(queue) = queue.filter(|_| !self.has_started()) else {
             return self.submit_segments(shared, after);
         };
-        let (recordings, mut result) = (self.recordings.clone(), Ok(()));
+        let (recordings, amended) = (self.recordings.clone(), self.amended_logs.clone());
+        let logs = recordings.iter().zip(&amended);
+        let mut result = Ok(());
         queue.submit(
-            recordings.iter().flat_map(|recording| &recording.log),
+            logs.flat_map(|(recording, amended)| amended.as_deref().unwrap_or(&recording.log)),
             self.location,
             || {
                 result = self.submit_segments(shared, after);
