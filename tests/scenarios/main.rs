@@ -41,6 +41,7 @@ fn main() {
         debug_layer::mutations::SCENARIOS,
         debug_layer::queues::SCENARIOS,
         debug_layer::reports::SCENARIOS,
+        debug_layer::shaders::SCENARIOS,
         debug_layer::states::SCENARIOS,
         enhanced_barriers::SCENARIOS,
         planner::SCENARIOS,

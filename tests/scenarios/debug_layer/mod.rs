@@ -6,6 +6,7 @@ pub mod enhanced;
 pub mod mutations;
 pub mod queues;
 pub mod reports;
+pub mod shaders;
 pub mod states;
 
 use douze::{
