@@ -131,7 +131,7 @@ fn journey(gpu: &Gpu, format: Format, planes: &[Numbering]) -> Result<()> {
         copy_region(gpu, (&first, subresource), (&numbering.draw(gpu)?, 0))?;
     }
     run_copy(gpu, &second, &first, |list| list.copy_resource(&second, &first))?;
-    for (numbering, subresource) in planes() {
+    for (_, subresource) in planes() {
         copy_region(gpu, (&first, subresource - 1), (&second, subresource))?;
     }
     for (numbering, subresource) in planes() {
