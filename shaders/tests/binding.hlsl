@@ -1,11 +1,13 @@
 // The compute shaders of the scenarios. Most report what they read through the root UAV at u0.
 //
 // compile: compute gather tests/spirv/gather.spv
+// compile: compute load tests/spirv/load_1_5.spv -profile spirv_1_5 -fspv-reflect
 // compile: compute many_constants tests/spirv/many_constants.spv
 // compile: compute load tests/spirv/load.spv
 // compile: compute sample_red tests/spirv/sample_red.spv
 // compile: compute append tests/spirv/append.spv
 // compile: compute store tests/spirv/store.spv
+// compile: compute halve tests/spirv/halve.spv
 // compile: compute increment tests/spirv/increment.spv
 // compile: compute index_range tests/spirv/index_range.spv
 // compile: compute index_heaps tests/spirv/index_heaps.spv
@@ -65,6 +67,9 @@ RWTexture2D<float4> image : register(u3);
 
 [numthreads(1, 1, 1)]
 void store(uint3 id : SV_DispatchThreadID) { image[id.xy] = argument / 255.0; }
+
+[numthreads(1, 1, 1)]
+void halve(uint3 id : SV_DispatchThreadID) { image[id.xy] /= 2; }
 
 RWTexture2D<uint> counts : register(u4);
 

@@ -17,6 +17,9 @@ scenarios![
     samplers_filter_and_address_as_described,
     a_uav_counter_lives_in_its_own_buffer,
     raw_handles_take_arithmetic,
+    tables_share_a_set_on_a_device_with_few,
+    a_shader_of_a_later_spirv_version_runs_where_the_device_takes_it,
+    threads_rewrite_and_drop_descriptors_while_a_list_reads_them,
 ];
 
 /// For the `load` shader: its constants, its results and a table of its texture.
@@ -417,5 +420,53 @@ fn raw_handles_take_arithmetic(gpu: &Gpu) -> Result<()> {
 
     let _texture = number(gpu, 8, third.expect("within the heap"))?;
     assert_eq!(loader.run(&loader.record()?)?, [0, 0, 8]);
+    Ok(())
+}
+
+fn tables_share_a_set_on_a_device_with_few(gpu: &Gpu) -> Result<()> {
+    let gpu = gpu.another(|it| it.narrow = Some(|it| it.limits.max_bound_descriptor_sets = 2))?;
+    every_kind_of_argument_reaches_the_shader(&gpu)
+}
+
+fn a_shader_of_a_later_spirv_version_runs_where_the_device_takes_it(gpu: &Gpu) -> Result<()> {
+    let pipeline = gpu.compute(shader!("load_1_5"), load_parameters(false));
+    if gpu.device.capabilities().api_version < ash::vk::API_VERSION_1_2 {
+        assert_error!(
+            pipeline,
+            Error::Pipeline(PipelineError::ShaderVersion { minor: 5, limit: 3 })
+        );
+        return Ok(());
+    }
+    let loader = Loader { pipeline: pipeline?, ..Loader::new(gpu, 2, false)? };
+    let _texture = number(gpu, 8, loader.views.cpu(1))?;
+    assert_eq!(loader.run(&loader.record()?)?, [0, 8]);
+    Ok(())
+}
+
+/// A race in D3D12. Here each read finds one of the textures or null, and nothing that is freed.
+fn threads_rewrite_and_drop_descriptors_while_a_list_reads_them(gpu: &Gpu) -> Result<()> {
+    let (loader, (allocator, mut list)) = (Loader::new(gpu, 4, false)?, reusable_list(gpu));
+    let textures = (1..=16).map(|value| gpu.texture_of(Format::R32Uint, 1, &[value]));
+    let mut textures = textures.collect::<douze::Result<Vec<_>>>()?;
+    let (device, views) = (&gpu.device, &loader.views);
+    let rewrite = |textures: Vec<Resource>| {
+        for texture in textures {
+            for index in 0..400 {
+                device.create_shader_resource_view(&texture, None, views.cpu(index % 4))?;
+                std::thread::yield_now();
+            }
+        }
+        douze::Result::<()>::Ok(())
+    };
+    std::thread::scope(|scope| {
+        let writers =
+            [textures.split_off(8), textures].map(|half| scope.spawn(move || rewrite(half)));
+        for _ in 0..6 {
+            assert!(loader.frame(&allocator, &mut list)?.iter().all(|&value| value <= 16));
+        }
+        writers.into_iter().try_for_each(|writer| writer.join().expect("no panic"))?;
+        Result::<()>::Ok(())
+    })?;
+    assert_eq!(loader.frame(&allocator, &mut list)?, [0; 4]);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod aliased_targets;
 mod barriers;
+mod bindless;
 mod buffers;
 mod clears;
 mod debug_layer;
@@ -16,10 +17,13 @@ mod interop;
 mod lifetime;
 mod memory;
 mod multisampled_copies;
+mod output_merger;
+mod pipeline_errors;
 mod planner;
 mod random_copies;
 mod reserved_buffers;
 mod resolves;
+mod shader_hazards;
 mod swap_chain;
 mod texture_copies;
 mod timestamps;
@@ -32,6 +36,7 @@ mod views_in_shaders;
 fn main() {
     douze_tests::run(&[
         aliased_targets::SCENARIOS,
+        bindless::SCENARIOS,
         buffers::SCENARIOS,
         descriptors::SCENARIOS,
         drawing::SCENARIOS,
@@ -44,9 +49,12 @@ fn main() {
         debug_layer::shaders::SCENARIOS,
         debug_layer::states::SCENARIOS,
         enhanced_barriers::SCENARIOS,
+        output_merger::SCENARIOS,
+        pipeline_errors::SCENARIOS,
         planner::SCENARIOS,
         swap_chain::SCENARIOS,
         timestamps::SCENARIOS,
+        shader_hazards::SCENARIOS,
         tracker::SCENARIOS,
         depth_copies::SCENARIOS,
         multisampled_copies::SCENARIOS,

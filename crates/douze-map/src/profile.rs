@@ -2,12 +2,13 @@
 
 use ash::vk::{self, FormatFeatureFlags2 as Can, MemoryPropertyFlags as Memory};
 use douze_types::{
-    FeatureLevel, Format, FormatSupport, FormatSupport1 as S1, FormatSupport2 as S2,
-    FormatSupportTable, Profile, ResourceHeapTier, SamplerFeedbackTier, TiledResourcesTier,
+    DescriptorHeapType, FeatureLevel, Format, FormatSupport, FormatSupport1 as S1,
+    FormatSupport2 as S2, FormatSupportTable, Profile, ResourceBindingTier, ResourceHeapTier,
+    SamplerFeedbackTier, TiledResourcesTier,
 };
 
 use crate::plan_image::TEXTURE_FEATURES;
-use crate::{Capabilities, Features, MemoryCapabilities, vulkan_format};
+use crate::{Capabilities, MemoryCapabilities, vulkan_format};
 
 /// What D3D12 promises of every device with more than 32 bits of address space.
 const ADDRESS_BITS: u32 = 40;
@@ -29,6 +30,7 @@ pub fn profile(capabilities: &Capabilities, heap_tier: ResourceHeapTier) -> Prof
         feature_level: feature_level(capabilities, tiled_tier),
         tiled_tier,
         heap_tier,
+        binding_tier: binding_tier(capabilities),
         sampler_feedback_tier: match capabilities.core.fragment_stores_and_atomics {
             vk::FALSE => SamplerFeedbackTier::NotSupported,
             _ => SamplerFeedbackTier::Tier0_9,
@@ -88,13 +90,21 @@ fn tiled_tier(capabilities: &Capabilities) -> TiledResourcesTier {
     }
 }
 
+fn binding_tier(capabilities: &Capabilities) -> ResourceBindingTier {
+    match crate::mirrored_types(DescriptorHeapType::CbvSrvUav, capabilities) {
+        [] => ResourceBindingTier::Tier1,
+        types if types.contains(&vk::DescriptorType::UNIFORM_BUFFER) => ResourceBindingTier::Tier3,
+        _ => ResourceBindingTier::Tier2,
+    }
+}
+
 /// D3D12 starts at 11_0. Levels above 12_0 need rasteriser features that douze does not offer.
 fn feature_level(capabilities: &Capabilities, tiled_tier: TiledResourcesTier) -> FeatureLevel {
     let core = &capabilities.core;
     if !all(&[core.logic_op, core.vertex_pipeline_stores_and_atomics]) {
         FeatureLevel::Level11_0
     } else if tiled_tier < TiledResourcesTier::Tier2
-        || !capabilities.features.contains(Features::DESCRIPTOR_INDEXING)
+        || binding_tier(capabilities) < ResourceBindingTier::Tier2
     {
         FeatureLevel::Level11_1
     } else {

@@ -10,6 +10,7 @@ use crate::{
 };
 
 const GIB: u64 = 1 << 30;
+const DESCRIPTORS: u32 = 1_000_000;
 
 impl Capabilities {
     /// A discrete GPU with every optional feature, a queue family of each kind, D3D12's own
@@ -98,7 +99,19 @@ fn limits() -> vk::PhysicalDeviceLimits {
         max_push_constants_size: 256,
         max_bound_descriptor_sets: 32,
         max_memory_allocation_count: u32::MAX,
+        max_per_stage_descriptor_samplers: 2048,
+        max_per_stage_descriptor_uniform_buffers: DESCRIPTORS,
+        max_per_stage_descriptor_storage_buffers: DESCRIPTORS,
+        max_per_stage_descriptor_sampled_images: DESCRIPTORS,
+        max_per_stage_descriptor_storage_images: DESCRIPTORS,
+        max_descriptor_set_samplers: 2048,
+        max_descriptor_set_uniform_buffers: DESCRIPTORS,
+        max_descriptor_set_storage_buffers: DESCRIPTORS,
+        max_descriptor_set_sampled_images: DESCRIPTORS,
+        max_descriptor_set_storage_images: DESCRIPTORS,
         max_compute_work_group_count: [65535; 3],
+        max_compute_work_group_size: [1024, 1024, 64],
+        max_compute_work_group_invocations: 1024,
         buffer_image_granularity: 1,
         sparse_address_space_size: 1024 * GIB,
         min_texel_buffer_offset_alignment: 1,

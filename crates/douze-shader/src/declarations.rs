@@ -52,6 +52,7 @@ pub(crate) struct Declarations {
     pub capabilities: Vec<u32>,
     pub entry_points: Vec<EntryPoint>,
     pub modes: FxHashSet<ExecutionMode>,
+    pub group_size: Option<[u32; 3]>,
     pub names: FxHashMap<Id, String>,
     pub semantics: FxHashMap<Id, String>,
     pub members: FxHashMap<(Id, u32), MemberLayout>,
@@ -103,6 +104,9 @@ impl Declarations {
             (Op::Capability, &[capability]) => self.capabilities.push(capability),
             (Op::EntryPoint, &[model, function, ..]) => {
                 self.entry_points.push(EntryPoint { model, function });
+            }
+            (Op::ExecutionMode, &[_, mode, x, y, z]) if mode == ExecutionMode::LocalSize as u32 => {
+                self.group_size = Some([x, y, z]);
             }
             (Op::ExecutionMode, &[_, mode, ..]) => self.modes.extend(ExecutionMode::from_u32(mode)),
             (Op::Name, &[id, ref name @ ..]) => self.names.extend([(id, text(name))]),

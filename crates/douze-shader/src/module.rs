@@ -1,6 +1,6 @@
 //! A parsed shader.
 
-use douze_types::ShaderStage;
+use douze_types::{PrimitiveTopology, ShaderStage};
 use spirv::{Capability, ExecutionMode, ExecutionModel, StorageClass};
 
 use crate::binary::{VERSION_WORD, read_words};
@@ -77,6 +77,34 @@ impl Module {
     /// The stage's outputs, ordered like its inputs.
     pub fn outputs(&self) -> &[Varying] {
         &self.outputs
+    }
+
+    /// Whether the code loads from any typed UAV.
+    pub fn reads_typed_uavs(&self) -> bool {
+        self.usage.has_image_reads
+    }
+
+    /// Whether it loads from one that has no declared format.
+    pub fn reads_formatless_uavs(&self) -> bool {
+        self.usage.has_formatless_reads
+    }
+
+    /// A compute shader's `numthreads`, unless specialisation constants decide it.
+    pub fn group_size(&self) -> Option<[u32; 3]> {
+        self.known.group_size
+    }
+
+    /// The primitives that a geometry shader takes, as a list topology.
+    pub fn input_primitive(&self) -> Option<PrimitiveTopology> {
+        let primitives = [
+            (ExecutionMode::InputPoints, PrimitiveTopology::PointList),
+            (ExecutionMode::InputLines, PrimitiveTopology::LineList),
+            (ExecutionMode::InputLinesAdjacency, PrimitiveTopology::LineListAdj),
+            (ExecutionMode::Triangles, PrimitiveTopology::TriangleList),
+            (ExecutionMode::InputTrianglesAdjacency, PrimitiveTopology::TriangleListAdj),
+        ];
+        let found = primitives.into_iter().find(|(mode, _)| self.known.modes.contains(mode));
+        found.filter(|_| self.stage == ShaderStage::Geometry).map(|(_, primitive)| primitive)
     }
 
     /// Whether this is a geometry or tessellation shader that produces points.

@@ -6,7 +6,7 @@
 use std::fmt;
 
 use douze_types::{ComponentType, ViewShape};
-use spirv::{Dim, Op};
+use spirv::{Dim, ImageFormat, Op};
 
 use crate::binary::Id;
 use crate::declarations::{Declarations, MatrixLayout};
@@ -72,6 +72,8 @@ pub(crate) struct Type {
     pub components: u32,
     /// How many locations it takes as an input or output.
     pub locations: u32,
+    /// Whether it is an image that leaves its format to the view.
+    pub is_formatless: bool,
     /// Its size in a buffer, short of `last_matrix`.
     pub bytes: u32,
     /// The columns of the matrix that it ends in, whose stride only the enclosing struct knows.
@@ -89,7 +91,7 @@ impl Type {
             components: 1,
             locations: 1,
             bytes: bits / 8,
-            last_matrix: None,
+            ..Self::default()
         };
         let declared = match (op, operands) {
             (Op::TypeFloat, &[bits, ..]) => number(Scalar::Float, bits),
@@ -110,13 +112,14 @@ impl Type {
             (Op::TypeStruct, members) => Self::structure(id, members, known),
             (Op::TypePointer, &[_, pointee]) => Self::of(Shape::Pointer { pointee }),
             (Op::TypeSampler, _) => Self::of(Shape::Sampler),
-            (Op::TypeImage, &[texel, dim, _, arrayed, multisampled, sampled, ..]) => {
+            (Op::TypeImage, &[texel, dim, _, arrayed, multisampled, sampled, format, ..]) => {
                 let shape = match Dim::from_u32(dim)? {
                     Dim::DimBuffer => None,
                     dim => Some(view_shape(dim, arrayed != 0, multisampled != 0)?),
                 };
                 Self {
                     shape: Shape::Image { shape, storage: sampled == 2 },
+                    is_formatless: format == ImageFormat::Unknown as u32,
                     ..known.type_of(texel)
                 }
             }

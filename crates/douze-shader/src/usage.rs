@@ -16,7 +16,12 @@ pub(crate) struct Usage {
     pub escaping_whole: FxHashSet<Id>,
     /// The variable behind each global pointer, the variables themselves included.
     pub roots: FxHashMap<Id, Id>,
+    /// Those with a use other than being stored to whole.
+    pub not_only_stored: FxHashSet<Id>,
     pub has_image_atomics: bool,
+    pub has_image_reads: bool,
+    pub has_formatless_reads: bool,
+    formatless_images: FxHashSet<Id>,
 }
 
 impl Usage {
@@ -25,21 +30,46 @@ impl Usage {
         let mut usage = Self { roots, ..Self::default() };
         for instruction in instructions(module) {
             usage.add(instruction.op, instruction.operands);
+            usage.add_image_use(instruction.op, instruction.operands, known);
         }
         usage
     }
 
+    fn add_image_use(&mut self, op: Op, operands: &[u32], known: &Declarations) {
+        match (op, operands) {
+            (Op::Load | Op::FunctionParameter | Op::CopyObject, &[type_id, result, ..]) => {
+                self.formatless_images
+                    .extend(known.type_of(type_id).is_formatless.then_some(result));
+            }
+            (Op::ImageRead | Op::ImageSparseRead, [_, _, image, ..]) => {
+                self.has_image_reads = true;
+                self.has_formatless_reads |= self.formatless_images.contains(image);
+            }
+            (Op::ImageTexelPointer, _) => self.has_image_atomics = true,
+            _ => {}
+        }
+    }
+
+    fn note_use(&mut self, root: Id) {
+        self.used.insert(root);
+        self.not_only_stored.insert(root);
+    }
+
     fn add(&mut self, op: Op, operands: &[u32]) {
-        self.has_image_atomics |= op == Op::ImageTexelPointer;
         let escaping = match (op, operands) {
             (Op::AccessChain | Op::InBoundsAccessChain, &[_, result, base, ..]) => {
                 if let Some(&root) = self.roots.get(&base) {
-                    self.used.insert(root);
+                    self.note_use(root);
                     self.roots.insert(result, root);
                 }
                 return;
             }
-            (Op::Load, &[_, _, pointer, ..]) => return self.used.extend(self.roots.get(&pointer)),
+            (Op::Load, &[_, _, pointer, ..]) => {
+                if let Some(&root) = self.roots.get(&pointer) {
+                    self.note_use(root);
+                }
+                return;
+            }
             (Op::Store | Op::CopyMemory, _) => operands.get(..2),
             (Op::CopyObject | Op::ArrayLength | Op::ImageTexelPointer, _) => operands.get(2..3),
             (Op::FunctionCall | Op::Select | Op::Phi | Op::PtrAccessChain, _) => operands.get(2..),
@@ -50,6 +80,7 @@ impl Usage {
             let Some(&root) = self.roots.get(pointer) else { continue };
             self.used.insert(root);
             self.escaping.insert(root);
+            self.not_only_stored.extend((op != Op::Store).then_some(root));
             // Debug information names every global, and reads none.
             if root == *pointer && op != Op::ExtInst {
                 self.escaping_whole.insert(root);

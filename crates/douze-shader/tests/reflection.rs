@@ -42,6 +42,7 @@ fn everything(module: &Module) -> Rebinding {
         placements: (0..).zip(module.resources()).map(place).collect(),
         captures: vec![capture],
         dual_source: true,
+        unused_targets: 0b100,
         point_size: true,
         zero_based_ids: true,
         formatless_uavs: true,
@@ -167,6 +168,15 @@ fn rebinding_adds_the_base_vertex_the_point_size_and_captured_outputs() -> Resul
     assert!(rebound.inputs().iter().any(|it| it.built_in == Some(BuiltIn::BaseVertex)));
     assert!(rebound.outputs().iter().any(|it| it.built_in == Some(BuiltIn::PointSize)));
     assert!(rebound.outputs().iter().any(|it| it.location == Some(9) && it.components == 2));
+    Ok(())
+}
+
+#[test]
+fn rebinding_removes_an_output_that_has_no_target() -> Result {
+    let module = Module::parse(PIXEL)?;
+    let rebound = module.rebind(&Rebinding { unused_targets: 0b01, ..Rebinding::default() });
+    let rebound = Module::parse(&to_bytes(&rebound))?;
+    assert_eq!(rebound.outputs().iter().map(|it| it.location).collect::<Vec<_>>(), [Some(1)]);
     Ok(())
 }
 

@@ -48,6 +48,19 @@ d3d12_enum! {
 }
 
 d3d12_enum! {
+    /// How many descriptors a shader can reach.
+    #[doc(alias = "D3D12_RESOURCE_BINDING_TIER")]
+    pub enum ResourceBindingTier, prefix "D3D12_RESOURCE_BINDING_TIER_" {
+        /// Only arrays that have a length.
+        Tier1 = 1 => "1",
+        /// Also unbounded ranges and directly indexed heaps, of anything but constant buffers.
+        Tier2 = 2 => "2",
+        /// Those of constant buffers too.
+        Tier3 = 3 => "3",
+    }
+}
+
+d3d12_enum! {
     /// What sampler feedback can do (FB-2).
     #[doc(alias = "D3D12_SAMPLER_FEEDBACK_TIER")]
     pub enum SamplerFeedbackTier, prefix "D3D12_SAMPLER_FEEDBACK_TIER_" {
@@ -91,6 +104,8 @@ pub struct Profile {
     pub tiled_tier: TiledResourcesTier,
     /// `ResourceHeapTier`.
     pub heap_tier: ResourceHeapTier,
+    /// Whether shaders can be bindless.
+    pub binding_tier: ResourceBindingTier,
     /// `SamplerFeedbackTier`.
     pub sampler_feedback_tier: SamplerFeedbackTier,
     /// `UMA`: the GPU has no memory of its own.
@@ -134,6 +149,11 @@ impl Profile {
             feature_level,
             tiled_tier,
             heap_tier: ResourceHeapTier::Tier2,
+            binding_tier: match feature_level {
+                FeatureLevel::Level12_2 => ResourceBindingTier::Tier3,
+                FeatureLevel::Level12_0 | FeatureLevel::Level12_1 => ResourceBindingTier::Tier2,
+                _ => ResourceBindingTier::Tier1,
+            },
             sampler_feedback_tier,
             uma: false,
             cache_coherent_uma: false,

@@ -2,8 +2,8 @@
 
 use douze_shader::{Capability, ResourceKind, Scalar};
 use douze_types::{
-    Format, PrimitiveTopologyType, Register, RootSignatureFlags, RootSource, Semantic, ShaderStage,
-    rule_errors,
+    Format, PrimitiveTopology, PrimitiveTopologyType, Register, RootSignatureFlags, RootSource,
+    Semantic, ShaderStage, rule_errors,
 };
 
 rule_errors! {
@@ -14,6 +14,9 @@ rule_errors! {
         Tessellation { topology_type: PrimitiveTopologyType } => "LINK-1",
             "a hull shader, a domain shader and the topology type PATCH go together, and the type \
              is {topology_type}; use all three or none";
+        GeometryInput { taken: PrimitiveTopology, topology_type: PrimitiveTopologyType } => "LINK-1",
+            "the geometry shader takes the primitives of a {taken:?}, and the topology type is \
+             {topology_type}; match them";
         LocalRootSignature => "LINK-2",
             "a LOCAL_ROOT_SIGNATURE describes a ray-tracing record, not a pipeline; remove the flag";
         NotInRootSignature { stage: ShaderStage, name: String, register: Register } => "LINK-2",

@@ -4,22 +4,22 @@ use ash::vk::{self, FormatFeatureFlags2 as Can};
 use douze_shader::{BuiltIn, Module, Rebinding};
 use douze_types::{
     BlendMode, CheckedGraphicsState, CheckedRootSignature, DsvFlags, FillMode, Format,
-    MAX_VIEWPORTS, PrimitiveTopologyType, ShaderStage, StripCutValue,
+    MAX_VIEWPORTS, PrimitiveTopology, PrimitiveTopologyType, ShaderStage, StripCutValue,
 };
 
-use super::error::{PipelineError, Result, need};
+use super::error::{PipelineError, Result, need, within};
 use super::fixed_function::{blend_attachment, compare_op, cull_mode, logic_op, stencil_face};
 use super::shader_support::has_formatless_uavs;
 use super::{LayoutPlan, VertexSlot, link, plan_layout, stage_flag};
 use crate::{Capabilities, Features, VulkanFormat, vulkan_format};
 
-/// The shaders of a pipeline, rewritten for its layout.
+/// The layout of a pipeline, and how its shaders are rewritten for it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct ProgramPlan {
     /// The layout.
     pub layout: LayoutPlan,
-    /// The SPIR-V of each stage, whose entry point is `main`.
-    pub stages: Vec<(vk::ShaderStageFlags, Vec<u32>)>,
+    /// How each shader is rewritten, in the order of the stages.
+    pub rebindings: Vec<Rebinding>,
 }
 
 /// The shaders of a graphics pipeline.
@@ -46,8 +46,8 @@ pub struct GraphicsPlan {
     pub strip_cut: StripCutValue,
     /// Whether topology and vertex strides are dynamic state.
     pub has_dynamic_input: bool,
-    /// Whether there is a geometry shader.
-    pub has_geometry_shader: bool,
+    /// The primitives that the geometry shader takes from the input assembler, as a list.
+    pub geometry_input: Option<PrimitiveTopology>,
     /// The planes that a draw can write, as the flags that would protect them.
     pub written_planes: DsvFlags,
     /// 1, unless a shader chooses the viewport.
@@ -81,6 +81,12 @@ pub fn plan_compute(
     device: &Capabilities,
 ) -> Result<ProgramPlan> {
     expect_stage(shader, ShaderStage::Compute)?;
+    let (size, limits) = (shader.group_size().unwrap_or([1; 3]), &device.limits);
+    for (threads, limit) in size.into_iter().zip(limits.max_compute_work_group_size) {
+        within("threads along one axis of a group", threads, limit)?;
+    }
+    let threads = size.into_iter().fold(1_u64, |all, axis| all.saturating_mul(axis.into()));
+    within("threads in a group", threads, limits.max_compute_work_group_invocations)?;
     plan_program(root, &[shader], device, |_, _| Ok(()))
 }
 
@@ -94,6 +100,12 @@ pub fn plan_graphics(
     let modules = shaders.in_order(state.topology_type)?;
     modules.windows(2).try_for_each(|pair| link::check_stages(pair[0], pair[1]))?;
     check_features(state, device)?;
+    let geometry_input =
+        shaders.geometry.filter(|_| shaders.domain.is_none()).and_then(Module::input_primitive);
+    let topology_type = state.topology_type;
+    if let Some(taken) = geometry_input.filter(|taken| taken.topology_type() != topology_type) {
+        return Err(PipelineError::GeometryInput { taken, topology_type });
+    }
     let last_geometry = shaders.geometry.or(shaders.domain).unwrap_or(shaders.vertex);
     let program = plan_program(root, &modules, device, |module, rebinding| {
         let stage = module.stage();
@@ -123,7 +135,7 @@ pub fn plan_graphics(
         Format::Unknown => vk::Format::UNDEFINED,
         format => attachment(format, Can::DEPTH_STENCIL_ATTACHMENT, state, device)?.format,
     };
-    let depth_shift = depth_shift(state, depth_format, device);
+    let depth_shift = depth_shift(state, device);
     let has_depth_clip = device.features.contains(Features::DEPTH_CLIP_ENABLE)
         && device.core.depth_clamp != vk::FALSE;
     let depth_clip = has_depth_clip.then_some(state.rasterizer.depth_clip_enable);
@@ -134,10 +146,10 @@ pub fn plan_graphics(
     let plan = GraphicsPlan {
         vertex_slots,
         attributes,
-        topology_type: state.topology_type,
+        topology_type,
         strip_cut: state.strip_cut,
         has_dynamic_input: device.features.contains(Features::EXTENDED_DYNAMIC_STATE),
-        has_geometry_shader: shaders.geometry.is_some(),
+        geometry_input,
         written_planes,
         viewport_count: match picks_viewport {
             true => device.limits.max_viewports.min(MAX_VIEWPORTS as u32),
@@ -188,13 +200,34 @@ fn plan_program(
     adjust: impl Fn(&Module, &mut Rebinding) -> Result,
 ) -> Result<ProgramPlan> {
     let (layout, placements) = plan_layout(root, modules, device)?;
-    let formatless_uavs = has_formatless_uavs(device);
-    let stages = modules.iter().zip(placements).map(|(module, placements)| {
+    let rebindings = modules.iter().zip(placements).map(|(module, placements)| {
+        let formatless_uavs = has_formatless_uavs(module, device);
         let mut rebinding = Rebinding { placements, formatless_uavs, ..Rebinding::default() };
-        adjust(module, &mut rebinding)?;
-        Ok((stage_flag(module.stage()), module.rebind(&rebinding)))
+        adjust(module, &mut rebinding).map(|()| rebinding)
     });
-    Ok(ProgramPlan { stages: stages.collect::<Result<_>>()?, layout })
+    Ok(ProgramPlan { rebindings: rebindings.collect::<Result<_>>()?, layout })
+}
+
+impl ProgramPlan {
+    /// The SPIR-V of each stage, from the `shaders` that were planned, in the order of the stages.
+    /// `unused_targets` is that of a [`Variant`](super::Variant), or 0.
+    pub fn code<'a>(
+        &self,
+        shaders: impl IntoIterator<Item = &'a Module>,
+        unused_targets: u8,
+    ) -> Vec<(vk::ShaderStageFlags, Vec<u32>)> {
+        let code = |(shader, planned): (&Module, &Rebinding)| {
+            let unused_targets = match (shader.stage(), planned.dual_source) {
+                (ShaderStage::Pixel, false) => unused_targets,
+                // The second output goes where the first does.
+                (ShaderStage::Pixel, true) => unused_targets & !2 | (unused_targets & 1) << 1,
+                _ => 0,
+            };
+            let rebinding = Rebinding { unused_targets, ..planned.clone() };
+            (stage_flag(shader.stage()), shader.rebind(&rebinding))
+        };
+        shaders.into_iter().zip(&self.rebindings).map(code).collect()
+    }
 }
 
 fn check_features(state: &CheckedGraphicsState, device: &Capabilities) -> Result {
@@ -251,6 +284,7 @@ fn targets(
     state: &CheckedGraphicsState,
     device: &Capabilities,
 ) -> Result<Vec<(vk::Format, vk::PipelineColorBlendAttachmentState)>> {
+    within("render targets", state.rtv_formats.len() as u64, device.limits.max_color_attachments)?;
     let written = link::written_targets(pixel, state)?;
     let mut targets = Vec::new();
     for (slot, format) in state.targets() {
@@ -269,14 +303,19 @@ fn targets(
     Ok(targets)
 }
 
-/// Where 32-bit float depth stands in for 24-bit, a unit of bias would shrink with the depth.
-/// Moving the viewport's depth range adds the same amount everywhere.
-fn depth_shift(state: &CheckedGraphicsState, held: vk::Format, device: &Capabilities) -> f32 {
-    let is_substitute =
-        state.dsv_format == Format::D24UnormS8Uint && held != vk::Format::D24_UNORM_S8_UINT;
+/// D3D's unit of bias in fixed-point depth is one step. Vulkan's may be two, and shrinks with the
+/// depth where float stands in for 24 bits. Moving the viewport's depth range adds exactly the same
+/// amount everywhere.
+fn depth_shift(state: &CheckedGraphicsState, device: &Capabilities) -> f32 {
+    let steps = match state.dsv_format {
+        Format::D16Unorm => 1 << 16,
+        Format::D24UnormS8Uint => 1 << 24,
+        _ => return 0.0,
+    };
     let can_shift = device.features.contains(Features::DEPTH_RANGE_UNRESTRICTED)
-        && state.rasterizer.depth_bias_clamp == 0.0;
-    if is_substitute && can_shift { state.rasterizer.depth_bias / (1 << 24) as f32 } else { 0.0 }
+        && state.rasterizer.depth_bias_clamp == 0.0
+        && state.topology_type >= PrimitiveTopologyType::Triangle;
+    if can_shift { state.rasterizer.depth_bias / steps as f32 } else { 0.0 }
 }
 
 fn rasterization(

@@ -4,7 +4,7 @@ use ash::vk;
 use douze_shader::{Capability, Module};
 use douze_types::ShaderStage;
 
-use super::error::{PipelineError, Result};
+use super::error::{PipelineError, Result, need};
 use crate::{Capabilities, Features};
 
 /// The Vulkan name of a stage.
@@ -29,17 +29,25 @@ pub fn check_shader(module: &Module, device: &Capabilities) -> Result {
     if module.minor_version() > limit {
         return Err(PipelineError::ShaderVersion { minor: module.minor_version(), limit });
     }
+    let features = device.formats.get(vk::Format::R8G8B8A8_UNORM).image;
+    need(
+        module.reads_formatless_uavs(),
+        device.core.shader_storage_image_read_without_format != vk::FALSE
+            || features.contains(vk::FormatFeatureFlags2::STORAGE_READ_WITHOUT_FORMAT),
+        "a load from a typed UAV that has no `[[vk::image_format]]`",
+        "`shaderStorageImageReadWithoutFormat`",
+    )?;
     match module.capabilities().iter().find(|&&capability| !is_enabled(capability, device)) {
         Some(&capability) => Err(PipelineError::ShaderCapability { capability }),
         None => Ok(()),
     }
 }
 
-/// Whether typed UAVs can leave their format to the view.
-pub(super) fn has_formatless_uavs(device: &Capabilities) -> bool {
-    [Capability::StorageImageReadWithoutFormat, Capability::StorageImageWriteWithoutFormat]
-        .into_iter()
-        .all(|capability| is_enabled(capability, device))
+/// Whether a shader's typed UAVs can leave their format to the view, whichever it has.
+pub(super) fn has_formatless_uavs(module: &Module, device: &Capabilities) -> bool {
+    let can_read = device.core.shader_storage_image_read_without_format != vk::FALSE;
+    device.core.shader_storage_image_write_without_format != vk::FALSE
+        && (can_read || !module.reads_typed_uavs())
 }
 
 fn is_enabled(capability: Capability, device: &Capabilities) -> bool {

@@ -46,7 +46,7 @@ impl GraphicsPlan {
     ) -> Variant {
         let restart = drawn.is_strip() && self.strip_cut != StripCutValue::Disabled;
         let compiled = match drawn.topology_type() {
-            _ if !self.has_dynamic_input => drawn,
+            _ if !self.has_dynamic_input || self.geometry_input.is_some() => drawn,
             PrimitiveTopologyType::Line if restart => PrimitiveTopology::LineStrip,
             PrimitiveTopologyType::Line => PrimitiveTopology::LineList,
             PrimitiveTopologyType::Triangle if restart => PrimitiveTopology::TriangleStrip,
@@ -55,7 +55,7 @@ impl GraphicsPlan {
         };
         let fixed_slots = if self.has_dynamic_input { &[][..] } else { &self.vertex_slots };
         Variant {
-            topology: topology(if self.has_geometry_shader { drawn } else { compiled }),
+            topology: topology(compiled),
             restart,
             patch_points: if let PrimitiveTopology::PatchList(n) = drawn { n.into() } else { 0 },
             pass: PassFormats { read_only: pass.read_only & self.written_planes, ..pass.clone() },
@@ -74,10 +74,29 @@ impl GraphicsPlan {
             PrimitiveTopologyType::Patch => PrimitiveTopology::PatchList(3),
             _ => PrimitiveTopology::PointList,
         };
+        let drawn = self.geometry_input.filter(|&taken| taken != drawn.as_list()).unwrap_or(drawn);
         let colors = self.targets.iter().map(|&(format, _)| format).collect();
         let pass = PassFormats { colors, depth: self.depth_format, read_only: DsvFlags::NONE };
         let slot_of = |slot| self.vertex_slots.iter().find(|known| known.slot == slot);
         self.variant(drawn, &pass, |slot| slot_of(slot).map_or(0, |known| known.extent))
+    }
+
+    /// One bit for each output of the pixel shader that reaches nothing in `variant`.
+    pub fn unused_targets(&self, variant: &Variant) -> u8 {
+        let pairs = self.targets.iter().map(|target| target.0).zip(&variant.pass.colors);
+        let used = pairs
+            .enumerate()
+            .filter(|(_, (declared, set))| ![declared, set].contains(&&vk::Format::UNDEFINED));
+        !used.fold(self.alpha_to_coverage.into(), |used: u8, (slot, _)| used | 1 << slot)
+    }
+
+    /// The blending of each of `variant`'s attachments. Those that nothing reaches are masked.
+    pub fn blending_of(&self, variant: &Variant) -> Vec<vk::PipelineColorBlendAttachmentState> {
+        let blending = |(slot, &set): (usize, &vk::Format)| match self.targets.get(slot) {
+            Some(&(_, blending)) if set != vk::Format::UNDEFINED => blending,
+            _ => Default::default(),
+        };
+        variant.pass.colors.iter().enumerate().map(blending).collect()
     }
 
     /// The depth and stencil tests, writing no plane that `variant` protects.

@@ -88,8 +88,10 @@ impl<'a> Conventions<'a> {
 
     pub fn declare(&mut self, writer: &mut Writer<'_>) {
         if self.drops_formats {
-            writer.require(Capability::StorageImageReadWithoutFormat);
             writer.require(Capability::StorageImageWriteWithoutFormat);
+            if self.module.reads_typed_uavs() {
+                writer.require(Capability::StorageImageReadWithoutFormat);
+            }
         }
         if self.rebinding.zero_based_ids {
             self.declare_bases(writer);

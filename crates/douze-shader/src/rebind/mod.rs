@@ -7,9 +7,9 @@ mod writer;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Decoration, Op};
 
-use crate::Module;
 use crate::binary::{Id, Instruction, instructions, split_string};
 use crate::resources::is_resource;
+use crate::{Module, Varying};
 use conventions::Conventions;
 use root_arguments::RootArguments;
 use writer::Writer;
@@ -66,6 +66,8 @@ pub struct Rebinding {
     pub captures: Vec<Capture>,
     /// Makes `SV_Target1` the second source of target 0.
     pub dual_source: bool,
+    /// One bit for each `SV_Target` that goes nowhere, and is removed where that is simple.
+    pub unused_targets: u8,
     /// Writes the point size of 1 that D3D implies.
     pub point_size: bool,
     /// Takes the base out of vertex and instance ids, unless the compiler has.
@@ -85,6 +87,7 @@ impl Module {
             removed: FxHashSet::default(),
         };
         rewriter.removed.extend(rewriter.root_arguments.replaced_variables());
+        rewriter.removed.extend(self.removable_outputs(rebinding.unused_targets));
 
         let mut rest = instructions(&self.words).peekable();
         while let Some(instruction) = rest.next_if(|next| next.op != Op::Function) {
@@ -93,13 +96,24 @@ impl Module {
         rewriter.root_arguments.declare(&mut writer);
         rewriter.conventions.declare(&mut writer);
         for instruction in rest {
-            let is_rewritten = rewriter.root_arguments.rewrite(instruction, &mut writer)
+            let is_rewritten = rewriter.is_dropped(instruction)
+                || rewriter.root_arguments.rewrite(instruction, &mut writer)
                 || rewriter.conventions.rewrite(instruction, &mut writer);
             if !is_rewritten {
                 writer.code.copy(instruction);
             }
         }
         writer.finish(&rewriter.removed)
+    }
+
+    /// Validation layers warn of every output that has no attachment.
+    fn removable_outputs(&self, unused: u8) -> impl Iterator<Item = Id> {
+        let is_unused = move |output: &&Varying| {
+            let bit = output.location.and_then(|location| unused.checked_shr(location));
+            output.rows == 1 && bit.is_some_and(|bit| bit & 1 != 0)
+        };
+        let variables = self.outputs().iter().filter(is_unused).map(|output| output.variable);
+        variables.filter(|variable| !self.usage.not_only_stored.contains(variable))
     }
 
     /// The set and binding of each resource variable. Unused ones go to 0, so that no driver sizes
@@ -155,7 +169,7 @@ impl Rewriter<'_> {
             (Op::Decorate, &[id, decoration]) if decoration == Decoration::Block as u32 => {
                 self.root_arguments.nests(id)
             }
-            (Op::Name | Op::Decorate, &[id, ..]) | (Op::Variable, &[_, id, ..]) => {
+            (Op::Name | Op::Decorate | Op::Store, &[id, ..]) | (Op::Variable, &[_, id, ..]) => {
                 self.removed.contains(&id)
             }
             _ => false,

@@ -91,6 +91,17 @@ impl PrimitiveTopology {
         }
     }
 
+    /// The list of the same primitives.
+    pub const fn as_list(self) -> Self {
+        match self {
+            Self::LineStrip => Self::LineList,
+            Self::TriangleStrip => Self::TriangleList,
+            Self::LineStripAdj => Self::LineListAdj,
+            Self::TriangleStripAdj => Self::TriangleListAdj,
+            list => list,
+        }
+    }
+
     /// Whether a [`StripCutValue`] applies.
     pub const fn is_strip(self) -> bool {
         use PrimitiveTopology::*;

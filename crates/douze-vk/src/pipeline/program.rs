@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
-use douze_map::{GraphicsPlan, LayoutPlan, ProgramPlan, Variant, format_aspects};
+use douze_map::{GraphicsPlan, LayoutPlan, Variant, format_aspects};
 use douze_types::InputRate;
 
 use super::SetLayout;
@@ -38,6 +38,11 @@ impl PipelineLayout {
         Ok(Self(unsafe { Owned::new(device, raw) }))
     }
 
+    /// The device that made it.
+    pub fn device(&self) -> &Arc<Device> {
+        self.0.device()
+    }
+
     /// The handle.
     #[inline]
     pub fn raw(&self) -> vk::PipelineLayout {
@@ -51,9 +56,12 @@ pub struct Program(Vec<(vk::ShaderStageFlags, Owned<vk::ShaderModule>)>);
 impl Program {
     /// # Safety
     ///
-    /// `plan` was made for `device`, from valid shaders.
-    pub unsafe fn new(device: &Arc<Device>, plan: &ProgramPlan) -> Result<Self> {
-        let modules = plan.stages.iter().map(|(stage, code)| {
+    /// `stages` is the code of a plan that was made for `device`, from valid shaders.
+    pub unsafe fn new(
+        device: &Arc<Device>,
+        stages: &[(vk::ShaderStageFlags, Vec<u32>)],
+    ) -> Result<Self> {
+        let modules = stages.iter().map(|(stage, code)| {
             let info = vk::ShaderModuleCreateInfo::default().code(code);
             // SAFETY: the caller vouches for the code.
             let raw = unsafe { device.raw().create_shader_module(&info, None) }
@@ -82,7 +90,7 @@ impl Program {
         layout: &PipelineLayout,
         cache: vk::PipelineCache,
     ) -> Result<Owned<vk::Pipeline>> {
-        let device = layout.0.device();
+        let device = layout.device();
         let stage = self.stages().next().unwrap_or_default();
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.raw());
         // SAFETY: the caller's contract.
@@ -134,9 +142,7 @@ impl Program {
             .sample_mask(&sample_mask)
             .alpha_to_coverage_enable(plan.alpha_to_coverage);
         let (pass, depth_stencil) = (&variant.pass, plan.depth_stencil_of(variant));
-        let blend_of =
-            |slot| plan.targets.get(slot).map(|target: &(_, _)| target.1).unwrap_or_default();
-        let attachments: Vec<_> = (0..pass.colors.len()).map(blend_of).collect();
+        let attachments = plan.blending_of(variant);
         let blend = vk::PipelineColorBlendStateCreateInfo::default()
             .logic_op_enable(plan.logic_op.is_some())
             .logic_op(plan.logic_op.unwrap_or_default())
@@ -166,7 +172,7 @@ impl Program {
             .dynamic_state(&dynamic)
             .layout(layout.raw())
             .push_next(&mut formats);
-        let device = layout.0.device();
+        let device = layout.device();
         // SAFETY: the caller's contract; a plan uses only enabled features.
         let made = unsafe { device.raw().create_graphics_pipelines(cache, &[info], None) };
         let made = made.map_err(|(_, error)| error).context("vkCreateGraphicsPipelines")?;

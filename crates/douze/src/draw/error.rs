@@ -10,6 +10,9 @@ rule_errors! {
         Topology { topology: PrimitiveTopology, needed: PrimitiveTopologyType } => "DRAW-2",
             "the pipeline draws the type {needed}, and the topology is {topology:?}; \
              call `ia_set_primitive_topology` with one of that type";
+        Adjacency { topology: PrimitiveTopology, taken: PrimitiveTopology } => "DRAW-2",
+            "the geometry shader takes the primitives of a {taken:?}, and the topology is \
+             {topology:?}; set that list or its strip";
         VertexSlots { first: u32, count: usize } => "DRAW-3",
             "{count} vertex buffers from slot {first} run past slot 31";
         VertexBufferNotSet { slot: u32 } => "DRAW-3",

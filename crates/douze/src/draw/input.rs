@@ -221,6 +221,9 @@ impl Input {
         if topology.topology_type() != needed || is_too_large {
             return Err(DrawError::Topology { topology, needed });
         }
+        if let Some(taken) = plan.geometry_input.filter(|&taken| taken != topology.as_list()) {
+            return Err(DrawError::Adjacency { topology, taken });
+        }
         if changed.intersects(Changed::PIPELINE | Changed::VERTICES) {
             plan.vertex_slots.iter().try_for_each(|slot| self.check_slot(slot))?;
         }

@@ -100,7 +100,9 @@ pub(crate) struct Graphics {
     likely: Variant,
     /// Compiled at the first draw that needs each.
     others: RwLock<Vec<(Variant, Owned<vk::Pipeline>)>>,
-    program: Program,
+    program: ProgramPlan,
+    /// In the order of the stages.
+    shaders: Vec<Shader>,
     cache: Option<PipelineCache>,
 }
 
@@ -115,17 +117,18 @@ impl Device {
         let state = desc.state.check(root.desc().flags)?;
         let optional =
             [desc.hull_shader, desc.domain_shader, desc.geometry_shader, desc.pixel_shader];
-        let all = optional.into_iter().flatten().chain([desc.vertex_shader]);
-        self.check_parts(root, all, desc.cache)?;
+        let all = [desc.vertex_shader].into_iter().chain(optional.into_iter().flatten());
+        self.check_parts(root, all.clone(), desc.cache)?;
         let [hull, domain, geometry, pixel] = optional.map(|shader| shader.map(Shader::module));
         let shaders =
             GraphicsShaders { vertex: desc.vertex_shader.module(), hull, domain, geometry, pixel };
         let (program, plan) = plan_graphics(root.desc(), shaders, &state, self.capabilities())?;
 
-        let (layout, program) = self.link(&program, root)?;
+        let (layout, shaders) =
+            (self.binding_layout(&program.layout, root)?, all.cloned().collect());
         let (likely, others, cache) =
             (plan.likely_variant(), RwLock::default(), desc.cache.cloned());
-        let graphics = Graphics { plan, state, likely, others, program, cache };
+        let graphics = Graphics { plan, state, likely, others, program, shaders, cache };
         let raw = graphics.compile(&layout, &graphics.likely)?;
         let pipeline = Pipeline { raw, graphics: Some(graphics), layout, signature: root.clone() };
         Ok(PipelineState(Arc::new(pipeline)))
@@ -140,7 +143,8 @@ impl Device {
         let root = desc.root_signature;
         self.check_parts(root, [desc.shader], desc.cache)?;
         let program = plan_compute(root.desc(), desc.shader.module(), self.capabilities())?;
-        let (layout, program) = self.link(&program, root)?;
+        let layout = self.binding_layout(&program.layout, root)?;
+        let program = load(&layout, &program, [desc.shader], 0)?;
         // SAFETY: the program is one compute shader, planned with the layout, and the cache is ours.
         let raw = unsafe { program.compile_compute(&layout.raw, PipelineCache::raw(desc.cache)) }?;
         Ok(PipelineState(Arc::new(Pipeline {
@@ -163,23 +167,27 @@ impl Device {
         let check = |shader: &Shader| douze_map::check_shader(shader.module(), self.capabilities());
         Ok(shaders.into_iter().try_for_each(check)?)
     }
+}
 
-    fn link(
-        &self,
-        plan: &ProgramPlan,
-        root: &RootSignature,
-    ) -> Result<(Arc<BindingLayout>, Program)> {
-        // SAFETY: the plan is this device's, and whoever made the shaders vouched for their code.
-        let program = unsafe { Program::new(&self.shared().vk, plan) }?;
-        Ok((self.binding_layout(&plan.layout, root)?, program))
-    }
+/// `layout` and `plan` were made from `shaders`.
+fn load<'a>(
+    layout: &BindingLayout,
+    plan: &ProgramPlan,
+    shaders: impl IntoIterator<Item = &'a Shader>,
+    unused_targets: u8,
+) -> Result<Program> {
+    let code = plan.code(shaders.into_iter().map(Shader::module), unused_targets);
+    // SAFETY: the plan is this device's, and whoever made the shaders vouched for their code.
+    Ok(unsafe { Program::new(layout.raw.device(), &code) }?)
 }
 
 impl Graphics {
     fn compile(&self, layout: &BindingLayout, variant: &Variant) -> Result<Owned<vk::Pipeline>> {
+        let program =
+            load(layout, &self.program, &self.shaders, self.plan.unused_targets(variant))?;
         let cache = PipelineCache::raw(self.cache.as_ref());
         // SAFETY: all of these were planned together, and the cache is of their device.
-        Ok(unsafe { self.program.compile_graphics(&layout.raw, &self.plan, variant, cache) }?)
+        Ok(unsafe { program.compile_graphics(&layout.raw, &self.plan, variant, cache) }?)
     }
 }
 
