@@ -9,7 +9,6 @@
 
 mod error;
 mod plan;
-mod runs;
 mod subresources;
 mod tracker;
 

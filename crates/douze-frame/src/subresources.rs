@@ -48,22 +48,10 @@ impl Subresources {
             Self::One(index) => desc.subresource(index).map(|_| visit(index..index + 1))?,
             Self::Range(range) => {
                 desc.check_subresource_range(&range)?;
-                runs_of_box(&range, desc, visit);
+                desc.index_runs(range).for_each(visit);
             }
         }
         Ok(())
-    }
-}
-
-fn runs_of_box(range: &SubresourceRange, desc: &CheckedDesc, mut visit: impl FnMut(Range<u32>)) {
-    let (mips, slices) = (desc.mip_count(), desc.array_size());
-    // Whole mip chains of neighbouring slices are one run.
-    let joined = if range.mip_count == mips { range.slice_count } else { 1 };
-    for plane in range.planes() {
-        for slice in range.slices().step_by(joined as usize) {
-            let start = range.first_mip + (slice + plane * slices) * mips;
-            visit(start..start + range.mip_count * joined);
-        }
     }
 }
 

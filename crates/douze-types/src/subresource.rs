@@ -153,6 +153,26 @@ impl CheckedDesc {
         }
     }
 
+    /// The indices of `range`, which must exist, in ascending runs. Whole mip chains of neighbouring
+    /// slices and planes are one run.
+    #[inline]
+    pub fn index_runs(
+        &self,
+        range: SubresourceRange,
+    ) -> impl Iterator<Item = std::ops::Range<u32>> + use<> {
+        let (mips, slices) = (self.mip_count(), self.array_size());
+        let joined_slices = if range.mip_count == mips { range.slice_count } else { 1 };
+        let joined_planes =
+            if (range.mip_count, joined_slices) == (mips, slices) { range.plane_count } else { 1 };
+        let length = range.mip_count * joined_slices * joined_planes;
+        range.planes().step_by(joined_planes.max(1) as usize).flat_map(move |plane| {
+            range.slices().step_by(joined_slices.max(1) as usize).map(move |slice| {
+                let start = range.first_mip + (slice + plane * slices) * mips;
+                start..start + length
+            })
+        })
+    }
+
     /// Checks that `range` is not empty and names only subresources that exist.
     #[inline]
     pub fn check_subresource_range(

@@ -6,10 +6,11 @@
 
 use std::ops::Range;
 
-use douze::{CheckedDesc, CommandListType, HeapType, ResourceFlags, ResourceStates, StateRules};
+use douze::{
+    CheckedDesc, CommandListType, HeapType, ResourceFlags, ResourceStates, Runs, StateRules,
+};
 
 use super::frame::{Frame, Pass, Transient, Use};
-use crate::runs::Runs;
 use crate::subresources::barrier_indices;
 use crate::{PlanError, UseFault};
 

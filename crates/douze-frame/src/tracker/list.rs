@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use douze::{
-    CommandAllocator, CommandList, CommandListType, CurrentState, Resource, ResourceStates,
+    CommandAllocator, CommandList, CommandListType, CurrentState, Resource, ResourceStates, Runs,
     StateError, StateRules, UsageError,
 };
 use indexmap::IndexMap;
@@ -11,7 +11,6 @@ use rustc_hash::FxBuildHasher;
 
 use super::need::{Barrier, Barriers, Need};
 use crate::Subresources;
-use crate::runs::Runs;
 
 /// What one list does to one subresource.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -2,7 +2,7 @@
 
 use douze::{
     CommandAllocator, CommandList, CommandListType, CommandQueue, CurrentState, Device, Resource,
-    ResourceStates, WeakResource,
+    ResourceStates, Runs, WeakResource,
 };
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use super::TrackedList;
 use super::list::Usage;
 use super::need::{Barrier, Barriers};
-use crate::runs::Runs;
 use crate::{Error, Result, Subresources};
 
 /// The true state of a subresource.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use douze_types::Runs;
+
 use super::event::ObjectKey;
 use super::report::{Cause, CauseKind};
-use super::run_map::RunMap;
 use super::submission::{Step, Submission};
 
 /// Where a placed resource lies.
@@ -53,14 +54,14 @@ pub(super) struct Trespass {
 /// The tenancy of every byte of a heap.
 #[derive(Debug, Clone)]
 pub(super) struct Occupancy {
-    bytes: RunMap<Tenancy>,
+    bytes: Runs<Tenancy, u64>,
     /// The first step of the latest submission that saved a copy.
     pub saved: Step,
 }
 
 impl Occupancy {
     pub fn new(size: u64) -> Self {
-        Self { bytes: RunMap::new(size, Tenancy::default()), saved: 0 }
+        Self { bytes: Runs::new(size, Tenancy::default()), saved: 0 }
     }
 
     /// The latest writes to `bytes` that `resource` did not make.
@@ -69,7 +70,7 @@ impl Occupancy {
         resource: ObjectKey,
         bytes: Range<u64>,
     ) -> impl Iterator<Item = Claim> {
-        let writes = self.bytes.get(bytes).filter_map(|(_, tenancy)| tenancy.written);
+        let writes = self.bytes.within(bytes).filter_map(|(_, tenancy)| tenancy.written);
         writes.filter(move |write| write.resource != resource)
     }
 
@@ -82,7 +83,7 @@ impl Occupancy {
         writes: bool,
     ) -> Option<Trespass> {
         let mut worst: Option<Trespass> = None;
-        self.bytes.update(bytes, |Tenancy { active, dirty, written }| {
+        self.bytes.update(bytes, |_, Tenancy { active, dirty, written }| {
             let other = active.replace(claim).filter(|other| other.resource != claim.resource);
             if let Some(other) = other {
                 let write =
@@ -104,12 +105,13 @@ impl Occupancy {
 
     /// An aliasing barrier's "after".
     pub fn activate(&mut self, claim: Claim, bytes: Range<u64>) {
-        self.bytes.update(bytes, |tenancy| (tenancy.active, tenancy.dirty) = (Some(claim), false));
+        self.bytes
+            .update(bytes, |_, tenancy| (tenancy.active, tenancy.dirty) = (Some(claim), false));
     }
 
     /// An aliasing barrier's "before".
     pub fn release(&mut self, resource: ObjectKey, bytes: Range<u64>) {
-        self.bytes.update(bytes, |tenancy| {
+        self.bytes.update(bytes, |_, tenancy| {
             if tenancy.active.is_some_and(|active| active.resource == resource) {
                 (tenancy.active, tenancy.dirty) = (None, false);
             }

@@ -28,7 +28,7 @@ impl Findings<'_> {
     pub fn sort(
         &mut self,
         key: ObjectKey,
-        index: Option<u64>,
+        index: Option<u32>,
         site: Site,
         found: Found,
     ) -> Result<(), Box<Report>> {
@@ -39,17 +39,16 @@ impl Findings<'_> {
         Ok(())
     }
 
-    pub fn advise(&mut self, key: ObjectKey, index: Option<u64>, site: Site, found: Found) {
+    pub fn advise(&mut self, key: ObjectKey, index: Option<u32>, site: Site, found: Found) {
         let occasion = (discriminant(&found.finding), std::ptr::from_ref(site).addr());
         if self.advice.given.insert(occasion) {
             self.advice.pending.push(self.report(key, index, site, found));
         }
     }
 
-    fn report(&self, key: ObjectKey, index: Option<u64>, location: Site, found: Found) -> Report {
+    fn report(&self, key: ObjectKey, index: Option<u32>, location: Site, found: Found) -> Report {
         let Found { finding, cause } = found;
-        let subresource = index.and_then(|index| u32::try_from(index).ok());
-        Report { finding, resource: self.name(key), subresource, location, cause }
+        Report { finding, resource: self.name(key), subresource: index, location, cause }
     }
 
     pub fn name(&self, key: ObjectKey) -> String {

@@ -13,7 +13,7 @@
 //! | What is known to have finished? | `clock` |
 //! | Who else may be using this? | `races` |
 //!
-//! All of these are stored as runs of equal values (`run_map`), so the cost follows how much the
+//! All of these are stored as [`Runs`](douze_types::Runs) of equal values, so the cost follows how much the
 //! parts of a resource differ, and not how many there are. Only `layer` and `recording` know of the
 //! rest of the front end.
 
@@ -30,7 +30,6 @@ mod races;
 mod recording;
 mod replay;
 mod report;
-mod run_map;
 mod shadow;
 mod submission;
 mod tracked;

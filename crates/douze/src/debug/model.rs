@@ -108,11 +108,10 @@ impl Model {
 
     pub fn remove(&mut self, key: ObjectKey) {
         if let Some(shadow) = self.shadows.remove(key) {
-            let subresources = &shadow.state.subresources;
-            for (index, tracked) in subresources.get(subresources.all()) {
+            for (run, tracked) in shadow.state.subresources.iter() {
                 if let Some([before, after]) = tracked.open_split().map(Split::states) {
                     let found = Finding::SplitNeverEnded { before, after }.after(tracked.cause);
-                    self.findings().advise(key, Some(index), tracked.cause.location, found);
+                    self.findings().advise(key, Some(run.start), tracked.cause.location, found);
                 }
             }
         }
@@ -237,11 +236,11 @@ impl Model {
         site: Site,
     ) -> Result<(), Box<Report>> {
         let Some(shadow) = self.shadows.get(key) else { return Ok(()) };
-        let states = shadow.indices(access.part).flat_map(|run| shadow.state.subresources.get(run));
-        let wrong_state =
-            states.filter(|_| !shadow.desc.is_buffer()).find_map(|(index, tracked)| {
-                Some((Some(index), tracked.check_cpu_access(&shadow.rules).err()?))
-            });
+        let states =
+            shadow.indices(access.part).flat_map(|run| shadow.state.subresources.within(run));
+        let wrong_state = states.filter(|_| !shadow.desc.is_buffer()).find_map(|(run, tracked)| {
+            Some((Some(run.start), tracked.check_cpu_access(&shadow.rules).err()?))
+        });
         let race = || {
             let (index, race) = shadow.race(&self.cpu, access)?;
             Some((index, Finding::CpuRace { queue: race.queue_type }.after(race.cause)))

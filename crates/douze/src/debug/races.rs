@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use douze_types::CommandListType;
+use douze_types::{CommandListType, Runs};
 
 use super::clock::Clock;
 use super::event::Coverage;
 use super::report::Cause;
-use super::run_map::RunMap;
 
 /// A queue, and the number of one of its submissions.
 #[derive(Debug, Clone, Copy)]
@@ -30,7 +29,7 @@ struct Touch {
 struct Lane {
     latest: Turn,
     writes: bool,
-    touches: RunMap<Option<Touch>>,
+    touches: Runs<Option<Touch>, u64>,
 }
 
 /// A use that may overlap in time with the one being checked.
@@ -66,8 +65,8 @@ impl History {
         let mut running =
             conflicting.filter(|lane| lane.latest.serial > known.get(lane.latest.queue));
         running.find_map(|Lane { latest, touches, .. }| {
-            touches.get(range.clone()).find_map(|(position, touch)| {
-                let Touch { serial, cause, coverage } = (*touch)?;
+            touches.within(range.clone()).find_map(|(Range { start: position, .. }, touch)| {
+                let Touch { serial, cause, coverage } = touch?;
                 (serial > known.get(latest.queue) && coverage.surely_meets(new.coverage))
                     .then_some(Race { position, queue_type: latest.queue_type, cause })
             })
@@ -84,13 +83,14 @@ impl History {
     ) {
         let is_ours = |lane: &Lane| lane.latest.queue == turn.queue && lane.writes == writes;
         let index = self.lanes.iter().position(is_ours).unwrap_or_else(|| {
-            self.lanes.push(Lane { latest: turn, writes, touches: RunMap::new(len, None) });
+            self.lanes.push(Lane { latest: turn, writes, touches: Runs::new(len, None) });
             self.lanes.len() - 1
         });
         let Lane { latest, touches, .. } = &mut self.lanes[index];
         if std::mem::replace(latest, turn).serial != turn.serial {
             let finished = finished.get(turn.queue);
-            touches.update(0..len, |touch| *touch = touch.filter(|touch| touch.serial > finished));
+            touches
+                .update(0..len, |_, touch| *touch = touch.filter(|touch| touch.serial > finished));
         }
         touches.set(range, Some(Touch { serial: turn.serial, cause, coverage }));
     }

@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use douze_map::LayoutRule;
-use douze_types::{CheckedDesc, ResourceStates, StateRules, SubresourceRange};
+use douze_types::{CheckedDesc, ResourceStates, Runs, StateRules, SubresourceRange};
 
 use super::aliasing::Placement;
 use super::clock::Clock;
 use super::event::{Access, Coverage, Part, Transition};
 use super::races::{Footprint, History, Race};
 use super::report::{Cause, CauseKind, Found, Site, Verdict};
-use super::run_map::RunMap;
 use super::submission::Step;
 use super::tracked::{Phase, Tracked};
 
@@ -30,9 +29,9 @@ pub(super) struct Shadow {
 /// The part of a shadow that a refused submission must leave as it was.
 #[derive(Debug, Clone)]
 pub(super) struct ResourceState {
-    pub subresources: RunMap<Tracked>,
+    pub subresources: Runs<Tracked>,
     /// For a placed target: why each subresource holds no valid data, where it holds none.
-    pub invalid: Option<RunMap<Option<Cause>>>,
+    pub invalid: Option<Runs<Option<Cause>>>,
     /// The latest UAV barrier that named the resource.
     pub uav_step: Step,
 }
@@ -46,21 +45,21 @@ impl Shadow {
         initial: Phase,
         created: Site,
     ) -> Self {
-        let count = desc.subresource_count().into();
+        let count = desc.subresource_count();
         let invalid = (placement.is_some() && desc.is_target())
-            .then(|| RunMap::new(count, Some(CauseKind::Creation.at(created))));
-        let subresources = RunMap::new(count, Tracked::new(initial, created));
+            .then(|| Runs::new(count, Some(CauseKind::Creation.at(created))));
+        let subresources = Runs::new(count, Tracked::new(initial, created));
         let state = ResourceState { subresources, invalid, uav_step: 0 };
         Self { desc, rules, layouts, placement, state, saved: 0, history: History::default() }
     }
 
     /// The runs of subresource indices in `part`.
-    pub fn indices(&self, part: Part) -> impl Iterator<Item = Range<u64>> + use<> {
+    pub fn indices(&self, part: Part) -> impl Iterator<Item = Range<u32>> + use<> {
         let range = match part {
             Part::Subresources(range) => range,
             Part::Bytes { .. } => self.desc.all_subresources(),
         };
-        index_runs(range, self.desc.mip_count(), self.desc.array_size())
+        self.desc.index_runs(range)
     }
 
     /// The number of positions in `history`.
@@ -84,18 +83,20 @@ impl Shadow {
             (Part::Subresources(_), _) => self.desc.is_buffer().then_some(0..self.desc.width),
         };
         let known = self.indices(access.part).filter(move |_| coverage != Coverage::Unknown);
-        known.map(move |indices| (bytes.clone().unwrap_or(indices), footprint))
+        known.map(move |indices| {
+            (bytes.clone().unwrap_or(indices.start.into()..indices.end.into()), footprint)
+        })
     }
 
     /// A use that may run at the same time as `access`, and the subresource if this is a texture.
     #[inline]
-    pub fn race(&self, known: &Clock, access: Access) -> Option<(Option<u64>, Race)> {
+    pub fn race(&self, known: &Clock, access: Access) -> Option<(Option<u32>, Race)> {
         if self.history.has_finished(known) {
             return None;
         }
         let mut footprints = self.footprints(access);
         let race = footprints.find_map(|(range, new)| self.history.race(known, range, new))?;
-        Some(((!self.desc.is_buffer()).then_some(race.position), race))
+        Some(((!self.desc.is_buffer()).then_some(race.position as u32), race))
     }
 
     pub fn range_of(&self, transition: Transition) -> SubresourceRange {
@@ -114,27 +115,12 @@ impl Shadow {
 /// decides whether it ends the submission.
 #[inline]
 pub(super) fn each_run<V: Copy + PartialEq, E>(
-    map: &mut RunMap<V>,
-    mut indices: impl Iterator<Item = Range<u64>>,
+    map: &mut Runs<V>,
+    mut indices: impl Iterator<Item = Range<u32>>,
     mut step: impl FnMut(&mut V) -> Verdict,
-    mut sort: impl FnMut(u64, Found) -> Result<(), E>,
+    mut sort: impl FnMut(u32, Found) -> Result<(), E>,
 ) -> Result<(), E> {
     indices.try_for_each(|run| {
-        map.try_update(run, |index, value| step(value).or_else(|found| sort(index, found)))
-    })
-}
-
-/// The indices of `range` in a resource of `mips` mips and `slices` slices, in as few runs as a
-/// box allows.
-fn index_runs(range: SubresourceRange, mips: u32, slices: u32) -> impl Iterator<Item = Range<u64>> {
-    let joined_slices = if range.mip_count == mips { range.slice_count } else { 1 };
-    let joined_planes =
-        if (range.mip_count, joined_slices) == (mips, slices) { range.plane_count } else { 1 };
-    let len = u64::from(range.mip_count * joined_slices * joined_planes);
-    range.planes().step_by(joined_planes.max(1) as usize).flat_map(move |plane| {
-        range.slices().step_by(joined_slices.max(1) as usize).map(move |slice| {
-            let start = u64::from(range.first_mip + (slice + plane * slices) * mips);
-            start..start + len
-        })
+        map.try_update(run, |run, value| step(value).or_else(|found| sort(run.start, found)))
     })
 }
