@@ -15,6 +15,7 @@ scenarios![
     a_chain_of_parked_queues_runs_in_order,
     callbacks_run_for_gpu_signals_cpu_signals_and_past_values,
     a_later_call_sees_an_earlier_calls_writes_with_no_barrier,
+    small_copies_in_separate_calls_keep_their_order,
     three_queues_hand_a_buffer_on_with_fences_alone,
     a_dropped_queue_still_runs_its_parked_work,
     a_queue_goes_on_when_the_fence_that_it_waits_for_is_gone,
@@ -154,6 +155,38 @@ fn a_later_call_sees_an_earlier_calls_writes_with_no_barrier(gpu: &Gpu) -> Resul
     gpu.submit(|list| list.copy_buffer_region(&a, 0, &upload, 0, size))?;
     gpu.submit(|list| list.copy_buffer_region(&b, 0, &a, 0, size))?;
     assert!(gpu.read_buffer(&b)? == bytes);
+    Ok(())
+}
+
+fn small_copies_in_separate_calls_keep_their_order(gpu: &Gpu) -> Result<()> {
+    let (mut random, gate) = (fastrand::Rng::with_seed(5), gpu.device.create_fence(0));
+    let mut model = [pattern(1, 4096), pattern(2, 4096), pattern(3, 4096)];
+    let buffers = [gpu.buffer(4096)?, gpu.buffer(4096)?, gpu.buffer(4096)?];
+    for (buffer, bytes) in buffers.iter().zip(&model) {
+        gpu.queue.upload_buffer(buffer, 0, bytes)?;
+    }
+    // Parked, the calls reach the GPU back to back. Most are disjoint, and some are not.
+    gpu.queue.wait(&gate, 1)?;
+    for _ in 0..300 {
+        let (source, size) = (random.usize(..3), random.usize(1..64));
+        let (destination, [from, to]) =
+            ((source + random.usize(1..3)) % 3, [0; 2].map(|_| random.usize(..4000)));
+        let bytes = model[source][from..][..size].to_vec();
+        model[destination][to..][..size].copy_from_slice(&bytes);
+        gpu.submit(|list| {
+            list.copy_buffer_region(
+                &buffers[destination],
+                to as u64,
+                &buffers[source],
+                from as u64,
+                size as u64,
+            );
+        })?;
+    }
+    gate.signal(1)?;
+    for (buffer, bytes) in buffers.iter().zip(&model) {
+        assert!(gpu.read_buffer(buffer)? == *bytes);
+    }
     Ok(())
 }
 

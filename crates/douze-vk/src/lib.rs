@@ -20,6 +20,7 @@ mod query;
 mod queue;
 mod requirements;
 mod sparse;
+mod unfenced;
 
 pub use adapter::{Adapter, AdapterInfo};
 pub use commands::{CommandPool, OneShots};
@@ -37,3 +38,4 @@ pub use queue::{Points, Queue, Role};
 pub use raw_window_handle;
 pub use requirements::Requirements;
 pub use sparse::AddressSpace;
+pub use unfenced::{PlainCopy, Span};

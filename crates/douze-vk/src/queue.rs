@@ -8,7 +8,8 @@ use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage, QueueF
 use douze_map::{Capabilities, Dependency, Scope};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
-use crate::{Context, Device, Error, Result, Ticket};
+use crate::unfenced::Unfenced;
+use crate::{Context, Device, Error, PlainCopy, Result, Ticket};
 
 pub(crate) const MAX_QUEUES: usize = Role::ALL.len();
 
@@ -104,8 +105,8 @@ pub struct Queue {
     flags: QueueFlags,
     timeline: vk::Semaphore,
     pool: vk::CommandPool,
-    /// Ends every submission: one barrier that shows all its writes to later work and to the host.
-    epilogue: vk::CommandBuffer,
+    /// One barrier that shows all writes to later work and to the host.
+    barrier: vk::CommandBuffer,
     submitted: AtomicU64,
     /// The newest value that the timeline is known to have reached.
     completed: AtomicU64,
@@ -116,6 +117,7 @@ struct State {
     raw: vk::Queue,
     /// What the next command buffers run after without waiting on a semaphore.
     ordered_after: Points,
+    unfenced: Unfenced,
     buffers: Vec<vk::CommandBufferSubmitInfo<'static>>,
 }
 
@@ -132,10 +134,15 @@ impl Queue {
             flags: device.capabilities().queue_families[family as usize].queue_flags,
             timeline: vk::Semaphore::null(),
             pool: vk::CommandPool::null(),
-            epilogue: vk::CommandBuffer::null(),
+            barrier: vk::CommandBuffer::null(),
             submitted: AtomicU64::new(0),
             completed: AtomicU64::new(0),
-            state: Mutex::new(State { raw, ordered_after: Points::START, buffers: Vec::new() }),
+            state: Mutex::new(State {
+                raw,
+                ordered_after: Points::START,
+                unfenced: Unfenced::default(),
+                buffers: Vec::new(),
+            }),
         };
         if let Err(error) = queue.create_objects(device.raw()) {
             // SAFETY: nothing has been submitted, and null handles are ignored.
@@ -161,7 +168,7 @@ impl Queue {
         self.pool =
             unsafe { raw.create_command_pool(&info, None) }.context("vkCreateCommandPool")?;
         // SAFETY: the pool is new, and no other thread has it.
-        self.epilogue = unsafe { crate::commands::allocate(raw, self.pool) }?;
+        self.barrier = unsafe { crate::commands::allocate(raw, self.pool) }?;
 
         let destination = Scope::ALL | Scope::new(Stage::HOST, Access::HOST_READ);
         let barrier = [Dependency { destination, ..Dependency::FULL }.memory_barrier()];
@@ -170,9 +177,9 @@ impl Queue {
             .flags(vk::CommandBufferUsageFlags::SIMULTANEOUS_USE);
         // SAFETY: the buffer is new, and every family has the stages ALL_COMMANDS and HOST.
         unsafe {
-            raw.begin_command_buffer(self.epilogue, &begin).context("vkBeginCommandBuffer")?;
-            raw.cmd_pipeline_barrier2(self.epilogue, &dependency);
-            raw.end_command_buffer(self.epilogue).context("vkEndCommandBuffer")
+            raw.begin_command_buffer(self.barrier, &begin).context("vkBeginCommandBuffer")?;
+            raw.cmd_pipeline_barrier2(self.barrier, &dependency);
+            raw.end_command_buffer(self.barrier).context("vkEndCommandBuffer")
         }
     }
 
@@ -180,7 +187,7 @@ impl Queue {
     ///
     /// The queue belongs to `raw`, and its work is over.
     pub(crate) unsafe fn close(self, raw: &ash::Device) {
-        // SAFETY: the epilogue is not pending (00041).
+        // SAFETY: the barrier is not pending (00041).
         unsafe { raw.destroy_command_pool(self.pool, None) };
         // SAFETY: no pending batch names the timeline (01137).
         unsafe { raw.destroy_semaphore(self.timeline, None) };
@@ -203,9 +210,10 @@ impl Queue {
         MutexGuard::map(self.state.lock(), |state| &mut state.raw)
     }
 
-    /// Whether the next work on the queue runs after `points` without waiting on a semaphore.
+    /// Whether the next work on the queue runs after `points` with no wait or barrier of its own.
     pub fn is_ordered_after(&self, points: Points) -> bool {
-        self.state.lock().ordered_after.covers(points)
+        let state = self.state.lock();
+        state.ordered_after.covers(points) && !state.unfenced.must_precede(None)
     }
 
     /// Notes a batch that signals `value` and comes after `waited`.
@@ -308,6 +316,37 @@ impl Device {
         binary: Option<[vk::Semaphore; 2]>,
         ticket: &mut Ticket,
     ) -> Result<Points> {
+        // SAFETY: the caller's contract.
+        unsafe { self.submit_batch(role, after, buffers, binary, None, ticket) }
+    }
+
+    /// Like [`submit`](Self::submit), but the barrier is left to the first later submission that
+    /// needs it.
+    ///
+    /// # Safety
+    ///
+    /// As for `submit`, and `copy` describes all that `buffer` does.
+    pub unsafe fn submit_copy(
+        &self,
+        role: Role,
+        after: Points,
+        buffer: vk::CommandBuffer,
+        copy: &PlainCopy,
+        ticket: &mut Ticket,
+    ) -> Result<Points> {
+        // SAFETY: the caller's contract.
+        unsafe { self.submit_batch(role, after, [buffer], None, Some(copy), ticket) }
+    }
+
+    unsafe fn submit_batch(
+        &self,
+        role: Role,
+        after: Points,
+        buffers: impl IntoIterator<Item = vk::CommandBuffer>,
+        binary: Option<[vk::Semaphore; 2]>,
+        copy: Option<&PlainCopy>,
+        ticket: &mut Ticket,
+    ) -> Result<Points> {
         if self.is_lost() {
             return Err(Error::DeviceLost);
         }
@@ -326,7 +365,13 @@ impl Device {
             self.timelines(after, state.ordered_after).chain(binary(0)).map(on).collect();
         let signals: ArrayVec<_, 2> =
             [(queue.timeline, last + 1)].into_iter().chain(binary(1)).map(on).collect();
-        let buffers = buffers.into_iter().chain([queue.epilogue]);
+        // Work that the host has seen finish is visible to all that it submits afterwards.
+        if queue.completed.load(Ordering::Acquire) >= last {
+            state.unfenced.clear();
+        }
+        let first = state.unfenced.must_precede(copy).then_some(queue.barrier);
+        let buffers =
+            first.into_iter().chain(buffers).chain(copy.is_none().then_some(queue.barrier));
         state.buffers.clear();
         state
             .buffers
@@ -342,6 +387,10 @@ impl Device {
         self.check("vkQueueSubmit2", result)?;
         let done = queue.advance(last + 1, after);
         state.ordered_after |= done;
+        if first.is_some() {
+            state.unfenced.clear();
+        }
+        state.unfenced.add(copy);
         ticket.include(done);
         Ok(done)
     }

@@ -1,10 +1,11 @@
 //! Device memory.
 //!
 //! gpu-allocator supplies large [blocks](block), each spanned by one `VkBuffer`. [Pools](pool)
-//! carve them up in constant time. Pools live in [arenas](arena), each with its own lock, and a
-//! thread moves to another arena when it meets another thread. Memory that must start as zeros
+//! carve them up in constant time. Pools live in [arenas](arena), each with its own lock, so
+//! that threads need not meet. Memory that must start as zeros
 //! waits in its arena until the next [initialisation](initialize) batch.
 
+mod allocation;
 mod arena;
 mod block;
 mod budget;
@@ -17,13 +18,13 @@ use std::sync::{Arc, OnceLock};
 use ash::vk;
 use parking_lot::Mutex;
 
-pub use arena::Allocation;
+pub use allocation::Allocation;
 pub use block::BufferRange;
 pub use budget::MemoryUsage;
 pub use initialize::{ImageStart, Zeroing};
 pub use types::MemoryKind;
 
-use self::arena::{Arena, Arenas};
+use self::arena::Arenas;
 use self::block::BlockSource;
 use self::initialize::Initializer;
 use self::types::Preferences;
@@ -157,6 +158,6 @@ impl Memory {
 
     /// Gives every empty block back to the driver.
     pub fn trim(&self) {
-        self.arenas.iter().for_each(|arena| Arena::trim(arena));
+        self.arenas.iter().for_each(|arena| arena.trim());
     }
 }

@@ -1,10 +1,12 @@
 //! Carves ranges out of blocks, in constant time, with a TLSF allocator per block.
 
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use offset_allocator::ext::min_allocator_size;
 
-use super::block::{Block, MIN_BLOCK_SIZE};
+use super::arena::Home;
+use super::block::MIN_BLOCK_SIZE;
 
 const FIRST_BLOCK_SIZE: u64 = 8 << 20;
 const MAX_BLOCK_SIZE: u64 = 256 << 20;
@@ -19,7 +21,7 @@ pub(super) struct RangeId {
 }
 
 struct Slot {
-    block: Arc<Block>,
+    home: Arc<Home>,
     ranges: offset_allocator::Allocator,
     live: u32,
 }
@@ -54,7 +56,7 @@ impl Pool {
 
     /// The block, offset and id of a new range, if some block has room.
     #[inline]
-    pub fn carve(&mut self, size: u64, alignment: u64) -> Option<(&Arc<Block>, u64, RangeId)> {
+    pub fn carve(&mut self, size: u64, alignment: u64) -> Option<(NonNull<Home>, u64, RangeId)> {
         let units = self.units(size, alignment);
         let (index, node) = loop {
             let index = self.too_large.iter().position(|&too_large| units < too_large)?;
@@ -68,12 +70,12 @@ impl Pool {
         self.spare = self.spare.filter(|&spare| spare as usize != index);
         let start = u64::from(node.offset) << self.unit_shift;
         let offset = (start + alignment - 1) & !(alignment - 1);
-        Some((&slot.block, offset, RangeId { slot: index as u32, node }))
+        Some((NonNull::from(&*slot.home), offset, RangeId { slot: index as u32, node }))
     }
 
     /// Frees a range. Returns a block that the pool no longer wants, to drop outside any lock.
     #[inline]
-    pub fn free(&mut self, id: RangeId) -> Option<Arc<Block>> {
+    pub fn free(&mut self, id: RangeId) -> Option<Arc<Home>> {
         let slot = self.slots[id.slot as usize].as_mut()?;
         slot.ranges.free(id.node);
         slot.live -= 1;
@@ -82,7 +84,8 @@ impl Pool {
             return None;
         }
         let other = self.spare.replace(id.slot)?;
-        let size = |index: u32| self.slots[index as usize].as_ref().map(|slot| slot.block.size);
+        let size =
+            |index: u32| self.slots[index as usize].as_ref().map(|slot| slot.home.block.size);
         let (kept, released) =
             if size(other) <= size(id.slot) { (other, id.slot) } else { (id.slot, other) };
         self.spare = Some(kept);
@@ -90,7 +93,7 @@ impl Pool {
     }
 
     /// Gives up the empty block, if there is one.
-    pub fn trim(&mut self) -> Option<Arc<Block>> {
+    pub fn trim(&mut self) -> Option<Arc<Home>> {
         let spare = self.spare.take()?;
         self.remove(spare)
     }
@@ -107,24 +110,24 @@ impl Pool {
     }
 
     /// Adds a block. The caller carves from it at once.
-    pub fn add(&mut self, block: Block) {
-        let units = block.size >> self.unit_shift;
+    pub fn add(&mut self, home: Arc<Home>) {
+        let units = home.block.size >> self.unit_shift;
         let nodes = units.min(MAX_RANGES) as u32 + 2;
-        self.held += block.size;
+        self.held += home.block.size;
         let ranges = offset_allocator::Allocator::with_max_allocs(units as u32, nodes);
         let index = self.slots.iter().position(Option::is_none).unwrap_or_else(|| {
             self.slots.push(None);
             self.too_large.push(0);
             self.slots.len() - 1
         });
-        self.slots[index] = Some(Slot { block: Arc::new(block), ranges, live: 0 });
+        self.slots[index] = Some(Slot { home, ranges, live: 0 });
         self.too_large[index] = u32::MAX;
     }
 
-    fn remove(&mut self, index: u32) -> Option<Arc<Block>> {
+    fn remove(&mut self, index: u32) -> Option<Arc<Home>> {
         let slot = self.slots[index as usize].take()?;
         self.too_large[index as usize] = 0;
-        self.held -= slot.block.size;
-        Some(slot.block)
+        self.held -= slot.home.block.size;
+        Some(slot.home)
     }
 }

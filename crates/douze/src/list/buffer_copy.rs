@@ -2,6 +2,7 @@
 
 use ash::vk;
 use douze_types::ResourceStates;
+use douze_vk::{PlainCopy, Span};
 
 use super::{CommandList, Part, Recorder, TRANSFER_WRITE};
 use crate::{Resource, Result, UsageError};
@@ -76,7 +77,9 @@ impl Recorder {
             || copies.resources != resources
             || copies.regions.len() == MAX_REGIONS
         {
-            self.commands();
+            if self.has_barriers() || self.has_commands || !copies.regions.is_empty() {
+                self.commands();
+            }
             // No region of one command may read what another writes (00117).
             let (source_size, size) = (source.desc().width as i64, destination.desc().width as i64);
             let are_apart =
@@ -87,6 +90,28 @@ impl Recorder {
         let region = vk::BufferCopy { src_offset: read.offset, dst_offset: written.offset, size };
         self.copies.regions.push(region);
         Ok(())
+    }
+
+    /// What the list touches, if the pending copies are all of it and the CPU cannot see them.
+    pub(super) fn plain_copy(&self) -> Option<PlainCopy> {
+        let [source, destination] = &self.recording.resources[..] else { return None };
+        let span = |resource: &Resource, offset: fn(&vk::BufferCopy) -> u64| {
+            let (memory, at) = resource.memory()?;
+            let in_memory = |offset| offset - resource.0.bytes.offset + at + memory.offset();
+            let regions = self.copies.regions.iter();
+            let start = regions.clone().map(offset).min()?;
+            let end = regions.map(|region| offset(region) + region.size).max()?;
+            Some(Span { memory: memory.memory(), start: in_memory(start), end: in_memory(end) })
+        };
+        let is_plain = !self.has_commands
+            && !self.has_barriers()
+            && self.copies.resources == [source.id(), destination.id()]
+            && destination.memory()?.0.mapped().is_null();
+        if !is_plain {
+            return None;
+        }
+        let read = span(source, |region| region.src_offset)?;
+        Some(PlainCopy { read, written: span(destination, |region| region.dst_offset)? })
     }
 
     #[inline]

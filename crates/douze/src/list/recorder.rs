@@ -57,6 +57,8 @@ pub(crate) struct Recorder {
     pub queries: Queries,
     /// Whether the current segment has an aliasing barrier, before which memory had other owners.
     pub(super) has_aliased: bool,
+    /// Whether any command has reached Vulkan.
+    pub(super) has_commands: bool,
     /// Whether the last draws' render pass is still open.
     pub is_in_pass: bool,
     /// Makes the next draw or dispatch record all of its state again. Set it after recording a
@@ -82,6 +84,7 @@ impl Recorder {
             events: Events::default(),
             queries: Queries::default(),
             has_aliased: false,
+            has_commands: false,
             is_in_pass: false,
             has_lost_state: true,
         }
@@ -99,6 +102,7 @@ impl Recorder {
         self.recording.late.get_mut().start(&mut lease.store.sets);
         self.lease = Some(lease);
         self.retained.clear();
+        self.has_commands = false;
         self.batch.restart();
         self.writes.clear();
         self.copies.clear();
@@ -111,8 +115,11 @@ impl Recorder {
     pub(super) fn finish(&mut self) -> Result<Recording> {
         self.finish_queries()?;
         self.name_transitioned()?;
-        // The next list of the same submission may write the same memory.
-        self.order_earlier_writes();
+        self.recording.plain_copy = self.plain_copy();
+        if self.recording.plain_copy.is_none() {
+            // The next list of the same submission may write the same memory.
+            self.order_earlier_writes();
+        }
         self.end_segment()?;
         Ok(std::mem::take(&mut self.recording))
     }
@@ -251,6 +258,7 @@ impl Recorder {
     /// The command buffer, outside any render pass, with all that was put off recorded into it.
     #[inline]
     pub fn commands(&mut self) -> vk::CommandBuffer {
+        self.has_commands = true;
         self.end_pass();
         self.flush_copies();
         self.flush_barriers();

@@ -99,10 +99,28 @@ impl Execution {
     fn submit_segments(&mut self, shared: &Shared, after: &mut Points) -> Result<()> {
         *after |= shared.memory.initialize()?;
         *after = self.recordings.iter().fold(*after, |after, recording| after | recording.after);
-        let segments = self.recordings.iter().flat_map(|recording| &recording.segments);
+        let segments = self.recordings.iter().flat_map(|recording| {
+            recording.segments.iter().map(|segment| (segment, recording.plain_copy.as_ref()))
+        });
         let segments: SmallVec<[_; 8]> = segments.skip(self.submitted).collect();
-        for run in segments.chunk_by(|a, b| a.role == b.role) {
-            *after = submit_run(shared, run, *after, &mut self.ticket)?;
+        // A plain copy has no barrier of its own for the next list's writes, so it ends its run.
+        for run in segments.chunk_by(|a, b| a.0.role == b.0.role && a.1.is_none()) {
+            *after = match *run {
+                // SAFETY: as in `submit_run`, and the recorder found that it is just this copy.
+                [(segment, Some(copy))] => unsafe {
+                    shared.vk.submit_copy(
+                        segment.role,
+                        *after,
+                        segment.buffer,
+                        copy,
+                        &mut self.ticket,
+                    )
+                }?,
+                _ => {
+                    let run: SmallVec<[_; 8]> = run.iter().map(|&(segment, _)| segment).collect();
+                    submit_run(shared, &run, *after, &mut self.ticket)?
+                }
+            };
             self.end = *after;
             self.submitted += run.len();
         }

@@ -22,12 +22,24 @@ impl Resource {
     /// Copies `data` into a mappable buffer at `offset`.
     #[track_caller]
     pub fn write(&self, offset: u64, data: &[u8]) -> Result<()> {
+        self.write_with(offset, data, <*mut u8>::copy_from)
+    }
+
+    /// Like [`write`](Self::write), through a function with the contract of `copy_from`.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn write_with(
+        &self,
+        offset: u64,
+        data: &[u8],
+        copy: unsafe fn(*mut u8, *const u8, usize),
+    ) -> Result<()> {
         let to = self.mapped(offset, data.len())?;
         self.check_cpu_access(Part::Bytes([offset, data.len() as u64]), true)?;
         let _lock = self.lock_cpu_access();
         // SAFETY: the range is mapped and within the buffer, no reference to it is ever handed
         // out, and the lock keeps other safe calls away.
-        unsafe { to.as_ptr().copy_from(data.as_ptr(), data.len()) };
+        unsafe { copy(to.as_ptr(), data.as_ptr(), data.len()) };
         Ok(())
     }
 

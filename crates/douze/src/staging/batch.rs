@@ -29,8 +29,10 @@ impl Batch {
             HeapType::Upload => ResourceStates::GENERIC_READ,
             _ => ResourceStates::COPY_DEST,
         };
+        // The CPU writes video memory as fast as system memory, and the GPU reads it faster.
+        let in_video_memory = heap_type == HeapType::Upload && device.profile().gpu_upload;
         let staging = device.create_committed_resource(
-            heap_type,
+            if in_video_memory { HeapType::GpuUpload } else { heap_type },
             HeapFlags::CREATE_NOT_ZEROED,
             &desc,
             state,

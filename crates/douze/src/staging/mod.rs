@@ -8,6 +8,7 @@ mod cpu_access;
 mod one_call;
 mod reader;
 mod texels;
+mod threads;
 mod uploader;
 
 pub use uploader::Uploader;

@@ -10,6 +10,7 @@ use douze_types::{
 
 use super::batch::{BATCH_SIZE, Batch};
 use super::texels::Texels;
+use super::threads::copy_on_threads;
 use crate::{CommandQueue, Fence, Resource, Result};
 
 /// With this many batches submitted, the GPU is the slower side and more would not help.
@@ -17,7 +18,8 @@ const MAX_IN_FLIGHT: usize = 3;
 
 /// Uploads many textures and buffers through one queue, which it may own or borrow.
 ///
-/// Each call copies its data to staging memory before it returns. Every 8 MiB go out as one
+/// Each call copies its data to staging memory before it returns, megabytes at a time on up to four
+/// threads. Every 8 MiB go out as one
 /// submission, which runs while the next is filled; with three unfinished, a call waits for the
 /// oldest. The rest goes out at [`submit`](Self::submit) or [`finish`](Self::finish), or when the
 /// uploader is dropped. A call with a wrong argument changes nothing.
@@ -136,7 +138,7 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
             let batch = self.batch_with_room(size)?;
             let from = batch.take(size);
             let (staging, recorder) = batch.recorder(Location::caller());
-            staging.write(from, chunk)?;
+            staging.write_with(from, chunk, copy_on_threads)?;
             recorder.copy_buffer((buffer, to), (staging, from), size)?;
         }
         Ok(())
@@ -195,7 +197,11 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
                     std::mem::replace(&mut piece.src, CopyEnd::Buffer(staged))
                 {
                     for (from, to, size) in piece.runs(given, staged) {
-                        staging.write(to, &data[from as usize..][..size as usize])?;
+                        staging.write_with(
+                            to,
+                            &data[from as usize..][..size as usize],
+                            copy_on_threads,
+                        )?;
                     }
                 }
                 recorder.copy(texels.texture, staging, &piece, std::mem::take(&mut initializes))?;

@@ -1,0 +1,202 @@
+//! A range of device memory, which returns to its arena when it is dropped.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use ash::vk;
+use slotmap::{DefaultKey, Key};
+
+use super::Request;
+use super::arena::{Home, State};
+use super::block::BufferRange;
+use super::initialize::{ImageStart, Pending};
+use super::pool::RangeId;
+use crate::{Context, Device, Owned, Result};
+
+/// A range of device memory. Dropped, it is reused once the work accepted until then is over.
+pub struct Allocation {
+    /// Alive for as long as this: a pool keeps a block that has ranges, and an allocation without
+    /// an `id` owns a reference. Counting references per range would double the cost of a buffer.
+    home: NonNull<Home>,
+    offset: u64,
+    size: u64,
+    /// `None` if the block is all its own.
+    id: Option<RangeId>,
+    pending: DefaultKey,
+    mappable: bool,
+    buried: bool,
+}
+
+// SAFETY: `home` stands for a shared reference, and a `Home` is `Send` and `Sync`.
+unsafe impl Send for Allocation {}
+// SAFETY: as above.
+unsafe impl Sync for Allocation {}
+
+impl Allocation {
+    /// Hands out the range `id` of a pool's block, or with no `id` the whole block.
+    #[inline]
+    pub(super) fn new(
+        state: &mut State,
+        home: NonNull<Home>,
+        offset: u64,
+        id: Option<RangeId>,
+        request: &Request,
+    ) -> Self {
+        let (size, mappable) = (request.size, request.kind.is_mappable());
+        let mut this =
+            Self { home, offset, size, id, pending: DefaultKey::null(), mappable, buried: false };
+        let range = this.buffer();
+        if request.zeroed && !mappable && range.buffer != vk::Buffer::null() {
+            this.pending =
+                state.pending.insert(Pending::Fill { range, size: size.next_multiple_of(4) });
+        }
+        state.used += size;
+        this
+    }
+
+    #[inline]
+    fn home(&self) -> &Home {
+        // SAFETY: see the field.
+        unsafe { self.home.as_ref() }
+    }
+
+    /// The device.
+    #[inline]
+    pub fn device(&self) -> &Arc<Device> {
+        &self.home().arena.device
+    }
+
+    /// The memory object, which may hold other allocations.
+    #[inline]
+    pub fn memory(&self) -> vk::DeviceMemory {
+        self.home().block.memory
+    }
+
+    /// The offset in [`memory`](Self::memory).
+    #[inline]
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// The bytes that were asked for.
+    #[inline]
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// The index of the memory type.
+    #[inline]
+    pub fn memory_type(&self) -> u32 {
+        self.home().block.memory_type
+    }
+
+    /// Whether nothing else is in [`memory`](Self::memory).
+    #[inline]
+    pub fn is_dedicated(&self) -> bool {
+        self.id.is_none()
+    }
+
+    /// The same bytes as part of a buffer, which is null in memory for images alone.
+    #[inline]
+    pub fn buffer(&self) -> BufferRange {
+        BufferRange { buffer: self.home().block.buffer, offset: self.offset }
+    }
+
+    /// The device address of [`buffer`](Self::buffer); 0 on a device without addresses.
+    #[inline]
+    pub fn address(&self) -> u64 {
+        if self.home().block.address == 0 { 0 } else { self.home().block.address + self.offset }
+    }
+
+    /// Where the CPU sees the first byte; null unless a mappable kind was asked for.
+    #[inline]
+    pub fn mapped(&self) -> *mut u8 {
+        match self.mappable {
+            true => self.home().block.mapped().wrapping_add(self.offset as usize),
+            false => std::ptr::null_mut(),
+        }
+    }
+
+    /// Tells debuggers what the memory and its buffer are called, if they are all its own.
+    pub fn set_name(&self, name: &str) {
+        if self.is_dedicated() {
+            // SAFETY: the block holds the memory.
+            unsafe { self.device().set_name(self.memory(), name) };
+            if self.home().block.buffer != vk::Buffer::null() {
+                // SAFETY: the block holds the buffer.
+                unsafe { self.device().set_name(self.home().block.buffer, name) };
+            }
+        }
+    }
+
+    /// Binds `image` at `offset` from the start of the allocation.
+    ///
+    /// # Safety
+    ///
+    /// The image is unbound, and its requirements are met there, within the allocation.
+    #[inline]
+    pub unsafe fn bind_image(&self, image: &Owned<vk::Image>, offset: u64) -> Result<()> {
+        let raw = self.device().raw();
+        // SAFETY: the caller's contract.
+        unsafe { raw.bind_image_memory(image.raw(), self.memory(), self.offset + offset) }
+            .context("vkBindImageMemory")
+    }
+
+    /// Creates a Vulkan buffer over just `size` bytes at `offset`, for the driver to bound.
+    ///
+    /// # Safety
+    ///
+    /// The range is within the allocation, is aligned to 256 bytes and suits buffers.
+    pub unsafe fn own_buffer(&self, offset: u64, size: u64) -> Result<Owned<vk::Buffer>> {
+        let (device, offset) = (self.device(), self.offset + offset);
+        let buffer = device.create_buffer(size, vk::BufferCreateFlags::empty())?;
+        // SAFETY: the caller's contract.
+        unsafe { device.raw().bind_buffer_memory(buffer.raw(), self.memory(), offset) }
+            .context("vkBindBufferMemory")?;
+        Ok(buffer)
+    }
+
+    /// Puts the image that is bound here into the next initialisation batch.
+    ///
+    /// # Safety
+    ///
+    /// `start` describes that image, which is dropped after this allocation.
+    #[inline]
+    pub(super) unsafe fn schedule(&mut self, start: ImageStart) {
+        let pending = self.home().arena.state.lock().pending.insert(Pending::Image(start));
+        self.pending = pending;
+    }
+
+    /// Zeroes mappable memory now, since a later fill would erase the CPU's first writes.
+    #[inline]
+    pub(super) fn zero_if_mapped(&self) {
+        if self.mappable {
+            // SAFETY: the range is mapped, and so new that nothing else reaches it.
+            unsafe { self.mapped().write_bytes(0, self.size as usize) };
+        }
+    }
+}
+
+impl Drop for Allocation {
+    #[inline]
+    fn drop(&mut self) {
+        let Home { arena, pool, .. } = self.home();
+        let mut state = arena.lock_to_free();
+        state.pending.remove(self.pending);
+        // A batch holds this lock until it is accepted, so idleness here means that none uses us.
+        if !self.buried && !arena.device.is_idle() {
+            drop(state);
+            // The graveyard may free the range, and with it the last hold on the device.
+            let device = arena.device.clone();
+            return device.bury(Box::new(Self { buried: true, ..*self }));
+        }
+        state.used -= self.size;
+        let unwanted = match self.id {
+            Some(id) => state.free(*pool, id),
+            // SAFETY: without an id, `home` came from `Arc::into_raw`, and this is its last use.
+            None => Some(unsafe { Arc::from_raw(self.home.as_ptr()) }),
+        };
+        drop(state);
+        drop(unwanted);
+    }
+}
