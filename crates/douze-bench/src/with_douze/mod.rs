@@ -1,6 +1,8 @@
 //! The workloads through douze's public API, as a renderer would write them.
 
 mod commands;
+mod descriptors;
+mod draws;
 mod frame_graph;
 mod resources;
 mod streaming;
@@ -104,6 +106,11 @@ impl Implementation for Gpu {
             Workload::Barriers(barriers) if barriers.tracked => self.tracked_barriers(*barriers),
             Workload::Barriers(barriers) => self.barriers(*barriers),
             Workload::CopyRecord => self.copy_record(),
+            Workload::CreateSrv => self.create_srv(),
+            Workload::CreateCbv => self.create_cbv(),
+            Workload::CopyDescriptors => self.copy_descriptors(),
+            Workload::DrawRecord => self.draw_record(),
+            Workload::Frame(clock) => self.frame(*clock),
             Workload::SubmitRoundtrip => self.submit_roundtrip(),
             Workload::SubmitPipelined => self.submit_pipelined(),
             Workload::CreateAndUse => self.create_and_use(),

@@ -103,7 +103,9 @@ impl Recorder {
             let end = regions.map(|region| offset(region) + region.size).max()?;
             Some(Span { memory: memory.memory(), start: in_memory(start), end: in_memory(end) })
         };
-        let is_plain = !self.has_commands
+        // A driver that skips outer barriers could skip the one that is put off.
+        let is_plain = !self.shared.vk.capabilities().skips_outer_barriers
+            && !self.has_commands
             && !self.has_barriers()
             && self.copies.resources == [source.id(), destination.id()]
             && destination.memory()?.0.mapped().is_null();
