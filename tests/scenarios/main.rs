@@ -10,6 +10,8 @@ mod depth_copies;
 mod descriptors;
 mod drawing;
 mod enhanced_barriers;
+mod feedback_maps;
+mod feedback_writes;
 mod fences;
 mod format_sweep;
 mod heaps;
@@ -22,8 +24,10 @@ mod pipeline_errors;
 mod planner;
 mod random_copies;
 mod reserved_buffers;
+mod reserved_textures;
 mod resolves;
 mod shader_hazards;
+mod streaming;
 mod swap_chain;
 mod texture_copies;
 mod timestamps;
@@ -63,9 +67,15 @@ fn main() {
         format_sweep::SCENARIOS,
         uploads::SCENARIOS,
         reserved_buffers::SCENARIOS,
+        feedback_maps::SCENARIOS,
+        feedback_writes::SCENARIOS,
         fences::SCENARIOS,
         barriers::SCENARIOS,
         clears::SCENARIOS,
+        depth_copies::SCENARIOS,
+        feedback_writes::SCENARIOS,
+        fences::SCENARIOS,
+        format_sweep::SCENARIOS,
         heaps::SCENARIOS,
         interop::SCENARIOS,
         lifetime::SCENARIOS,
@@ -73,5 +83,7 @@ fn main() {
         resolves::SCENARIOS,
         views::SCENARIOS,
         views_in_shaders::SCENARIOS,
+        reserved_textures::SCENARIOS,
+        streaming::SCENARIOS,
     ]);
 }

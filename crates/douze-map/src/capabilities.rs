@@ -32,6 +32,8 @@ pub struct Capabilities {
     /// A driver fault: a barrier that starts or ends a command buffer is skipped, so drawing can
     /// still be under way when the next buffer reaches the same memory through another resource.
     pub skips_outer_barriers: bool,
+    /// Drawing to a sparse image ignores its division into tiles, so pixels land in other places.
+    pub draws_past_sparse_tiles: bool,
 }
 
 bitflags::bitflags! {

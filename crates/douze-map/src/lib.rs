@@ -19,6 +19,7 @@ mod profile;
 mod reference;
 mod resolve;
 mod sparse;
+mod transcode;
 mod view;
 
 pub use barrier::*;
@@ -34,4 +35,5 @@ pub use present::*;
 pub use profile::*;
 pub use resolve::*;
 pub use sparse::*;
+pub use transcode::*;
 pub use view::*;

@@ -53,6 +53,9 @@ rule_errors! {
         NotReservable { format: Format, dimension: ResourceDimension, samples: u32 } => "TILE-3",
             "this device cannot reserve a {format} {dimension} with {samples} sample(s); check \
              the format's TILED support, or create it committed or placed";
+        ReservedTarget => "TILE-3",
+            "this driver cannot draw to a reserved texture; remove ALLOW_RENDER_TARGET and \
+             ALLOW_DEPTH_STENCIL, or create it committed or placed";
         ReservedVolumeTarget => "TILE-3",
             "Vulkan cannot draw to the slices of a reserved TEXTURE3D; remove \
              ALLOW_RENDER_TARGET and write it through an unordered access view";
@@ -124,7 +127,7 @@ pub fn plan_image(
     allow_uses(&mut plan, desc, support.image, features)?;
     check_size(&plan, desc, &capabilities.limits)?;
     plan.flags |= shape_flags(&plan, &capabilities.limits);
-    plan.flags |= binding_flags(&plan, desc, options.binding, &support)?;
+    plan.flags |= binding_flags(&plan, desc, options.binding, &support, capabilities)?;
     Ok(plan)
 }
 
@@ -281,6 +284,7 @@ fn binding_flags(
     desc: &CheckedDesc,
     binding: Binding,
     support: &FormatCapabilities,
+    capabilities: &Capabilities,
 ) -> Result<Create, ImageError> {
     let is_sparse = || match plan.image_type {
         vk::ImageType::TYPE_2D => support.sparse_2d_samples.contains(plan.samples),
@@ -294,6 +298,9 @@ fn binding_flags(
         Binding::Reserved if !desc.format.is_tileable() || !is_sparse() => {
             let (format, dimension) = (desc.format, desc.dimension);
             Err(ImageError::NotReservable { format, dimension, samples: desc.sample_desc.count })
+        }
+        Binding::Reserved if desc.is_target() && capabilities.draws_past_sparse_tiles => {
+            Err(ImageError::ReservedTarget)
         }
         // VUID-VkImageCreateInfo-flags-09403
         Binding::Reserved if plan.flags.contains(Create::TYPE_2D_ARRAY_COMPATIBLE) => {

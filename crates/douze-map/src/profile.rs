@@ -174,12 +174,12 @@ fn format_support(
     }
 
     let mut support2 = unordered_access(allowed.support2 - S2::TILED, image, capabilities);
-    let is_sparse = device.sparse_2d_samples.contains(vk::SampleCountFlags::TYPE_1);
-    support2.set(
-        S2::TILED,
-        format.is_tileable() && is_sparse && tiled_tier != TiledResourcesTier::NotSupported,
-    );
-    FormatSupport { support1, support2, sample_counts }
+    let tiled_sample_counts = match tiled_tier {
+        TiledResourcesTier::NotSupported => 0,
+        _ => sample_counts & device.sparse_2d_samples.as_raw() & format.tileable_sample_counts(),
+    };
+    support2.set(S2::TILED, tiled_sample_counts & 1 != 0);
+    FormatSupport { support1, support2, sample_counts, tiled_sample_counts }
 }
 
 /// HLSL does not declare a UAV's format, so loads need Vulkan's access without one. The formats

@@ -42,6 +42,7 @@ impl Capabilities {
             formats: format_table(),
             layout_policy: LayoutPolicy::default(),
             skips_outer_barriers: false,
+            draws_past_sparse_tiles: false,
             copies_both_planes: false,
             samples_depth_24_high: false,
         }

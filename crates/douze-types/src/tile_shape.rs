@@ -42,6 +42,17 @@ pub fn standard_tile_shape(
         .then(|| Extent::new(tile.width / x, tile.height / y, tile.depth))
 }
 
+impl Format {
+    /// The sample counts, ORed together, with which D3D12 can tile this format (TILE-3).
+    pub const fn tileable_sample_counts(self) -> u32 {
+        match self.is_tileable() {
+            true if self.block_bytes() < 16 => 1 | 4,
+            true => 1,
+            false => 0,
+        }
+    }
+}
+
 /// The texels in a 4 KiB tile of a single-sampled texture.
 pub(crate) fn small_tile_shape(dimension: ResourceDimension, format: Format) -> Option<Extent> {
     SMALL.shape(dimension, format)

@@ -40,6 +40,8 @@ pub(crate) fn capabilities(
         // Both seen on lavapipe 22.3 and 26.2.
         copies_both_planes: is_lavapipe,
         samples_depth_24_high: is_lavapipe,
+        // Seen on 26.2; 22.3 has no sparse images.
+        draws_past_sparse_tiles: is_lavapipe,
         // Seen on 22.3, but not on 26.2.
         skips_outer_barriers: is_lavapipe && vk::api_version_minor(properties.api_version) < 4,
         ..Default::default()

@@ -39,7 +39,8 @@ impl LayoutRule {
         let created_expanded = preserve.intersects(PreserveFlags::ANY_EXPANDED);
         let pinned = desc.is_simultaneous_access() || placed_or_reserved || created_expanded;
         let layouts = match policy {
-            _ if pinned => Layouts::General,
+            // Shaders transcode a feedback map in its resolve states.
+            _ if pinned || desc.format.is_feedback() => Layouts::General,
             LayoutPolicy::PerState if has(ResourceFlags::ALLOW_DEPTH_STENCIL) => {
                 Layouts::PerDepthState
             }

@@ -95,9 +95,8 @@ impl CheckedDesc {
         };
         ensure!(tier >= needed, DescError::TiledTier { dimension, needed, tier });
 
-        let samples_fit = samples == 1 || (samples == 4 && format.block_bytes() < 16);
         let tile = standard_tile_shape(dimension, format, samples)
-            .filter(|_| format.is_tileable() && samples_fit)
+            .filter(|_| format.tileable_sample_counts() & samples != 0)
             .ok_or(DescError::NotTileable { format, samples })?;
 
         if self.array_size() > 1 && tier < TiledResourcesTier::Tier4 {

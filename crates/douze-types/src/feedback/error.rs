@@ -1,6 +1,6 @@
 //! The rules that pairing or transcoding a feedback map can break.
 
-use crate::{Extent, Format, Rect, ResourceDimension};
+use crate::{CommandListType, Extent, Format, Rect, ResourceDimension};
 
 rule_errors! {
     /// Why a sampler feedback map cannot be paired with a texture, or transcoded.
@@ -29,6 +29,8 @@ rule_errors! {
 
         TranscodeFormat { format: Format } => "FB-8",
             "feedback cannot be transcoded as {format}; pass R8_UINT";
+        ListType { list_type: CommandListType } => "FB-8",
+            "a {list_type} list cannot transcode feedback; use a DIRECT list";
         BufferPosition { x: u32, y: u32 } => "FB-8",
             "feedback in a buffer is transcoded whole, not to ({x}, {y}); pass (0, 0)";
         SourceOutside { rect: Rect, size: Extent } => "FB-8",

@@ -2,8 +2,6 @@ use crate::FeedbackError as E;
 use crate::FeedbackKind::{MinMip, MipRegionUsed};
 use crate::*;
 
-const ALL: u32 = ALL_SUBRESOURCES;
-
 fn checked(desc: ResourceDesc) -> CheckedDesc {
     desc.check(&Profile::reference(FeatureLevel::Level12_2)).unwrap()
 }
@@ -21,17 +19,15 @@ fn bytes(width: u32, height: u32, mips: u16) -> ResourceDesc {
     ResourceDesc::texture_2d(Format::R8Uint, width, height).with_mips(mips).with_array_size(2)
 }
 
-fn decode<'a>(map: &'a CheckedDesc, decoded: &'a CheckedDesc) -> Transcode<'a> {
-    Transcode {
-        direction: TranscodeDirection::Decode,
-        destination: decoded,
-        destination_subresource: ALL,
-        position: [0, 0],
-        source: map,
-        source_subresource: ALL,
-        source_rect: None,
-        format: Format::R8Uint,
-    }
+const WHOLE: ResolveRegion = ResolveRegion::DECODE_FEEDBACK;
+
+fn decode(
+    map: CheckedDesc,
+    decoded: ResourceDesc,
+    region: ResolveRegion,
+) -> Result<Vec<TranscodeArea>, E> {
+    let (direction, destination) = (TranscodeDirection::Decode, &checked(decoded));
+    Transcode { direction, destination, source: &map, region }.check()
 }
 
 #[test]
@@ -63,8 +59,7 @@ fn the_suggested_decoded_texture_has_a_byte_for_every_region() {
         let texture = ResourceDesc::texture_2d(Format::R8Unorm, width, height).with_mips(0);
         let kind = if random.bool() { MinMip } else { MipRegionUsed };
         let map = checked(texture.feedback_map(kind, 4 << random.u32(..3), 4 << random.u32(..3)));
-        let decoded = checked(map.decoded_feedback_desc().unwrap());
-        for area in decode(&map, &decoded).check().unwrap() {
+        for area in decode(map, map.decoded_feedback_desc().unwrap(), WHOLE).unwrap() {
             assert_eq!(area.size, map.feedback_regions(area.mip), "{map:?}");
         }
     }
@@ -72,14 +67,14 @@ fn the_suggested_decoded_texture_has_a_byte_for_every_region() {
 
 #[test]
 fn a_minimal_decoded_texture_shortens_the_grid_of_later_mips() {
-    let areas = decode(&map(MipRegionUsed), &checked(bytes(5, 3, 3))).check().unwrap();
+    let areas = decode(map(MipRegionUsed), bytes(5, 3, 3), WHOLE).unwrap();
     let grids: Vec<_> = areas.iter().map(|area| (area.grid.width, area.grid.height)).collect();
     assert_eq!(grids, [(5, 3), (2, 1), (1, 1)]);
 }
 
 #[test]
 fn the_decoded_side_must_suit_the_map() {
-    let error = |kind, decoded| decode(&map(kind), &checked(decoded)).check().unwrap_err();
+    let error = |kind, decoded| decode(map(kind), decoded, WHOLE).unwrap_err();
     let unorm = ResourceDesc { format: Format::R8Unorm, ..bytes(5, 3, 1) };
     assert!(matches!(error(MinMip, unorm), E::DecodedKind { .. }));
     assert!(matches!(error(MinMip, bytes(5, 2, 1)), E::DecodedTooSmall { .. }));
@@ -90,7 +85,7 @@ fn the_decoded_side_must_suit_the_map() {
 
     let to_buffer = |kind, size, position| {
         let map = checked(map(kind).with_array_size(1));
-        Transcode { position, ..decode(&map, &checked(ResourceDesc::buffer(size))) }.check()
+        decode(map, ResourceDesc::buffer(size), ResolveRegion { position, ..WHOLE })
     };
     assert_eq!(to_buffer(MinMip, 15, [0, 0]).unwrap()[0].size, Extent::new(5, 3, 1));
     let short = E::DecodedBufferTooSmall { size: 14, needed: 15 };
@@ -101,32 +96,35 @@ fn the_decoded_side_must_suit_the_map() {
 
 #[test]
 fn the_decoded_side_chooses_the_slice_of_a_min_mip_map() {
-    let (map, decoded) = (map(MinMip), checked(bytes(5, 3, 1)));
-    let call = Transcode { destination_subresource: 1, ..decode(&map, &decoded) };
-    assert_eq!(call.check().unwrap()[0].slices, 1..2);
+    let call = |region| decode(map(MinMip), bytes(5, 3, 1), region);
+    assert_eq!(call(ResolveRegion { dst_subresource: 1, ..WHOLE }).unwrap()[0].slices, 1..2);
 
-    let error = |call: Transcode<'_>| call.check().unwrap_err();
-    let subresource = E::MinMipSubresource { subresource: 1 };
-    assert_eq!(error(Transcode { source_subresource: 1, ..call }), subresource);
-    assert_eq!(error(Transcode { source_rect: Some(Rect::default()), ..call }), E::MinMipRect);
-    let missing = E::NoSuchSubresource { subresource: 2, count: 2 };
-    assert_eq!(error(Transcode { destination_subresource: 2, ..call }), missing);
     let format = Format::R8Unorm;
-    assert_eq!(error(Transcode { format, ..call }), E::TranscodeFormat { format });
-    let backwards = Transcode { direction: TranscodeDirection::Encode, ..call };
-    assert_eq!(error(backwards), E::NotAMap { format: Format::R8Uint });
+    for (region, error) in [
+        (ResolveRegion { src_subresource: 1, ..WHOLE }, E::MinMipSubresource { subresource: 1 }),
+        (ResolveRegion { src_rect: Some(Rect::default()), ..WHOLE }, E::MinMipRect),
+        (
+            ResolveRegion { dst_subresource: 2, ..WHOLE },
+            E::NoSuchSubresource { subresource: 2, count: 2 },
+        ),
+        (ResolveRegion { format, ..WHOLE }, E::TranscodeFormat { format }),
+    ] {
+        assert_eq!(call(region), Err(error));
+    }
+    let backwards = decode(checked(bytes(5, 3, 1)), *map(MinMip), WHOLE);
+    assert_eq!(backwards, Err(E::NotAMap { format: Format::R8Uint }));
 }
 
 #[test]
 fn a_rectangle_names_part_of_one_subresource() {
-    let (map, decoded) = (map(MipRegionUsed), checked(bytes(16, 16, 3)));
+    let call = |region| decode(map(MipRegionUsed), bytes(16, 16, 3), region);
     let rect = |left, right| Some(Rect::new(left, 0, right, 2));
-    let whole = Transcode { source_rect: rect(1, 3), position: [6, 5], ..decode(&map, &decoded) };
-    assert_eq!(whole.check(), Err(E::RectWithAllSubresources));
-    let uneven = Transcode { source_subresource: 4, ..whole };
-    assert_eq!(uneven.check(), Err(E::SubresourcesDiffer { map: 4, decoded: ALL }));
+    let whole = ResolveRegion { src_rect: rect(1, 3), position: [6, 5], ..WHOLE };
+    assert_eq!(call(whole), Err(E::RectWithAllSubresources));
+    let uneven = ResolveRegion { src_subresource: 4, ..whole };
+    assert_eq!(call(uneven), Err(E::SubresourcesDiffer { map: 4, decoded: ALL_SUBRESOURCES }));
 
-    let call = Transcode { destination_subresource: 4, ..uneven };
+    let one = ResolveRegion { dst_subresource: 4, ..uneven };
     let area = TranscodeArea {
         mip: 1,
         slices: 1..2,
@@ -135,13 +133,15 @@ fn a_rectangle_names_part_of_one_subresource() {
         size: Extent::new(2, 2, 1),
         grid: Extent::new(3, 2, 1),
     };
-    assert_eq!(call.check(), Ok(vec![area]));
-    assert_eq!(Transcode { source_rect: rect(2, 2), ..call }.check(), Ok(vec![]));
-    for source_rect in [rect(-1, 2), rect(1, 4), rect(i32::MIN, i32::MAX)] {
-        assert!(matches!(Transcode { source_rect, ..call }.check(), Err(E::SourceOutside { .. })));
+    assert_eq!(call(one), Ok(vec![area]));
+    assert_eq!(call(ResolveRegion { src_rect: rect(2, 2), ..one }), Ok(vec![]));
+    for src_rect in [rect(-1, 2), rect(1, 4), rect(i32::MIN, i32::MAX)] {
+        assert!(matches!(call(ResolveRegion { src_rect, ..one }), Err(E::SourceOutside { .. })));
     }
     for position in [[7, 0], [0, u32::MAX]] {
-        let outside = Transcode { position, ..call }.check();
-        assert!(matches!(outside, Err(E::DestinationOutside { .. })));
+        assert!(matches!(
+            call(ResolveRegion { position, ..one }),
+            Err(E::DestinationOutside { .. })
+        ));
     }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::ensure::ensure;
 use crate::{
-    ALL_SUBRESOURCES, CheckedDesc, Extent, FeedbackError, FeedbackKind, Format, Rect, ResourceDesc,
-    ResourceDimension,
+    ALL_SUBRESOURCES, CheckedDesc, Extent, FeedbackError, FeedbackKind, Format, Rect, ResolveMode,
+    ResolveRegion, ResourceDesc, ResourceDimension,
 };
 
 /// Which way feedback is transcoded.
@@ -27,6 +27,22 @@ impl TranscodeDirection {
     }
 }
 
+impl ResolveRegion {
+    /// Decodes all of a feedback map.
+    pub const DECODE_FEEDBACK: Self = Self {
+        dst_subresource: ALL_SUBRESOURCES,
+        position: [0, 0],
+        src_subresource: ALL_SUBRESOURCES,
+        src_rect: None,
+        format: Format::R8Uint,
+        mode: ResolveMode::DecodeSamplerFeedback,
+    };
+
+    /// Encodes all of a feedback map.
+    pub const ENCODE_FEEDBACK: Self =
+        Self { mode: ResolveMode::EncodeSamplerFeedback, ..Self::DECODE_FEEDBACK };
+}
+
 /// The arguments of a `ResolveSubresourceRegion` call that transcodes feedback.
 #[derive(Debug, Clone, Copy)]
 pub struct Transcode<'a> {
@@ -34,18 +50,10 @@ pub struct Transcode<'a> {
     pub direction: TranscodeDirection,
     /// The resource that is written.
     pub destination: &'a CheckedDesc,
-    /// Its subresource, or [`ALL_SUBRESOURCES`].
-    pub destination_subresource: u32,
-    /// The x and y at which the source lands, in decoded bytes.
-    pub position: [u32; 2],
     /// The resource that is read.
     pub source: &'a CheckedDesc,
-    /// Its subresource, or [`ALL_SUBRESOURCES`].
-    pub source_subresource: u32,
-    /// The part of it that is read, in decoded bytes.
-    pub source_rect: Option<Rect>,
-    /// The format of the decoded side.
-    pub format: Format,
+    /// The other arguments. Positions count decoded bytes, and the mode is left to `direction`.
+    pub region: ResolveRegion,
 }
 
 /// A rectangle of one decoded mip, in some array slices.
@@ -71,10 +79,10 @@ impl Transcode<'_> {
     pub fn check(&self) -> Result<Vec<TranscodeArea>, FeedbackError> {
         let (map, decoded) = self.direction.arrange(self.source, self.destination);
         let kind = map.feedback_kind()?;
-        let format = self.format;
+        let format = self.region.format;
         ensure!(format == Format::R8Uint, FeedbackError::TranscodeFormat { format });
         if decoded.is_buffer() {
-            let [x, y] = self.position;
+            let [x, y] = self.region.position;
             check_decoded_buffer(map, kind, decoded)?;
             ensure!(x == 0 && y == 0, FeedbackError::BufferPosition { x, y });
         } else {
@@ -92,8 +100,8 @@ impl Transcode<'_> {
 
     fn decoded_subresource(&self, kind: FeedbackKind) -> Result<u32, FeedbackError> {
         let (map, decoded) =
-            self.direction.arrange(self.source_subresource, self.destination_subresource);
-        let whole = self.source_rect.is_none();
+            self.direction.arrange(self.region.src_subresource, self.region.dst_subresource);
+        let whole = self.region.src_rect.is_none();
         if kind == FeedbackKind::MinMip {
             ensure!(map == ALL_SUBRESOURCES, FeedbackError::MinMipSubresource { subresource: map });
             ensure!(whole, FeedbackError::MinMipRect);
@@ -111,14 +119,15 @@ impl Transcode<'_> {
         let grid = Extent::new(regions.width.min(bytes.width), regions.height.min(bytes.height), 1);
         let (source_room, room) = self.direction.arrange(grid, bytes);
 
-        let (source_origin, size) = match self.source_rect {
+        let (source_origin, size) = match self.region.src_rect {
             None => ([0, 0], grid),
             Some(rect) if rect.left >= rect.right || rect.top >= rect.bottom => return Ok(None),
             Some(rect) => locate(rect, source_room)?,
         };
-        let [x, y] = self.position;
+        let [x, y] = self.region.position;
         ensure!(fits([x, y], size, room), FeedbackError::DestinationOutside { x, y, size, room });
-        let (map_origin, decoded_origin) = self.direction.arrange(source_origin, self.position);
+        let (map_origin, decoded_origin) =
+            self.direction.arrange(source_origin, self.region.position);
         Ok(Some(TranscodeArea { mip, slices, map_origin, decoded_origin, size, grid }))
     }
 }

@@ -108,6 +108,8 @@ pub struct FormatSupport {
     pub support2: FormatSupport2,
     /// The sample counts of a 2D target, ORed together: `1 | 4` means one or four.
     pub sample_counts: u32,
+    /// Those of them that a reserved texture can have.
+    pub tiled_sample_counts: u32,
 }
 
 impl FormatSupport {
@@ -132,7 +134,8 @@ impl FormatSupport {
         } else {
             support1.contains(FormatSupport1::TEXTURE2D).into()
         };
-        Self { support1, support2, sample_counts }
+        let tiled_sample_counts = sample_counts & format.tileable_sample_counts();
+        Self { support1, support2, sample_counts, tiled_sample_counts }
     }
 }
 

@@ -1,8 +1,8 @@
 //! The geometry of `CopyTiles` (TILE-13).
 
 use crate::{
-    CheckedDesc, Extent, ResourceTiling, TILE_BYTES, TexelBox, TileError, TilePlace, TileRegion,
-    TileRuns,
+    BufferEnd, CheckedCopy, CheckedDesc, CopyEnd, Extent, Position, ResourceTiling, Subresource,
+    TILE_BYTES, TextureEnd, TileError, TilePlace, TileRegion, TileRuns,
 };
 
 d3d12_flags! {
@@ -25,27 +25,12 @@ impl TileCopyFlags {
     pub const TO_BUFFER: Self = Self::SWIZZLED_TILED_RESOURCE_TO_LINEAR_BUFFER;
 }
 
-/// One tile of a texture and its place in the linear buffer. There it is laid out at the full tile
-/// shape, even where the texture's edge cuts `texels` short.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct TextureTile {
-    /// Where the tile starts in the buffer.
-    pub buffer_offset: u64,
-    /// The mip.
-    pub mip: u32,
-    /// The array slice.
-    pub slice: u32,
-    /// The texels that the tile holds.
-    pub texels: TexelBox,
-}
-
 /// A checked `CopyTiles` call.
 #[derive(Debug, Clone)]
 pub struct TileCopy<'a> {
-    /// Whether the data moves from the buffer to the tiles.
-    pub to_tiles: bool,
+    to_tiles: bool,
     /// The bytes of the linear buffer that the tiles take.
-    pub buffer_range: std::ops::Range<u64>,
+    buffer_range: std::ops::Range<u64>,
     tiling: &'a ResourceTiling,
     runs: TileRuns,
 }
@@ -67,6 +52,9 @@ impl ResourceTiling {
         if !buffer.is_buffer() {
             return Err(TileError::CopyNeedsBuffer);
         }
+        if self.desc().is_multisampled() {
+            return Err(TileError::CopyOfSamples { samples: self.desc().sample_desc.count });
+        }
         let runs = self.runs(region)?;
         if let Some(tile) = runs.clone().find_map(|run| self.first_packed_tile(run)) {
             return Err(TileError::CopyOfPackedMips { tile });
@@ -87,23 +75,48 @@ impl ResourceTiling {
 }
 
 impl TileCopy<'_> {
-    /// The bytes of a reserved buffer that are copied, to or from the start of `buffer_range`.
-    /// They stop at the buffer's width, which may cut its last tile short.
+    /// The bytes of a reserved buffer that are copied. They stop at its width, which may cut
+    /// its last tile short.
     pub fn reserved_bytes(&self) -> std::ops::Range<u64> {
         let byte = |tile: u32| (u64::from(tile) * TILE_BYTES).min(self.tiling.desc().width);
         // A buffer is one row of tiles, so any region of it is one run.
         self.runs.clone().next().map_or(0..0, |run| byte(run.start)..byte(run.end))
     }
 
-    /// The tiles of a reserved texture that are copied, in the buffer's order.
-    pub fn texture_tiles(&self) -> impl Iterator<Item = TextureTile> {
+    /// Turns the (reserved, linear) sides into the (destination, source).
+    pub fn arrange<T>(&self, reserved: T, linear: T) -> (T, T) {
+        if self.to_tiles { (reserved, linear) } else { (linear, reserved) }
+    }
+
+    /// A copy for each tile of a reserved texture. In the buffer a tile has its full shape, even
+    /// where the texture's edge cuts it short.
+    pub fn texture_tiles(&self) -> impl Iterator<Item = CheckedCopy> {
+        let (desc, format) = (self.tiling.desc(), self.tiling.desc().format);
+        let (block_width, block_height) = (format.block_width(), format.block_height());
+        let blocks = move |Extent { width, height, depth }| {
+            Extent::new(width.div_ceil(block_width), height.div_ceil(block_height), depth)
+        };
+        let (shape, block_bytes) = (blocks(self.tiling.tile_shape()), format.block_bytes());
+        let row_pitch = u64::from(shape.width * block_bytes);
+        let slice_pitch = row_pitch * u64::from(shape.height);
+
         let offsets = self.buffer_range.clone().step_by(TILE_BYTES as usize);
-        self.runs.clone().flatten().zip(offsets).filter_map(|(tile, buffer_offset)| {
+        self.runs.clone().flatten().zip(offsets).filter_map(move |(tile, offset)| {
             let TilePlace::Standard { mip, slice, position, .. } = self.tiling.locate(tile)? else {
                 return None;
             };
             let texels = self.tiling.texels(mip, position, Extent::new(1, 1, 1));
-            Some(TextureTile { buffer_offset, mip, slice, texels })
+            let [x, y, z] = position;
+            let texture = TextureEnd {
+                subresource: Subresource { mip, slice, plane: 0 },
+                format,
+                first_block: Position::new(x * shape.width, y * shape.height, z * shape.depth),
+                mip_blocks: blocks(desc.mip_extent(mip)),
+            };
+            let buffer = BufferEnd { offset, row_pitch, slice_pitch };
+            let (dst, src) = self.arrange(CopyEnd::Texture(texture), CopyEnd::Buffer(buffer));
+            let blocks = blocks(texels.extent());
+            Some(CheckedCopy { src, dst, blocks, block_bytes, array_slices: 1, with_all_planes: false })
         })
     }
 }

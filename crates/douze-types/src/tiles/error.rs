@@ -61,6 +61,8 @@ rule_errors! {
             => "TILE-13", "tile {tile} belongs to the packed mips; fill those with `copy_texture_region`";
         CopyOutsideBuffer { offset: u64, bytes: u64, buffer_size: u64 }
             => "TILE-13", "{bytes} bytes of tiles at offset {offset} overrun the buffer; stay within its {buffer_size} bytes";
+        CopyOfSamples { samples: u32 }
+            => "TILE-13", "Vulkan cannot copy a texture with {samples} samples to or from a buffer; resolve it, or copy it to another texture";
         CopyNeedsBuffer
             => "TILE-13", "the linear side of a tile copy is a texture; pass a buffer";
     }

@@ -223,13 +223,16 @@ fn a_tile_copy_gives_edge_tiles_their_full_room() {
     let (tiling, buffer) = (array(), checked(ResourceDesc::buffer(2 * TILE_BYTES + 4)));
     let region = TileRegion::run(at(2, 2, 0), 2);
     let copy = tiling.check_copy(region, &buffer, 4, TileCopyFlags::TO_TILES).unwrap();
-    let tile = |buffer_offset, mip, texels| TextureTile { buffer_offset, mip, slice: 0, texels };
-    let expected = [
-        tile(4, 0, TexelBox::new(256..300, 256..260, 0..1)),
-        tile(4 + TILE_BYTES, 1, TexelBox::new(0..128, 0..128, 0..1)),
-    ];
-    assert_eq!(copy.texture_tiles().collect::<Vec<_>>(), expected);
+    let linear =
+        |offset| CopyEnd::Buffer(BufferEnd { offset, row_pitch: 512, slice_pitch: TILE_BYTES });
+    let expected =
+        [(linear(4), Extent::new(44, 4, 1)), (linear(4 + TILE_BYTES), Extent::new(128, 128, 1))];
+    assert_eq!(Vec::from_iter(copy.texture_tiles().map(|tile| (tile.src, tile.blocks))), expected);
 
+    let samples = texture(64, 64).with_samples(4).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
+    let samples = ResourceTiling::new(&checked(samples), None).unwrap();
+    let refused = samples.check_copy(samples.whole_region(), &buffer, 0, TileCopyFlags::TO_TILES);
+    assert_eq!(refused.err(), Some(TileError::CopyOfSamples { samples: 4 }));
     let error = |region, offset, flags| tiling.check_copy(region, &buffer, offset, flags).err();
     for offset in [5, u64::MAX] {
         let error = error(region, offset, TileCopyFlags::TO_BUFFER);

@@ -34,6 +34,16 @@ pub mod feature {
         pub sample_count: u32,
     }
 
+    /// Like [`MultisampleQualityLevels`], for a reserved texture.
+    #[doc(alias = "D3D12_MULTISAMPLE_QUALITY_LEVELS_FLAG_TILED_RESOURCE")]
+    #[derive(Debug, Clone, Copy)]
+    pub struct TiledMultisampleQualityLevels {
+        /// The format of the target.
+        pub format: Format,
+        /// The samples in a pixel.
+        pub sample_count: u32,
+    }
+
     /// The bits in a GPU address. Gives [`AddressBits`](crate::AddressBits).
     #[doc(alias = "D3D12_FEATURE_GPU_VIRTUAL_ADDRESS_SUPPORT")]
     #[derive(Debug, Clone, Copy)]
@@ -70,6 +80,17 @@ impl FeatureQuery for feature::MultisampleQualityLevels {
 
     fn answer(self, profile: &Profile) -> u32 {
         profile.formats[self.format].quality_levels(self.sample_count)
+    }
+}
+
+impl FeatureQuery for feature::TiledMultisampleQualityLevels {
+    type Answer<'a> = u32;
+
+    fn answer(self, profile: &Profile) -> u32 {
+        let support = &profile.formats[self.format];
+        support
+            .quality_levels(self.sample_count)
+            .min(support.tiled_sample_counts & self.sample_count)
     }
 }
 

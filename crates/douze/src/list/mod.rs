@@ -13,6 +13,8 @@ mod recorder;
 mod recording;
 mod resolve;
 mod texture_copy;
+mod tile_copy;
+mod transcode;
 mod writes;
 
 use std::panic::Location;

@@ -46,6 +46,9 @@ impl CommandList {
 
     /// Like [`resolve_subresource`](Self::resolve_subresource), with a rectangle and a mode. MIN
     /// and MAX also take integer formats and the stencil plane.
+    ///
+    /// On a DIRECT list this also transcodes sampler feedback to and from bytes; start from
+    /// [`ResolveRegion::DECODE_FEEDBACK`] or [`ResolveRegion::ENCODE_FEEDBACK`].
     #[doc(alias = "ResolveSubresourceRegion")]
     #[track_caller]
     pub fn resolve_subresource_region(
@@ -55,6 +58,9 @@ impl CommandList {
         region: &ResolveRegion,
     ) {
         self.record(|recorder| {
+            if let Some(direction) = region.mode.transcodes() {
+                return recorder.transcode(direction, destination, source, region);
+            }
             let shared = &recorder.shared;
             match region.check(shared.viewed(destination), shared.viewed(source))? {
                 None => Ok(()),

@@ -49,7 +49,7 @@ impl CommandQueue {
         let reservation = self.device().reservation(resource)?;
         let heap_tiles = heap.map(|heap| heap.0.desc.size_in_bytes / TILE_BYTES);
         let mut updates = SmallVec::new();
-        let tiling = reservation.layout.tiling();
+        let tiling = reservation.tiling();
         tiling.pair_with_ranges(regions, ranges, heap_tiles, |update| updates.push(update))?;
         if let Some(heap) = heap {
             self.device().shared().check_owns(heap.0.device_id, "heap")?;
@@ -76,7 +76,7 @@ impl CommandQueue {
     ) -> Result<()> {
         let (to, from) =
             (self.device().reservation(destination)?, self.device().reservation(source)?);
-        let (tiling, source_tiling) = (to.layout.tiling(), from.layout.tiling());
+        let (tiling, source_tiling) = (to.tiling(), from.tiling());
         let copies =
             tiling.pair_with_resource(destination_start, source_tiling, source_start, size)?;
         to.offer(from.offered_types.load(Ordering::Relaxed))?;

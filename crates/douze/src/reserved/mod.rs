@@ -31,6 +31,12 @@ pub(crate) struct Reservation {
     created: Points,
 }
 
+impl Reservation {
+    pub fn tiling(&self) -> &ResourceTiling {
+        self.layout.tiling()
+    }
+}
+
 impl Resource {
     /// Whether it was made by [`Device::create_reserved_resource`].
     pub fn is_reserved(&self) -> bool {
@@ -49,7 +55,7 @@ impl Device {
     /// How a reserved resource divides into tiles, and which of its mips are packed.
     #[doc(alias = "GetResourceTiling")]
     pub fn get_resource_tiling<'a>(&self, resource: &'a Resource) -> Result<&'a ResourceTiling> {
-        Ok(self.reservation(resource)?.layout.tiling())
+        Ok(self.reservation(resource)?.tiling())
     }
 
     fn reservation<'a>(&self, resource: &'a Resource) -> Result<&'a Reservation> {

@@ -1,0 +1,1 @@
+../../crates/douze/shaders/douze_feedback.hlsl
