@@ -1,8 +1,7 @@
 // The streaming example's scene: an endless textured plain, sampled no finer than what is resident.
 //
 // compile: vertex vertex_main crates/douze/examples/streaming/flight/vertex.spv
-// compile: fragment pixel_main crates/douze/examples/streaming/flight/streamed.spv -DSTREAMED
-// compile: fragment pixel_main crates/douze/examples/streaming/flight/resident.spv
+// compile: fragment pixel_main crates/douze/examples/streaming/flight/pixel.spv
 
 #include "douze_feedback.hlsl"
 
@@ -15,6 +14,9 @@ cbuffer Camera : register(b0) {
 
 Texture2D<float4> ground : register(t0);
 SamplerState trilinear : register(s0);
+// For each tile of mip 0, the finest mip that is resident there.
+Texture2D<uint> finestMips : register(t1);
+FEEDBACK_MAP feedback : register(u0);
 
 static const float PITCH = 0.62;
 static const float HALF_HEIGHT = 0.5;
@@ -37,11 +39,6 @@ float2 GroundUnder(float2 screen) {
     float2 forward = float2(cos(heading), sin(heading));
     return eye.xy + (ahead * forward + film.x * float2(-forward.y, forward.x)) * eye.z / down;
 }
-
-#ifdef STREAMED
-// For each tile of mip 0, the finest mip that is resident there.
-Texture2D<uint> finestMips : register(t1);
-FEEDBACK_MAP feedback : register(u0);
 
 // Whether all four texels of a bilinear sample of `mip` are resident.
 bool IsResident(float2 uv, uint mip) {
@@ -68,14 +65,11 @@ float ClampToResident(float2 uv, float lod) {
     }
     return mip;
 }
-#endif
 
 float4 pixel_main(Vertex vertex) : SV_Target {
     float2 uv = GroundUnder(vertex.screen);
     float lod = max(ground.CalculateLevelOfDetailUnclamped(trilinear, uv), 0);
-#ifdef STREAMED
     WriteSamplerFeedback(feedback, ground, trilinear, FeedbackTrilinear(FEEDBACK_WRAP), uv);
     lod = ClampToResident(uv, lod);
-#endif
     return ground.SampleLevel(trilinear, uv, lod);
 }

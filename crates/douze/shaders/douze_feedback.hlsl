@@ -134,8 +134,8 @@ float2 GradientLods(Location at, FeedbackSampler filter, float2 dx, float2 dy) {
     if (filter.maxAnisotropy > 1) {
         // Rounding the number of taps, at worst to a power of two, can halve or double each one.
         float2 minor = abs(dx.x * dy.y - dx.y * dy.x) / widths.yx;
-        float2 least = widths / filter.maxAnisotropy;
-        widths = float2(max(0.5 * minor.x, least.x), min(2.0 * max(minor.y, least.y), widths.y));
+        float2 tap = max(minor, widths / filter.maxAnisotropy);
+        widths = float2(0.5 * tap.x, min(2.0 * tap.y, widths.y));
     }
     bool isExact = dx.x * dx.y == 0.0 && dy.x * dy.y == 0.0 && frac(filter.mipLodBias) == 0.0;
     return log2(widths) + filter.mipLodBias + Slack(isExact);

@@ -116,7 +116,14 @@ impl TileCopy<'_> {
             let buffer = BufferEnd { offset, row_pitch, slice_pitch };
             let (dst, src) = self.arrange(CopyEnd::Texture(texture), CopyEnd::Buffer(buffer));
             let blocks = blocks(texels.extent());
-            Some(CheckedCopy { src, dst, blocks, block_bytes, array_slices: 1, with_all_planes: false })
+            Some(CheckedCopy {
+                src,
+                dst,
+                blocks,
+                block_bytes,
+                array_slices: 1,
+                with_all_planes: false,
+            })
         })
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Each frame writes sampler feedback, which is decoded and read back. The COPY queue then maps and
 //! fills the tiles that were asked for and unmaps the idle ones, and the next frame samples no
-//! finer than what is resident. At the end, the frame is compared with one from a whole texture.
+//! finer than what is resident. At the end, the frame is compared with one that has every tile.
 //!
 //!     cargo run --release -p douze --example streaming
 

@@ -6,14 +6,14 @@ mod residency;
 mod streamer;
 
 use douze::{
-    CommandList, CommandListType, CommandQueue, Device, Extent, FeedbackKind, Format,
-    FormatSupport2, HeapFlags, HeapType, ResolveRegion, Resource, ResourceDesc,
-    ResourceStates as States, Result, SamplerFeedbackTier, Uploader,
+    CommandList, CommandQueue, Device, Extent, FeedbackKind, Format, FormatSupport2, HeapFlags,
+    HeapType, ResolveRegion, Resource, ResourceDesc, ResourceStates as States, Result,
+    SamplerFeedbackTier,
 };
 
 use renderer::{Camera, Renderer};
 use residency::Changes;
-use streamer::Streamer;
+use streamer::{Plan, Streamer};
 
 const FORMAT: Format = Format::Bc1Unorm;
 
@@ -53,15 +53,16 @@ impl Flight {
         device: &Device,
         mut progress: impl FnMut(u32, &Changes, u32),
     ) -> Result<Outcome> {
-        let mut streamer = Streamer::new(device, &self.texture())?;
+        let mut streamer = Streamer::new(device, &self.texture(), Plan::Stream)?;
         let (grid, tile) = (streamer.grid(), streamer.tiling().tile_shape());
         let feedback = self.texture().feedback_map(FeedbackKind::MinMip, tile.width, tile.height);
         let feedback = committed(device, HeapType::Default, &feedback, States::UNORDERED_ACCESS)?;
         let requests = ResourceDesc::buffer((grid.width * grid.height).into());
         let requests = committed(device, HeapType::Readback, &requests, States::COPY_DEST)?;
 
-        let streamed = [&streamer.finest_mips, &feedback];
-        let renderer = Renderer::new(device, self.frame_size, &streamer.texture, Some(streamed))?;
+        let Streamer { texture, finest_mips, .. } = &streamer;
+        let renderer =
+            Renderer::new(device, self.frame_size, texture, finest_mips, Some(&feedback))?;
         let feedback_view = device.unordered_access_view(&feedback, None)?;
         for frame in 0.. {
             streamer.hold_back(&renderer.queue)?;
@@ -95,14 +96,13 @@ impl Flight {
         })
     }
 
-    /// The RGBA pixels of the last frame, drawn from an ordinary texture with every mip loaded.
+    /// The RGBA pixels of the last frame, drawn with every tile mapped and loaded. The texture is a
+    /// reserved one again, because lavapipe filters those with other rounding than ordinary ones.
     pub fn resident_frame(&self, device: &Device) -> Result<Vec<u8>> {
-        let texture = committed(device, HeapType::Default, &self.texture(), States::COMMON)?;
-        let mut uploader = Uploader::new(device.create_command_queue(CommandListType::Copy));
-        landscape::upload_mips(&mut uploader, &texture, 0)?;
-        uploader.finish()?;
-
-        let renderer = Renderer::new(device, self.frame_size, &texture, None)?;
+        let mut whole = Streamer::new(device, &self.texture(), Plan::LoadEverything)?;
+        let renderer =
+            Renderer::new(device, self.frame_size, &whole.texture, &whole.finest_mips, None)?;
+        whole.hold_back(&renderer.queue)?;
         run(&renderer.queue, |list| renderer.draw(list, &self.camera(self.moving_frames)))?;
         renderer.pixels()
     }

@@ -28,20 +28,19 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// For a streamed `ground`, `streamed` has its map of resident mips and its feedback map.
+    /// Samples `ground` no finer than `finest_mips` says, and records its requests in `feedback`.
     pub fn new(
         device: &Device,
         [width, height]: [u32; 2],
         ground: &Resource,
-        streamed: Option<[&Resource; 2]>,
+        finest_mips: &Resource,
+        feedback: Option<&Resource>,
     ) -> Result<Self> {
         let views = DescriptorHeapDesc::new(DescriptorHeapType::CbvSrvUav, 3).shader_visible();
         let views = device.create_descriptor_heap(&views)?;
         device.create_shader_resource_view(ground, None, views.cpu(0))?;
-        if let Some([finest_mips, feedback]) = streamed {
-            device.create_shader_resource_view(finest_mips, None, views.cpu(1))?;
-            device.create_sampler_feedback_unordered_access_view(ground, feedback, views.cpu(2))?;
-        }
+        device.create_shader_resource_view(finest_mips, None, views.cpu(1))?;
+        device.create_sampler_feedback_unordered_access_view(ground, feedback, views.cpu(2))?;
 
         let frame = ResourceDesc::texture_2d(FRAME_FORMAT, width, height)
             .with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
@@ -50,13 +49,9 @@ impl Renderer {
             device.create_descriptor_heap(&DescriptorHeapDesc::new(DescriptorHeapType::Rtv, 1))?;
         device.create_render_target_view(&frame, None, frame_view.cpu(0))?;
 
-        let pixel_shader: &[u8] = match streamed {
-            Some(_) => include_bytes!("streamed.spv"),
-            None => include_bytes!("resident.spv"),
-        };
         Ok(Self {
             queue: device.create_command_queue(CommandListType::Direct),
-            pipeline: pipeline(device, pixel_shader)?,
+            pipeline: pipeline(device)?,
             views,
             frame,
             frame_view,
@@ -84,15 +79,16 @@ impl Renderer {
     }
 }
 
-fn pipeline(device: &Device, pixel_shader: &'static [u8]) -> Result<PipelineState> {
+fn pipeline(device: &Device) -> Result<PipelineState> {
     let trilinear = SamplerDesc::new(Filter::MinMagMipLinear, TextureAddressMode::Wrap);
     let table = RootParameter::table([DescriptorRange::srv(2, 0), DescriptorRange::uav(1, 0)]);
     let root = RootSignatureDesc::new([RootParameter::constants(5, 0), table])
         .with_static_sampler(StaticSamplerDesc::new(0, trilinear));
     let root = device.create_root_signature(&root)?;
-    // SAFETY: both are a compiler's output, and neither indexes descriptors.
-    let (vertex, pixel) =
-        unsafe { (Shader::new(include_bytes!("vertex.spv"))?, Shader::new(pixel_shader)?) };
+    // SAFETY: this is a compiler's output, and indexes no descriptors.
+    let vertex = unsafe { Shader::new(include_bytes!("vertex.spv")) }?;
+    // SAFETY: likewise.
+    let pixel = unsafe { Shader::new(include_bytes!("pixel.spv")) }?;
     let state = GraphicsState::new(&[FRAME_FORMAT]);
     device.create_graphics_pipeline_state(&GraphicsPipelineDesc::new(&root, &vertex, &pixel, state))
 }

@@ -15,6 +15,13 @@ const COMMON: ResourceStates = ResourceStates::COMMON;
 /// The heap holds this share of the texture.
 const POOL_PERCENT: u32 = 9;
 
+/// How much of the texture is loaded at the start.
+pub enum Plan {
+    /// Only the mips of one tile or less.
+    Stream,
+    LoadEverything,
+}
+
 pub struct Streamer {
     pub texture: Resource,
     /// For each tile of mip 0, the finest mip that shaders may sample there.
@@ -29,19 +36,21 @@ pub struct Streamer {
 }
 
 impl Streamer {
-    /// Reserves the texture, and loads the small mips that always stay.
-    pub fn new(device: &Device, desc: &ResourceDesc) -> Result<Self> {
+    /// Reserves the texture, and loads the mips that always stay.
+    pub fn new(device: &Device, desc: &ResourceDesc, plan: Plan) -> Result<Self> {
         let desc = desc.with_layout(TextureLayout::UndefinedSwizzle64Kb);
         let texture = device.create_reserved_resource(&desc, COMMON)?;
         let tiling = device.get_resource_tiling(&texture)?.clone();
-        let pool_tiles = tiling.total_tiles() * POOL_PERCENT / 100;
+        // A packed mip reports no tiles, so this stops there too.
+        let large_mips = tiling.subresources(0).take_while(|mip| mip.tile_count() > 1).count();
+        let (pinned_mip, pool_tiles) = match plan {
+            Plan::Stream => (large_mips as u32, tiling.total_tiles() * POOL_PERCENT / 100),
+            Plan::LoadEverything => (0, tiling.total_tiles()),
+        };
         let pool = HeapDesc::new(u64::from(pool_tiles) * TILE_BYTES, HeapType::Default);
         let pool =
             device.create_heap(&pool.with_flags(HeapFlags::ALLOW_ONLY_NON_RT_DS_TEXTURES))?;
 
-        // A packed mip reports no tiles, so this stops there too.
-        let pinned_mip =
-            tiling.subresources(0).take_while(|mip| mip.tile_count() > 1).count() as u32;
         let start = TileCoordinate::new(0, 0, 0, pinned_mip);
         let pinned_tiles = tiling.total_tiles() - tiling.tile_number(start)?;
         let mut uploader = Uploader::new(device.create_command_queue(CommandListType::Copy));
