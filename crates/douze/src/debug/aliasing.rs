@@ -29,7 +29,9 @@ impl Placement {
 pub(super) struct Claim {
     pub resource: ObjectKey,
     pub shape: u64,
-    pub step: Step,
+    /// The start of its submission, or the latest barrier for every alias if that is later. A finer
+    /// time would keep neighbouring claims from joining.
+    pub epoch: Step,
     pub cause: Cause,
 }
 
@@ -41,6 +43,13 @@ struct Tenancy {
     dirty: bool,
     /// The write whose data is here.
     written: Option<Claim>,
+}
+
+impl Tenancy {
+    /// The active resource, unless a barrier for every alias has come since.
+    fn holder(&self, now: &Submission) -> Option<Claim> {
+        self.active.filter(|active| active.epoch >= now.aliasing_step)
+    }
 }
 
 /// A use of memory in which another resource is active.
@@ -74,6 +83,13 @@ impl Occupancy {
         writes.filter(move |write| write.resource != resource)
     }
 
+    /// Whether `resource` is active throughout `bytes`, so that a read changes nothing.
+    pub fn is_held_by(&self, now: &Submission, resource: ObjectKey, bytes: Range<u64>) -> bool {
+        self.bytes.within(bytes).all(|(_, tenancy)| {
+            tenancy.holder(now).is_some_and(|holder| holder.resource == resource)
+        })
+    }
+
     /// Makes `claim`'s resource the active one by using `bytes`, and returns the worst trespass.
     pub fn apply_use(
         &mut self,
@@ -82,23 +98,25 @@ impl Occupancy {
         bytes: Range<u64>,
         writes: bool,
     ) -> Option<Trespass> {
+        // A buffer that is used piece by piece extends one claim, and stays one run.
+        let neighbour = self.bytes.within(bytes.start.saturating_sub(1)..bytes.start).next();
+        let neighbour = neighbour.and_then(|(_, tenancy)| tenancy.holder(now));
+        let active = neighbour.filter(|it| it.resource == claim.resource).unwrap_or(claim);
         let mut worst: Option<Trespass> = None;
-        self.bytes.update(bytes, |_, Tenancy { active, dirty, written }| {
-            let other = active.replace(claim).filter(|other| other.resource != claim.resource);
-            if let Some(other) = other {
-                let write =
-                    written.filter(|write| std::mem::take(dirty) && now.contains(write.step));
-                let hazard = write.filter(|write| write.step > now.aliasing_step);
-                if other.step > now.aliasing_step && !worst.is_some_and(|worst| worst.is_hazard) {
-                    worst = Some(Trespass {
-                        other: hazard.unwrap_or(other),
-                        is_hazard: hazard.is_some(),
-                    });
-                }
+        self.bytes.update(bytes, |_, tenancy| {
+            let holder = tenancy.holder(now);
+            if let Some(other) = holder.filter(|other| other.resource != claim.resource)
+                && !worst.is_some_and(|worst| worst.is_hazard)
+            {
+                let hazard =
+                    tenancy.written.filter(|write| tenancy.dirty && write.epoch == claim.epoch);
+                worst =
+                    Some(Trespass { other: hazard.unwrap_or(other), is_hazard: hazard.is_some() });
             }
-            if writes {
-                (*dirty, *written) = (true, Some(claim));
-            }
+            tenancy.dirty =
+                writes || (tenancy.dirty && holder.is_some_and(|it| it.resource == claim.resource));
+            tenancy.active = Some(active);
+            tenancy.written = if writes { Some(claim) } else { tenancy.written };
         });
         worst
     }
@@ -126,6 +144,11 @@ impl Claim {
         resource: ObjectKey,
         placement: &Placement,
     ) -> Self {
-        Self { resource, shape: placement.shape, step: now.step, cause: now.here(kind) }
+        Self {
+            resource,
+            shape: placement.shape,
+            epoch: now.first_step.max(now.aliasing_step),
+            cause: now.here(kind),
+        }
     }
 }

@@ -13,7 +13,7 @@
 //! | What is known to have finished? | `clock` |
 //! | Who else may be using this? | `races` |
 //!
-//! All of these are stored as [`Runs`](douze_types::Runs) of equal values, so the cost follows how much the
+//! States and heaps are stored as [`Runs`](douze_types::Runs) of equal values, so the cost follows how much the
 //! parts of a resource differ, and not how many there are. Only `layer` and `recording` know of the
 //! rest of the front end.
 

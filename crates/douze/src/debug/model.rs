@@ -54,6 +54,8 @@ pub(super) struct Model {
     cpu: Clock,
     submitted: Clock,
     last_step: Step,
+    /// The latest barrier that orders every alias.
+    aliasing_step: Step,
     pub advice: AdviceLog,
 }
 
@@ -138,7 +140,10 @@ impl Model {
         let QueueShadow { queue_type, clock, .. } = &mut self.queues[queue];
         clock.join(&self.cpu);
         let mut replay = Replay {
-            now: Submission::new(*queue_type, self.last_step, site),
+            now: Submission {
+                aliasing_step: self.aliasing_step,
+                ..Submission::new(*queue_type, self.last_step, site)
+            },
             known: clock,
             shadows: &mut self.shadows,
             heaps: &mut self.heaps,
@@ -148,6 +153,9 @@ impl Model {
         let outcome = replay.run(entries, site);
         self.last_step = replay.now.step;
         let undo = replay.undo;
+        if outcome.is_ok() {
+            self.aliasing_step = replay.now.aliasing_step;
+        }
         match outcome {
             Ok(()) => Ok(undo),
             Err(report) => {
@@ -195,11 +203,8 @@ impl Model {
             Event::Enhanced(_, step) => (shadow.barrier_access(step.range), CauseKind::Barrier),
             _ => return,
         };
-        let len = shadow.positions();
-        for (range, footprint) in
-            access.map(|access| shadow.footprints(access)).into_iter().flatten()
-        {
-            shadow.history.record((turn, &self.cpu), (range, len), footprint, kind.at(site));
+        for footprint in access.map(|access| shadow.footprints(access)).into_iter().flatten() {
+            shadow.history.record(turn, &self.cpu, footprint, kind.at(site));
         }
     }
 
@@ -235,7 +240,7 @@ impl Model {
         access: Access,
         site: Site,
     ) -> Result<(), Box<Report>> {
-        let Some(shadow) = self.shadows.get(key) else { return Ok(()) };
+        let Some(shadow) = self.shadows.get_mut(key) else { return Ok(()) };
         let states =
             shadow.indices(access.part).flat_map(|run| shadow.state.subresources.within(run));
         let wrong_state = states.filter(|_| !shadow.desc.is_buffer()).find_map(|(run, tracked)| {

@@ -1,35 +1,51 @@
-//! Which queues have used each part of a resource, and in which of their submissions.
+//! Which parts of a resource each submission that may still be running uses.
+//!
+//! Noting a use is one push, in any order: a frame may read ten thousand constants from one buffer.
+//! A submission's uses are sorted only if something is checked against them while they are running.
 
 use std::ops::Range;
 
-use douze_types::{CommandListType, Runs};
+use douze_types::CommandListType;
 
 use super::clock::Clock;
 use super::event::Coverage;
 use super::report::Cause;
 
+/// A program that never waits would pile up submissions for ever. Past this many for one resource,
+/// a race with the oldest goes unreported.
+const MAX_LANES: usize = 256;
+
 /// A queue, and the number of one of its submissions.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Turn {
     pub queue: usize,
     pub queue_type: CommandListType,
     pub serial: u64,
 }
 
-/// The latest read, or write, of some memory by one queue.
-#[derive(Debug, Clone, Copy, PartialEq)]
-struct Touch {
-    serial: u64,
-    cause: Cause,
-    coverage: Coverage,
+/// What a use does to some positions: a buffer's bytes, or a texture's subresources.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Footprint {
+    pub positions: Range<u64>,
+    pub writes: bool,
+    pub coverage: Coverage,
 }
 
-/// One queue's reads of a resource, or its writes.
+#[derive(Debug)]
+struct Touch {
+    footprint: Footprint,
+    cause: Cause,
+    /// Once sorted: the furthest end of this touch and those before it.
+    reach: u64,
+}
+
+/// One submission's reads of a resource, or its writes.
 #[derive(Debug)]
 struct Lane {
-    latest: Turn,
+    turn: Turn,
     writes: bool,
-    touches: Runs<Option<Touch>, u64>,
+    touches: Vec<Touch>,
+    is_sorted: bool,
 }
 
 /// A use that may overlap in time with the one being checked.
@@ -40,58 +56,109 @@ pub(super) struct Race {
     pub cause: Cause,
 }
 
-/// The uses of a resource that may still be running. Positions are a buffer's bytes, or a texture's
-/// subresources.
+/// The uses of a resource that may still be running, oldest first.
 #[derive(Debug, Default)]
 pub(super) struct History {
     lanes: Vec<Lane>,
 }
 
-/// What a use does to a range of positions.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Footprint {
-    pub writes: bool,
-    pub coverage: Coverage,
+impl Lane {
+    fn has_finished(&self, known: &Clock) -> bool {
+        self.turn.serial <= known.get(self.turn.queue)
+    }
+
+    fn race(&mut self, new: &Footprint) -> Option<Race> {
+        if !std::mem::replace(&mut self.is_sorted, true) {
+            self.touches.sort_by_key(|touch| touch.footprint.positions.start);
+            self.touches.iter_mut().fold(0, |reach, touch| {
+                touch.reach = touch.footprint.positions.end.max(reach);
+                touch.reach
+            });
+        }
+        let Range { start, end } = new.positions;
+        let first = self.touches.partition_point(|touch| touch.reach <= start);
+        let mut near =
+            self.touches[first..].iter().take_while(|touch| touch.footprint.positions.start < end);
+        near.find_map(|Touch { footprint: old, cause, .. }| {
+            let position = old.positions.start.max(start);
+            (position < old.positions.end.min(end) && old.coverage.surely_meets(new.coverage))
+                .then_some(Race { position, queue_type: self.turn.queue_type, cause: *cause })
+        })
+    }
 }
 
 impl History {
     pub fn has_finished(&self, known: &Clock) -> bool {
-        self.lanes.iter().all(|lane| lane.latest.serial <= known.get(lane.latest.queue))
+        self.lanes.iter().all(|lane| lane.has_finished(known))
     }
 
-    /// An earlier use that conflicts with this one, and that `known` does not prove finished.
-    pub fn race(&self, known: &Clock, range: Range<u64>, new: Footprint) -> Option<Race> {
-        let conflicting = self.lanes.iter().filter(|lane| lane.writes || new.writes);
-        let mut running =
-            conflicting.filter(|lane| lane.latest.serial > known.get(lane.latest.queue));
-        running.find_map(|Lane { latest, touches, .. }| {
-            touches.within(range.clone()).find_map(|(Range { start: position, .. }, touch)| {
-                let Touch { serial, cause, coverage } = touch?;
-                (serial > known.get(latest.queue) && coverage.surely_meets(new.coverage))
-                    .then_some(Race { position, queue_type: latest.queue_type, cause })
-            })
-        })
+    /// The latest use that conflicts with `new`, and that `known` does not prove finished.
+    pub fn race(&mut self, known: &Clock, new: &Footprint) -> Option<Race> {
+        let conflicting = self.lanes.iter_mut().rev().filter(|lane| lane.writes || new.writes);
+        conflicting.filter(|lane| !lane.has_finished(known)).find_map(|lane| lane.race(new))
     }
 
-    /// Notes a use of `range` among `len` positions, and forgets those that `finished` covers.
-    pub fn record(
-        &mut self,
-        (turn, finished): (Turn, &Clock),
-        (range, len): (Range<u64>, u64),
-        Footprint { writes, coverage }: Footprint,
-        cause: Cause,
-    ) {
-        let is_ours = |lane: &Lane| lane.latest.queue == turn.queue && lane.writes == writes;
-        let index = self.lanes.iter().position(is_ours).unwrap_or_else(|| {
-            self.lanes.push(Lane { latest: turn, writes, touches: Runs::new(len, None) });
-            self.lanes.len() - 1
-        });
-        let Lane { latest, touches, .. } = &mut self.lanes[index];
-        if std::mem::replace(latest, turn).serial != turn.serial {
-            let finished = finished.get(turn.queue);
-            touches
-                .update(0..len, |_, touch| *touch = touch.filter(|touch| touch.serial > finished));
+    /// Notes a use by the newest submission, and forgets those that `finished` covers.
+    pub fn record(&mut self, turn: Turn, finished: &Clock, footprint: Footprint, cause: Cause) {
+        let (writes, touch) = (footprint.writes, Touch { footprint, cause, reach: 0 });
+        let mut of_turn = self.lanes.iter_mut().rev().take_while(|lane| lane.turn == turn);
+        if let Some(lane) = of_turn.find(|lane| lane.writes == writes) {
+            if lane.touches.last().is_none_or(|last| last.footprint != touch.footprint) {
+                lane.touches.push(touch);
+                lane.is_sorted = false;
+            }
+            return;
         }
-        touches.set(range, Some(Touch { serial: turn.serial, cause, coverage }));
+        // Whatever would race with an earlier use just like this one races with this one too.
+        let is_repeated = |lane: &Lane| {
+            lane.turn.queue == turn.queue
+                && matches!(&lane.touches[..], [only] if only.footprint == touch.footprint)
+        };
+        self.lanes.retain(|lane| !lane.has_finished(finished) && !is_repeated(lane));
+        if self.lanes.len() == MAX_LANES {
+            self.lanes.remove(0);
+        }
+        self.lanes.push(Lane { turn, writes, touches: vec![touch], is_sorted: false });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::report::CauseKind;
+    use super::*;
+
+    #[test]
+    fn a_race_is_found_exactly_where_a_scan_of_every_running_use_finds_one() {
+        let random = &mut fastrand::Rng::with_seed(7);
+        let footprint = |random: &mut fastrand::Rng| {
+            let start = random.u64(0..400);
+            let positions = start..start + random.u64(0..4).pow(3);
+            Footprint { positions, writes: random.bool(), coverage: Coverage::All }
+        };
+        let cause = CauseKind::Use.at(std::panic::Location::caller());
+        let (mut history, mut uses, mut finished) =
+            (History::default(), Vec::new(), Clock::default());
+        for serial in 1..200_u64 {
+            finished.advance(0, serial.saturating_sub(4));
+            for _ in 0..random.usize(0..8) {
+                let (turn, used) = (
+                    Turn { queue: 0, queue_type: CommandListType::Direct, serial },
+                    footprint(random),
+                );
+                history.record(turn, &finished, used.clone(), cause);
+                uses.push((serial, used));
+            }
+            uses.retain(|(serial, _)| *serial > finished.get(0));
+            for new in std::iter::repeat_with(|| footprint(random)).take(10) {
+                let conflicts = |old: &Footprint| {
+                    (old.writes || new.writes)
+                        && old.positions.clone().any(|at| new.positions.contains(&at))
+                };
+                assert_eq!(
+                    history.race(&finished, &new).is_some(),
+                    uses.iter().any(|(_, old)| conflicts(old))
+                );
+            }
+        }
     }
 }

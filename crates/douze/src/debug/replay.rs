@@ -5,7 +5,7 @@ use std::ops::Range;
 use douze_types::{BarrierAccess, ResourceStates, SubresourceRange, TextureBarrierFlags};
 use slotmap::SecondaryMap;
 
-use super::aliasing::{Claim, Occupancy, Placement};
+use super::aliasing::{Claim, Occupancy, Placement, Trespass};
 use super::clock::Clock;
 use super::event::{Access, Coverage, EnhancedBarrier, Entry, Event, ObjectKey, Part, Transition};
 use super::findings::Findings;
@@ -188,30 +188,27 @@ impl Replay<'_> {
             Part::Bytes { start, end } => placement.offset + start..placement.offset + end,
             Part::Subresources(_) => placement.bytes(),
         };
-        self.save_heap(placement.heap);
         self.note_overwrites(key, placement, bytes.clone());
-        let claim = Claim::new(&self.now, CauseKind::Use, key, &placement);
-        let trespass = self.heaps[placement.heap].apply_use(&self.now, claim, bytes, access.writes);
-        if let Some(trespass) = trespass {
-            let Claim { resource, cause, .. } = trespass.other;
-            let other = self.findings.name(resource);
-            match trespass.is_hazard {
-                true => self.findings.sort(
-                    key,
-                    None,
-                    self.now.site,
-                    Finding::MissingAliasingBarrier { other }.after(cause),
-                )?,
-                false if self.shadows.contains_key(resource) => self.findings.sort(
-                    key,
-                    None,
-                    self.now.site,
-                    Finding::InactiveAlias { other }.after(cause),
-                )?,
-                false => {}
+        if access.writes || !self.heaps[placement.heap].is_held_by(&self.now, key, bytes.clone()) {
+            self.save_heap(placement.heap);
+            let claim = Claim::new(&self.now, CauseKind::Use, key, &placement);
+            let heap = &mut self.heaps[placement.heap];
+            if let Some(trespass) = heap.apply_use(&self.now, claim, bytes, access.writes) {
+                self.report_trespass(key, trespass)?;
             }
         }
         self.check_initialized(key, access)
+    }
+
+    fn report_trespass(&mut self, key: ObjectKey, trespass: Trespass) -> Outcome {
+        let Claim { resource, cause, .. } = trespass.other;
+        let other = self.findings.name(resource);
+        let finding = match trespass.is_hazard {
+            true => Finding::MissingAliasingBarrier { other },
+            false if self.shadows.contains_key(resource) => Finding::InactiveAlias { other },
+            false => return Ok(()),
+        };
+        self.findings.sort(key, None, self.now.site, finding.after(cause))
     }
 
     /// Brings a placed target's valid subresources up to date with other resources' writes.

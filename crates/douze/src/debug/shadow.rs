@@ -62,19 +62,10 @@ impl Shadow {
         self.desc.index_runs(range)
     }
 
-    /// The number of positions in `history`.
-    pub fn positions(&self) -> u64 {
-        if self.desc.is_buffer() { self.desc.width } else { self.desc.subresource_count().into() }
-    }
-
     /// The positions of `history` that `access` is certain enough to touch, and what it does there.
-    pub fn footprints(
-        &self,
-        access: Access,
-    ) -> impl Iterator<Item = (Range<u64>, Footprint)> + use<> {
+    pub fn footprints(&self, access: Access) -> impl Iterator<Item = Footprint> + use<> {
         // Queues share an ordinary texture by the subresource, whatever texels they touch.
         let coverage = if self.rules.is_simultaneous() { access.coverage } else { Coverage::All };
-        let footprint = Footprint { writes: access.writes, coverage };
         let bytes = match (access.part, coverage) {
             (Part::Bytes { start, end }, Coverage::Start(size)) => {
                 Some(start..end.min(start + size))
@@ -84,18 +75,19 @@ impl Shadow {
         };
         let known = self.indices(access.part).filter(move |_| coverage != Coverage::Unknown);
         known.map(move |indices| {
-            (bytes.clone().unwrap_or(indices.start.into()..indices.end.into()), footprint)
+            let positions = bytes.clone().unwrap_or(indices.start.into()..indices.end.into());
+            Footprint { positions, writes: access.writes, coverage }
         })
     }
 
     /// A use that may run at the same time as `access`, and the subresource if this is a texture.
     #[inline]
-    pub fn race(&self, known: &Clock, access: Access) -> Option<(Option<u32>, Race)> {
+    pub fn race(&mut self, known: &Clock, access: Access) -> Option<(Option<u32>, Race)> {
         if self.history.has_finished(known) {
             return None;
         }
         let mut footprints = self.footprints(access);
-        let race = footprints.find_map(|(range, new)| self.history.race(known, range, new))?;
+        let race = footprints.find_map(|new| self.history.race(known, &new))?;
         Some(((!self.desc.is_buffer()).then_some(race.position as u32), race))
     }
 

@@ -189,7 +189,15 @@ impl Tracked {
         if !now.contains(self.changed.max(self.used)) {
             return Ok(());
         }
-        self.unordered = ResourceStates::empty();
+        let verdict = self.decay(rules, now);
+        // With the steps forgotten, subresources that reached one state by one call are one run.
+        let (cause, last_use) = (self.cause, self.cause);
+        *self =
+            Self { cause, last_use, split: self.split, ..Self::new(self.phase, cause.location) };
+        verdict
+    }
+
+    fn decay(&mut self, rules: &StateRules, now: &Submission) -> Verdict {
         let rested = match self.phase {
             Phase::Legacy(current) => Phase::Legacy(rules.after_execution(current, now.queue_type)),
             Phase::Enhanced(_) if rules.is_simultaneous() => Phase::COMMON,
