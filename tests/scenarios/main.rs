@@ -15,18 +15,22 @@ mod feedback_writes;
 mod fences;
 mod format_sweep;
 mod heaps;
+mod indirect;
 mod interop;
 mod lifetime;
 mod memory;
 mod multisampled_copies;
+mod occlusion;
 mod output_merger;
 mod pipeline_errors;
 mod planner;
+mod predication;
 mod random_copies;
 mod reserved_buffers;
 mod reserved_textures;
 mod resolves;
 mod shader_hazards;
+mod stream_output;
 mod streaming;
 mod swap_chain;
 mod texture_copies;
@@ -55,7 +59,11 @@ fn main() {
         enhanced_barriers::SCENARIOS,
         output_merger::SCENARIOS,
         pipeline_errors::SCENARIOS,
+        indirect::SCENARIOS,
+        occlusion::SCENARIOS,
         planner::SCENARIOS,
+        predication::SCENARIOS,
+        stream_output::SCENARIOS,
         swap_chain::SCENARIOS,
         timestamps::SCENARIOS,
         shader_hazards::SCENARIOS,

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use douze::{
     CommandList, CommandListType, Error, QueryError, QueryHeap, QueryHeapDesc, QueryHeapType,
-    QueryType, Resource, ResourceDesc, ResourceStates as States, UsageError,
+    QueryType, ResourceDesc, ResourceStates as States, UsageError,
 };
 use douze_tests::{Gpu, Result, assert_error, pattern, require, scenarios};
 
@@ -21,10 +21,6 @@ const TIMESTAMP: QueryType = QueryType::Timestamp;
 
 fn heap(gpu: &Gpu, heap_type: QueryHeapType, count: u32) -> douze::Result<QueryHeap> {
     gpu.device.create_query_heap(&QueryHeapDesc::new(heap_type, count))
-}
-
-fn results(readback: &Resource) -> Result<Vec<u64>> {
-    Ok(readback.read_to_vec()?.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect())
 }
 
 fn timestamps_rise_on_every_type_of_queue(gpu: &Gpu) -> Result<()> {
@@ -46,7 +42,7 @@ fn timestamps_rise_on_every_type_of_queue(gpu: &Gpu) -> Result<()> {
             list.resolve_query_data(&heap, TIMESTAMP, 0, COUNT, &readback, 0);
         })?;
         queue.wait_idle()?;
-        let ticks = results(&readback)?;
+        let ticks = gpu.read_u64s(&readback)?;
         assert!(0 < ticks[0] && ticks[0] < ticks[1] && ticks.is_sorted(), "{list_type}: {ticks:?}");
     }
     Ok(())
@@ -65,7 +61,7 @@ fn the_frequency_turns_ticks_into_the_time_that_passed(gpu: &Gpu) -> Result<()> 
     let second = stamp(1)?;
     gpu.run(|list| list.resolve_query_data(&heap, TIMESTAMP, 0, 2, &readback, 0))?;
 
-    let ticks = results(&readback)?;
+    let ticks = gpu.read_u64s(&readback)?;
     let seconds = (ticks[1] - ticks[0]) as f64 / gpu.queue.get_timestamp_frequency()? as f64;
     let (least, most) =
         ((second[0] - first[1]).as_secs_f64(), (second[1] - first[0]).as_secs_f64());
@@ -86,7 +82,7 @@ fn a_query_keeps_its_latest_value_across_lists_and_is_zero_before_any(gpu: &Gpu)
     })?;
     gpu.queue.execute_command_lists(&[&first, &second])?;
     gpu.queue.wait_idle()?;
-    let ticks = results(&readback)?;
+    let ticks = gpu.read_u64s(&readback)?;
     assert_eq!([ticks[1], ticks[4], ticks[3]], [0, 0, ticks[0]]);
     assert!([1, ticks[2], ticks[0], ticks[5]].is_sorted() && ticks[2] < ticks[5], "{ticks:?}");
     Ok(())
@@ -107,7 +103,7 @@ fn a_list_of_timestamps_runs_again_and_outlives_its_heap(gpu: &Gpu) -> Result<()
         for _ in 0..2 {
             gpu.queue.execute_command_lists(&[&list])?;
             gpu.queue.wait_idle()?;
-            let previous = std::mem::replace(&mut last, results(&readback)?[0]);
+            let previous = std::mem::replace(&mut last, gpu.read_u64s(&readback)?[0]);
             assert!(previous < last);
         }
     }

@@ -146,6 +146,18 @@ impl Gpu {
         Ok(words_of(&self.read_buffer(buffer)?))
     }
 
+    /// Like [`read_words`](Self::read_words), for the 64-bit results of queries.
+    pub fn read_u64s(&self, buffer: &Resource) -> Result<Vec<u64>> {
+        Ok(self
+            .read_buffer(buffer)?
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(u64::from_le_bytes)
+            .collect())
+    }
+
     /// A compute pipeline with a root signature of these parameters.
     pub fn compute(
         &self,

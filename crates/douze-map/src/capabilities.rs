@@ -32,6 +32,8 @@ pub struct Capabilities {
     /// A driver fault: a barrier that starts or ends a command buffer is skipped, so drawing can
     /// still be under way when the next buffer reaches the same memory through another resource.
     pub skips_outer_barriers: bool,
+    /// A driver fault: indirect draws ignore the offset at which the index buffer is bound.
+    pub drops_indirect_index_offset: bool,
     /// Drawing to a sparse image ignores its division into tiles, so pixels land in other places.
     pub draws_past_sparse_tiles: bool,
 }
@@ -134,6 +136,8 @@ pub struct LaterLimits {
     pub max_bindless_samplers: u32,
     /// `maxTransformFeedbackBuffers`.
     pub max_transform_feedback_buffers: u32,
+    /// `maxTransformFeedbackBufferSize`, up to what a 32-bit counter can count.
+    pub max_transform_feedback_size: u64,
     /// `maxBufferSize`.
     pub max_buffer_size: u64,
     /// `maxVertexAttribDivisor`.

@@ -21,6 +21,7 @@ pub(crate) fn capabilities(
     // SAFETY: a query on a live adapter.
     let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
     let is_lavapipe = properties.vendor_id == vk::VendorId::MESA.as_raw() as u32;
+    let is_old_lavapipe = is_lavapipe && vk::api_version_minor(properties.api_version) < 4;
     let mut capabilities = Capabilities {
         api_version: adapter.api_version(),
         core,
@@ -43,7 +44,8 @@ pub(crate) fn capabilities(
         // Seen on 26.2; 22.3 has no sparse images.
         draws_past_sparse_tiles: is_lavapipe,
         // Seen on 22.3, but not on 26.2.
-        skips_outer_barriers: is_lavapipe && vk::api_version_minor(properties.api_version) < 4,
+        skips_outer_barriers: is_old_lavapipe,
+        drops_indirect_index_offset: is_old_lavapipe,
         ..Default::default()
     };
     for (format, _) in queried_formats().filter(|&(_, needed)| features.contains(needed)) {
@@ -145,6 +147,9 @@ fn properties(
             .min(indexing.max_per_stage_update_after_bind_resources),
         max_bindless_samplers: indexing.max_per_stage_descriptor_update_after_bind_samplers,
         max_transform_feedback_buffers: feedback.max_transform_feedback_buffers,
+        max_transform_feedback_size: feedback
+            .max_transform_feedback_buffer_size
+            .min(u32::MAX.into()),
         max_buffer_size: buffer.max_buffer_size,
         max_vertex_divisor: divisor.max_vertex_attrib_divisor,
         depth_resolve_modes: resolve.supported_depth_resolve_modes,

@@ -59,6 +59,7 @@ errors! {
     GraphicsState(douze_types::GraphicsStateError),
     Heap(douze_types::HeapError),
     Image(douze_map::ImageError),
+    Indirect(douze_types::IndirectError),
     Pipeline(douze_map::PipelineError),
     PipelineCache(crate::PipelineCacheError),
     Query(douze_types::QueryError),

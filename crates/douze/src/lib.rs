@@ -19,6 +19,7 @@ mod heap;
 pub mod interop;
 mod list;
 mod pipeline;
+mod predication;
 mod query;
 mod queue;
 mod reserved;

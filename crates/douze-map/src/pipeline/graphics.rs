@@ -52,6 +52,9 @@ pub struct GraphicsPlan {
     pub written_planes: DsvFlags,
     /// 1, unless a shader chooses the viewport.
     pub viewport_count: u32,
+    /// Whether it has pixels at all. If not, it draws with an empty scissor: discarding in the
+    /// rasteriser would change which state is dynamic, and which passes the pipeline fits.
+    pub rasterizes: bool,
     /// The rasteriser.
     pub rasterization: vk::PipelineRasterizationStateCreateInfo<'static>,
     /// Whether to clip depth, where the device can choose that apart from clamping.
@@ -155,6 +158,8 @@ pub fn plan_graphics(
             true => device.limits.max_viewports.min(MAX_VIEWPORTS as u32),
             false => 1,
         },
+        rasterizes: state.stream_output.entries.is_empty()
+            || state.stream_output.rasterized_stream.is_some(),
         rasterization: rasterization(state, has_depth_clip, depth_shift != 0.0),
         depth_clip,
         depth_shift,
@@ -323,13 +328,10 @@ fn rasterization(
     always_clamp: bool,
     bias_is_shifted: bool,
 ) -> vk::PipelineRasterizationStateCreateInfo<'static> {
-    let (raster, streams) = (&state.rasterizer, &state.stream_output);
+    let raster = &state.rasterizer;
     let bias = if bias_is_shifted { 0.0 } else { raster.depth_bias };
     vk::PipelineRasterizationStateCreateInfo::default()
         .depth_clamp_enable(always_clamp || !raster.depth_clip_enable)
-        .rasterizer_discard_enable(
-            !streams.entries.is_empty() && streams.rasterized_stream.is_none(),
-        )
         .polygon_mode(match raster.fill_mode {
             FillMode::Solid => vk::PolygonMode::FILL,
             FillMode::Wireframe => vk::PolygonMode::LINE,

@@ -71,6 +71,13 @@ impl Recorder {
         clear_value: vk::ClearValue,
         rects: &[Rect],
     ) -> Result<()> {
+        let overwrites = view.checked.is_overwritten_by(rects, resource.desc());
+        // Initialising a placed target loses its texels, and no predicate can skip that.
+        if self.is_predicated() && overwrites && resource.texture()?.first_use.is_some() {
+            return self.undo_if_skipped(|recorder| {
+                recorder.clear_target(resource, view, range, state, clear_value, rects)
+            });
+        }
         self.access(resource, Part::Subresources(range), state)?;
         let layer_count = view.checked.layers().count;
         let areas: SmallVec<[_; 4]> = cleared_boxes(view.checked.extent, rects)
@@ -78,10 +85,10 @@ impl Recorder {
             .collect();
         let (render_area, load_op) = match areas[..] {
             [] => return Ok(()),
-            [only] => (only.rect, vk::AttachmentLoadOp::CLEAR),
+            [only] if !self.is_predicated() => (only.rect, vk::AttachmentLoadOp::CLEAR),
             _ => (flatten(TexelBox::whole(view.checked.extent)), vk::AttachmentLoadOp::LOAD),
         };
-        if view.checked.is_overwritten_by(rects, resource.desc()) {
+        if overwrites {
             self.overwrite(resource, range)?;
         }
         // A pass may rewrite whole compressed tiles, so it is ordered as a write of everything.
@@ -115,8 +122,10 @@ impl Recorder {
         unsafe { self.raw().cmd_begin_rendering(commands, &pass) };
         if load_op == vk::AttachmentLoadOp::LOAD {
             let attachment = vk::ClearAttachment { aspect_mask, color_attachment: 0, clear_value };
+            self.begin_conditional();
             // SAFETY: the pass has these aspects, and no area is empty or outside it.
             unsafe { self.raw().cmd_clear_attachments(commands, &[attachment], &areas) };
+            self.end_conditional();
         }
         // SAFETY: the pass was begun above.
         unsafe { self.raw().cmd_end_rendering(commands) };

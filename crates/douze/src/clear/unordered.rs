@@ -39,7 +39,9 @@ impl CommandList {
         // FB-11
         let is_feedback = view.resource.desc().format.is_feedback();
         let (values, rects) = if is_feedback { ([0; 4], &[][..]) } else { (values, rects) };
-        self.record(|recorder| recorder.clear_unordered(view, UavClearValue::Uint(values), rects));
+        self.record_predicated(|recorder| {
+            recorder.clear_unordered(view, UavClearValue::Uint(values), rects)
+        });
     }
 
     /// Like [the uint clear](Self::clear_unordered_access_view_uint), with `values` converted to
@@ -52,7 +54,9 @@ impl CommandList {
         values: [f32; 4],
         rects: &[Rect],
     ) {
-        self.record(|recorder| recorder.clear_unordered(view, UavClearValue::Float(values), rects));
+        self.record_predicated(|recorder| {
+            recorder.clear_unordered(view, UavClearValue::Float(values), rects)
+        });
     }
 }
 

@@ -52,5 +52,16 @@ rule_errors! {
             "the depth bounds are {min} and {max}; keep both from 0 to 1";
         TooManyGroups { groups: [u32; 3], limit: [u32; 3] } => "DRAW-10",
             "a dispatch of {groups:?} groups exceeds this device's {limit:?}; split it";
+        StreamOutputSlots { first: u32, count: usize } => "STREAM-1",
+            "{count} stream-output buffers from slot {first} run past slot 3";
+        StreamOutputNotSet { slot: u32 } => "STREAM-1",
+            "the pipeline writes stream-output slot {slot}, which is not set; call `so_set_targets` \
+             with every slot that it writes, or with all of them `None`";
+        StreamOutputAlignment { offset: u64 } => "STREAM-2",
+            "stream output and its filled size cannot be at offset {offset}; use a multiple of 4";
+        FilledSizeAmongVertices { offset: u64 } => "STREAM-2",
+            "the filled size at offset {offset} is among the vertices; put it outside the view";
+        StreamOutputTooLarge { size: u64, limit: u64 } => "STREAM-2",
+            "a stream-output view has at most {limit} bytes on this device, not {size}; use less";
     }
 }

@@ -198,6 +198,14 @@ impl Input {
         if self.indices.is_some() { Ok(()) } else { Err(DrawError::IndexBufferNotSet) }
     }
 
+    /// The Vulkan buffer of the indices, their type, and how many would fit before the first.
+    pub fn index_base(&self) -> Result<(vk::Buffer, vk::IndexType, u32), DrawError> {
+        let (buffer, [offset, _]) = self.indices.as_ref().ok_or(DrawError::IndexBufferNotSet)?;
+        let (at, size) =
+            (buffer.0.bytes, if self.index_type == vk::IndexType::UINT16 { 2 } else { 4 });
+        Ok((at.buffer, self.index_type, ((at.offset + offset) / size) as u32))
+    }
+
     /// Vulkan binds indices with no size, in a buffer that other resources may share.
     #[inline]
     pub fn check_indices(&self, first: u32, count: u32) -> Result<(), DrawError> {

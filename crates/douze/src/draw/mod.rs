@@ -5,8 +5,10 @@
 //! command or a barrier needs the command buffer.
 
 mod error;
+mod indirect;
 mod input;
 mod raster;
+mod stream_output;
 mod targets;
 
 use std::sync::Arc;
@@ -16,6 +18,8 @@ use douze_types::CommandListType;
 
 pub use error::DrawError;
 pub use input::{IndexBufferView, VertexBufferView};
+pub(crate) use stream_output::Capture;
+pub use stream_output::StreamOutputBufferView;
 
 use crate::binding::{BindPoint, Binder};
 use crate::list::Recorder;
@@ -23,6 +27,7 @@ use crate::pipeline::{Graphics, Pipeline};
 use crate::{CommandList, PipelineState, Result, UsageError};
 use input::Input;
 use raster::Raster;
+use stream_output::StreamOutput;
 use targets::Targets;
 
 bitflags::bitflags! {
@@ -52,6 +57,7 @@ pub(crate) struct DrawState {
     pub pipeline: Option<PipelineState>,
     input: Input,
     raster: Raster,
+    stream_output: StreamOutput,
     targets: Targets,
     changed: Changed,
     /// Whether the last draw that the debug layer saw had indices.
@@ -233,6 +239,14 @@ impl DrawState {
             }
             recorder.log_end_of_draw();
         }
+        let streams = Some(&graphics.state.stream_output).filter(|desc| !desc.entries.is_empty());
+        if let Some(desc) = streams {
+            self.stream_output.check(recorder, desc)?;
+        }
+        // No pipeline can be bound during a capture.
+        if recorder.capture.is_some() && self.variant != self.bound[BindPoint::Graphics as usize] {
+            recorder.end_pass();
+        }
         let outgrows_pass = self.changed.contains(Changed::VIEWPORTS) && self.targets.is_empty();
         if !recorder.is_in_pass || recorder.has_barriers() || outgrows_pass {
             self.targets.begin_pass(recorder, self.raster.reach(recorder))?;
@@ -258,6 +272,10 @@ impl DrawState {
             self.input.require_indices()?;
         }
         recorder.begin_occlusion_span()?;
+        recorder.begin_conditional();
+        if let Some(desc) = streams {
+            self.stream_output.begin(recorder, desc);
+        }
         self.binder.emit(recorder, commands, pipeline.demand());
         Ok(commands)
     }
@@ -275,6 +293,7 @@ impl DrawState {
             self.changed = Changed::all();
         }
         bind(recorder, commands, &mut self.bound, point, pipeline.raw.raw());
+        recorder.begin_conditional();
         self.binder.emit(recorder, commands, pipeline.demand());
         Ok(commands)
     }
@@ -331,11 +350,13 @@ impl Recorder {
         }
     }
 
-    /// Ends the render pass of the last draws, if it is still open.
+    /// Ends the render pass of the last draws, if it is still open, and all that must end in it.
     #[inline]
     pub fn end_pass(&mut self) {
+        self.end_conditional();
         if std::mem::take(&mut self.is_in_pass) {
             self.end_occlusion_span();
+            self.end_capture();
             // SAFETY: the flag is set only while the current buffer has a pass open.
             unsafe { self.raw().cmd_end_rendering(self.commands_in_pass()) };
         }

@@ -18,7 +18,7 @@ pub(super) struct Raster {
     stencil_ref: [u32; 2],
     depth_bounds: [f32; 2],
     /// The count and the depth shift of the viewports that were last recorded.
-    emitted: (u32, f32),
+    emitted: (u32, f32, bool),
 }
 
 impl Default for Raster {
@@ -29,7 +29,7 @@ impl Default for Raster {
             blend_factor: [1.0; 4],
             stencil_ref: [0; 2],
             depth_bounds: [0.0, 1.0],
-            emitted: (0, 0.0),
+            emitted: (0, 0.0, false),
         }
     }
 }
@@ -122,7 +122,7 @@ impl Raster {
     #[inline]
     pub fn check(&self, plan: &GraphicsPlan) -> Result<(), DrawError> {
         let (what, call) = match (&self.viewports, &self.scissors) {
-            _ if plan.rasterization.rasterizer_discard_enable != vk::FALSE => return Ok(()),
+            _ if !plan.rasterizes => return Ok(()),
             (None, _) => ("viewport", "rs_set_viewports"),
             (_, None) => ("scissor rectangle", "rs_set_scissor_rects"),
             _ => return Ok(()),
@@ -152,7 +152,7 @@ impl Raster {
         area: vk::Extent2D,
         changed: Changed,
     ) {
-        let wanted = (plan.viewport_count, plan.depth_shift);
+        let wanted = (plan.viewport_count, plan.depth_shift, plan.rasterizes);
         if std::mem::replace(&mut self.emitted, wanted) != wanted
             || changed.intersects(Changed::VIEWPORTS | Changed::TARGETS)
         {
@@ -179,7 +179,7 @@ impl Raster {
         area: vk::Extent2D,
     ) {
         let pair = |index: usize| {
-            let viewport = self.viewports.as_ref()?.get(index)?;
+            let viewport = self.viewports.as_ref().filter(|_| plan.rasterizes)?.get(index)?;
             let viewport = douze_map::viewport(viewport, plan.depth_shift)?;
             Some((viewport, clip(self.scissors.as_ref()?.get(index)?, area)))
         };

@@ -39,7 +39,7 @@ impl CommandList {
         source_offset: u64,
         size: u64,
     ) {
-        self.record(|r| {
+        self.record_predicated(|r| {
             r.copy_buffer((destination, destination_offset), (source, source_offset), size)
         });
     }

@@ -42,6 +42,18 @@ impl Recorder {
         Ok(self.recording.transients.scratch(&self.shared.memory, size)?)
     }
 
+    /// Records one copy between buffers, which no barrier orders and no predicate skips.
+    ///
+    /// # Safety
+    ///
+    /// Both ranges are retained, hold `size` bytes, which is not 0, and do not overlap.
+    pub unsafe fn copy_bytes(&mut self, to: BufferRange, from: BufferRange, size: u64) {
+        let region = [vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size }];
+        let commands = self.commands();
+        // SAFETY: the buffer is open and outside a pass, and the caller vouches for the region.
+        unsafe { self.raw().cmd_copy_buffer(commands, from.buffer, to.buffer, &region) };
+    }
+
     /// A view for `usage` alone, which lives as long as the recording.
     ///
     /// # Safety

@@ -22,12 +22,14 @@ use super::markers::Events;
 use super::writes::Writes;
 use super::{Recording, Segment};
 use crate::device::{Shared, role_of};
+use crate::draw::Capture;
+use crate::predication::Predication;
 use crate::query::Queries;
 use crate::resource::Texture;
 use crate::{Resource, Result, UsageError};
 
 /// The part of a resource that a command uses.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Part {
     /// Some bytes of a buffer: their offset and their number.
     Bytes([u64; 2]),
@@ -55,6 +57,9 @@ pub(crate) struct Recorder {
     pub(super) copies: PendingCopies,
     pub(super) events: Events,
     pub queries: Queries,
+    pub predication: Predication,
+    /// The stream output that is under way in the open pass.
+    pub capture: Option<Capture>,
     /// Whether the current segment has an aliasing barrier, before which memory had other owners.
     pub(super) has_aliased: bool,
     /// Whether any command has reached Vulkan.
@@ -83,6 +88,8 @@ impl Recorder {
             copies: PendingCopies::default(),
             events: Events::default(),
             queries: Queries::default(),
+            predication: Predication::default(),
+            capture: None,
             has_aliased: false,
             has_commands: false,
             is_in_pass: false,
@@ -157,6 +164,7 @@ impl Recorder {
     /// Gives the allocator its store back.
     pub(super) fn release(&mut self) {
         self.lease = None;
+        (self.predication, self.capture) = Default::default();
         self.recording.clear();
     }
 
@@ -216,7 +224,8 @@ impl Recorder {
         self.list_type.check_states(states)?;
         self.log_use(resource, part, states);
         self.name_transitioned()?;
-        self.retain_resource(resource)
+        self.retain_resource(resource)?;
+        self.save_for_undo(resource, part, states)
     }
 
     /// Keeps `resource` alive, and has it out of UNDEFINED before the next command.

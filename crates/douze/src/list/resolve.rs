@@ -37,7 +37,7 @@ impl CommandList {
     ) {
         let region = ResolveRegion::new(format, ResolveMode::Average)
             .with_subresources(destination_subresource, source_subresource);
-        self.record(|recorder| {
+        self.record_predicated(|recorder| {
             let shared = &recorder.shared;
             let checked = region.check_whole(shared.viewed(destination), shared.viewed(source))?;
             checked.map_or(Ok(()), |resolve| recorder.resolve(destination, source, &resolve))
@@ -57,7 +57,7 @@ impl CommandList {
         source: &Resource,
         region: &ResolveRegion,
     ) {
-        self.record(|recorder| {
+        self.record_predicated(|recorder| {
             if let Some(direction) = region.mode.transcodes() {
                 return recorder.transcode(direction, destination, source, region);
             }

@@ -57,7 +57,7 @@ impl CommandList {
         let region =
             RegionCopy { dst: destination.part, position, src: source.part, src_box: source_box };
         let (destination, source) = (destination.resource, source.resource);
-        self.record(|recorder| {
+        self.record_predicated(|recorder| {
             let profile = &recorder.shared.profile;
             match region.check(destination.desc(), source.desc(), destination == source, profile)? {
                 Some(copy) => recorder.copy(destination, source, &copy, copy.fills_destination()),
@@ -72,12 +72,15 @@ impl CommandList {
     #[doc(alias = "CopyResource")]
     #[track_caller]
     pub fn copy_resource(&mut self, destination: &Resource, source: &Resource) {
-        self.record(|recorder| {
+        self.record_predicated(|recorder| {
             let desc = destination.desc();
             let mut copies = desc.check_copy_from(source.desc(), destination == source)?;
             if desc.is_buffer() {
                 return recorder.copy_buffer((destination, 0), (source, 0), desc.width);
             }
+            // The copy of one plane may already write the other.
+            let all = Part::Subresources(desc.all_subresources());
+            recorder.save_for_undo(destination, all, ResourceStates::COPY_DEST)?;
             copies.try_for_each(|copy| {
                 recorder.copy(destination, source, &copy, copy.fills_destination())
             })

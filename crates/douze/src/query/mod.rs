@@ -11,7 +11,6 @@ mod slots;
 use std::sync::Arc;
 
 use ash::vk;
-use douze_map::Dependency;
 use douze_types::{
     QUERY_RESULT_SIZE, QueryError, QueryHeapDesc, QueryType, ResourceStates, check_result_offset,
 };
@@ -253,12 +252,11 @@ impl Recorder {
         self.order_buffer_write(written, size, TRANSFER_WRITE);
         // This list, or an earlier one of the same submission, has written the heap.
         let writers = if Kind::of(query) == Kind::Occlusion { COMPUTE } else { TRANSFER };
-        self.order(Dependency { source: writers.writes(), destination: TRANSFER });
-        let src_offset = heap.offset + u64::from(first) * QUERY_RESULT_SIZE;
-        let region = [vk::BufferCopy { src_offset, dst_offset: written.offset, size }];
-        let commands = self.commands();
+        self.then(writers, TRANSFER);
+        let read =
+            BufferRange { offset: heap.offset + u64::from(first) * QUERY_RESULT_SIZE, ..heap };
         // SAFETY: both ends are retained, in bounds, and in different allocations.
-        unsafe { self.raw().cmd_copy_buffer(commands, heap.buffer, written.buffer, &region) };
+        unsafe { self.copy_bytes(written, read, size) };
         Ok(())
     }
 

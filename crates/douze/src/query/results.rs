@@ -88,7 +88,7 @@ impl Recorder {
         let size = bytes((spans.end - spans.start).max(1));
         let counts = self.scratch(size)?;
         self.copy_slots(Kind::Occlusion, spans.clone(), counts);
-        self.order(Dependency { source: TRANSFER_WRITE, destination: COMPUTE });
+        self.then(TRANSFER, COMPUTE);
         for (run, place) in runs.zip(0..) {
             // Each dispatch binds the heap from its start, so validation takes any two to overlap.
             if place > 0 {
