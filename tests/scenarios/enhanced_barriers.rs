@@ -1,6 +1,6 @@
 //! Enhanced barriers, and creation with an initial layout.
 
-use douze::ash::vk::{AccessFlags2, ImageLayout, PipelineStageFlags2};
+use douze::ash::vk::{self, AccessFlags2, ImageLayout, PipelineStageFlags2};
 use douze::{
     Barrier, BarrierAccess, BarrierLayout, BarrierSync, CommandList, CommandListType,
     EnhancedState, Error, Format, HeapCategory, LayoutPolicy, Resource, ResourceDesc,
@@ -14,6 +14,7 @@ scenarios![
     a_barrier_on_some_slices_changes_only_their_layout,
     a_split_barrier_does_its_work_at_the_end,
     a_discard_hands_memory_from_one_target_to_the_next,
+    a_barrier_in_the_callers_command_buffer_causes_no_false_report,
     a_malformed_barrier_or_initial_layout_is_refused,
 ];
 
@@ -73,6 +74,7 @@ fn a_barrier_on_some_slices_changes_only_their_layout(gpu: &Gpu) -> Result<()> {
         list.barrier(&[Barrier::subresources(&target, range, DRAWN, COPIED)]);
     })?;
     let changes = list.emitted_barriers().iter().flat_map(|barrier| &barrier.layout_changes);
+    assert_eq!(target.raw_enhanced_layout(COPIED.layout, 0), ImageLayout::GENERAL);
     let changes: Vec<_> = changes.map(|change| (change.range, change.old, change.new)).collect();
     match gpu.device.layout_policy() {
         LayoutPolicy::Unified => assert_eq!(changes, []),
@@ -121,6 +123,31 @@ fn a_discard_hands_memory_from_one_target_to_the_next(gpu: &Gpu) -> Result<()> {
     })?;
     assert_eq!(gpu.queue.read_texture(&kept, S::COPY_SOURCE)?, [255, 0, 0, 255].repeat(16));
     assert_eq!(gpu.queue.read_texture(&second, S::COPY_SOURCE)?, [0, 255, 0, 255].repeat(32));
+    Ok(())
+}
+
+fn a_barrier_in_the_callers_command_buffer_causes_no_false_report(gpu: &Gpu) -> Result<()> {
+    let (direct, raw) = (CommandListType::Direct, gpu.device.raw());
+    let target = gpu.committed(&TARGET, BarrierLayout::RenderTarget)?;
+    gpu.submit(|list| clear(gpu, list, &target, [1.0; 4]))?;
+
+    let info =
+        vk::CommandPoolCreateInfo::default().queue_family_index(gpu.device.queue_family(direct));
+    // SAFETY: the buffer is of the DIRECT family and is submitted there, and its pool outlives it.
+    unsafe {
+        let pool = raw.create_command_pool(&info, None)?;
+        let info =
+            vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        let buffers = raw.allocate_command_buffers(&info)?;
+        raw.begin_command_buffer(buffers[0], &vk::CommandBufferBeginInfo::default())?;
+        gpu.device.cmd_barrier(buffers[0], direct, &[Barrier::texture(&target, DRAWN, COPIED)])?;
+        raw.end_command_buffer(buffers[0])?;
+        let batch = [vk::SubmitInfo::default().command_buffers(&buffers)];
+        gpu.queue.submit_raw(|queue| raw.queue_submit(queue, &batch, vk::Fence::null()))??;
+        gpu.queue.wait_idle()?;
+        raw.destroy_command_pool(pool, None);
+    }
+    assert_eq!(gpu.queue.read_texture(&target, S::COPY_SOURCE)?, [255; 64]);
     Ok(())
 }
 
