@@ -109,9 +109,15 @@ impl CommandList {
                 Err(error) => self.error = Some(error),
             }
         }
+        self.abandon();
+        self.error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Gives the allocator back, and forgets whatever has not been closed.
+    pub(crate) fn abandon(&mut self) {
+        self.is_recording = false;
         self.recorder.release();
         self.state.clear();
-        self.error.clone().map_or(Ok(()), Err)
     }
 
     /// Spoils the list with `error`, unless it has one. A layer above douze reports its own

@@ -1,4 +1,7 @@
 //! A staging buffer, and the list that copies to or from it.
+//!
+//! A list that has run out of memory is beyond repair, but the calls that filled it have already
+//! returned. So a batch remembers its steps, and records them again.
 
 use std::panic::Location;
 
@@ -13,10 +16,24 @@ pub(super) const BATCH_SIZE: u64 = 8 << 20;
 /// Copy engines are fastest from here on, and every texel size but 12 divides it.
 const ALIGNMENT: u64 = 256;
 
+/// Commands for the staging buffer that leave each resource in the state in which they found it.
+type Step = Box<dyn Fn(&Resource, &mut Recorder) -> Result<()> + Send>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    /// The list does not hold the steps.
+    Spoiled,
+    Open,
+    Closed,
+    Queued,
+}
+
 pub(super) struct Batch {
     pub staging: Resource,
     used: u64,
-    is_open: bool,
+    phase: Phase,
+    /// Each with the place of its call.
+    steps: Vec<(&'static Location<'static>, Step)>,
     allocator: CommandAllocator,
     list: CommandList,
 }
@@ -40,7 +57,7 @@ impl Batch {
         staging.set_name("douze: staging");
         let allocator = device.create_command_allocator(queue.list_type());
         let list = device.create_command_list(&allocator)?;
-        Ok(Self { staging, used: 0, is_open: true, allocator, list })
+        Ok(Self { staging, used: 0, phase: Phase::Open, steps: Vec::new(), allocator, list })
     }
 
     /// A size that holds `bytes` in `parts` parts at once, unless that is more than a batch.
@@ -49,7 +66,7 @@ impl Batch {
     }
 
     pub fn has_room(&self, size: u64) -> bool {
-        self.used + size <= self.staging.desc().width
+        self.phase <= Phase::Open && self.used + size <= self.staging.desc().width
     }
 
     /// The offset of `size` fresh bytes, for which there is room.
@@ -59,25 +76,53 @@ impl Batch {
         offset
     }
 
-    /// The staging buffer, and the list's recorder for a call made at `location`. An error from
-    /// the recorder does not spoil the list, so the batch's earlier copies still run.
-    pub fn recorder(&mut self, location: &'static Location<'static>) -> (&Resource, &mut Recorder) {
+    /// Adds a step for a call made at `location`. After an error, the earlier steps still run.
+    pub fn record(
+        &mut self,
+        location: &'static Location<'static>,
+        step: impl Fn(&Resource, &mut Recorder) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.mend()?;
         self.list.recorder.location = location;
-        (&self.staging, &mut self.list.recorder)
+        step(&self.staging, &mut self.list.recorder)
+            .inspect_err(|_| self.phase = Phase::Spoiled)?;
+        self.steps.push((location, Box::new(step)));
+        Ok(())
     }
 
+    /// Queues the steps, unless that has been done. After an error it may be called again.
     pub fn submit(&mut self, queue: &CommandQueue) -> Result<()> {
-        self.is_open = false;
-        self.list.close()?;
-        queue.execute_command_lists(&[&self.list])
+        self.mend()?;
+        if self.phase == Phase::Open {
+            self.list.close().inspect_err(|_| self.phase = Phase::Spoiled)?;
+            self.phase = Phase::Closed;
+        }
+        if self.phase == Phase::Closed {
+            queue.execute_command_lists(&[&self.list])?;
+            self.phase = Phase::Queued;
+        }
+        Ok(())
     }
 
     /// Opens a submitted batch again, once its work is over. That lets go of what it copied to.
     pub fn reopen(&mut self) -> Result<()> {
-        if !self.is_open {
+        if self.phase == Phase::Queued {
+            self.steps.clear();
+            (self.used, self.phase) = (0, Phase::Spoiled);
+        }
+        self.mend()
+    }
+
+    fn mend(&mut self) -> Result<()> {
+        if self.phase == Phase::Spoiled {
+            self.list.abandon();
             self.allocator.reset()?;
             self.list.reset(&self.allocator)?;
-            (self.used, self.is_open) = (0, true);
+            for (location, step) in &self.steps {
+                self.list.recorder.location = location;
+                step(&self.staging, &mut self.list.recorder)?;
+            }
+            self.phase = Phase::Open;
         }
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! Brings texels and bytes back to the caller's memory.
 
+use std::mem::take;
 use std::panic::Location;
 
 use douze_types::{CopyEnd, HeapType, ResourceStates};
 
 use super::batch::{BATCH_SIZE, Batch};
-use super::texels::Texels;
+use super::texels::{Pieces, Texels};
 use crate::{CommandQueue, Resource, Result};
 
 /// Fills `data` through one batch, waiting each time that it is full.
@@ -28,22 +29,20 @@ impl<'a> Reader<'a> {
         let location = Location::caller();
         let approach = texels.approach(queue, state)?;
         let mut reader = Self::new(queue, texels.batch_size(), data)?;
-        approach
-            .iter()
-            .try_for_each(|approach| approach.enter(reader.batch.recorder(location).1))?;
+        let mut pieces = Pieces::new();
         for mut piece in texels.copies.iter().flat_map(|copy| copy.pieces(BATCH_SIZE)) {
+            if !reader.batch.has_room(piece.packed_size()) {
+                approach.record(&mut reader.batch, texels.texture, take(&mut pieces), location)?;
+            }
             let staged = piece.packed_at(reader.take(piece.packed_size())?);
             if let CopyEnd::Buffer(wanted) =
                 std::mem::replace(&mut piece.dst, CopyEnd::Buffer(staged))
             {
                 reader.runs.extend(piece.runs(staged, wanted));
             }
-            let (staging, recorder) = reader.batch.recorder(location);
-            recorder.copy(staging, texels.texture, &piece, false)?;
+            pieces.push((piece, false));
         }
-        approach
-            .iter()
-            .try_for_each(|approach| approach.leave(reader.batch.recorder(location).1))?;
+        approach.record(&mut reader.batch, texels.texture, pieces, location)?;
         reader.deliver()
     }
 
@@ -61,8 +60,10 @@ impl<'a> Reader<'a> {
             let size = BATCH_SIZE.min(total - start);
             let staged = reader.take(size)?;
             reader.runs.push((staged, start, size));
-            let (staging, recorder) = reader.batch.recorder(Location::caller());
-            recorder.copy_buffer((staging, staged), (buffer, offset + start), size)?;
+            let buffer = buffer.clone();
+            reader.batch.record(Location::caller(), move |staging, recorder| {
+                recorder.copy_buffer((staging, staged), (&buffer, offset + start), size)
+            })?;
         }
         reader.deliver()
     }

@@ -1,12 +1,14 @@
 //! Which texels travel, and the barriers around their journey.
 
+use std::panic::Location;
+
 use douze_types::{
     ALL_SUBRESOURCES, BarrierFlags, CheckedCopy, CommandListType, CopyError, CopySide, Pitches,
-    ResourceStates, TexelBox,
+    ResourceStates, State, TexelBox,
 };
 use smallvec::SmallVec;
 
-use crate::list::Recorder;
+use super::batch::Batch;
 use crate::{CommandQueue, Resource, Result, Transition};
 
 /// Texels of a texture, and where they lie in the caller's memory.
@@ -64,16 +66,11 @@ impl<'a> Texels<'a> {
 
     /// The size of batch that they need.
     pub fn batch_size(&self) -> u64 {
-        super::batch::Batch::size_for(self.size(), self.copies.len() as u32)
+        Batch::size_for(self.size(), self.copies.len() as u32)
     }
 
-    /// Checks that `queue` can reach the texels while they are in `state`, and gives the
-    /// transition to the copy state if one is needed.
-    pub fn approach(
-        &self,
-        queue: &CommandQueue,
-        state: ResourceStates,
-    ) -> Result<Option<Approach<'a>>> {
+    /// Checks that `queue` can reach the texels while they are in `state`, and says how.
+    pub fn approach(&self, queue: &CommandQueue, state: ResourceStates) -> Result<Approach> {
         queue.device().shared().check_owns(self.texture.0.device_id, "resource")?;
         let copying = match self.side {
             CopySide::Source => ResourceStates::COPY_SOURCE,
@@ -84,30 +81,59 @@ impl<'a> Texels<'a> {
         let is_promoted = queue.list_type() == CommandListType::Copy
             && state == ResourceStates::COMMON
             && self.texture.0.layouts.layout(copying, 0) == ash::vk::ImageLayout::GENERAL;
-        if is_promoted || state == copying {
-            return Ok(None);
+        let detour =
+            (!is_promoted && state != copying).then_some([state, copying].map(State::from));
+        if let Some([before, after]) = detour {
+            let rules = self.texture.state_rules();
+            rules.check_transition(queue.list_type(), before, after, BarrierFlags::NONE)?;
         }
-        let (before, after, flags) = (state.into(), copying.into(), BarrierFlags::NONE);
-        self.texture.state_rules().check_transition(queue.list_type(), before, after, flags)?;
-        Ok(Some(Approach(Transition {
-            resource: self.texture,
-            subresource: self.subresource,
-            before,
-            after,
-            flags,
-        })))
+        Ok(Approach { subresource: self.subresource, side: self.side, detour })
     }
 }
 
-/// A legal transition into a copy state, and so out of it again.
-pub(super) struct Approach<'a>(Transition<'a>);
+/// Copies between a texture and a staging buffer, each with whether it initialises the texture.
+pub(super) type Pieces = SmallVec<[(CheckedCopy, bool); 1]>;
 
-impl Approach<'_> {
-    pub fn enter(&self, recorder: &mut Recorder) -> Result<()> {
-        recorder.transition(&self.0)
-    }
+/// A legal way to a texture's texels.
+#[derive(Clone, Copy)]
+pub(super) struct Approach {
+    subresource: u32,
+    side: CopySide,
+    /// Its own state and the copy state, if it has to change.
+    detour: Option<[State; 2]>,
+}
 
-    pub fn leave(&self, recorder: &mut Recorder) -> Result<()> {
-        recorder.transition(&Transition { before: self.0.after, after: self.0.before, ..self.0 })
+impl Approach {
+    /// Adds `pieces` to `batch`. The texture is back in its own state after each batch, so no
+    /// failure can leave it in another.
+    pub fn record(
+        self,
+        batch: &mut Batch,
+        texture: &Resource,
+        pieces: Pieces,
+        location: &'static Location<'static>,
+    ) -> Result<()> {
+        let (texture, subresource, flags) = (texture.clone(), self.subresource, BarrierFlags::NONE);
+        batch.record(location, move |staging, recorder| {
+            let transition = |before, after| Transition {
+                resource: &texture,
+                subresource,
+                before,
+                after,
+                flags,
+            };
+            let (to, from) = match self.side {
+                CopySide::Source => (staging, &texture),
+                CopySide::Destination => (&texture, staging),
+            };
+            if let Some([own, copying]) = self.detour {
+                recorder.transition(&transition(own, copying))?;
+            }
+            for (piece, initializes) in &pieces {
+                recorder.copy(to, from, piece, *initializes)?;
+            }
+            self.detour
+                .map_or(Ok(()), |[own, copying]| recorder.transition(&transition(copying, own)))
+        })
     }
 }

@@ -9,7 +9,7 @@ use douze_types::{
 };
 
 use super::batch::{BATCH_SIZE, Batch};
-use super::texels::Texels;
+use super::texels::{Pieces, Texels};
 use super::threads::copy_on_threads;
 use crate::{CommandQueue, Fence, Resource, Result};
 
@@ -19,10 +19,12 @@ const MAX_IN_FLIGHT: usize = 3;
 /// Uploads many textures and buffers through one queue, which it may own or borrow.
 ///
 /// Each call copies its data to staging memory before it returns, megabytes at a time on up to four
-/// threads. Every 8 MiB go out as one
-/// submission, which runs while the next is filled; with three unfinished, a call waits for the
-/// oldest. The rest goes out at [`submit`](Self::submit) or [`finish`](Self::finish), or when the
-/// uploader is dropped. A call with a wrong argument changes nothing.
+/// threads. Every 8 MiB go out as one submission, which runs while the next is filled; with three
+/// unfinished, a call waits for the oldest. The rest goes out at [`submit`](Self::submit) or
+/// [`finish`](Self::finish), or when the uploader is dropped.
+///
+/// A call with a wrong argument changes nothing. One that runs out of memory may be repeated, and
+/// no earlier upload is lost.
 ///
 /// ```
 /// use douze::{CommandListType, Device, Format, HeapFlags, HeapType, ResourceDesc, ResourceStates, Uploader};
@@ -137,9 +139,11 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
             let size = chunk.len() as u64;
             let batch = self.batch_with_room(size)?;
             let from = batch.take(size);
-            let (staging, recorder) = batch.recorder(Location::caller());
-            staging.write_with(from, chunk, copy_on_threads)?;
-            recorder.copy_buffer((buffer, to), (staging, from), size)?;
+            batch.staging.write_with(from, chunk, copy_on_threads)?;
+            let buffer = buffer.clone();
+            batch.record(Location::caller(), move |staging, recorder| {
+                recorder.copy_buffer((&buffer, to), (staging, from), size)
+            })?;
         }
         Ok(())
     }
@@ -148,8 +152,12 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
     /// so far are complete.
     pub fn submit(&mut self) -> Result<u64> {
         if let Some(mut batch) = self.open.take() {
-            batch.submit(self.queue())?;
-            self.queue().signal(&self.fence, self.submitted + 1)?;
+            let queued = batch.submit(self.queue());
+            let signal = |()| self.queue().signal(&self.fence, self.submitted + 1);
+            if let Err(error) = queued.and_then(signal) {
+                self.open = error.is_out_of_memory().then_some(batch);
+                return Err(error);
+            }
             self.submitted += 1;
             self.in_flight.push_back(batch);
         }
@@ -171,41 +179,30 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
         state: ResourceStates,
         data: &[u8],
     ) -> Result<()> {
-        let location = Location::caller();
-        let Some(approach) = texels.approach(self.queue(), state)? else {
-            return self.stage(texels, data, location);
-        };
-        approach.enter(self.batch_with_room(0)?.recorder(location).1)?;
-        let staged = self.stage(texels, data, location);
-        approach.leave(self.batch_with_room(0)?.recorder(location).1)?;
-        staged
-    }
-
-    fn stage(
-        &mut self,
-        texels: &Texels<'_>,
-        data: &[u8],
-        location: &'static Location<'static>,
-    ) -> Result<()> {
-        for copy in &texels.copies {
-            let mut initializes = copy.fills_destination();
-            for mut piece in copy.pieces(self.batch_size) {
-                let batch = self.batch_with_room(piece.packed_size())?;
-                let staged = piece.packed_at(batch.take(piece.packed_size()));
-                let (staging, recorder) = batch.recorder(location);
+        let (approach, location) = (texels.approach(self.queue(), state)?, Location::caller());
+        let batch_size = self.batch_size;
+        let pieces = texels.copies.iter().flat_map(|copy| {
+            let initializes = (0..).map(|index| index == 0 && copy.fills_destination());
+            copy.pieces(batch_size).zip(initializes)
+        });
+        let mut pieces = pieces.peekable();
+        while let Some((first, _)) = pieces.peek() {
+            let (batch, mut staged) = (self.batch_with_room(first.packed_size())?, Pieces::new());
+            while let Some((mut piece, initializes)) = pieces
+                .next_if(|(piece, _)| staged.is_empty() || batch.has_room(piece.packed_size()))
+            {
+                let place = piece.packed_at(batch.take(piece.packed_size()));
                 if let CopyEnd::Buffer(given) =
-                    std::mem::replace(&mut piece.src, CopyEnd::Buffer(staged))
+                    std::mem::replace(&mut piece.src, CopyEnd::Buffer(place))
                 {
-                    for (from, to, size) in piece.runs(given, staged) {
-                        staging.write_with(
-                            to,
-                            &data[from as usize..][..size as usize],
-                            copy_on_threads,
-                        )?;
+                    for (from, to, size) in piece.runs(given, place) {
+                        let run = &data[from as usize..][..size as usize];
+                        batch.staging.write_with(to, run, copy_on_threads)?;
                     }
                 }
-                recorder.copy(texels.texture, staging, &piece, std::mem::take(&mut initializes))?;
+                staged.push((piece, initializes));
             }
+            approach.record(batch, texels.texture, staged, location)?;
         }
         Ok(())
     }
