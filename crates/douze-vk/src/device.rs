@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use crate::lifetime::WorkLog;
 use crate::queue::MAX_QUEUES;
-use crate::{Adapter, Context, Error, Queue, Requirements, Result, Role};
+use crate::{Adapter, Context, Queue, Requirements, Result, Role};
 
 /// The functions of extensions that no Vulkan version absorbed. Each may be called only where
 /// [`Capabilities::features`] has its feature.
@@ -185,15 +185,40 @@ impl Device {
     /// Whether the device has been lost.
     #[inline]
     pub fn is_lost(&self) -> bool {
-        self.lost.load(Ordering::Relaxed)
+        self.lost.load(Ordering::Acquire)
     }
 
     /// Like [`Context::context`], and remembers a lost device.
     #[inline]
     pub fn check<T>(&self, call: &'static str, result: ash::prelude::VkResult<T>) -> Result<T> {
-        result.context(call).inspect_err(|error| {
-            self.lost.fetch_or(*error == Error::DeviceLost, Ordering::Relaxed);
-        })
+        if result.as_ref().is_err_and(|&error| error == vk::Result::ERROR_DEVICE_LOST) {
+            self.lose();
+        }
+        result.context(call)
+    }
+
+    /// Even on a lost device, work holds its objects until a wait for it has returned. So that
+    /// wait comes before anything counts as complete.
+    #[cold]
+    fn lose(&self) {
+        if !self.is_lost() {
+            let _ = self.wait_for_timelines(self.submitted(), u64::MAX);
+            self.lost.store(true, Ordering::Release);
+        }
+    }
+
+    /// Repeats a wait that runs out of memory, for a caller that is about to destroy what it awaits.
+    pub(crate) fn insist(
+        &self,
+        call: &'static str,
+        wait: impl Fn() -> ash::prelude::VkResult<()>,
+    ) -> Result<()> {
+        loop {
+            match self.check(call, wait()) {
+                Err(error) if error.is_out_of_memory() => std::thread::yield_now(),
+                result => return result,
+            }
+        }
     }
 
     /// Tells debuggers and the validation layer what `object` is called.
@@ -217,7 +242,7 @@ impl Device {
 impl Drop for Device {
     fn drop(&mut self) {
         // A failure means a lost device, which runs nothing.
-        let _ = self.wait(self.submitted(), u64::MAX);
+        let _ = self.finish();
         for queue in self.queues.drain(..) {
             // SAFETY: the queue is this device's, and its work is over.
             unsafe { queue.close(&self.raw) };

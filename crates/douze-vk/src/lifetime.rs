@@ -139,9 +139,8 @@ impl Device {
     /// Waits for all submitted work, and collects.
     pub fn finish(&self) -> Result<()> {
         let end = self.submitted();
-        let waited = self.wait(end, u64::MAX);
         // A wait can fail for want of memory. Nothing may be left running, or it would leak.
-        while waited.is_err() && !self.has_reached(end) {
+        while self.wait(end, u64::MAX).is_err() && !self.has_reached(end) {
             std::thread::yield_now();
         }
         self.collect();

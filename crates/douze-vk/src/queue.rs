@@ -4,6 +4,7 @@ use std::ops::{BitOr, BitOrAssign};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use arrayvec::ArrayVec;
+use ash::prelude::VkResult;
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage, QueueFlags};
 use douze_map::{Capabilities, Dependency, Scope};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
@@ -265,14 +266,7 @@ impl Device {
         if self.is_lost() {
             return Err(Error::DeviceLost);
         }
-        let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
-            self.timelines(points, self.known_complete()).unzip();
-        if values.is_empty() {
-            return Ok(true);
-        }
-        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
-        // SAFETY: the timelines live as long as the device, and each value has been submitted.
-        match unsafe { self.raw().wait_semaphores(&info, timeout_ns) } {
+        match self.wait_for_timelines(points, timeout_ns) {
             Err(vk::Result::TIMEOUT) => return Ok(false),
             result => self.check("vkWaitSemaphores", result)?,
         }
@@ -282,13 +276,23 @@ impl Device {
         Ok(true)
     }
 
+    pub(crate) fn wait_for_timelines(&self, points: Points, timeout_ns: u64) -> VkResult<()> {
+        let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
+            self.timelines(points, self.known_complete()).unzip();
+        if values.is_empty() {
+            return Ok(());
+        }
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: the timelines live as long as the device, and each value has been submitted.
+        unsafe { self.raw().wait_semaphores(&info, timeout_ns) }
+    }
+
     /// Blocks until all that is on the queue of `role` is over, whoever submitted it.
     pub fn drain(&self, role: Role) {
         // SAFETY: the lock gives this thread the queue.
         let wait = || unsafe { self.raw().queue_wait_idle(*self.queue(role).lock()) };
-        while self.check("vkQueueWaitIdle", wait()).is_err() && !self.is_lost() {
-            std::thread::yield_now();
-        }
+        // A failure means a lost device, which runs nothing.
+        let _ = self.insist("vkQueueWaitIdle", wait);
     }
 
     /// The semaphores and values to wait on for `points`, given that `already` is reached.

@@ -81,8 +81,8 @@ impl Swapchain {
                 result => device.check("vkAcquireNextImageKHR", result)?.0,
             };
         // SAFETY: the fence is alive, and the acquisition will signal it.
-        let waited = unsafe { device.raw().wait_for_fences(&[fence], true, u64::MAX) };
-        device.check("vkWaitForFences", waited)?;
+        let wait = || unsafe { device.raw().wait_for_fences(&[fence], true, u64::MAX) };
+        device.insist("vkWaitForFences", wait)?;
         // SAFETY: the fence is signalled, so nothing is pending on it.
         unsafe { device.raw().reset_fences(&[fence]) }.context("vkResetFences")?;
         Ok(Some(index))
@@ -170,13 +170,7 @@ impl Swapchain {
 impl Drop for Swapchain {
     fn drop(&mut self) {
         // No timeline counts presents, so the graveyard cannot tell when they are over.
-        let queue = self.device.queue(Role::Direct).lock();
-        // SAFETY: the lock gives this thread the queue.
-        let idle = unsafe { self.device.raw().queue_wait_idle(*queue) };
-        drop(queue);
-        if let Err(error) = self.device.check("vkQueueWaitIdle", idle) {
-            log::warn!("a swapchain's last frame did not finish: {error}");
-        }
+        self.device.drain(Role::Direct);
         // SAFETY: only that queue uses its images, and it is idle (01282).
         unsafe { self.device.extensions().swapchain.destroy_swapchain(self.raw, None) };
     }
