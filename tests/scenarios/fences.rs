@@ -11,6 +11,7 @@ scenarios![
     a_queue_may_wait_for_the_cpu_on_another_thread,
     a_fence_goes_backwards_from_a_queue_and_from_the_cpu,
     a_queue_that_rewinds_a_fence_then_waits_for_the_old_value_blocks,
+    a_value_that_a_queue_gave_and_took_back_does_not_release_its_own_wait,
     a_value_that_is_rewound_at_once_still_wakes_its_waiters,
     a_chain_of_parked_queues_runs_in_order,
     callbacks_run_for_gpu_signals_cpu_signals_and_past_values,
@@ -84,6 +85,22 @@ fn a_queue_that_rewinds_a_fence_then_waits_for_the_old_value_blocks(gpu: &Gpu) -
     fence.signal(5)?;
     assert!(done.wait_timeout(1, FOR_EVER)?);
     Ok(())
+}
+
+fn a_value_that_a_queue_gave_and_took_back_does_not_release_its_own_wait(gpu: &Gpu) -> Result<()> {
+    let (fence, done) = (gpu.device.create_fence(0), gpu.device.create_fence(0));
+    // The copy keeps both signals pending until the wait has been made.
+    let (source, destination) = (gpu.buffer(16 << 20)?, gpu.buffer(16 << 20)?);
+    gpu.submit(|list| list.copy_resource(&destination, &source))?;
+    gpu.queue.signal(&fence, 5)?;
+    gpu.queue.signal(&fence, 0)?;
+    gpu.queue.wait(&fence, 5)?;
+    gpu.queue.signal(&done, 1)?;
+    gpu.device.wait_idle()?;
+    assert_eq!(fence.get_completed_value(), 0);
+    assert!(!done.wait_timeout(1, A_MOMENT)?);
+    fence.signal(5)?;
+    Ok(done.wait(1)?)
 }
 
 fn a_value_that_is_rewound_at_once_still_wakes_its_waiters(gpu: &Gpu) -> Result<()> {

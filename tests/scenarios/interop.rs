@@ -15,6 +15,7 @@ scenarios![
     a_wrapped_image_keeps_its_contents_and_outlives_its_work,
     raw_commands_see_the_barriers_around_them,
     raw_submissions_are_refused_on_a_parked_queue,
+    a_raw_submission_sees_the_tile_mappings_before_it,
     an_acceleration_structure_is_built_through_raw_commands,
 ];
 
@@ -89,6 +90,30 @@ fn raw_submissions_are_refused_on_a_parked_queue(gpu: &Gpu) -> Result<()> {
     assert_error!(gpu.queue.submit_raw(|_| ()), Error::Usage(UsageError::QueueParked));
     gate.signal(1)?;
     assert_eq!(gpu.queue.submit_raw(|queue| queue)?, *gpu.device.lock_raw_queue(Type::Direct));
+    Ok(())
+}
+
+fn a_raw_submission_sees_the_tile_mappings_before_it(gpu: &Gpu) -> Result<()> {
+    let reserved = gpu.reserved(&douze::ResourceDesc::buffer(douze::TILE_BYTES))?;
+    let (raw, bytes) = (gpu.device.raw(), reserved.raw_buffer().expect("it is a buffer"));
+    let family = gpu.device.queue_family(Type::Direct);
+    // SAFETY: the fill is within the buffer, and the pool is destroyed after the queue is idle.
+    unsafe {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
+        let pool = raw.create_command_pool(&info, None)?;
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool);
+        let buffers = raw.allocate_command_buffers(&info.command_buffer_count(1))?;
+        raw.begin_command_buffer(buffers[0], &Default::default())?;
+        raw.cmd_fill_buffer(buffers[0], bytes.buffer, bytes.offset, 4, 0x2A2A_2A2A);
+        raw.end_command_buffer(buffers[0])?;
+
+        gpu.map_whole(&reserved)?;
+        let batch = [vk::SubmitInfo::default().command_buffers(&buffers)];
+        gpu.queue.submit_raw(|queue| raw.queue_submit(queue, &batch, vk::Fence::null()))??;
+        gpu.queue.wait_idle()?;
+        raw.destroy_command_pool(pool, None);
+    }
+    assert_eq!(gpu.queue.read_buffer(&reserved, 0, 4)?, b"****");
     Ok(())
 }
 

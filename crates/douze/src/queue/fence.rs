@@ -12,6 +12,10 @@ use crate::{Device, Result};
 /// How long a thread waits on one signal of the GPU's before it looks whether another came first.
 pub(super) const POLL_NS: u64 = 1_000_000;
 
+/// How long a thread waits for a signal to be submitted before it looks for what wakes nobody:
+/// a loss that a call outside the scheduler has met, or memory for work that had none.
+pub(super) const NAP: Duration = Duration::from_millis(50);
+
 /// A 64-bit value that queues and the CPU set and wait for. Clones are the same fence.
 ///
 /// As in D3D12, the value may go backwards, and a wait may come before its signal.
@@ -146,7 +150,7 @@ impl Fence {
                     }
                 }
                 (None, Err(error)) => break Err(error),
-                (None, Ok(())) => locked.sleep(deadline),
+                (None, Ok(())) => locked.sleep(Some(left.unwrap_or(NAP).min(NAP))),
             }
         };
         locked.fences[key].waiters.retain(|waiter| !is_this(waiter));

@@ -20,6 +20,12 @@ pub(super) enum Waiter {
     Callback(Box<dyn FnOnce() + Send>),
 }
 
+impl Waiter {
+    pub fn is_queue(&self) -> bool {
+        matches!(self, Self::Queue(_))
+    }
+}
+
 pub(super) struct FenceState {
     pub value: u64,
     /// The end of the work that the signals so far have followed.
@@ -61,8 +67,7 @@ impl FenceState {
     /// Adds a signal that happens at `at`, and releases the queues that it satisfies.
     pub fn post(&mut self, at: Points, value: u64, mut release: impl FnMut(Waiter, Points)) {
         self.pending.push((at, value));
-        let goes_on =
-            |waiter: &mut (u64, Waiter)| waiter.0 <= value && matches!(waiter.1, Waiter::Queue(_));
+        let goes_on = |waiter: &mut (u64, Waiter)| waiter.0 <= value && waiter.1.is_queue();
         self.waiters.extract_if(.., goes_on).for_each(|(_, waiter)| release(waiter, at));
     }
 
@@ -75,11 +80,15 @@ impl FenceState {
 
     /// Applies the signals within `complete` one by one, so that 5 and then 0 still releases a
     /// waiter on 5. A signal's point covers all that it came after, so none can overtake those.
+    ///
+    /// No queue is released: one that still waits came after these signals, and saw them undone.
     pub fn advance(&mut self, complete: Points, mut release: impl FnMut(Waiter, Points)) {
         let mut pending = std::mem::take(&mut self.pending);
         for (at, value) in pending.extract_if(.., |signal| complete.covers(signal.0)) {
             self.reached |= at;
-            self.set(value, &mut release);
+            self.value = value;
+            let wakes = |waiter: &mut (u64, Waiter)| waiter.0 <= value && !waiter.1.is_queue();
+            self.waiters.extract_if(.., wakes).for_each(|(_, waiter)| release(waiter, at));
         }
         self.pending = pending;
     }

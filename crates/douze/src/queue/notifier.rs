@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use super::fence::POLL_NS;
+use super::fence::{NAP, POLL_NS};
 use super::fence_state::Waiter;
 use super::scheduler::{FenceKey, Scheduler};
 use crate::Result;
@@ -67,7 +67,11 @@ fn notify(scheduler: &Scheduler) {
         match next {
             // After a failure, the next update finds the device lost or tries again.
             Some(signal) => _ = locked.unlocked(|| scheduler.shared.vk.wait(signal, POLL_NS)),
-            None => locked.sleep(None),
+            None if locked.notifier.watched.is_empty() => locked.sleep(None),
+            None => locked.sleep(Some(NAP)),
         }
     }
+    drop(locked);
+    // If a callback ended the device, this thread still held work that its shutdown could not free.
+    let _ = scheduler.shared.vk.finish();
 }

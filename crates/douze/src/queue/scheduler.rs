@@ -146,11 +146,11 @@ impl Scheduler {
     ) -> Result<T> {
         let mut locked = self.lock();
         locked.retry()?;
-        let queue = &mut locked.queues[key];
-        if queue.is_waiting {
+        if locked.queues[key].is_waiting {
             return Err(crate::UsageError::QueueParked.into());
         }
-        call(&mut queue.position)
+        locked.bind_tiles(key)?;
+        call(&mut locked.queues[key].position)
     }
 
     /// Finishes the submitted work, and drops the work that nothing can release any more.
@@ -195,13 +195,13 @@ impl Locked<'_> {
         self.scheduler.changed.notify_all();
     }
 
-    /// Lets go of the lock until a signal is submitted or set, or until `deadline`.
-    pub fn sleep(&mut self, deadline: Option<std::time::Instant>) {
+    /// Lets go of the lock until a signal is submitted or set, or for `timeout`.
+    pub fn sleep(&mut self, timeout: Option<std::time::Duration>) {
         if self.run_afterwards() {
             return;
         }
-        match deadline {
-            Some(deadline) => _ = self.scheduler.changed.wait_until(&mut self.state, deadline),
+        match timeout {
+            Some(timeout) => _ = self.scheduler.changed.wait_for(&mut self.state, timeout),
             None => self.scheduler.changed.wait(&mut self.state),
         }
     }
@@ -272,7 +272,7 @@ impl Locked<'_> {
             return;
         };
         let mut release = releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
-        for (value, waiter) in fence.waiters.extract_if(.., |w| matches!(w.1, Waiter::Queue(_))) {
+        for (value, waiter) in fence.waiters.extract_if(.., |waiter| waiter.1.is_queue()) {
             log::warn!("a queue waited for value {value} of a fence that is gone; it goes on");
             release(waiter, Points::START);
         }
