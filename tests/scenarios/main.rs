@@ -12,6 +12,7 @@ mod drawing;
 mod enhanced_barriers;
 mod feedback_maps;
 mod feedback_writes;
+mod faults;
 mod fences;
 mod format_sweep;
 mod heaps;
@@ -32,6 +33,7 @@ mod resolves;
 mod shader_hazards;
 mod stream_output;
 mod streaming;
+mod stress;
 mod swap_chain;
 mod texture_copies;
 mod timestamps;
@@ -64,6 +66,7 @@ fn main() {
         planner::SCENARIOS,
         predication::SCENARIOS,
         stream_output::SCENARIOS,
+        stress::SCENARIOS,
         swap_chain::SCENARIOS,
         timestamps::SCENARIOS,
         shader_hazards::SCENARIOS,
@@ -77,6 +80,7 @@ fn main() {
         reserved_buffers::SCENARIOS,
         feedback_maps::SCENARIOS,
         feedback_writes::SCENARIOS,
+        faults::SCENARIOS,
         fences::SCENARIOS,
         barriers::SCENARIOS,
         clears::SCENARIOS,

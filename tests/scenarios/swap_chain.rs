@@ -21,7 +21,7 @@ scenarios![
 
 const RGBA: SwapChainDesc = SwapChainDesc::new(Format::R8G8B8A8Unorm, 0, 0);
 
-fn open(gpu: &Gpu, desc: &SwapChainDesc) -> Result<(Arc<TestWindow>, SwapChain)> {
+pub fn open(gpu: &Gpu, desc: &SwapChainDesc) -> Result<(Arc<TestWindow>, SwapChain)> {
     require!(gpu.device.capabilities().features.contains(Features::SWAPCHAIN), "VK_KHR_swapchain");
     let window = TestWindow::open(48, 32)?;
     match gpu.device.create_swap_chain(window.clone(), desc) {

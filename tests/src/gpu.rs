@@ -16,7 +16,7 @@ pub(crate) fn take(messages: &Messages) -> Vec<String> {
     std::mem::take(&mut lock(messages))
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

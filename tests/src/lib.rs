@@ -6,6 +6,7 @@
 
 mod drawing;
 mod expected;
+pub mod faults;
 pub mod feedback;
 mod gpu;
 pub mod model;
