@@ -22,7 +22,10 @@ pub struct Scenario {
 
 /// Runs the scenarios that the command line selects, and exits.
 pub fn run(modules: &[&[Scenario]]) -> ! {
-    enable_synchronization_validation();
+    for (name, value) in synchronization_settings() {
+        // SAFETY: no other thread has started yet.
+        unsafe { std::env::set_var(name, value) };
+    }
     let trials = modules.concat().into_iter().flat_map(|scenario| {
         Profile::ALL.map(|profile| {
             let path = scenario.name.split_once("::").map_or(scenario.name, |(_, path)| path);
@@ -56,14 +59,15 @@ fn check(scenario: Scenario, profile: Profile) -> Result<()> {
     outcome
 }
 
-fn enable_synchronization_validation() {
+/// The environment that turns on the installed layer's synchronisation checks.
+pub fn synchronization_settings() -> &'static [(&'static str, &'static str)] {
     // SAFETY: the system's loader is trusted, and listing layers needs nothing else.
     let layers =
         unsafe { ash::Entry::load().map(|entry| entry.enumerate_instance_layer_properties()) };
     let layers = layers.ok().and_then(Result::ok).unwrap_or_default();
     let layer =
         layers.iter().find(|l| l.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation"));
-    let settings: &[_] = if layer.is_some_and(|layer| layer.spec_version < NEW_SETTINGS) {
+    if layer.is_some_and(|layer| layer.spec_version < NEW_SETTINGS) {
         &[(
             "VK_LAYER_ENABLES",
             "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:\
@@ -74,9 +78,5 @@ fn enable_synchronization_validation() {
             ("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true"),
             ("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true"),
         ]
-    };
-    for (name, value) in settings {
-        // SAFETY: `run` calls this before it starts any thread.
-        unsafe { std::env::set_var(name, value) };
     }
 }

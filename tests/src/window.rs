@@ -1,5 +1,6 @@
 //! A window on an X server of the scenario's own.
 
+use std::ffi::CString;
 use std::io::{BufRead, BufReader};
 use std::num::NonZeroU32;
 use std::process::{Child, Command, Stdio};
@@ -24,6 +25,8 @@ pub struct TestWindow {
     pub connection: XCBConnection,
     /// The window's X id.
     pub id: u32,
+    /// The server's name, for `DISPLAY`.
+    pub display: String,
     /// Dropped after the connection.
     _server: Server,
 }
@@ -56,14 +59,14 @@ impl TestWindow {
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().context("no pipe")?).read_line(&mut number)?;
         ensure!(!number.is_empty(), "Xvfb did not start");
-        let display = std::ffi::CString::new(format!(":{}", number.trim()))?;
-        let (connection, _) = XCBConnection::connect(Some(&display))?;
+        let display = format!(":{}", number.trim());
+        let (connection, _) = XCBConnection::connect(Some(&CString::new(&*display)?))?;
 
         let (id, root) = (connection.generate_id()?, connection.setup().roots[0].root);
         let (class, plain) = (WindowClass::INPUT_OUTPUT, Default::default());
         connection.create_window(0, id, root, 0, 0, width, height, 0, class, 0, &plain)?.check()?;
         connection.map_window(id)?.check()?;
-        Ok(Arc::new(Self { connection, id, _server: server }))
+        Ok(Arc::new(Self { connection, id, display, _server: server }))
     }
 
     /// Changes the size, as a user would.

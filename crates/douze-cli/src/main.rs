@@ -1,6 +1,6 @@
 //! The `douze` command.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod demo;
 mod explain;
@@ -23,7 +23,7 @@ enum Command {
     Info,
     /// Show what a description or a transition becomes in Vulkan, or the rule that it breaks
     Explain(explain::Explain),
-    /// Send a picture through the GPU, check its bytes and write a PNG
+    /// Render a lit scene around a picture, and write it with its memory plan
     Demo(demo::Demo),
 }
 

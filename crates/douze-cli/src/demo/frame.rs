@@ -1,162 +1,237 @@
-//! The demo's work on the GPU.
+//! Records the graph's passes, and runs them on the DIRECT and COMPUTE queues in turn.
+
+use std::sync::Arc;
 
 use anyhow::Result;
 use douze::{
-    CommandList, CommandListType, CommandQueue, CopyLocation, Device, EmittedBarrier, Extent,
-    HeapDesc, HeapFlags, HeapType, Position, Resource, ResourceDesc, ResourceStates, TexelBox,
-    Uploader,
+    ClearFlags, CommandAllocator, CommandList, CommandListType, CommandQueue, DepthStencilViewDesc,
+    DescriptorHeap, DescriptorHeapDesc, DescriptorHeapType, Device, Fence, Format, HeapFlags,
+    HeapType, IndexBufferView, PrimitiveTopology, Resource, ResourceDesc, ResourceStates,
+    ShaderResourceViewDesc, VertexBufferView, Viewport,
 };
+use douze_frame::{Plan, Planner, Transient};
+use glam::{UVec2, uvec2};
 
-use super::picture::Picture;
-use super::sheet::Sheet;
-use super::surface::{Area, Surface};
-use crate::report::{Report, bytes, mask};
+use super::assets::Assets;
+use super::graph::{Graph, Settings, Step, Work};
+use super::pipelines::{ASSET_TEXTURES, DEPTH, PASS_INPUTS, Pipelines, root};
+use super::scene::{Camera, Scene};
 
-/// The sheet is composed in squares this large, so that it can be larger than any texture.
-const PAGE: u32 = 4096;
+/// The room for each constant buffer: the scene's, and then each camera's.
+const CONSTANTS_STRIDE: u64 = 2048;
+/// Room for the assets and a table for each dispatch.
+const DESCRIPTORS: u32 = 256;
+const GROUP_SIDE: u32 = 8;
 
-/// Uploads the picture's tiles on the COPY queue, composes the sheet from them on the DIRECT
-/// queue, and reads it back.
-pub fn compose(
-    device: &Device,
-    picture: &Picture,
-    sheet: &Sheet,
-    report: &mut Report,
-) -> Result<Surface> {
-    let textures = place_in_one_heap(device, sheet, report)?;
-    let mut uploader = Uploader::new(device.create_command_queue(CommandListType::Copy));
-    upload(&mut uploader, picture, sheet, &textures)?;
+pub struct Renderer {
+    pub direct: CommandQueue,
+    compute: CommandQueue,
+    /// Counts the lists that have run. Each waits for the one before, as they share the transients.
+    fence: Fence,
+    submitted: u64,
+    allocators: [CommandAllocator; 3],
+    planner: Planner,
+    pipelines: Pipelines,
+    assets: Assets,
+    constants: Resource,
+    views: DescriptorHeap,
+    color_views: DescriptorHeap,
+    depth_view: DescriptorHeap,
+}
 
-    let direct = device.create_command_queue(CommandListType::Direct);
-    let uploaded = uploader.submit()?;
-    direct.wait(uploader.fence(), uploaded)?;
+/// A frame that is on its way.
+pub struct Rendered {
+    pub plan: Arc<Plan>,
+    pub lists: [CommandList; 3],
+}
 
-    report.section("Barriers on the DIRECT queue");
-    let emitted = run(&direct, |list| {
-        for texture in &textures {
-            list.transition(texture, ResourceStates::COMMON, ResourceStates::COPY_SOURCE);
+impl Renderer {
+    pub fn new(direct: CommandQueue, assets: Assets) -> Result<Self> {
+        use {CommandListType::*, DescriptorHeapType::*};
+        let device = &direct.device().clone();
+        let views = DescriptorHeapDesc::new(CbvSrvUav, DESCRIPTORS).shader_visible();
+        let views = device.create_descriptor_heap(&views)?;
+        for (texture, index) in assets.textures.iter().zip(0..) {
+            device.create_shader_resource_view(texture, None, views.cpu(index))?;
         }
-    })?;
-    print_barriers(report, "every texture: COMMON -> COPY_SOURCE", &emitted);
-
-    let format = picture.format();
-    let whole = sheet.area.in_whole_blocks(format);
-    let mut composed = Surface::zeroed(format, whole.width, whole.height);
-    for (index, page) in whole.tiles(PAGE).enumerate() {
-        let desc = ResourceDesc::texture_2d(format, page.width, page.height);
-        let canvas = device.create_committed_resource(
-            HeapType::Default,
-            HeapFlags::NONE,
-            &desc,
-            ResourceStates::COPY_DEST,
-        )?;
-        let emitted = run(&direct, |list| {
-            copy_pieces(list, &canvas, page, sheet, &textures);
-            list.transition(&canvas, ResourceStates::COPY_DEST, ResourceStates::COPY_SOURCE);
-        })?;
-        if index == 0 {
-            print_barriers(report, "the canvas: COPY_DEST -> COPY_SOURCE", &emitted);
-        }
-        let texels = direct.read_texture(&canvas, ResourceStates::COPY_SOURCE)?;
-        let rows = (page.height / format.block_height()) as usize;
-        composed.write_rows(page, texels.chunks(texels.len() / rows));
+        Ok(Self {
+            direct,
+            compute: device.create_command_queue(Compute),
+            fence: device.create_fence(0),
+            submitted: 0,
+            allocators: [Direct, Compute, Direct].map(|kind| device.create_command_allocator(kind)),
+            planner: Planner::new(device),
+            pipelines: Pipelines::new(device)?,
+            assets,
+            constants: device.create_committed_resource(
+                HeapType::Upload,
+                HeapFlags::NONE,
+                &ResourceDesc::buffer(4 * CONSTANTS_STRIDE),
+                ResourceStates::GENERIC_READ,
+            )?,
+            views,
+            color_views: device.create_descriptor_heap(&DescriptorHeapDesc::new(Rtv, 2))?,
+            depth_view: device.create_descriptor_heap(&DescriptorHeapDesc::new(Dsv, 1))?,
+        })
     }
-    Ok(composed)
-}
 
-fn place_in_one_heap(device: &Device, sheet: &Sheet, report: &mut Report) -> Result<Vec<Resource>> {
-    let descs = sheet.tiles.iter().map(|tile| smallest_alignment(device, tile.desc));
-    let descs = descs.collect::<Result<Vec<_>>>()?;
-    let (total, places) = device.get_resource_allocation_info(0, &descs)?;
-    let heap = HeapDesc::for_allocation(total, HeapType::Default)
-        .with_flags(HeapFlags::ALLOW_ONLY_NON_RT_DS_TEXTURES | HeapFlags::CREATE_NOT_ZEROED);
-    let heap = device.create_heap(&heap)?;
-
-    let small = descs.iter().filter(|desc| desc.alignment != 0).count();
-    report.row("heap", bytes(total.size_in_bytes));
-    report.row("textures", format!("{}, and {small} of them at 4 KiB alignment", descs.len()));
-
-    // COMMON is the only state that a COPY queue shares with the others.
-    let placed = descs.iter().zip(places).map(|(desc, place)| {
-        device.create_placed_resource(&heap, place.offset, desc, ResourceStates::COMMON)
-    });
-    Ok(placed.collect::<Result<_, _>>()?)
-}
-
-/// Asks for small alignment, and goes back to the default if the driver declines.
-fn smallest_alignment(device: &Device, desc: ResourceDesc) -> Result<ResourceDesc> {
-    let Some(alignment) = desc.small_alignment() else { return Ok(desc) };
-    let small = desc.with_alignment(alignment);
-    Ok(if device.allocation_info(&small)?.alignment == alignment { small } else { desc })
-}
-
-fn upload(
-    uploader: &mut Uploader,
-    picture: &Picture,
-    sheet: &Sheet,
-    textures: &[Resource],
-) -> Result<()> {
-    for (tile, texture) in sheet.tiles.iter().zip(textures) {
-        for (piece, mip) in tile.pieces.iter().zip(0..) {
-            // A texture is rounded up to whole blocks, so its mip can be larger than the piece.
-            let Extent { width, height, .. } = texture.desc().mip_extent(mip);
-            let mut padded = Surface::zeroed(picture.format(), width, height);
-            let rows = picture.mips[piece.level].rows(piece.source);
-            padded.write_rows(piece.source.within(piece.source), rows);
-            uploader.upload_subresource(texture, mip, ResourceStates::COMMON, &padded.bytes)?;
-        }
+    pub fn device(&self) -> &Device {
+        self.direct.device()
     }
-    Ok(())
-}
 
-/// Copies the part of each piece that falls on `page` of the sheet.
-fn copy_pieces(
-    list: &mut CommandList,
-    canvas: &Resource,
-    page: Area,
-    sheet: &Sheet,
-    textures: &[Resource],
-) {
-    for (tile, texture) in sheet.tiles.iter().zip(textures) {
-        for (piece, mip) in tile.pieces.iter().zip(0..) {
-            let Some(shared) = piece.destination.intersection(page) else { continue };
-            let (to, from) = (shared.within(page), shared.within(piece.destination));
-            list.copy_texture_region(
-                CopyLocation::subresource(canvas, 0),
-                Position::new(to.x, to.y, 0),
-                CopyLocation::subresource(texture, mip),
-                Some(TexelBox::new(
-                    from.x..from.x + from.width,
-                    from.y..from.y + from.height,
-                    0..1,
-                )),
-            );
+    /// Queues one frame into `target`, which is in COMMON before and after.
+    pub fn render(
+        &mut self,
+        scene: &Scene,
+        settings: Settings,
+        target: &Resource,
+    ) -> Result<Rendered> {
+        // The last frame's constants, descriptors and allocators are about to be reused.
+        self.fence.wait(self.submitted)?;
+        for (constants, index) in scene.constants(extent(target)).iter().zip(0..) {
+            self.constants.write(index * CONSTANTS_STRIDE, bytemuck::cast_slice(constants))?;
         }
+        let graph = Graph::new(&self.pipelines, extent(target), settings);
+        let plan = self.planner.plan(&graph.frame)?;
+
+        let [scene, post, last] = self.allocators.each_ref().map(|allocator| {
+            allocator.reset()?;
+            let mut list = self.device().create_command_list(allocator)?;
+            list.trace_barriers();
+            anyhow::Ok(list)
+        });
+        let (mut scene, mut post, mut last) = (scene?, post?, last?);
+        let mut recorder = Recorder { renderer: self, plan: &plan, next_view: ASSET_TEXTURES };
+        recorder.steps(&mut scene, &graph.scene)?;
+        recorder.steps(&mut post, &graph.post)?;
+
+        last.transition(target, ResourceStates::COMMON, ResourceStates::COPY_DEST);
+        plan.begin_pass(graph.copy_out, &mut last)?;
+        last.copy_resource(target, plan.resource(graph.display)?);
+        plan.end_pass(graph.copy_out, &mut last)?;
+        last.transition(target, ResourceStates::COPY_DEST, ResourceStates::COMMON);
+
+        let mut lists = [scene, post, last];
+        for (list, queue) in lists.iter_mut().zip([&self.direct, &self.compute, &self.direct]) {
+            list.close()?;
+            queue.wait(&self.fence, self.submitted)?;
+            queue.execute_command_lists(&[list])?;
+            self.submitted += 1;
+            queue.signal(&self.fence, self.submitted)?;
+        }
+        Ok(Rendered { plan, lists })
     }
 }
 
-/// Records and queues one list, and gives the Vulkan barriers that it became.
-fn run(
-    queue: &CommandQueue,
-    commands: impl FnOnce(&mut CommandList),
-) -> Result<Vec<EmittedBarrier>> {
-    let allocator = queue.device().create_command_allocator(queue.list_type());
-    let mut list = queue.device().create_command_list(&allocator)?;
-    list.trace_barriers();
-    commands(&mut list);
-    list.close()?;
-    queue.execute_command_lists(&[&list])?;
-    Ok(list.emitted_barriers().to_vec())
+struct Recorder<'a> {
+    renderer: &'a Renderer,
+    plan: &'a Plan,
+    /// The first shader-visible descriptor that this frame has not used.
+    next_view: u32,
 }
 
-fn print_barriers(report: &mut Report, asked: &str, emitted: &[EmittedBarrier]) {
-    report.row("D3D12", asked);
-    for EmittedBarrier { dependency, layout_changes } in emitted {
-        let [source, destination] = [dependency.source, dependency.destination]
-            .map(|scope| format!("{} ({})", mask(scope.stages), mask(scope.access)));
-        report.row(
-            "Vulkan",
-            format!("{source} -> {destination}, layout changes: {}", layout_changes.len()),
+impl Recorder<'_> {
+    fn steps(&mut self, list: &mut CommandList, steps: &[Step]) -> Result<()> {
+        list.set_descriptor_heaps(&[&self.renderer.views]);
+        for step in steps {
+            self.plan.begin_pass(step.pass, list)?;
+            list.set_pipeline_state(&step.pipeline);
+            match &step.work {
+                Work::Draw { colors, depth } => self.draw(list, step, colors, *depth)?,
+                Work::Dispatch { inputs, output } => self.dispatch(list, step, inputs, *output)?,
+            }
+            self.plan.end_pass(step.pass, list)?;
+        }
+        Ok(())
+    }
+
+    fn draw(
+        &self,
+        list: &mut CommandList,
+        step: &Step,
+        colors: &[Transient],
+        depth: Transient,
+    ) -> Result<()> {
+        let Renderer { assets, constants, views, color_views, depth_view, .. } = self.renderer;
+        let device = self.renderer.device();
+        // In perspective, depth is reversed for precision.
+        let farthest = if matches!(step.camera, Camera::Sun) { 1.0 } else { 0.0 };
+
+        // Lighting reads the colours only where depth was written, so they need no clear.
+        let targets: Vec<_> =
+            (0..colors.len() as u32).map(|index| color_views.cpu(index)).collect();
+        for (&color, &target) in colors.iter().zip(&targets) {
+            device.create_render_target_view(self.plan.resource(color)?, None, target)?;
+        }
+        let (depth, as_depth) =
+            (self.plan.resource(depth)?, DepthStencilViewDesc::texture_2d(DEPTH, 0));
+        device.create_depth_stencil_view(depth, Some(&as_depth), depth_view.cpu(0))?;
+        let cleared = device.depth_stencil_view(depth, Some(&as_depth))?;
+        list.clear_depth_stencil_view(&cleared, ClearFlags::DEPTH, farthest, 0, &[]);
+        list.om_set_render_targets(&targets, Some(depth_view.cpu(0)));
+        let viewport = Viewport::new(extent(depth).x, extent(depth).y);
+        list.rs_set_viewports(&[viewport]);
+        list.rs_set_scissor_rects(&[viewport.scissor()]);
+
+        list.set_graphics_root_signature(step.pipeline.root_signature());
+        list.set_graphics_root_constant_buffer_view(root::SCENE, constants, 0);
+        list.set_graphics_root_constant_buffer_view(
+            root::CAMERA,
+            constants,
+            offset_of(step.camera),
         );
+        list.set_graphics_root_descriptor_table(root::ASSETS, views.gpu(0));
+        list.ia_set_primitive_topology(PrimitiveTopology::TriangleList);
+        list.ia_set_vertex_buffers(0, &[VertexBufferView::new(&assets.vertices, 24)]);
+        list.ia_set_index_buffer(IndexBufferView::new(&assets.indices, Format::R16Uint));
+        list.draw_indexed_instanced(
+            assets.indices.desc().width as u32 / 2,
+            step.camera.objects(),
+            0,
+            0,
+            0,
+        );
+        Ok(())
     }
+
+    fn dispatch(
+        &mut self,
+        list: &mut CommandList,
+        step: &Step,
+        inputs: &[Transient],
+        output: Transient,
+    ) -> Result<()> {
+        let Renderer { constants, views, .. } = self.renderer;
+        let (device, table) = (self.renderer.device(), self.next_view);
+        self.next_view += 1 + PASS_INPUTS;
+
+        let output = self.plan.resource(output)?;
+        device.create_unordered_access_view(output, None, None, views.cpu(table))?;
+        for slot in 0..PASS_INPUTS {
+            let input =
+                inputs.get(slot as usize).map(|&input| self.plan.resource(input)).transpose()?;
+            // Depth is typeless, and a null descriptor needs some format too.
+            let format =
+                input.map(|input| input.desc().format).filter(|format| !format.is_typeless());
+            let desc = ShaderResourceViewDesc::texture_2d(format.unwrap_or(Format::R32Float));
+            device.create_shader_resource_view(input, Some(&desc), views.cpu(table + 1 + slot))?;
+        }
+
+        list.set_compute_root_signature(step.pipeline.root_signature());
+        list.set_compute_root_constant_buffer_view(root::SCENE, constants, 0);
+        list.set_compute_root_constant_buffer_view(root::CAMERA, constants, offset_of(step.camera));
+        list.set_compute_root_descriptor_table(root::ASSETS, views.gpu(0));
+        list.set_compute_root_descriptor_table(root::PASS, views.gpu(table));
+        let groups = extent(output).map(|side| side.div_ceil(GROUP_SIDE));
+        list.dispatch(groups.x, groups.y, 1);
+        Ok(())
+    }
+}
+
+fn extent(texture: &Resource) -> UVec2 {
+    uvec2(texture.desc().width as u32, texture.desc().height)
+}
+
+fn offset_of(camera: Camera) -> u64 {
+    (1 + camera as u64) * CONSTANTS_STRIDE
 }

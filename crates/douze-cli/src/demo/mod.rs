@@ -1,21 +1,34 @@
-//! `douze demo`: a picture's trip through heaps, queues and barriers.
+//! `douze demo`: a deferred renderer that shows the user's picture in a lit scene.
 
+mod assets;
 mod frame;
+mod generated;
+mod graph;
 mod output;
 mod picture;
-mod sheet;
-mod surface;
+mod pipelines;
+mod scene;
+mod window;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
-use douze::Device;
+use douze::ash::vk;
+use douze::{CommandListType, Device, HeapFlags, HeapType, ResourceDesc, ResourceStates};
+use glam::{UVec2, uvec2};
 
-use crate::report::{Report, bytes};
+use crate::report::Report;
+use assets::Assets;
+use frame::Renderer;
+use graph::Settings;
+use output::Files;
 use picture::Picture;
-use sheet::Sheet;
-use surface::Surface;
+use scene::Scene;
+use window::Desktop;
+
+/// Supersampled, a square of this side still fits the smallest limit on one allocation, 2 GiB.
+const MAX_SIDE: u32 = 4096;
 
 #[derive(Args)]
 pub struct Demo {
@@ -24,62 +37,62 @@ pub struct Demo {
     /// The PNG file to write
     #[arg(short, long, value_name = "FILE", default_value = "demo.png")]
     output: PathBuf,
+    /// The SVG file for the memory plan [default: the output's name, ending in -plan.svg]
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+    /// The frame's width and height
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
+    size: UVec2,
+    /// Give each transient memory of its own
+    #[arg(long)]
+    no_aliasing: bool,
+    /// Then show the scene live, until Escape is pressed or the window is closed
+    #[arg(long)]
+    window: bool,
 }
 
 impl Demo {
     pub fn run(&self, report: &mut Report) -> Result<()> {
-        output::check_path(&self.output, self.image.as_deref())?;
-        let picture = match &self.image {
-            Some(path) => Picture::load(path)?,
-            None => Picture::generated(),
-        };
+        let files = Files::new(&self.output, self.plan.as_deref(), self.image.as_deref())?;
+        let desktop = self.window.then(Desktop::connect).transpose()?;
         let device = Device::new()?;
-        let (top, format, mips) = (picture.mips[0].area, picture.format(), picture.mips.len());
+        let picture = match &self.image {
+            Some(path) => Picture::load(path, &device)?,
+            None => Picture::new(generated::landscape()),
+        };
         report.section(format!("Device: {}", device.adapter().info().name));
-        report.row("picture", format!("{}x{} {format}, mips: {mips}", top.width, top.height));
+        report.row("picture", &picture);
 
-        let sheet = Sheet::new(&picture);
-        let composed = frame::compose(&device, &picture, &sheet, report)?;
-        let checked = check(&composed, &picture, &sheet)?;
-        let encoding = picture.encoding;
-        drop(picture);
+        let scene = Scene { aspect: picture.size.x as f32 / picture.size.y as f32, seconds: 0.0 };
+        let direct = device.create_command_queue(CommandListType::Direct);
+        let assets = Assets::upload(&direct, picture.texture, report)?;
+        let mut renderer = Renderer::new(direct, assets)?;
 
-        let image = output::to_rgba(&composed, &sheet, encoding)?;
-        output::write_png(&image, &self.output)?;
-        report.section("Result");
-        report.row("checked", format!("all {} came back unchanged", bytes(checked)));
-        report.row(
-            "wrote",
-            format!("{} ({}x{})", self.output.display(), image.width(), image.height()),
+        let (desc, state) = (
+            ResourceDesc::texture_2d(pipelines::DISPLAY, self.size.x, self.size.y),
+            ResourceStates::COMMON,
         );
-        Ok(())
+        let target =
+            device.create_committed_resource(HeapType::Default, HeapFlags::NONE, &desc, state)?;
+        let settings = Settings { supersampling: 2, aliasing: !self.no_aliasing };
+        let rendered = renderer.render(&scene, settings, &target)?;
+        let pixels = renderer.direct.read_texture(&target, state)?;
+        output::describe(&rendered, report);
+        files.write(&pixels, self.size, rendered.plan.layout(), report)?;
+
+        let Some(desktop) = desktop else { return Ok(()) };
+        drop((rendered, target));
+        std::mem::take(report).print()?;
+        // A driver that runs on the CPU needs the time more than the smoother edges.
+        let is_software = device.adapter().info().kind == vk::PhysicalDeviceType::CPU;
+        let supersampling = if is_software { 1 } else { settings.supersampling };
+        desktop.show(renderer, scene, Settings { supersampling, ..settings }, self.size)
     }
 }
 
-/// Compares each mip with its place on the sheet, and counts the bytes.
-fn check(composed: &Surface, picture: &Picture, sheet: &Sheet) -> Result<u64> {
-    for (level, (mip, &place)) in picture.mips.iter().zip(&sheet.levels).enumerate() {
-        ensure!(
-            composed.rows(place).eq(mip.rows(mip.area)),
-            "mip {level} came back from the GPU changed"
-        );
-    }
-    Ok(picture.mips.iter().map(|mip| mip.bytes.len() as u64).sum())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_changed_bit_fails_the_check() {
-        let picture = Picture::with_mips(image::RgbaImage::new(8, 8));
-        let sheet = Sheet::new(&picture);
-        let mut composed = Surface::zeroed(picture.format(), sheet.area.width, sheet.area.height);
-        assert_eq!(check(&composed, &picture, &sheet).unwrap(), 4 * (64 + 16 + 4 + 1));
-
-        composed.write_rows(sheet.levels[3], [&[0, 0, 1, 0][..]].into_iter());
-        let error = check(&composed, &picture, &sheet).unwrap_err();
-        assert!(error.to_string().starts_with("mip 3 "), "{error}");
-    }
+fn parse_size(text: &str) -> Result<UVec2> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X', '×']);
+    let size = sides.and_then(|(width, height)| Some(uvec2(side(width)?, side(height)?)));
+    size.with_context(|| format!("give a width and a height from 1 to {MAX_SIDE}, as in 1920x1080"))
 }

@@ -1,30 +1,72 @@
-//! The demo's input: a picture with its mips, read from a file or generated.
+//! The demo's input: a picture from a file, made into a texture with mips.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use dds::header::{DxgiFormat, ParseOptions};
-use douze::Format;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage, imageops};
+use dds::header::{Header, ParseOptions};
+use douze::{Device, Format, ResourceDesc};
+use glam::{UVec2, uvec2};
+use image::{
+    DynamicImage, ImageDecoder, ImageFormat, ImageReader, Pixel, Rgba, RgbaImage, imageops,
+};
 
-use super::surface::Surface;
-
-/// A gibibyte at four bytes each, which with its mips still fits in one heap on any device.
+/// A gibibyte at four bytes each.
 const MAX_PIXELS: u64 = 1 << 28;
 const MAX_SIDE: u32 = 1 << 18;
+/// Larger pictures are halved until they fit. Every device has textures of this size.
+const TEXTURE_SIDE: u32 = 4096;
+/// What shows through a transparent picture, as in the shaders' `on_backing`.
+const BACKING: Rgba<u8> = Rgba([128, 128, 128, 255]);
 
-/// One or more mips of one format, largest first.
+/// A texture in the CPU's memory.
+pub struct Texture {
+    pub desc: ResourceDesc,
+    /// Every mip, largest first, with no padding.
+    pub bytes: Vec<u8>,
+}
+
+impl Texture {
+    /// For values that are not colours.
+    pub fn of_data(image: RgbaImage) -> Self {
+        Self::with_mips(image, Format::R8G8B8A8Unorm)
+    }
+
+    fn with_mips(image: RgbaImage, format: Format) -> Self {
+        let halve = |image: &RgbaImage| {
+            let (width, height) = ((image.width() / 2).max(1), (image.height() / 2).max(1));
+            (image.dimensions() != (1, 1)).then(|| imageops::thumbnail(image, width, height))
+        };
+        let mips = std::iter::successors(Some(image), halve);
+        let mips: Vec<_> =
+            mips.skip_while(|mip| mip.width().max(mip.height()) > TEXTURE_SIDE).collect();
+        let desc = ResourceDesc::texture_2d(format, mips[0].width(), mips[0].height());
+        let texels: Vec<&[u8]> = mips.iter().map(|mip| &**mip).collect();
+        Self { desc: desc.with_mips(mips.len() as u16), bytes: texels.concat() }
+    }
+}
+
 pub struct Picture {
-    pub mips: Vec<Surface>,
-    /// What the bytes mean, which can be more than their DXGI format says: premultiplied, say.
-    pub encoding: dds::Format,
+    /// The size in the file, which gives the shape. The texture can be smaller.
+    pub size: UVec2,
+    pub texture: Texture,
 }
 
 impl Picture {
+    pub fn new(mut image: RgbaImage) -> Self {
+        // The colour of transparent pixels is arbitrary, and must not bleed into the mips.
+        for pixel in image.pixels_mut().filter(|pixel| pixel[3] != u8::MAX) {
+            let over = std::mem::replace(pixel, BACKING);
+            pixel.blend(&over);
+        }
+        let size = image.dimensions().into();
+        Self { size, texture: Texture::with_mips(image, Format::R8G8B8A8UnormSrgb) }
+    }
+
     /// Reads a PNG, JPEG or DDS file, whatever its name.
-    pub fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path, device: &Device) -> Result<Self> {
         let load = || {
             let reader =
                 ImageReader::new(BufReader::new(File::open(path)?)).with_guessed_format()?;
@@ -33,40 +75,12 @@ impl Picture {
                     bail!("it ends before its picture does")
                 }
                 Some(ImageFormat::Png | ImageFormat::Jpeg) => Self::read_png_or_jpeg(reader),
-                Some(ImageFormat::Dds) => Self::read_dds(reader.into_inner()),
+                Some(ImageFormat::Dds) => Self::read_dds(reader.into_inner(), device),
                 Some(other) => bail!("it is {other:?}; convert it to PNG, JPEG or DDS"),
                 None => bail!("it is not a PNG, JPEG or DDS file"),
             }
         };
         load().with_context(|| format!("cannot read {path:?}"))
-    }
-
-    /// A Julia set, which has detail for every mip to lose.
-    pub fn generated() -> Self {
-        Self::with_mips(RgbaImage::from_fn(1120, 700, |x, y| {
-            let (mut re, mut im) = ((x as f32 - 560.0) / 350.0, (y as f32 - 350.0) / 350.0);
-            let mut steps = 0.0;
-            while re * re + im * im < 256.0 && steps < 200.0 {
-                (re, im, steps) = (re * re - im * im - 0.8, 2.0 * re * im + 0.156, steps + 1.0);
-            }
-            let escape = steps + 1.0 - (re * re + im * im).max(256.0).log2().log2();
-            let glow = (escape.max(0.0) / 200.0).sqrt();
-            let channel = |power: f32| (255.0 * (1.15 * glow).powf(power)) as u8;
-            Rgba([channel(1.9), channel(1.2), channel(0.7), 255])
-        }))
-    }
-
-    pub fn format(&self) -> Format {
-        self.mips[0].format
-    }
-
-    pub fn with_mips(top: RgbaImage) -> Self {
-        let halve = |image: &RgbaImage| {
-            let (width, height) = ((image.width() / 2).max(1), (image.height() / 2).max(1));
-            (image.dimensions() != (1, 1)).then(|| imageops::thumbnail(image, width, height))
-        };
-        let mips = std::iter::successors(Some(top), halve).map(Surface::from).collect();
-        Self { mips, encoding: dds::Format::R8G8B8A8_UNORM }
     }
 
     fn read_png_or_jpeg(mut reader: ImageReader<impl BufRead + Seek>) -> Result<Self> {
@@ -78,34 +92,58 @@ impl Picture {
         let orientation = decoder.orientation()?;
         let mut image = DynamicImage::from_decoder(decoder)?;
         image.apply_orientation(orientation);
-        Ok(Self::with_mips(image.into_rgba8()))
+        Ok(Self::new(image.into_rgba8()))
     }
 
-    /// Takes the file's first 2D texture. BC blocks are kept as they are; the rest become RGBA.
-    fn read_dds(mut file: BufReader<File>) -> Result<Self> {
+    /// Takes the file's first 2D texture, as it is if the device can sample that.
+    fn read_dds(mut file: BufReader<File>, device: &Device) -> Result<Self> {
         let options = ParseOptions::new_permissive(Some(file.get_ref().metadata()?.len()));
-        let header = dds::header::Header::read(&mut file, &options)?;
+        let header = Header::read(&mut file, &options)?;
         let (stored, size) = (dds::Format::from_header(&header)?, header.size());
         ensure!(!header.is_volume(), "it is a 3D texture; the demo shows 2D ones");
         check_size((size.width, size.height))?;
 
-        let compressed = compressed_format(stored, header.is_srgb());
-        let full_chain = size.width.max(size.height).ilog2() + 1;
-        let mut mips = Vec::new();
-        for mip in 0..header.mipmap_count().get().min(full_chain) {
-            let dds::Size { width, height } = size.get_mipmap(mip as u8);
-            let surface = match compressed {
-                Some(format) => {
-                    let mut surface = Surface::zeroed(format, width, height);
-                    file.read_exact(&mut surface.bytes).map(|()| surface).map_err(Into::into)
-                }
-                None => decode(&mut file, stored, width, height).map(Surface::from),
-            };
-            mips.push(surface.with_context(|| format!("mip {mip} is cut short"))?);
+        let compressed = compressed_desc(&header, stored);
+        if let Some(desc) = compressed.filter(|desc| device.allocation_info(desc).is_ok()) {
+            let mips = (0..desc.mip_levels as u8).map(|mip| size.get_mipmap(mip));
+            let blocks: u32 = mips.map(|mip| mip.width.div_ceil(4) * mip.height.div_ceil(4)).sum();
+            let mut bytes = vec![0; (blocks * desc.format.block_bytes()) as usize];
+            file.read_exact(&mut bytes).context("it is cut short")?;
+            return Ok(Self {
+                size: uvec2(size.width, size.height),
+                texture: Texture { desc, bytes },
+            });
         }
-        let encoding = if compressed.is_some() { stored } else { dds::Format::R8G8B8A8_UNORM };
-        Ok(Self { mips, encoding })
+        let mut image = RgbaImage::new(size.width, size.height);
+        let view = dds::ImageViewMut::new(&mut image, size, dds::ColorFormat::RGBA_U8);
+        dds::decode(&mut file, view.context("it is too large")?, stored, &Default::default())
+            .context("it is cut short")?;
+        Ok(Self::new(image))
     }
+}
+
+impl fmt::Display for Picture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ResourceDesc { width, height, format, mip_levels, .. } = self.texture.desc;
+        if (width, height) != (self.size.x.into(), self.size.y) {
+            write!(f, "{}x{}, scaled to ", self.size.x, self.size.y)?;
+        }
+        write!(f, "{width}x{height} {format}, mips: {mip_levels}")
+    }
+}
+
+/// The texture for a file of sRGB colour blocks with mips, which needs no decoding.
+fn compressed_desc(header: &Header, stored: dds::Format) -> Option<ResourceDesc> {
+    let format = match stored {
+        dds::Format::BC1_UNORM => Format::Bc1UnormSrgb,
+        dds::Format::BC2_UNORM => Format::Bc2UnormSrgb,
+        dds::Format::BC3_UNORM => Format::Bc3UnormSrgb,
+        dds::Format::BC7_UNORM => Format::Bc7UnormSrgb,
+        _ => return None,
+    };
+    let desc = ResourceDesc::texture_2d(format, header.width(), header.height());
+    let mips = header.mipmap_count().get().min(desc.full_mip_chain().into());
+    (mips > 1).then_some(desc.with_mips(mips as u16))
 }
 
 fn check_size((width, height): (u32, u32)) -> Result<()> {
@@ -125,27 +163,4 @@ fn reaches_end_marker(jpeg: &[u8]) -> bool {
         rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
     }
     rest.windows(2).any(|marker| marker == [0xFF, 0xD9])
-}
-
-fn compressed_format(stored: dds::Format, srgb: bool) -> Option<Format> {
-    let dxgi = DxgiFormat::try_from(stored).ok()?;
-    let format = Format::from_raw(if srgb { dxgi.to_srgb() } else { dxgi }.into())?;
-    format.is_block_compressed().then_some(format)
-}
-
-/// Reads `width` x `height` texels of any DDS format as RGBA.
-pub fn decode(
-    bytes: &mut dyn Read,
-    encoding: dds::Format,
-    width: u32,
-    height: u32,
-) -> Result<RgbaImage> {
-    let mut image = RgbaImage::new(width, height);
-    let view = dds::ImageViewMut::new(
-        &mut image,
-        dds::Size::new(width, height),
-        dds::ColorFormat::RGBA_U8,
-    );
-    dds::decode(bytes, view.context("the picture is too large")?, encoding, &Default::default())?;
-    Ok(image)
 }

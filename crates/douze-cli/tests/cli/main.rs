@@ -1,20 +1,14 @@
 //! Runs the `douze` binary as a user does.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod demo;
 mod explain;
 mod info;
 
-use std::path::PathBuf;
 use std::process::{Command, Output};
 
-/// Cargo's build of the binary; or, where the tests were copied elsewhere, the one beside them.
-fn douze<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Command {
-    let built = PathBuf::from(env!("CARGO_BIN_EXE_douze"));
-    let beside = || std::env::current_exe().unwrap().with_file_name(built.file_name().unwrap());
-    let mut command = Command::new(if built.exists() { built.clone() } else { beside() });
-    command.args(arguments);
-    command
-}
+use common::douze;
 
 fn without_driver(command: &mut Command) -> &mut Command {
     command.env("VK_ICD_FILENAMES", "none.json").env("VK_DRIVER_FILES", "none.json")
