@@ -15,7 +15,7 @@ cbuffer Camera : register(b0) {
 Texture2D<float4> ground : register(t0);
 SamplerState trilinear : register(s0);
 // For each tile of mip 0, the finest mip that is resident there.
-Texture2D<uint> finestMips : register(t1);
+[[vk::image_format("unknown")]] Texture2D<uint> finestMips : register(t1);
 FEEDBACK_MAP feedback : register(u0);
 
 static const float PITCH = 0.62;

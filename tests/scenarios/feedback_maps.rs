@@ -165,6 +165,7 @@ fn a_copy_keeps_feedback_and_a_clear_forgets_all_of_it(gpu: &Gpu) -> Result<()> 
             let [to, from] = [&copy, &map].map(|map| CopyLocation::subresource(map, 0));
             list.copy_texture_region(to, Position::ORIGIN, from, None);
         });
+        assert_error!(gpu.device.shader_resource_view(&map, None), Error::View(_));
         assert_error!(by_region, Error::Copy(CopyError::FeedbackRegion { .. }));
     }
     Ok(())

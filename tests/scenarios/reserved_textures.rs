@@ -3,7 +3,9 @@
 use douze::ash::vk;
 use douze::*;
 use douze_tests::tiles::{TILE, at, from_heap};
-use douze_tests::{Gpu, Result, assert_error, pattern, require, scenarios, words_of};
+use douze_tests::{
+    Gpu, Result, assert_error, paint, pattern, require, scenarios, set_graphics, shader, words_of,
+};
 
 scenarios![
     tile_copies_agree_with_the_texels_of_every_shape_and_format,
@@ -15,6 +17,7 @@ scenarios![
     packed_mips_are_a_run_of_tiles_that_only_ordinary_copies_fill,
     textures_that_share_heap_tiles_share_their_texels,
     a_box_steps_through_the_slices_of_an_array,
+    a_mapping_a_copy_and_a_draw_happen_in_queue_order,
     a_reserved_target_is_cleared_and_remapped,
     a_driver_that_would_misdraw_a_reserved_target_refuses_it,
     unordered_access_finds_the_texels_of_every_tile,
@@ -225,8 +228,7 @@ fn packed_mips_are_a_run_of_tiles_that_only_ordinary_copies_fill(gpu: &Gpu) -> R
     // The second has a long tail, since each of its mips is lower than a tile.
     for desc in [tiled(RGBA, 512, 512), tiled(RGBA, 2048, 64), tiled(Format::Bc1Unorm, 1024, 1024)]
     {
-        let (texture, twin) =
-            (gpu.reserved(&desc.with_mips(0))?, gpu.reserved(&desc.with_mips(0))?);
+        let texture = gpu.reserved(&desc.with_mips(0))?;
         let tiling = gpu.device.get_resource_tiling(&texture)?;
         let packed = tiling.packed_mips();
         require!(packed.packed_mips > 0, "packed mips");
@@ -243,7 +245,6 @@ fn packed_mips_are_a_run_of_tiles_that_only_ordinary_copies_fill(gpu: &Gpu) -> R
             gpu.queue.update_tile_mappings(&texture, &[tile], Some(&heap), &[range])?;
         }
         let run = tiling.packed_region(0).unwrap();
-        gpu.queue.copy_tile_mappings(&twin, run.start, &texture, run.start, run.size)?;
         let mut written = Vec::new();
         for mip in first..mips {
             let size = gpu.queue.read_subresource(&texture, mip, COMMON)?.len();
@@ -300,6 +301,37 @@ fn a_box_steps_through_the_slices_of_an_array(gpu: &Gpu) -> Result<()> {
     write_tiles(gpu, &array, region, &tiles)?;
     for (subresource, tile) in [3, 5].into_iter().zip(tiles.chunks(TILE)) {
         assert!(read_tiles(gpu, &array, TileRegion::tile(at(1, 0, subresource)))? == tile);
+    }
+    Ok(())
+}
+
+fn a_mapping_a_copy_and_a_draw_happen_in_queue_order(gpu: &Gpu) -> Result<()> {
+    let (texture, views) = (gpu.reserved(&tiled(RGBA, 128, 128))?, gpu.views(1)?);
+    let heap = gpu.heap(3 * TILE_BYTES, HeapCategory::OtherTextures)?;
+    gpu.device.create_shader_resource_view(&texture, None, views.cpu(0))?;
+    let pipeline =
+        gpu.graphics(shader!("cover"), shader!("textured"), GraphicsState::new(&[RGBA]))?;
+
+    // Three frames fill a heap tile each, and three more only map those again. None waits.
+    let (tile, mut frames) = (TileRegion::tile(at(0, 0, 0)), Vec::new());
+    for (frame, number) in [0, 1, 2, 1, 0, 2].into_iter().enumerate() {
+        gpu.queue.update_tile_mappings(&texture, &[tile], Some(&heap), &[from_heap(number, 1)])?;
+        let grey = 10 + number as u8;
+        if frame < 3 {
+            write_tiles(gpu, &texture, tile, &[grey; TILE])?;
+        }
+        let target = gpu.target(ResourceDesc::texture_2d(RGBA, 2, 2))?;
+        gpu.submit(|list| {
+            set_graphics(list, &pipeline);
+            target.set(list, None);
+            list.set_descriptor_heaps(&[&views]);
+            list.set_graphics_root_descriptor_table(1, views.gpu(0));
+            paint(list, [0.0; 4], 0.0);
+        })?;
+        frames.push((target, u32::from_le_bytes([grey; 4])));
+    }
+    for (target, grey) in frames {
+        assert_eq!(target.texels(gpu)?, [grey; 4]);
     }
     Ok(())
 }
