@@ -13,6 +13,8 @@ pub const FOOTPRINT_ALIGNMENT: u64 = 512;
 
 /// What the row pitch of one plane of several is a multiple of (FOOT-4).
 const PLANAR_PITCH_ALIGNMENT: u32 = 512;
+/// The longest mip chain (DESC-18).
+pub(crate) const MAX_MIPS: usize = 15;
 
 rule_errors! {
     /// Why subresources have no footprints.
@@ -96,15 +98,31 @@ impl CheckedDesc {
         base_offset: u64,
         entries: &mut [CopyableFootprint],
     ) -> Result<u64, FootprintError> {
-        self.check_footprint_range(first, u32::try_from(entries.len()).unwrap_or(u32::MAX))?;
+        let count = u32::try_from(entries.len()).unwrap_or(u32::MAX);
+        self.for_each_copyable_footprint(first, count, base_offset, |i, entry| entries[i] = entry)
+    }
+
+    /// Like [`write_copyable_footprints`](Self::write_copyable_footprints), for a caller that keeps
+    /// them in another form: `put` gets each one, numbered from 0.
+    #[inline]
+    pub fn for_each_copyable_footprint(
+        &self,
+        first: u32,
+        count: u32,
+        base_offset: u64,
+        mut put: impl FnMut(usize, CopyableFootprint),
+    ) -> Result<u64, FootprintError> {
+        self.check_footprint_range(first, count)?;
         let per_plane = self.mip_count() * self.array_size();
-        let (mut index, mut rest, mut total_bytes) = (first, entries, 0);
-        while !rest.is_empty() {
-            let in_plane = (per_plane - index % per_plane).min(rest.len() as u32);
-            let (run, later) = rest.split_at_mut(in_plane as usize);
+        let (mut done, mut total_bytes) = (0, 0);
+        while done < count {
+            let index = first + done;
+            let in_plane = (per_plane - index % per_plane).min(count - done);
             let plane = PlaneLayout::new(self, index / per_plane);
-            total_bytes = plane.lay_out(index % self.mip_count(), base_offset, total_bytes, run);
-            (index, rest) = (index + in_plane, later);
+            let run = done as usize..(done + in_plane) as usize;
+            total_bytes =
+                plane.lay_out(index % self.mip_count(), base_offset, total_bytes, run, &mut put);
+            done += in_plane;
         }
         ensure!(
             base_offset.checked_add(total_bytes).is_some(),
@@ -147,29 +165,37 @@ impl<'a> PlaneLayout<'a> {
 
     /// Places `run`, which starts at `first_mip`, after the `end` bytes laid out so far, and
     /// returns the new end (FOOT-5). Every slice is alike, so only one set of mips is computed.
-    fn lay_out(&self, first_mip: u32, base: u64, end: u64, run: &mut [CopyableFootprint]) -> u64 {
+    #[inline]
+    fn lay_out(
+        &self,
+        first_mip: u32,
+        base: u64,
+        end: u64,
+        run: std::ops::Range<usize>,
+        put: &mut impl FnMut(usize, CopyableFootprint),
+    ) -> u64 {
         let mips = self.desc.mip_count();
         let start = end.next_multiple_of(FOOTPRINT_ALIGNMENT);
-        let last_mip = (first_mip + run.len() as u32 - 1) % mips;
-        let (computed, repeated) = run.split_at_mut(run.len().min(mips as usize));
+        let mut models = [(CopyableFootprint::default(), 0); MAX_MIPS];
+        let models = &mut models[..run.len().min(mips as usize)];
 
         let mut next = start;
-        for (entry, mip) in computed.iter_mut().zip((first_mip..mips).chain(0..first_mip)) {
-            let bytes;
-            (*entry, bytes) = self.footprint(mip);
-            entry.placed.offset = base.wrapping_add(next);
-            next += bytes.next_multiple_of(FOOTPRINT_ALIGNMENT);
+        for (model, mip) in models.iter_mut().zip((first_mip..mips).chain(0..first_mip)) {
+            *model = self.footprint(mip);
+            model.0.placed.offset = next;
+            next += model.1.next_multiple_of(FOOTPRINT_ALIGNMENT);
         }
 
-        let mut shift = 0;
-        for slice in repeated.chunks_mut(mips as usize) {
-            shift += next - start;
-            for (entry, model) in slice.iter_mut().zip(&*computed) {
-                *entry = *model;
-                entry.placed.offset = model.placed.offset.wrapping_add(shift);
+        let (mut shift, mut end) = (0, end);
+        for slice_start in run.clone().step_by(models.len()) {
+            for (index, &(mut entry, bytes)) in (slice_start..run.end).zip(&*models) {
+                end = entry.placed.offset + shift + bytes;
+                entry.placed.offset = base.wrapping_add(entry.placed.offset + shift);
+                put(index, entry);
             }
+            shift += next - start;
         }
-        run[run.len() - 1].placed.offset.wrapping_sub(base) + self.footprint(last_mip).1
+        end
     }
 
     /// A mip's footprint at offset 0, and its bytes up to the last texel (FOOT-2 to FOOT-6).

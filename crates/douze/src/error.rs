@@ -138,6 +138,8 @@ rule_errors! {
              list and ALLOW_UNORDERED_ACCESS";
         ListClosed => "LIST-1",
             "the command list is closed; call `reset` before recording";
+        RefusedByCaller => "LIST-1",
+            "the layer above douze refused a call on this list; see its message, and record again";
         ListOpen => "LIST-1",
             "the command list is open; call `close` first";
         WrongListType { found: CommandListType, needed: CommandListType } => "LIST-2",

@@ -98,6 +98,12 @@ impl PartialEq for Heap {
 
 impl Eq for Heap {}
 
+impl std::hash::Hash for Heap {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
 impl std::fmt::Debug for Heap {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Heap").field("name", &self.name()).field("desc", &self.get_desc()).finish()

@@ -1,6 +1,8 @@
 //! How a reserved resource divides into tiles.
 
-use crate::{CheckedDesc, Extent, ResourceDimension, TexelBox, TileError, standard_tile_shape};
+use crate::{
+    CheckedDesc, Extent, MAX_MIPS, ResourceDimension, TexelBox, TileError, standard_tile_shape,
+};
 
 /// The size of a tile.
 #[doc(alias = "D3D12_TILED_RESOURCE_TILE_SIZE_IN_BYTES")]
@@ -9,9 +11,6 @@ pub const TILE_BYTES: u64 = 65536;
 /// The `start_tile` of a packed subresource.
 #[doc(alias = "D3D12_PACKED_TILE")]
 pub const PACKED_TILE: u32 = u32::MAX;
-
-/// The longest mip chain (DESC-18).
-const MAX_MIPS: usize = 15;
 
 /// A device's decision to pack a texture's smallest mips (TILE-6).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -97,7 +97,14 @@ impl Device {
     /// Whether the device has stopped for good.
     #[doc(alias = "GetDeviceRemovedReason")]
     pub fn is_lost(&self) -> bool {
-        self.shared().vk.is_lost()
+        self.scheduler().is_lost()
+    }
+
+    /// Loses the device on purpose, to test how a program recovers. Queues refuse further work,
+    /// and every fence reads `u64::MAX`.
+    #[doc(alias = "RemoveDevice")]
+    pub fn remove_device(&self) {
+        self.scheduler().remove_device();
     }
 
     /// Waits for all submitted work, and frees what was dropped while it ran. Work that still

@@ -1,6 +1,6 @@
 //! What the device supports, asked as D3D12 asks it.
 
-use douze_types::{Footprints, Format, FormatSupport, Profile, ResourceDesc};
+use douze_types::{CheckedDesc, Footprints, Format, FormatSupport, Profile, ResourceDesc};
 
 use crate::{Device, Result};
 
@@ -133,10 +133,16 @@ impl Device {
         count: u32,
         base_offset: u64,
     ) -> Result<Footprints> {
+        Ok(self.check_for_footprints(desc)?.copyable_footprints(first, count, base_offset)?)
+    }
+
+    /// Checks `desc` as [`get_copyable_footprints`](Self::get_copyable_footprints) does. The result
+    /// can lay out its subresources without allocating.
+    #[inline]
+    pub fn check_for_footprints(&self, desc: &ResourceDesc) -> Result<CheckedDesc> {
         let own = self.profile();
         let with_every_format =
             || Profile { formats: Profile::reference(own.feature_level).formats, ..own.clone() };
-        let desc = desc.check(own).or_else(|_| desc.check(&with_every_format()))?;
-        Ok(desc.copyable_footprints(first, count, base_offset)?)
+        Ok(desc.check(own).or_else(|_| desc.check(&with_every_format()))?)
     }
 }

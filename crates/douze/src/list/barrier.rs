@@ -1,5 +1,7 @@
 //! Transition, UAV and aliasing barriers.
 
+use std::borrow::Borrow;
+
 use ash::vk::ImageLayout;
 use douze_types::{ALL_SUBRESOURCES, BarrierFlags, ResourceStates, State, SubresourceRange};
 
@@ -80,9 +82,18 @@ impl CommandList {
     #[doc(alias = "ResourceBarrier")]
     #[track_caller]
     pub fn resource_barrier(&mut self, barriers: &[ResourceBarrier<'_>]) {
-        self.record(|recorder| {
-            barriers.iter().try_for_each(|barrier| recorder.resource_barrier(barrier))
-        });
+        self.resource_barriers(barriers);
+    }
+
+    /// Like [`resource_barrier`](Self::resource_barrier), for barriers that are made on the way.
+    #[inline]
+    #[track_caller]
+    pub fn resource_barriers<'a>(
+        &mut self,
+        barriers: impl IntoIterator<Item: Borrow<ResourceBarrier<'a>>>,
+    ) {
+        let mut barriers = barriers.into_iter();
+        self.record(|r| barriers.try_for_each(|barrier| r.resource_barrier(barrier.borrow())));
     }
 
     /// Records one transition of every subresource.

@@ -120,6 +120,12 @@ impl CommandList {
         self.state.clear();
     }
 
+    /// The error that [`close`](Self::close) will return, as soon as there is one.
+    #[inline]
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
     /// Spoils the list with `error`, unless it has one. A layer above douze reports its own
     /// recording errors this way.
     #[cold]

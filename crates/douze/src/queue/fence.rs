@@ -138,7 +138,7 @@ impl Fence {
             let is_waiting = locked.fences[key].waiters.iter().any(is_this);
             let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
             match (locked.fences[key].next_reaching(value), retried) {
-                _ if vk.is_lost() => break Err(douze_vk::Error::DeviceLost.into()),
+                _ if scheduler.is_lost() => break Err(douze_vk::Error::DeviceLost.into()),
                 _ if !is_waiting || left.is_some_and(|left| left.is_zero()) => {
                     break Ok(!is_waiting);
                 }

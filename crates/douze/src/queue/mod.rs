@@ -3,6 +3,7 @@
 mod execution;
 mod fence;
 mod fence_state;
+mod multiple_fences;
 mod notifier;
 mod scheduler;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use douze_types::CommandListType;
 
 pub use fence::Fence;
+pub use multiple_fences::MultipleFenceWait;
 pub(crate) use scheduler::{Operation, QueueKey, Scheduler};
 
 use self::execution::Execution;

@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use douze_vk::{Points, Role};
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -56,6 +57,7 @@ pub(crate) struct Scheduler {
     state: Mutex<State>,
     /// Wakes the threads that wait for a signal to be submitted.
     changed: Condvar,
+    is_removed: AtomicBool,
 }
 
 #[derive(Default)]
@@ -86,7 +88,7 @@ pub(super) struct Locked<'a> {
 
 impl Scheduler {
     pub fn new(shared: Arc<Shared>) -> Self {
-        Self { shared, state: Mutex::default(), changed: Condvar::new() }
+        Self { shared, state: Mutex::default(), changed: Condvar::new(), is_removed: false.into() }
     }
 
     pub(super) fn lock(&self) -> Locked<'_> {
@@ -153,6 +155,23 @@ impl Scheduler {
         call(&mut locked.queues[key].position)
     }
 
+    #[inline]
+    pub fn is_lost(&self) -> bool {
+        self.shared.vk.is_lost() || self.is_removed.load(Ordering::Relaxed)
+    }
+
+    /// Acts from now on as if the device were lost. The driver knows nothing of that, so submitted
+    /// work finishes before any fence says so.
+    pub fn remove_device(&self) {
+        let mut locked = self.lock();
+        // This fails only if the device really is lost.
+        _ = self.shared.vk.wait(self.shared.vk.submitted(), u64::MAX);
+        self.is_removed.store(true, Ordering::Relaxed);
+        let fences: Vec<_> = locked.fences.keys().collect();
+        fences.into_iter().for_each(|fence| locked.update(fence));
+        locked.run_released();
+    }
+
     /// Finishes the submitted work, and drops the work that nothing can release any more.
     pub fn shut_down(&self) {
         let mut locked = self.lock();
@@ -179,7 +198,7 @@ impl Locked<'_> {
         let complete = vk.progress(fence.horizon());
         let mut release = releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
         fence.advance(complete, &mut release);
-        if vk.is_lost() {
+        if self.scheduler.is_lost() {
             fence.set(u64::MAX, &mut release);
         }
         drop(release);
@@ -218,8 +237,7 @@ impl Locked<'_> {
 
     /// Runs the parked operations that can run. One that fails stays parked, to be tried again.
     pub fn retry(&mut self) -> Result<()> {
-        while let Some(&key) = self.runnable.last().filter(|_| !self.scheduler.shared.vk.is_lost())
-        {
+        while let Some(&key) = self.runnable.last().filter(|_| !self.scheduler.is_lost()) {
             let Some(queue) = self.queues.get_mut(key) else {
                 self.runnable.pop();
                 continue;
@@ -249,7 +267,7 @@ impl Locked<'_> {
                 }
             }
         }
-        if self.scheduler.shared.vk.is_lost() {
+        if self.scheduler.is_lost() {
             self.drop_parked();
             self.wake_sleepers();
             return Err(douze_vk::Error::DeviceLost.into());

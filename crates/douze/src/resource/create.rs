@@ -45,6 +45,23 @@ impl Device {
         self.shared().create_committed(heap.into(), heap_flags, desc, &options.into())
     }
 
+    /// Checks the arguments of [`create_committed_resource`](Self::create_committed_resource), and
+    /// allocates nothing.
+    pub fn check_committed_resource<'a>(
+        &self,
+        heap: impl Into<HeapProperties>,
+        heap_flags: HeapFlags,
+        desc: &ResourceDesc,
+        options: impl Into<ResourceOptions<'a>>,
+    ) -> Result<()> {
+        let draft =
+            Draft::committed(self.shared(), &heap.into(), heap_flags, desc, &options.into())?;
+        if !draft.desc.is_buffer() {
+            plan_image(&draft.desc, &draft.image, self.capabilities())?;
+        }
+        Ok(())
+    }
+
     /// Creates a resource at `offset` in `heap`, and touches no memory.
     ///
     /// [`allocation_info`](Self::allocation_info) gives the size and the alignment. A render or
@@ -105,6 +122,19 @@ impl<'a> Draft<'a> {
             image: ImageOptions { binding, preserve: state.preserve, castable_formats },
             desc,
         })
+    }
+
+    #[inline]
+    fn committed(
+        shared: &'a Shared,
+        heap: &HeapProperties,
+        flags: HeapFlags,
+        given: &ResourceDesc,
+        options: &ResourceOptions<'a>,
+    ) -> Result<Self> {
+        let desc = given.check_castable(options.castable_formats, &shared.profile)?;
+        check_committed(given, &desc, heap, flags, &shared.profile)?;
+        Self::new(shared, desc, heap, Binding::Committed, options)
     }
 
     /// The image, with no memory yet.
@@ -248,9 +278,8 @@ impl Shared {
         given: &ResourceDesc,
         options: &ResourceOptions<'_>,
     ) -> Result<Resource> {
-        let desc = given.check_castable(options.castable_formats, &self.profile)?;
-        check_committed(given, &desc, &properties, flags, &self.profile)?;
-        let draft = Draft::new(self, desc, &properties, Binding::Committed, options)?;
+        let draft = Draft::committed(self, &properties, flags, given, options)?;
+        let desc = draft.desc;
         let (kind, zeroed) =
             (self.memory_kind(&properties), !flags.contains(HeapFlags::CREATE_NOT_ZEROED));
         let shared_with_others = flags.contains(HeapFlags::SHARED_CROSS_ADAPTER);

@@ -2,6 +2,7 @@
 
 mod create;
 mod first_use;
+mod heap_buffer;
 mod mapping;
 mod options;
 mod weak;
