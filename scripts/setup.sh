@@ -9,6 +9,7 @@ linker|gcc libc6-dev|gcc|gcc
 lavapipe|mesa-vulkan-drivers libvulkan1|mesa-vulkan-drivers vulkan-loader|vulkan-swrast vulkan-icd-loader
 validation|vulkan-validationlayers|vulkan-validation-layers|vulkan-validation-layers
 xvfb|xvfb|xorg-x11-server-Xvfb libxcb|xorg-server-xvfb
+c++|g++ pkg-config directx-headers-dev doctest-dev|gcc-c++ liblsan pkgconf DirectX-Headers-devel doctest-devel|gcc pkgconf directx-headers doctest
 pip|python3 python3-pip|python3 python3-pip|python python-pip
 '
 
@@ -83,6 +84,11 @@ ensure_validation_layer() {
     [ -n "${VK_LAYER_PATH:-}${VK_ADD_LAYER_PATH:-}" ] && return
     find_manifest 'explicit_layer.d/VkLayer_khronos_validation*.json' >/dev/null ||
         install_need validation "The tests need Vulkan's validation layer"
+}
+
+ensure_cpp() {
+    { have c++ && pkg-config --exists DirectX-Headers && c++ -E -x c++ - <<<'#include <doctest/doctest.h>'; } &>/dev/null ||
+        install_need c++ "The C ABI's tests need a C++ compiler, Microsoft's headers and doctest"
 }
 
 ensure_xvfb() { have Xvfb || install_need xvfb "The window tests need an X server"; }

@@ -1,0 +1,17 @@
+//! Writes `douze-d3d12.pc` beside the library, for use from the build folder.
+
+use std::{env, fs, io, path::Path};
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=douze-d3d12.pc.in");
+    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
+        // Drivers keep threads that call back into the library, so it is never unloaded.
+        println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libdouze_d3d12.so,-z,nodelete");
+    }
+    let text = include_str!("douze-d3d12.pc.in").replace("@VERSION@", env!("CARGO_PKG_VERSION"));
+    // OUT_DIR is PROFILE/build/PACKAGE/out.
+    match env::var_os("OUT_DIR").as_ref().and_then(|out| Path::new(out).ancestors().nth(3)) {
+        Some(profile) => fs::write(profile.join("douze-d3d12.pc"), text),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,131 @@
+//! Interface pointers, on their way in and on their way out.
+
+use std::ptr::NonNull;
+
+use super::{Body, Class, Object, Slot, present};
+use crate::device::Device;
+use crate::error::{AbiError, Result};
+use crate::sys::*;
+
+/// A pointer to any COM object, or null. It holds no reference of its own.
+///
+/// One that came from C is alive for the call, by the caller's contract.
+#[repr(transparent)]
+#[derive(Clone, Copy, Default)]
+pub struct Interface(Option<NonNull<*const Slot>>);
+
+impl Interface {
+    pub const NULL: Self = Self(None);
+
+    #[inline]
+    pub fn of<T>(object: impl Into<NonNull<Object<T>>>) -> Self {
+        Self(Some(object.into().cast()))
+    }
+
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The object, if it is of this class.
+    #[inline]
+    pub fn downcast<C: Class>(&self) -> Option<&C> {
+        // SAFETY: the object is alive and starts with its vtable, which only a `C` shares.
+        self.0.and_then(|at| unsafe { (at.read() == C::vtable()).then(|| at.cast().as_ref()) })
+    }
+
+    #[inline]
+    pub fn optional<C: Class>(&self, name: &'static str) -> Result<Option<&C>> {
+        if self.is_null() { Ok(None) } else { self.required(name).map(Some) }
+    }
+
+    #[inline]
+    pub fn required<C: Class>(&self, name: &'static str) -> Result<&C> {
+        present(name, self.0)?;
+        self.downcast().ok_or_else(|| AbiError::WrongObject { name }.into())
+    }
+
+    /// Calls `AddRef`, whoever made the object.
+    pub fn add_ref(self) {
+        // SAFETY: slot 1 of every COM object, and it only adds.
+        unsafe { self.call_counter(1) };
+    }
+
+    /// # Safety
+    ///
+    /// The caller gives up a reference that it holds.
+    pub unsafe fn release(self) {
+        // SAFETY: slot 2 of every COM object, and the reference is the caller's.
+        unsafe { self.call_counter(2) };
+    }
+
+    unsafe fn call_counter(self, slot: usize) {
+        type Counter = unsafe extern "C" fn(Interface) -> u32;
+        // SAFETY: the object is alive, and `AddRef` and `Release` have this signature.
+        self.0.map(|object| unsafe { object.read().add(slot).cast::<Counter>().read()(self) });
+    }
+}
+
+/// The `riid` and `ppv` of a call that gives an object. Without `ppv` the call only validates.
+pub struct Out<'a> {
+    iid: Option<&'a GUID>,
+    pointer: Option<&'a mut Interface>,
+}
+
+impl<'a> Out<'a> {
+    /// # Safety
+    ///
+    /// Both keep to the caller's contract.
+    #[inline]
+    pub unsafe fn new(iid: *const GUID, pointer: *mut *mut c_void) -> Self {
+        // SAFETY: the caller's contract; an `Interface` is a pointer that may be null.
+        unsafe { Self::of(iid.as_ref(), pointer.cast::<Interface>().as_mut()) }
+    }
+
+    /// Clears the pointer, which stays null if the call fails.
+    #[inline]
+    pub fn of(iid: Option<&'a GUID>, mut pointer: Option<&'a mut Interface>) -> Self {
+        if let Some(pointer) = &mut pointer {
+            **pointer = Interface::NULL;
+        }
+        Self { iid, pointer }
+    }
+
+    #[inline]
+    pub fn only_validates(&self) -> bool {
+        self.pointer.is_none()
+    }
+
+    /// Gives a new child of `device`.
+    #[inline]
+    pub fn create<T: Body>(self, device: &Device, body: T) -> Result<HRESULT>
+    where
+        Object<T>: Class,
+    {
+        self.create_in(Some(device), body)
+    }
+
+    /// Gives a new object.
+    #[inline]
+    pub fn create_in<T: Body>(self, device: Option<&Device>, body: T) -> Result<HRESULT>
+    where
+        Object<T>: Class,
+    {
+        let Some(pointer) = self.pointer else { return Ok(S_FALSE) };
+        if !Object::<T>::implements(present("riid", self.iid)?) {
+            return Ok(E_NOINTERFACE);
+        }
+        *pointer = Interface::of(Object::create(device, body));
+        Ok(S_OK)
+    }
+
+    /// Gives another reference to `object`.
+    pub fn share<T: Body>(self, object: &Object<T>) -> Result<HRESULT>
+    where
+        Object<T>: Class,
+    {
+        let Some(pointer) = self.pointer else { return Ok(S_FALSE) };
+        *pointer = object.query(present("riid", self.iid)?).unwrap_or_default();
+        Ok(if pointer.is_null() { E_NOINTERFACE } else { S_OK })
+    }
+}

@@ -1,0 +1,157 @@
+//! A COM object: a vtable, a reference count and a body.
+
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU32, Ordering, fence};
+
+use super::private_data::PrivateData;
+use super::{Interface, Out};
+use crate::device::{Device, DeviceRef};
+use crate::error::{Failure, Result};
+use crate::sys::*;
+
+/// One entry of a vtable.
+#[repr(transparent)]
+pub struct Slot(pub *const ());
+
+// SAFETY: it is the address of a function.
+unsafe impl Sync for Slot {}
+
+/// The part of a class that comes from the headers.
+pub trait Class {
+    /// The interfaces that the vtable serves, besides `IUnknown`.
+    const IIDS: &[GUID];
+
+    /// The same address at every call, so it also identifies the class.
+    fn vtable() -> *const Slot;
+}
+
+/// What an object holds, and how its class differs from the others.
+pub trait Body: Sized {
+    /// Whether a reference can be made without holding one, as for the one device.
+    const CAN_BE_FOUND: bool = false;
+
+    /// Passes a debug name on to douze.
+    fn rename(&self, _name: &str) {}
+
+    /// The device that hears of its failures.
+    fn device(object: &Object<Self>) -> Option<&Device> {
+        object.owner.as_deref()
+    }
+
+    /// Remembers the failure of a method that returns nothing.
+    fn keep_failure(_object: &Object<Self>, _failure: &Failure) {}
+
+    /// Answers `QueryInterface` with another object. The result holds a reference.
+    fn query(_object: &Object<Self>, _iid: &GUID) -> Option<Interface> {
+        None
+    }
+
+    /// The references that the object's own count leaves out.
+    fn uncounted_references(&self) -> u32 {
+        0
+    }
+
+    /// Runs after the last release, while the object still holds its device.
+    fn retire(_object: &Object<Self>) {}
+}
+
+#[repr(C)]
+pub struct Object<T> {
+    vtable: *const Slot,
+    references: AtomicU32,
+    pub body: T,
+    pub(super) private_data: PrivateData,
+    /// Last, so that the device outlives the body.
+    owner: Option<DeviceRef>,
+}
+
+impl<T: Body> Object<T> {
+    /// The device of a child.
+    #[inline]
+    pub fn device(&self) -> &Device {
+        self.owner.as_deref().expect("only a device's children ask for it")
+    }
+
+    pub fn get_device(&self, out: Out<'_>) -> Result<HRESULT> {
+        out.share(self.device())
+    }
+
+    /// Adds a reference, and returns the pointer that holds it.
+    #[inline]
+    pub fn share(&self) -> Interface {
+        self.references.fetch_add(1, Ordering::Relaxed);
+        Interface::of(self)
+    }
+
+    /// Adds a reference, unless the last one is gone.
+    pub fn revive(&self) -> bool {
+        let add = |count: u32| (count > 0).then_some(count + 1);
+        self.references.fetch_update(Ordering::Acquire, Ordering::Relaxed, add).is_ok()
+    }
+
+    pub extern "C" fn add_ref(&self) -> u32 {
+        self.references.fetch_add(1, Ordering::Relaxed) + 1 + self.body.uncounted_references()
+    }
+
+    /// # Safety
+    ///
+    /// The caller gives up a reference that it holds.
+    pub unsafe extern "C" fn release(this: NonNull<Self>) -> u32 {
+        // SAFETY: the caller's reference keeps the object alive until the subtraction.
+        let (references, body) = unsafe { (&this.as_ref().references, &this.as_ref().body) };
+        // The only holder needs no locked instruction: nobody else can change the count.
+        if T::CAN_BE_FOUND || references.load(Ordering::Acquire) != 1 {
+            let uncounted = body.uncounted_references();
+            let left = references.fetch_sub(1, Ordering::Release) - 1;
+            if left > 0 {
+                return left + uncounted;
+            }
+            fence(Ordering::Acquire);
+        }
+        // A panic has printed its message, and the object is gone either way.
+        _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            // SAFETY: that was the last reference.
+            T::retire(unsafe { this.as_ref() });
+            // SAFETY: `create` boxed it, and nothing can find it any more.
+            drop(unsafe { Box::from_raw(this.as_ptr()) });
+        }));
+        0
+    }
+}
+
+impl<T: Body> Object<T>
+where
+    Self: Class,
+{
+    /// A new object with one reference.
+    #[inline]
+    pub fn create(device: Option<&Device>, body: T) -> NonNull<Self> {
+        NonNull::from(Box::leak(Box::new(Self {
+            vtable: Self::vtable(),
+            references: AtomicU32::new(1),
+            body,
+            private_data: PrivateData::default(),
+            owner: device.map(DeviceRef::new),
+        })))
+    }
+
+    /// Whether its own vtable is that interface.
+    #[inline]
+    pub fn implements(iid: &GUID) -> bool {
+        Self::IIDS.contains(iid) || *iid == IID_IUnknown
+    }
+
+    /// A new reference to the interface, if the object has it.
+    pub fn query(&self, iid: &GUID) -> Option<Interface> {
+        T::query(self, iid).or_else(|| Self::implements(iid).then(|| self.share()))
+    }
+
+    pub extern "C" fn query_interface(
+        &self,
+        iid: Option<&GUID>,
+        out: Option<&mut Interface>,
+    ) -> HRESULT {
+        let Some(out) = out else { return E_POINTER };
+        self.call("IUnknown::QueryInterface", || Out::of(iid, Some(out)).share(self))
+    }
+}

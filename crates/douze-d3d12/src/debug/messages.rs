@@ -1,0 +1,124 @@
+//! A device's messages: kept, printed, and handed to callbacks.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ffi::CString;
+
+use douze::Report;
+use parking_lot::{Mutex, MutexGuard};
+
+use super::filters::{FilterStack, Traits};
+use crate::sys::*;
+
+/// `D3D12_INFO_QUEUE_DEFAULT_MESSAGE_COUNT_LIMIT`
+const DEFAULT_LIMIT: u64 = 1024;
+const SIGTRAP: i32 = 5;
+
+unsafe extern "C" {
+    safe fn raise(signal: i32) -> i32;
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Callback {
+    pub function: unsafe extern "C" fn(u32, u32, u32, *const c_char, *mut c_void),
+    pub ignores_filters: bool,
+    /// The caller's pointer.
+    pub context: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    pub stored: VecDeque<(Traits, CString)>,
+    pub limit: u64,
+    pub allowed: u64,
+    pub denied: u64,
+    pub discarded: u64,
+    pub storage: FilterStack,
+    pub retrieval: FilterStack,
+    /// For each of the [`Traits`], the values that stop the program in its debugger.
+    pub breaks: [Vec<u32>; 3],
+    pub is_muted: bool,
+    pub callbacks: BTreeMap<u32, Callback>,
+    pub last_cookie: u32,
+}
+
+impl Queue {
+    pub fn trim(&mut self) {
+        while self.stored.len() as u64 > self.limit {
+            self.stored.pop_front();
+            self.discarded += 1;
+        }
+    }
+
+    pub fn retrievable(&self) -> impl Iterator<Item = &(Traits, CString)> {
+        self.stored.iter().filter(|message| self.retrieval.top.passes(message.0))
+    }
+}
+
+pub struct Messages(Mutex<Queue>);
+
+impl Default for Messages {
+    fn default() -> Self {
+        Self(Mutex::new(Queue { limit: DEFAULT_LIMIT, ..Queue::default() }))
+    }
+}
+
+/// A report without its places in Rust source, which would all be in this crate.
+pub fn describe(Report { finding, resource, subresource, .. }: &Report) -> String {
+    let part = subresource.map(|index| format!(", subresource {index}")).unwrap_or_default();
+    format!("{resource}{part}: {finding}")
+}
+
+impl Messages {
+    pub(super) fn lock(&self) -> MutexGuard<'_, Queue> {
+        self.0.lock()
+    }
+
+    pub fn report_finding(&self, report: &Report) {
+        let severity = match report.finding.is_advice() {
+            true => D3D12_MESSAGE_SEVERITY_WARNING,
+            false => D3D12_MESSAGE_SEVERITY_ERROR,
+        };
+        self.report(severity, &describe(report));
+    }
+
+    /// douze's rules have ids of their own, which are in the text.
+    pub fn report(&self, severity: u32, text: &str) {
+        self.add([D3D12_MESSAGE_CATEGORY_MISCELLANEOUS, severity, D3D12_MESSAGE_ID_UNKNOWN], text);
+    }
+
+    pub(super) fn add(&self, traits @ [category, severity, id]: Traits, text: &str) {
+        let c_text = CString::new(text.replace('\0', " ")).unwrap_or_default();
+        let mut queue = self.lock();
+        let passes = queue.storage.top.passes(traits);
+        if passes {
+            queue.allowed += 1;
+            queue.stored.push_back((traits, c_text.clone()));
+            queue.trim();
+        } else {
+            queue.denied += 1;
+        }
+        let prints = passes && !queue.is_muted;
+        let breaks =
+            passes && queue.breaks.iter().zip(traits).any(|(on, value)| on.contains(&value));
+        let callbacks =
+            queue.callbacks.values().filter(|callback| passes || callback.ignores_filters);
+        let callbacks: Vec<Callback> = callbacks.copied().collect();
+        drop(queue);
+
+        if prints {
+            let level = match severity {
+                ..=D3D12_MESSAGE_SEVERITY_ERROR => log::Level::Error,
+                D3D12_MESSAGE_SEVERITY_WARNING => log::Level::Warn,
+                _ => log::Level::Info,
+            };
+            log::log!(target: "douze", level, "{text}");
+        }
+        for Callback { function, context, .. } in callbacks {
+            // SAFETY: the caller registered this function for this context.
+            unsafe { function(category, severity, id, c_text.as_ptr(), context as *mut c_void) };
+        }
+        if breaks {
+            raise(SIGTRAP);
+        }
+    }
+}

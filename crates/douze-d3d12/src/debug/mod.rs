@@ -1,0 +1,107 @@
+//! `ID3D12Debug` and `ID3D12DebugDevice`: the switches of the debug layer, and its live objects.
+
+mod filters;
+mod info_queue;
+mod messages;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use self::info_queue::InfoQueue;
+pub use self::messages::{Messages, describe};
+use crate::com::{Body, Interface, Object, Out};
+use crate::convert::check_flags;
+use crate::device::Device;
+use crate::error::{Result, refuse_if};
+use crate::sys::*;
+
+static IS_LAYER_ENABLED: AtomicBool = AtomicBool::new(false);
+
+pub type Debug = Object<Switches>;
+
+/// They apply to the devices that are created afterwards.
+pub struct Switches;
+
+impl Body for Switches {}
+
+impl Switches {
+    pub fn open(out: Out<'_>) -> Result<HRESULT> {
+        out.create_in(None, Self)
+    }
+
+    pub fn is_layer_enabled() -> bool {
+        IS_LAYER_ENABLED.load(Ordering::Relaxed)
+    }
+}
+
+impl Debug {
+    pub fn enable_debug_layer(&self) {
+        IS_LAYER_ENABLED.store(true, Ordering::Relaxed);
+    }
+
+    pub fn disable_debug_layer(&self) {
+        IS_LAYER_ENABLED.store(false, Ordering::Relaxed);
+    }
+
+    pub fn set_enable_gpu_based_validation(&self, enable: bool) -> Result<()> {
+        refuse_if(enable, "GPU-based validation")
+    }
+
+    pub fn set_gpu_based_validation_flags(&self, flags: u32) -> Result<()> {
+        self.set_enable_gpu_based_validation(flags != 0)
+    }
+
+    pub fn set_enable_synchronized_command_queue_validation(&self, enable: bool) -> Result<()> {
+        refuse_if(!enable, "a debug layer that ignores the order of queues")
+    }
+
+    pub fn set_enable_auto_name(&self, enable: bool) -> Result<()> {
+        refuse_if(enable, "automatic names")
+    }
+
+    /// The layer always checks legacy barriers by the legacy rules.
+    pub fn set_force_legacy_barrier_validation(&self, _enable: bool) {}
+}
+
+pub type DebugDevice = Object<LiveObjects>;
+
+/// A further interface of the device, which answers for it.
+pub struct LiveObjects;
+
+impl Body for LiveObjects {
+    fn query(object: &DebugDevice, iid: &GUID) -> Option<Interface> {
+        object.device().query(iid)
+    }
+}
+
+impl DebugDevice {
+    pub fn tear_off(device: &Device, iid: &GUID) -> Option<Interface> {
+        Self::implements(iid).then(|| Interface::of(Self::create(Some(device), LiveObjects)))
+    }
+
+    pub fn get_feature_mask(&self) -> u32 {
+        D3D12_DEBUG_FEATURE_NONE
+    }
+
+    pub fn report_live_device_objects(&self, flags: u32) -> Result<()> {
+        check_flags(
+            "D3D12_RLDO_FLAGS",
+            flags,
+            D3D12_RLDO_SUMMARY | D3D12_RLDO_DETAIL | D3D12_RLDO_IGNORE_INTERNAL,
+        )?;
+        let (device, detail) = (self.device(), flags & D3D12_RLDO_DETAIL != 0);
+        let live = device.douze().report_live_objects()?;
+        let (others, bytes) = (device.child_count() - 1, live.total_bytes());
+        let summary =
+            format!("{others} other objects hold the device, with {bytes} bytes of memory");
+        let details = live.objects.iter().filter(|_| detail).map(|object| {
+            let name = object.name.as_deref().unwrap_or_default();
+            format!("live {} {name:?}: {} bytes", object.kind, object.bytes)
+        });
+        for text in [summary].into_iter().chain(details) {
+            device
+                .messages()
+                .inspect(|messages| messages.report(D3D12_MESSAGE_SEVERITY_WARNING, &text));
+        }
+        Ok(())
+    }
+}

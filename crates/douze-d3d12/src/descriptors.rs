@@ -1,0 +1,169 @@
+//! `ID3D12DescriptorHeap`, and the calls that write descriptors.
+
+use douze::{
+    ConstantBufferViewDesc, CpuDescriptorHandle, DescriptorHeapDesc, DescriptorHeapType,
+    SamplerDesc,
+};
+
+use crate::com::{Body, Object, Out};
+use crate::convert::{Convert, Few, check_node, try_map};
+use crate::device::Device;
+use crate::error::{AbiError, Result};
+use crate::resource::Resource;
+use crate::sys::*;
+
+pub type DescriptorHeap = Object<douze::DescriptorHeap>;
+
+impl Body for douze::DescriptorHeap {}
+
+type Handle = D3D12_CPU_DESCRIPTOR_HANDLE;
+
+impl Handle {
+    #[inline]
+    pub fn find(&self) -> Result<CpuDescriptorHandle<'_>> {
+        let handle = self.ptr as u64;
+        // SAFETY: a heap is not released during a call that names it, by the caller's contract.
+        let found = unsafe { CpuDescriptorHandle::from_raw(handle) };
+        found.ok_or_else(|| AbiError::NoSuchDescriptor { handle }.into())
+    }
+}
+
+/// Without sizes, each range is one descriptor. An empty range may start anywhere.
+fn ranges<'a>(
+    starts: &'a [Handle],
+    sizes: Option<&[u32]>,
+) -> Result<Few<(CpuDescriptorHandle<'a>, u32)>> {
+    let sized =
+        starts.iter().enumerate().map(|(i, start)| (start, sizes.map_or(1, |sizes| sizes[i])));
+    try_map(sized.filter(|range| range.1 > 0), |(start, size)| Ok((start.find()?, size)))
+}
+
+impl DescriptorHeap {
+    pub fn get_desc(&self) -> D3D12_DESCRIPTOR_HEAP_DESC {
+        let DescriptorHeapDesc { heap_type, count, flags } = self.body.get_desc();
+        D3D12_DESCRIPTOR_HEAP_DESC {
+            Type: heap_type as u32,
+            NumDescriptors: count,
+            Flags: flags.bits(),
+            NodeMask: 1,
+        }
+    }
+
+    pub fn get_cpu_descriptor_handle_for_heap_start(&self) -> Handle {
+        Handle { ptr: self.body.cpu(0).to_raw() as usize }
+    }
+
+    pub fn get_gpu_descriptor_handle_for_heap_start(&self) -> D3D12_GPU_DESCRIPTOR_HANDLE {
+        let is_visible = self.body.get_desc().is_shader_visible();
+        D3D12_GPU_DESCRIPTOR_HANDLE { ptr: if is_visible { self.body.gpu(0).to_raw() } else { 0 } }
+    }
+}
+
+impl Device {
+    pub fn create_descriptor_heap(
+        &self,
+        desc: &D3D12_DESCRIPTOR_HEAP_DESC,
+        out: Out<'_>,
+    ) -> Result<HRESULT> {
+        check_node(desc.NodeMask)?;
+        let (heap_type, flags) = (desc.Type.convert()?, desc.Flags.convert()?);
+        let desc = DescriptorHeapDesc { heap_type, count: desc.NumDescriptors, flags };
+        out.create(self, self.douze().create_descriptor_heap(&desc)?)
+    }
+
+    pub fn get_descriptor_handle_increment_size(&self, heap_type: u32) -> Result<u32> {
+        heap_type.convert().map(|_: DescriptorHeapType| CpuDescriptorHandle::INCREMENT)
+    }
+
+    #[inline]
+    pub fn create_constant_buffer_view(
+        &self,
+        desc: Option<&D3D12_CONSTANT_BUFFER_VIEW_DESC>,
+        to: Handle,
+    ) -> Result<()> {
+        let (address, size) = desc.map_or((0, 0), |desc| (desc.BufferLocation, desc.SizeInBytes));
+        let (buffer, offset) = self.addresses().find_range(address, size.into())?;
+        let desc = ConstantBufferViewDesc::new(offset, size);
+        Ok(self.douze().create_constant_buffer_view(buffer, &desc, to.find()?)?)
+    }
+
+    #[inline]
+    pub fn create_shader_resource_view(
+        &self,
+        resource: Option<&Resource>,
+        desc: Option<&D3D12_SHADER_RESOURCE_VIEW_DESC>,
+        to: Handle,
+    ) -> Result<()> {
+        let (resource, desc) = (resource.map(Resource::douze), desc.convert()?);
+        Ok(self.douze().create_shader_resource_view(resource, desc.as_ref(), to.find()?)?)
+    }
+
+    pub fn create_unordered_access_view(
+        &self,
+        resource: Option<&Resource>,
+        counter: Option<&Resource>,
+        desc: Option<&D3D12_UNORDERED_ACCESS_VIEW_DESC>,
+        to: Handle,
+    ) -> Result<()> {
+        let ([resource, counter], desc) =
+            ([resource, counter].map(|r| r.map(Resource::douze)), desc.convert()?);
+        Ok(self.douze().create_unordered_access_view(
+            resource,
+            counter,
+            desc.as_ref(),
+            to.find()?,
+        )?)
+    }
+
+    pub fn create_render_target_view(
+        &self,
+        resource: Option<&Resource>,
+        desc: Option<&D3D12_RENDER_TARGET_VIEW_DESC>,
+        to: Handle,
+    ) -> Result<()> {
+        let (resource, desc) = (resource.map(Resource::douze), desc.convert()?);
+        Ok(self.douze().create_render_target_view(resource, desc.as_ref(), to.find()?)?)
+    }
+
+    pub fn create_depth_stencil_view(
+        &self,
+        resource: Option<&Resource>,
+        desc: Option<&D3D12_DEPTH_STENCIL_VIEW_DESC>,
+        to: Handle,
+    ) -> Result<()> {
+        let (resource, desc) = (resource.map(Resource::douze), desc.convert()?);
+        Ok(self.douze().create_depth_stencil_view(resource, desc.as_ref(), to.find()?)?)
+    }
+
+    pub fn create_sampler(&self, desc: &impl Convert<SamplerDesc>, to: Handle) -> Result<()> {
+        Ok(self.douze().create_sampler(&desc.convert()?, to.find()?)?)
+    }
+
+    /// A handle knows its heap's type, and douze checks that the two sides agree.
+    #[inline]
+    pub fn copy_descriptors_simple(
+        &self,
+        count: u32,
+        to: Handle,
+        from: Handle,
+        heap_type: u32,
+    ) -> Result<()> {
+        let _: DescriptorHeapType = heap_type.convert()?;
+        if count == 0 {
+            return Ok(());
+        }
+        Ok(self.douze().copy_descriptors_simple(count, to.find()?, from.find()?)?)
+    }
+
+    pub fn copy_descriptors(
+        &self,
+        to: &[Handle],
+        to_sizes: Option<&[u32]>,
+        from: &[Handle],
+        from_sizes: Option<&[u32]>,
+        heap_type: u32,
+    ) -> Result<()> {
+        let _: DescriptorHeapType = heap_type.convert()?;
+        Ok(self.douze().copy_descriptors(&ranges(to, to_sizes)?, &ranges(from, from_sizes)?)?)
+    }
+}

@@ -1,0 +1,82 @@
+//! Questions about a description: its room in a heap, and its layout in a buffer.
+
+use douze::{AllocationInfo, Packer, ResourceDesc};
+
+use super::Device;
+use crate::com::{present, put};
+use crate::convert::{Convert, check_node};
+use crate::error::Result;
+use crate::sys::*;
+
+impl Device {
+    #[inline]
+    pub fn get_resource_allocation_info(
+        &self,
+        visible_mask: u32,
+        descs: &[D3D12_RESOURCE_DESC],
+    ) -> Result<D3D12_RESOURCE_ALLOCATION_INFO> {
+        self.get_resource_allocation_info1(visible_mask, descs, None)
+    }
+
+    /// Callers try small alignment and fall back, so only the debug layer remarks on a failure.
+    #[inline]
+    pub fn get_resource_allocation_info1(
+        &self,
+        visible_mask: u32,
+        descs: &[impl Convert<ResourceDesc>],
+        mut places: Option<&mut [D3D12_RESOURCE_ALLOCATION_INFO1]>,
+    ) -> Result<D3D12_RESOURCE_ALLOCATION_INFO> {
+        let mut pack = || {
+            check_node(visible_mask)?;
+            let mut packer = Packer::new();
+            for (index, desc) in descs.iter().enumerate() {
+                let place = packer.push(self.douze().allocation_info(&desc.convert()?)?)?;
+                if let Some(places) = &mut places {
+                    places[index] = D3D12_RESOURCE_ALLOCATION_INFO1 {
+                        Offset: place.offset,
+                        Alignment: place.alignment,
+                        SizeInBytes: place.size_in_bytes,
+                    };
+                }
+            }
+            Ok(packer.finish().into())
+        };
+        pack().or_else(|failure| match self.messages() {
+            Some(_) => Err(failure),
+            None => Ok(AllocationInfo::INVALID.into()),
+        })
+    }
+
+    /// After a failure every output is all one-bits (FOOT-7).
+    pub fn get_copyable_footprints(
+        &self,
+        desc: Option<&impl Convert<ResourceDesc>>,
+        first: u32,
+        count: u32,
+        base_offset: u64,
+        mut layouts: Option<&mut [D3D12_PLACED_SUBRESOURCE_FOOTPRINT]>,
+        mut rows: Option<&mut [u32]>,
+        mut row_sizes: Option<&mut [u64]>,
+        total: Option<&mut u64>,
+    ) -> Result<()> {
+        let layouts = layouts.get_or_insert_default();
+        let (rows, row_sizes) = (rows.get_or_insert_default(), row_sizes.get_or_insert_default());
+        let mut lay_out = || -> Result<u64> {
+            let desc = present("pResourceDesc", desc)?.convert()?;
+            let desc = self.douze().check_for_footprints(&desc)?;
+            Ok(desc.for_each_copyable_footprint(first, count, base_offset, |index, entry| {
+                put(layouts.get_mut(index), entry.placed.into());
+                put(rows.get_mut(index), entry.rows);
+                put(row_sizes.get_mut(index), entry.row_size);
+            })?)
+        };
+        let result = lay_out();
+        put(total, *result.as_ref().unwrap_or(&u64::MAX));
+        result.map(drop).inspect_err(|_| {
+            // SAFETY: the slice is writable, and its items are numbers.
+            unsafe { layouts.as_mut_ptr().write_bytes(0xff, layouts.len()) };
+            rows.fill(u32::MAX);
+            row_sizes.fill(u64::MAX);
+        })
+    }
+}

@@ -1,0 +1,177 @@
+//! The features that a device has or lacks. A field that is left out is false, or tier 0.
+
+use douze::ash::vk;
+use douze::{Features, Format, FormatSupport2};
+
+use super::Device;
+use super::features::Question;
+use crate::error::Result;
+use crate::sys::*;
+
+/// Questions from headers that are newer than the generated ones. Each struct is a few words.
+const OPTIONS16: u32 = 45;
+const OPTIONS17: u32 = 46;
+const OPTIONS18: u32 = 47;
+const TIGHT_ALIGNMENT: u32 = 54;
+
+/// The formats that `TypedUAVLoadAdditionalFormats` promises, all or none.
+const ADDITIONAL_UAV_FORMATS: &[Format] = {
+    use Format::*;
+    &[
+        R32G32B32A32Float,
+        R32G32B32A32Uint,
+        R32G32B32A32Sint,
+        R16G16B16A16Float,
+        R16G16B16A16Uint,
+        R16G16B16A16Sint,
+        R8G8B8A8Unorm,
+        R8G8B8A8Uint,
+        R8G8B8A8Sint,
+        R16Float,
+        R16Uint,
+        R16Sint,
+        R8Unorm,
+        R8Uint,
+        R8Sint,
+    ]
+};
+
+impl Device {
+    pub(super) fn options(&self, feature: u32, question: Question<'_>) -> Result<HRESULT> {
+        let (profile, capabilities) = (self.douze().profile(), self.douze().capabilities());
+        let core = &capabilities.core;
+        let has = |features| capabilities.features.contains(features);
+        let loads = |&format: &Format| {
+            profile.formats[format].support2.contains(FormatSupport2::UAV_TYPED_LOAD)
+        };
+
+        /// Each row is a question, its struct and the fields that are not zero.
+        macro_rules! answers {
+            ($($feature:ident => $type:ident { $($field:ident: $value:expr),* $(,)? })+) => {
+                match feature {
+                    $($feature => {
+                        #[allow(unused_mut, reason = "some answers are all zeros")]
+                        let mut answer = $type::default();
+                        $(answer.$field = $value as _;)*
+                        return question.answer(answer);
+                    })+
+                    _ => {}
+                }
+            };
+        }
+
+        answers! {
+            D3D12_FEATURE_D3D12_OPTIONS => D3D12_FEATURE_DATA_D3D12_OPTIONS {
+                DoublePrecisionFloatShaderOps: core.shader_float64,
+                OutputMergerLogicOp: core.logic_op,
+                TiledResourcesTier: profile.tiled_tier,
+                ResourceBindingTier: profile.binding_tier,
+                PSSpecifiedStencilRefSupported: has(Features::STENCIL_EXPORT),
+                TypedUAVLoadAdditionalFormats: ADDITIONAL_UAV_FORMATS.iter().all(loads),
+                MaxGPUVirtualAddressBitsPerResource: profile.address_bits_per_resource,
+                StandardSwizzle64KBSupported: profile.standard_swizzle,
+                CrossAdapterRowMajorTextureSupported: profile.cross_adapter_row_major_textures,
+                VPAndRTArrayIndexFromAnyShaderFeedingRasterizerSupportedWithoutGSEmulation:
+                    has(Features::LAYER_FROM_VERTEX_SHADER),
+                ResourceHeapTier: profile.heap_tier,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS1 => D3D12_FEATURE_DATA_D3D12_OPTIONS1 {
+                WaveOps: self.has_wave_operations(),
+                WaveLaneCountMin: self.subgroups().1.min_subgroup_size,
+                WaveLaneCountMax: self.subgroups().1.max_subgroup_size,
+                // Vulkan does not say; one wave is certain.
+                TotalLaneCount: self.subgroups().0.subgroup_size,
+                ExpandedComputeResourceStates: true,
+                Int64ShaderOps: core.shader_int64,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS2 => D3D12_FEATURE_DATA_D3D12_OPTIONS2 {
+                DepthBoundsTestSupported: core.depth_bounds,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS3 => D3D12_FEATURE_DATA_D3D12_OPTIONS3 {
+                CastingFullyTypedFormatSupported: true,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS4 => D3D12_FEATURE_DATA_D3D12_OPTIONS4 {
+                MSAA64KBAlignedTextureSupported: profile.msaa_64kb_alignment,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS5 => D3D12_FEATURE_DATA_D3D12_OPTIONS5 {
+                SRVOnlyTiledResourceTier3: profile.tiled_tier >= douze::TiledResourcesTier::Tier3,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS6 => D3D12_FEATURE_DATA_D3D12_OPTIONS6 {}
+            D3D12_FEATURE_D3D12_OPTIONS7 => D3D12_FEATURE_DATA_D3D12_OPTIONS7 {
+                SamplerFeedbackTier: profile.sampler_feedback_tier,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS8 => D3D12_FEATURE_DATA_D3D12_OPTIONS8 {
+                UnalignedBlockTexturesSupported: profile.unaligned_block_textures,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS9 => D3D12_FEATURE_DATA_D3D12_OPTIONS9 {}
+            D3D12_FEATURE_D3D12_OPTIONS10 => D3D12_FEATURE_DATA_D3D12_OPTIONS10 {}
+            D3D12_FEATURE_D3D12_OPTIONS11 => D3D12_FEATURE_DATA_D3D12_OPTIONS11 {}
+            D3D12_FEATURE_D3D12_OPTIONS12 => D3D12_FEATURE_DATA_D3D12_OPTIONS12 {
+                MSPrimitivesPipelineStatisticIncludesCulledPrimitives: D3D12_TRI_STATE_UNKNOWN,
+                EnhancedBarriersSupported: true,
+                RelaxedFormatCastingSupported: true,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS13 => D3D12_FEATURE_DATA_D3D12_OPTIONS13 {
+                UnrestrictedBufferTextureCopyPitchSupported: profile.unrestricted_copy_pitch,
+                AlphaBlendFactorSupported: true,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS14 => D3D12_FEATURE_DATA_D3D12_OPTIONS14 {
+                IndependentFrontAndBackStencilRefMaskSupported: true,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS15 => D3D12_FEATURE_DATA_D3D12_OPTIONS15 {}
+            D3D12_FEATURE_GPU_VIRTUAL_ADDRESS_SUPPORT
+                => D3D12_FEATURE_DATA_GPU_VIRTUAL_ADDRESS_SUPPORT {
+                MaxGPUVirtualAddressBitsPerResource: profile.address_bits_per_resource,
+                MaxGPUVirtualAddressBitsPerProcess: profile.address_bits_per_process,
+            }
+            D3D12_FEATURE_SHADER_CACHE => D3D12_FEATURE_DATA_SHADER_CACHE {
+                SupportFlags:
+                    D3D12_SHADER_CACHE_SUPPORT_SINGLE_PSO | D3D12_SHADER_CACHE_SUPPORT_LIBRARY,
+            }
+            D3D12_FEATURE_EXISTING_HEAPS => D3D12_FEATURE_DATA_EXISTING_HEAPS {}
+            D3D12_FEATURE_CROSS_NODE => D3D12_FEATURE_DATA_CROSS_NODE {}
+            D3D12_FEATURE_DISPLAYABLE => D3D12_FEATURE_DATA_DISPLAYABLE {}
+        }
+        match feature {
+            OPTIONS16 => question.answer([0, u32::from(profile.gpu_upload)]),
+            OPTIONS17 => question.answer([0u32; 2]),
+            OPTIONS18 => question.answer(0u32),
+            TIGHT_ALIGNMENT => question.answer(u32::from(profile.tight_alignment)),
+            // That includes a question about a meta command, since there are none.
+            _ => Ok(E_INVALIDARG),
+        }
+    }
+
+    fn subgroups(
+        &self,
+    ) -> (
+        vk::PhysicalDeviceSubgroupProperties<'_>,
+        vk::PhysicalDeviceSubgroupSizeControlProperties<'_>,
+    ) {
+        let adapter = self.douze().adapter();
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
+        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+        if self.douze().capabilities().api_version >= vk::API_VERSION_1_3 {
+            all = all.push_next(&mut sizes);
+        }
+        // SAFETY: the adapter is of this instance, and its version has both structs.
+        unsafe {
+            adapter.instance().raw().get_physical_device_properties2(adapter.raw(), &mut all)
+        };
+        if sizes.min_subgroup_size == 0 {
+            (sizes.min_subgroup_size, sizes.max_subgroup_size) =
+                (subgroups.subgroup_size, subgroups.subgroup_size);
+        }
+        (subgroups, sizes)
+    }
+
+    fn has_wave_operations(&self) -> bool {
+        use vk::{ShaderStageFlags as Stage, SubgroupFeatureFlags as Can};
+        let needed =
+            Can::BASIC | Can::VOTE | Can::ARITHMETIC | Can::BALLOT | Can::SHUFFLE | Can::QUAD;
+        let (subgroups, _) = self.subgroups();
+        subgroups.supported_operations.contains(needed)
+            && subgroups.supported_stages.contains(Stage::COMPUTE | Stage::FRAGMENT)
+    }
+}

@@ -1,0 +1,116 @@
+//! Why a call failed, and the `HRESULT` that says so.
+
+use douze::{PipelineCacheError, UsageError, VulkanError, rule_errors};
+
+use crate::debug::describe;
+use crate::root_signature::BlobError;
+use crate::sys::*;
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+rule_errors! {
+    /// What only a C caller can get wrong.
+    pub enum AbiError {
+        Null { name: &'static str } => "ABI-1",
+            "`{name}` is null; this call needs it";
+        WrongObject { name: &'static str } => "ABI-1",
+            "`{name}` is of another class or from another library; pass an object that douze made";
+        UnknownValue { kind: &'static str, value: u32 } => "ABI-2",
+            "{value} ({value:#x}) is not a {kind} that can be used here; see the header";
+        UnknownFlags { kind: &'static str, bits: u32 } => "ABI-2",
+            "the bits {bits:#x} are not {kind}; clear them";
+        TooMany { name: &'static str, count: usize, limit: usize } => "ABI-2",
+            "`{name}` is {count}, and D3D12 allows {limit}; use fewer";
+        WrongSize { name: &'static str, size: usize, expected: usize } => "ABI-2",
+            "`{name}` is {size}, but must be {expected}";
+        Unsupported { what: &'static str } => "ABI-3",
+            "douze does not support {what}; docs/porting.md lists what is refused";
+        NoSuchNode { index: u32 } => "ABI-4",
+            "`NodeIndex` is {index}, and there is one node; pass 0";
+        NoSuchDescriptor { handle: u64 } => "ABI-5",
+            "{handle:#x} is not a descriptor of a live heap; step from a heap's start by \
+             GetDescriptorHandleIncrementSize";
+        NoSuchAddress { address: u64 } => "ABI-6",
+            "{address:#x} is not in a live buffer; add an offset to GetGPUVirtualAddress";
+        TextureHasNoPointer => "MAP-5",
+            "a texture's layout is opaque; pass a null `ppData`, and use WriteToSubresource and \
+             ReadFromSubresource";
+        NoHeap => "TILE-1",
+            "a reserved resource has no heap; ask the heaps of its tiles";
+        BadEvent { handle: usize } => "ABI-7",
+            "{handle:#x} is not an open file descriptor; pass an eventfd as the HANDLE";
+        BadStream { offset: usize, reason: &'static str } => "ABI-8",
+            "the pipeline stream's subobject at byte {offset} {reason}; build streams with d3dx12.h";
+        Invalid { reason: &'static str } => "ABI-9",
+            "{reason}";
+        Panicked => "ABI-10",
+            "douze panicked, which is its own fault; please report the message above";
+    }
+}
+
+/// An `HRESULT` and its message. It is boxed so that success costs one register.
+#[derive(Debug)]
+pub struct Failure(Box<(HRESULT, String)>);
+
+impl Failure {
+    #[cold]
+    pub fn new(code: HRESULT, message: impl ToString) -> Self {
+        Self(Box::new((code, message.to_string())))
+    }
+
+    pub fn code(&self) -> HRESULT {
+        self.0.0
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.1
+    }
+}
+
+impl From<AbiError> for Failure {
+    #[cold]
+    fn from(error: AbiError) -> Self {
+        match error {
+            AbiError::Unsupported { .. } => Self::new(E_NOTIMPL, error),
+            AbiError::Panicked => Self::new(E_FAIL, error),
+            _ => Self::new(E_INVALIDARG, error),
+        }
+    }
+}
+
+impl From<BlobError> for Failure {
+    fn from(error: BlobError) -> Self {
+        Self::new(E_INVALIDARG, error)
+    }
+}
+
+impl<E: Into<douze::Error>> From<E> for Failure {
+    #[cold]
+    fn from(error: E) -> Self {
+        use douze::Error::{PipelineCache, Usage, Vulkan};
+        let error = error.into();
+        let code = match error.cause() {
+            error if error.is_out_of_memory() => E_OUTOFMEMORY,
+            error if error.is_device_lost() => DXGI_ERROR_DEVICE_REMOVED,
+            Vulkan(VulkanError::Failed { .. }) => E_FAIL,
+            Vulkan(_) => DXGI_ERROR_UNSUPPORTED,
+            Usage(UsageError::ListOpen | UsageError::ListClosed) => E_FAIL,
+            PipelineCache(PipelineCacheError::OtherDriver) => D3D12_ERROR_DRIVER_VERSION_MISMATCH,
+            douze::Error::Debug(report) => return Self::new(E_INVALIDARG, describe(report)),
+            _ => E_INVALIDARG,
+        };
+        Self::new(code, error.cause())
+    }
+}
+
+/// Refuses `what` if it was asked for.
+#[inline]
+pub fn refuse_if(is_asked_for: bool, what: &'static str) -> Result<()> {
+    if is_asked_for { Err(AbiError::Unsupported { what }.into()) } else { Ok(()) }
+}
+
+/// Fails for `reason`, which also gives the fix, unless `condition` holds.
+#[inline]
+pub fn ensure(condition: bool, reason: &'static str) -> Result<()> {
+    if condition { Ok(()) } else { Err(AbiError::Invalid { reason }.into()) }
+}

@@ -1,0 +1,98 @@
+//! The functions that the library exports. Each keeps to the caller's contract.
+
+#![allow(non_snake_case)]
+
+use douze::RootSignatureDesc;
+
+use crate::com::{Interface, Out, export, present, required_slice};
+use crate::convert::{Convert, unknown};
+use crate::debug::Switches;
+use crate::device::Device;
+use crate::error::Result;
+use crate::root_signature::{Deserializer, Version, VersionedDeserializer, serialize};
+use crate::sys::*;
+
+type Iid<'a> = Option<&'a GUID>;
+type Pointer<'a> = Option<&'a mut Interface>;
+
+/// Linux has no DXGI to make an adapter, so `DOUZE_ADAPTER` chooses, whatever is passed.
+#[unsafe(no_mangle)]
+extern "C" fn D3D12CreateDevice(_: Interface, level: u32, iid: Iid, device: Pointer) -> HRESULT {
+    export("D3D12CreateDevice", || Device::open(level, Out::of(iid, device)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn D3D12GetDebugInterface(iid: Iid, debug: Pointer) -> HRESULT {
+    export("D3D12GetDebugInterface", || Switches::open(Out::of(iid, debug)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn D3D12GetInterface(class: Iid, iid: Iid, object: Pointer) -> HRESULT {
+    export("D3D12GetInterface", || -> Result<HRESULT> {
+        let out = Out::of(iid, object);
+        let is_debug = *present("rclsid", class)? == CLSID_D3D12Debug;
+        if is_debug { Switches::open(out) } else { Ok(E_NOINTERFACE) }
+    })
+}
+
+/// There are none, and D3D12's answer to one that it does not know is `E_NOINTERFACE`.
+#[unsafe(no_mangle)]
+extern "C" fn D3D12EnableExperimentalFeatures(
+    count: u32,
+    features: Iid,
+    _configurations: *mut c_void,
+    _sizes: *mut u32,
+) -> HRESULT {
+    export("D3D12EnableExperimentalFeatures", || -> Result<HRESULT> {
+        if count == 0 { Ok(S_OK) } else { present("pIIDs", features).map(|_| E_NOINTERFACE) }
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn D3D12SerializeRootSignature(
+    desc: Option<&D3D12_ROOT_SIGNATURE_DESC>,
+    version: u32,
+    blob: Pointer,
+    errors: Pointer,
+) -> HRESULT {
+    let convert = || -> Result<(RootSignatureDesc, Version)> {
+        match version {
+            D3D_ROOT_SIGNATURE_VERSION_1_0 => {
+                Ok((present("pRootSignature", desc)?.convert()?, Version::V1_0))
+            }
+            other => unknown("D3D_ROOT_SIGNATURE_VERSION", other),
+        }
+    };
+    export("D3D12SerializeRootSignature", || serialize(convert, blob, errors))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn D3D12SerializeVersionedRootSignature(
+    desc: Option<&D3D12_VERSIONED_ROOT_SIGNATURE_DESC>,
+    blob: Pointer,
+    errors: Pointer,
+) -> HRESULT {
+    let convert = || present("pRootSignature", desc)?.convert();
+    export("D3D12SerializeVersionedRootSignature", || serialize(convert, blob, errors))
+}
+
+macro_rules! deserializer {
+    ($name:ident, $class:ident) => {
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name(
+            data: *const u8,
+            size: usize,
+            iid: Iid,
+            out: Pointer,
+        ) -> HRESULT {
+            export(stringify!($name), || -> Result<HRESULT> {
+                let out = Out::of(iid, out);
+                // SAFETY: bytes and their count, by the caller's contract.
+                $class::open(unsafe { required_slice("pSrcData", data, size) }?, out)
+            })
+        }
+    };
+}
+
+deserializer!(D3D12CreateRootSignatureDeserializer, Deserializer);
+deserializer!(D3D12CreateVersionedRootSignatureDeserializer, VersionedDeserializer);

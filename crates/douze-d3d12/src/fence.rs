@@ -1,0 +1,104 @@
+//! `ID3D12Fence`, and the events that fences set.
+
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::{BorrowedFd, RawFd};
+
+use douze::MultipleFenceWait;
+
+use crate::com::{Body, Interface, Object, Out};
+use crate::convert::{check_flags, try_map};
+use crate::device::Device;
+use crate::error::{AbiError, Failure, Result};
+use crate::sys::*;
+
+/// The error number of a descriptor that is not open.
+const EBADF: i32 = 9;
+
+pub type Fence = Object<State>;
+
+pub struct State {
+    pub douze: douze::Fence,
+    flags: u32,
+}
+
+impl Body for State {}
+
+/// What sets the eventfd in `handle`. It has a descriptor of its own: the caller may close theirs
+/// first, and that number may by then belong to a file.
+fn setter(handle: *mut c_void) -> Result<impl FnOnce() + Send + 'static> {
+    let bad = AbiError::BadEvent { handle: handle.addr() };
+    let number = RawFd::try_from(handle.addr()).map_err(|_| bad.clone())?;
+    // SAFETY: it is only duplicated, which fails cleanly if it is not open.
+    let mut event = match unsafe { BorrowedFd::borrow_raw(number) }.try_clone_to_owned() {
+        Ok(event) => File::from(event),
+        Err(error) if error.raw_os_error() == Some(EBADF) => return Err(bad.into()),
+        Err(error) => {
+            return Err(Failure::new(E_OUTOFMEMORY, format!("keeping the event: {error}")));
+        }
+    };
+    Ok(move || {
+        if let Err(error) = event.write_all(&1u64.to_ne_bytes()) {
+            log::error!("a fence could not set its event: {error}");
+        }
+    })
+}
+
+impl Device {
+    /// The sharing flags only permit `CreateSharedHandle`, which is what is refused.
+    pub fn create_fence(&self, value: u64, flags: u32, out: Out<'_>) -> Result<HRESULT> {
+        let known = D3D12_FENCE_FLAG_SHARED
+            | D3D12_FENCE_FLAG_SHARED_CROSS_ADAPTER
+            | D3D12_FENCE_FLAG_NON_MONITORED;
+        check_flags("D3D12_FENCE_FLAGS", flags, known)?;
+        out.create(self, State { douze: self.douze().create_fence(value), flags })
+    }
+
+    pub fn set_event_on_multiple_fence_completion(
+        &self,
+        fences: &[Interface],
+        values: &[u64],
+        flags: u32,
+        event: *mut c_void,
+    ) -> Result<()> {
+        check_flags("D3D12_MULTIPLE_FENCE_WAIT_FLAGS", flags, D3D12_MULTIPLE_FENCE_WAIT_FLAG_ANY)?;
+        let wait = if flags == 0 { MultipleFenceWait::All } else { MultipleFenceWait::Any };
+        let fences = try_map(fences.iter().zip(values), |(fence, &value)| {
+            Ok((&fence.required::<Fence>("ppFences[i]")?.body.douze, value))
+        })?;
+        if !event.is_null() {
+            return Ok(self.douze().on_multiple_fence_completion(&fences, wait, setter(event)?)?);
+        }
+        let (sender, receiver) = std::sync::mpsc::channel::<()>();
+        self.douze().on_multiple_fence_completion(&fences, wait, move || drop(sender))?;
+        _ = receiver.recv();
+        Ok(())
+    }
+}
+
+impl Fence {
+    pub fn get_completed_value(&self) -> u64 {
+        self.body.douze.get_completed_value()
+    }
+
+    /// The fences of a removed device have reached every value, so waiting for them succeeds.
+    pub fn set_event_on_completion(&self, value: u64, event: *mut c_void) -> Result<()> {
+        let fence = &self.body.douze;
+        match if event.is_null() {
+            fence.wait(value)
+        } else {
+            fence.on_completion(value, setter(event)?)
+        } {
+            Err(error) if !error.is_device_lost() => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn signal(&self, value: u64) -> Result<()> {
+        Ok(self.body.douze.signal(value)?)
+    }
+
+    pub fn get_creation_flags(&self) -> u32 {
+        self.body.flags
+    }
+}

@@ -1,0 +1,370 @@
+// Written by scripts/generate-bindings; do not edit.
+// From DirectX-Headers: Copyright (c) Microsoft Corporation, under the MIT licence.
+
+
+vtable! {
+    Blob as "ID3D10Blob", [IID_ID3D10Blob], this;
+    GetBufferPointer() -> *mut c_void { this.get_buffer_pointer() }
+    GetBufferSize() -> usize { this.get_buffer_size() }
+}
+
+vtable! {
+    CommandAllocator as "ID3D12CommandAllocator", [IID_ID3D12CommandAllocator, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+    Reset() -> HRESULT { this.reset() }
+}
+
+vtable! {
+    CommandList as "ID3D12GraphicsCommandList", [IID_ID3D12GraphicsCommandList8, IID_ID3D12GraphicsCommandList7, IID_ID3D12GraphicsCommandList6, IID_ID3D12GraphicsCommandList5, IID_ID3D12GraphicsCommandList4, IID_ID3D12GraphicsCommandList3, IID_ID3D12GraphicsCommandList2, IID_ID3D12GraphicsCommandList1, IID_ID3D12GraphicsCommandList, IID_ID3D12CommandList, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+    GetType() -> u32 { this.get_type() }
+    Close() -> HRESULT { this.close() }
+    Reset(pAllocator: Interface, pInitialState: Interface) -> HRESULT { this.reset(pAllocator.required("pAllocator")?, pInitialState.optional("pInitialState")?) }
+    ClearState(pPipelineState: Interface) -> () { this.clear_state(pPipelineState.optional("pPipelineState")?) }
+    DrawInstanced(VertexCountPerInstance: u32, InstanceCount: u32, StartVertexLocation: u32, StartInstanceLocation: u32) -> () { this.draw_instanced(VertexCountPerInstance, InstanceCount, StartVertexLocation, StartInstanceLocation) }
+    DrawIndexedInstanced(IndexCountPerInstance: u32, InstanceCount: u32, StartIndexLocation: u32, BaseVertexLocation: i32, StartInstanceLocation: u32) -> () { this.draw_indexed_instanced(IndexCountPerInstance, InstanceCount, StartIndexLocation, BaseVertexLocation, StartInstanceLocation) }
+    Dispatch(ThreadGroupCountX: u32, ThreadGroupCountY: u32, ThreadGroupCountZ: u32) -> () { this.dispatch(ThreadGroupCountX, ThreadGroupCountY, ThreadGroupCountZ) }
+    CopyBufferRegion(pDstBuffer: Interface, DstOffset: u64, pSrcBuffer: Interface, SrcOffset: u64, NumBytes: u64) -> () { this.copy_buffer_region(pDstBuffer.required("pDstBuffer")?, DstOffset, pSrcBuffer.required("pSrcBuffer")?, SrcOffset, NumBytes) }
+    CopyTextureRegion(pDst: *const D3D12_TEXTURE_COPY_LOCATION, DstX: u32, DstY: u32, DstZ: u32, pSrc: *const D3D12_TEXTURE_COPY_LOCATION, pSrcBox: *const D3D12_BOX) -> () { this.copy_texture_region(required("pDst", pDst)?, DstX, DstY, DstZ, required("pSrc", pSrc)?, optional("pSrcBox", pSrcBox)?) }
+    CopyResource(pDstResource: Interface, pSrcResource: Interface) -> () { this.copy_resource(pDstResource.required("pDstResource")?, pSrcResource.required("pSrcResource")?) }
+    CopyTiles() -> () { refuse::<()>() }
+    ResolveSubresource(pDstResource: Interface, DstSubresource: u32, pSrcResource: Interface, SrcSubresource: u32, Format: u32) -> () { this.resolve_subresource(pDstResource.required("pDstResource")?, DstSubresource, pSrcResource.required("pSrcResource")?, SrcSubresource, Format) }
+    IASetPrimitiveTopology(PrimitiveTopology: u32) -> () { this.ia_set_primitive_topology(PrimitiveTopology) }
+    RSSetViewports(NumViewports: u32, pViewports: *const D3D12_VIEWPORT) -> () { this.rs_set_viewports(required_slice("pViewports", pViewports, NumViewports as usize)?) }
+    RSSetScissorRects(NumRects: u32, pRects: *const RECT) -> () { this.rs_set_scissor_rects(required_slice("pRects", pRects, NumRects as usize)?) }
+    OMSetBlendFactor(BlendFactor: *const f32) -> () { this.om_set_blend_factor(optional("BlendFactor", BlendFactor.cast::<[_; 4]>())?) }
+    OMSetStencilRef(StencilRef: u32) -> () { this.om_set_stencil_ref(StencilRef) }
+    SetPipelineState(pPipelineState: Interface) -> () { this.set_pipeline_state(pPipelineState.optional("pPipelineState")?) }
+    ResourceBarrier(NumBarriers: u32, pBarriers: *const D3D12_RESOURCE_BARRIER) -> () { this.resource_barrier(required_slice("pBarriers", pBarriers, NumBarriers as usize)?) }
+    ExecuteBundle() -> () { refuse::<()>() }
+    SetDescriptorHeaps(NumDescriptorHeaps: u32, ppDescriptorHeaps: *const Interface) -> () { this.set_descriptor_heaps(required_slice("ppDescriptorHeaps", ppDescriptorHeaps, NumDescriptorHeaps as usize)?) }
+    SetComputeRootSignature(pRootSignature: Interface) -> () { this.set_compute_root_signature(pRootSignature.optional("pRootSignature")?) }
+    SetGraphicsRootSignature(pRootSignature: Interface) -> () { this.set_graphics_root_signature(pRootSignature.optional("pRootSignature")?) }
+    SetComputeRootDescriptorTable(RootParameterIndex: u32, BaseDescriptor: D3D12_GPU_DESCRIPTOR_HANDLE) -> () { this.set_compute_root_descriptor_table(RootParameterIndex, BaseDescriptor) }
+    SetGraphicsRootDescriptorTable(RootParameterIndex: u32, BaseDescriptor: D3D12_GPU_DESCRIPTOR_HANDLE) -> () { this.set_graphics_root_descriptor_table(RootParameterIndex, BaseDescriptor) }
+    SetComputeRoot32BitConstant(RootParameterIndex: u32, SrcData: u32, DestOffsetIn32BitValues: u32) -> () { this.set_compute_root_32bit_constant(RootParameterIndex, SrcData, DestOffsetIn32BitValues) }
+    SetGraphicsRoot32BitConstant(RootParameterIndex: u32, SrcData: u32, DestOffsetIn32BitValues: u32) -> () { this.set_graphics_root_32bit_constant(RootParameterIndex, SrcData, DestOffsetIn32BitValues) }
+    SetComputeRoot32BitConstants(RootParameterIndex: u32, Num32BitValuesToSet: u32, pSrcData: *const c_void, DestOffsetIn32BitValues: u32) -> () { this.set_compute_root_32bit_constants(RootParameterIndex, Num32BitValuesToSet, pSrcData, DestOffsetIn32BitValues) }
+    SetGraphicsRoot32BitConstants(RootParameterIndex: u32, Num32BitValuesToSet: u32, pSrcData: *const c_void, DestOffsetIn32BitValues: u32) -> () { this.set_graphics_root_32bit_constants(RootParameterIndex, Num32BitValuesToSet, pSrcData, DestOffsetIn32BitValues) }
+    SetComputeRootConstantBufferView(RootParameterIndex: u32, BufferLocation: u64) -> () { this.set_compute_root_constant_buffer_view(RootParameterIndex, BufferLocation) }
+    SetGraphicsRootConstantBufferView(RootParameterIndex: u32, BufferLocation: u64) -> () { this.set_graphics_root_constant_buffer_view(RootParameterIndex, BufferLocation) }
+    SetComputeRootShaderResourceView(RootParameterIndex: u32, BufferLocation: u64) -> () { this.set_compute_root_shader_resource_view(RootParameterIndex, BufferLocation) }
+    SetGraphicsRootShaderResourceView(RootParameterIndex: u32, BufferLocation: u64) -> () { this.set_graphics_root_shader_resource_view(RootParameterIndex, BufferLocation) }
+    SetComputeRootUnorderedAccessView(RootParameterIndex: u32, BufferLocation: u64) -> () { this.set_compute_root_unordered_access_view(RootParameterIndex, BufferLocation) }
+    SetGraphicsRootUnorderedAccessView(RootParameterIndex: u32, BufferLocation: u64) -> () { this.set_graphics_root_unordered_access_view(RootParameterIndex, BufferLocation) }
+    IASetIndexBuffer(pView: *const D3D12_INDEX_BUFFER_VIEW) -> () { this.ia_set_index_buffer(optional("pView", pView)?) }
+    IASetVertexBuffers(StartSlot: u32, NumViews: u32, pViews: *const D3D12_VERTEX_BUFFER_VIEW) -> () { this.ia_set_vertex_buffers(StartSlot, NumViews, optional_slice("pViews", pViews, NumViews as usize)?) }
+    SOSetTargets() -> () { refuse::<()>() }
+    OMSetRenderTargets(NumRenderTargetDescriptors: u32, pRenderTargetDescriptors: *const D3D12_CPU_DESCRIPTOR_HANDLE, RTsSingleHandleToDescriptorRange: u32, pDepthStencilDescriptor: *const D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.om_set_render_targets(NumRenderTargetDescriptors, pRenderTargetDescriptors, RTsSingleHandleToDescriptorRange != 0, optional("pDepthStencilDescriptor", pDepthStencilDescriptor)?) }
+    ClearDepthStencilView(DepthStencilView: D3D12_CPU_DESCRIPTOR_HANDLE, ClearFlags: u32, Depth: f32, Stencil: u8, NumRects: u32, pRects: *const RECT) -> () { this.clear_depth_stencil_view(DepthStencilView, ClearFlags, Depth, Stencil, required_slice("pRects", pRects, NumRects as usize)?) }
+    ClearRenderTargetView(RenderTargetView: D3D12_CPU_DESCRIPTOR_HANDLE, ColorRGBA: *const f32, NumRects: u32, pRects: *const RECT) -> () { this.clear_render_target_view(RenderTargetView, required("ColorRGBA", ColorRGBA.cast::<[_; 4]>())?, required_slice("pRects", pRects, NumRects as usize)?) }
+    ClearUnorderedAccessViewUint(ViewGPUHandleInCurrentHeap: D3D12_GPU_DESCRIPTOR_HANDLE, ViewCPUHandle: D3D12_CPU_DESCRIPTOR_HANDLE, pResource: Interface, Values: *const u32, NumRects: u32, pRects: *const RECT) -> () { this.clear_unordered_access_view_uint(ViewGPUHandleInCurrentHeap, ViewCPUHandle, pResource.required("pResource")?, required("Values", Values.cast::<[_; 4]>())?, required_slice("pRects", pRects, NumRects as usize)?) }
+    ClearUnorderedAccessViewFloat(ViewGPUHandleInCurrentHeap: D3D12_GPU_DESCRIPTOR_HANDLE, ViewCPUHandle: D3D12_CPU_DESCRIPTOR_HANDLE, pResource: Interface, Values: *const f32, NumRects: u32, pRects: *const RECT) -> () { this.clear_unordered_access_view_float(ViewGPUHandleInCurrentHeap, ViewCPUHandle, pResource.required("pResource")?, required("Values", Values.cast::<[_; 4]>())?, required_slice("pRects", pRects, NumRects as usize)?) }
+    DiscardResource(pResource: Interface, pRegion: *const D3D12_DISCARD_REGION) -> () { this.discard_resource(pResource.required("pResource")?, optional("pRegion", pRegion)?) }
+    BeginQuery(pQueryHeap: Interface, Type: u32, Index: u32) -> () { this.begin_query(pQueryHeap.required("pQueryHeap")?, Type, Index) }
+    EndQuery(pQueryHeap: Interface, Type: u32, Index: u32) -> () { this.end_query(pQueryHeap.required("pQueryHeap")?, Type, Index) }
+    ResolveQueryData(pQueryHeap: Interface, Type: u32, StartIndex: u32, NumQueries: u32, pDestinationBuffer: Interface, AlignedDestinationBufferOffset: u64) -> () { this.resolve_query_data(pQueryHeap.required("pQueryHeap")?, Type, StartIndex, NumQueries, pDestinationBuffer.required("pDestinationBuffer")?, AlignedDestinationBufferOffset) }
+    SetPredication() -> () { refuse::<()>() }
+    SetMarker(Metadata: u32, pData: *const c_void, Size: u32) -> () { this.set_marker(Metadata, optional_slice("pData", pData.cast::<u8>(), Size as usize)?, Size) }
+    BeginEvent(Metadata: u32, pData: *const c_void, Size: u32) -> () { this.begin_event(Metadata, optional_slice("pData", pData.cast::<u8>(), Size as usize)?, Size) }
+    EndEvent() -> () { this.end_event() }
+    ExecuteIndirect() -> () { refuse::<()>() }
+    AtomicCopyBufferUINT() -> () { refuse::<()>() }
+    AtomicCopyBufferUINT64() -> () { refuse::<()>() }
+    OMSetDepthBounds(Min: f32, Max: f32) -> () { this.om_set_depth_bounds(Min, Max) }
+    SetSamplePositions(NumSamplesPerPixel: u32, NumPixels: u32, pSamplePositions: *const D3D12_SAMPLE_POSITION) -> () { this.set_sample_positions(NumSamplesPerPixel, NumPixels, pSamplePositions) }
+    ResolveSubresourceRegion(pDstResource: Interface, DstSubresource: u32, DstX: u32, DstY: u32, pSrcResource: Interface, SrcSubresource: u32, pSrcRect: *const RECT, Format: u32, ResolveMode: u32) -> () { this.resolve_subresource_region(pDstResource.required("pDstResource")?, DstSubresource, DstX, DstY, pSrcResource.required("pSrcResource")?, SrcSubresource, optional("pSrcRect", pSrcRect)?, Format, ResolveMode) }
+    SetViewInstanceMask(Mask: u32) -> () { this.set_view_instance_mask(Mask) }
+    WriteBufferImmediate() -> () { refuse::<()>() }
+    SetProtectedResourceSession(pProtectedResourceSession: Interface) -> () { this.set_protected_resource_session(pProtectedResourceSession) }
+    BeginRenderPass() -> () { refuse::<()>() }
+    EndRenderPass() -> () { refuse::<()>() }
+    InitializeMetaCommand() -> () { refuse::<()>() }
+    ExecuteMetaCommand() -> () { refuse::<()>() }
+    BuildRaytracingAccelerationStructure() -> () { refuse::<()>() }
+    EmitRaytracingAccelerationStructurePostbuildInfo() -> () { refuse::<()>() }
+    CopyRaytracingAccelerationStructure() -> () { refuse::<()>() }
+    SetPipelineState1() -> () { refuse::<()>() }
+    DispatchRays() -> () { refuse::<()>() }
+    RSSetShadingRate(baseShadingRate: u32, combiners: *const u32) -> () { this.rs_set_shading_rate(baseShadingRate, combiners) }
+    RSSetShadingRateImage(shadingRateImage: Interface) -> () { this.rs_set_shading_rate_image(shadingRateImage.optional("shadingRateImage")?) }
+    DispatchMesh() -> () { refuse::<()>() }
+    Barrier(NumBarrierGroups: u32, pBarrierGroups: *const D3D12_BARRIER_GROUP) -> () { this.barrier(required_slice("pBarrierGroups", pBarrierGroups, NumBarrierGroups as usize)?) }
+    OMSetFrontAndBackStencilRef(FrontStencilRef: u32, BackStencilRef: u32) -> () { this.om_set_front_and_back_stencil_ref(FrontStencilRef, BackStencilRef) }
+}
+
+vtable! {
+    CommandQueue as "ID3D12CommandQueue", [IID_ID3D12CommandQueue, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+    UpdateTileMappings(pResource: Interface, NumResourceRegions: u32, pResourceRegionStartCoordinates: *const D3D12_TILED_RESOURCE_COORDINATE, pResourceRegionSizes: *const D3D12_TILE_REGION_SIZE, pHeap: Interface, NumRanges: u32, pRangeFlags: *const u32, pHeapRangeStartOffsets: *const u32, pRangeTileCounts: *const u32, Flags: u32) -> () { this.update_tile_mappings(pResource.required("pResource")?, NumResourceRegions, optional_slice("pResourceRegionStartCoordinates", pResourceRegionStartCoordinates, NumResourceRegions as usize)?, optional_slice("pResourceRegionSizes", pResourceRegionSizes, NumResourceRegions as usize)?, pHeap.optional("pHeap")?, NumRanges, optional_slice("pRangeFlags", pRangeFlags, NumRanges as usize)?, optional_slice("pHeapRangeStartOffsets", pHeapRangeStartOffsets, NumRanges as usize)?, optional_slice("pRangeTileCounts", pRangeTileCounts, NumRanges as usize)?, Flags) }
+    CopyTileMappings(pDstResource: Interface, pDstRegionStartCoordinate: *const D3D12_TILED_RESOURCE_COORDINATE, pSrcResource: Interface, pSrcRegionStartCoordinate: *const D3D12_TILED_RESOURCE_COORDINATE, pRegionSize: *const D3D12_TILE_REGION_SIZE, Flags: u32) -> () { this.copy_tile_mappings(pDstResource.required("pDstResource")?, required("pDstRegionStartCoordinate", pDstRegionStartCoordinate)?, pSrcResource.required("pSrcResource")?, required("pSrcRegionStartCoordinate", pSrcRegionStartCoordinate)?, required("pRegionSize", pRegionSize)?, Flags) }
+    ExecuteCommandLists(NumCommandLists: u32, ppCommandLists: *const Interface) -> () { this.execute_command_lists(required_slice("ppCommandLists", ppCommandLists, NumCommandLists as usize)?) }
+    SetMarker(Metadata: u32, pData: *const c_void, Size: u32) -> () { this.set_marker(Metadata, optional_slice("pData", pData.cast::<u8>(), Size as usize)?, Size) }
+    BeginEvent(Metadata: u32, pData: *const c_void, Size: u32) -> () { this.begin_event(Metadata, optional_slice("pData", pData.cast::<u8>(), Size as usize)?, Size) }
+    EndEvent() -> () { this.end_event() }
+    Signal(pFence: Interface, Value: u64) -> HRESULT { this.signal(pFence.required("pFence")?, Value) }
+    Wait(pFence: Interface, Value: u64) -> HRESULT { this.wait(pFence.required("pFence")?, Value) }
+    GetTimestampFrequency(pFrequency: *mut u64) -> HRESULT { this.get_timestamp_frequency(required_mut("pFrequency", pFrequency)?) }
+    GetClockCalibration() -> HRESULT { refuse::<HRESULT>() }
+    GetDesc() -> D3D12_COMMAND_QUEUE_DESC { this.get_desc() }
+}
+
+vtable! {
+    Debug as "ID3D12Debug", [IID_ID3D12Debug6, IID_ID3D12Debug5, IID_ID3D12Debug4, IID_ID3D12Debug3, IID_ID3D12Debug, IID_ID3D12Debug1], this;
+    EnableDebugLayer() -> () { this.enable_debug_layer() }
+    SetEnableGPUBasedValidation(Enable: u32) -> () { this.set_enable_gpu_based_validation(Enable != 0) }
+    SetEnableSynchronizedCommandQueueValidation(Enable: u32) -> () { this.set_enable_synchronized_command_queue_validation(Enable != 0) }
+    SetGPUBasedValidationFlags(Flags: u32) -> () { this.set_gpu_based_validation_flags(Flags) }
+    DisableDebugLayer() -> () { this.disable_debug_layer() }
+    SetEnableAutoName(Enable: u32) -> () { this.set_enable_auto_name(Enable != 0) }
+    SetForceLegacyBarrierValidation(Enable: u32) -> () { this.set_force_legacy_barrier_validation(Enable != 0) }
+}
+
+vtable! {
+    DebugDevice as "ID3D12DebugDevice", [IID_ID3D12DebugDevice], this;
+    SetFeatureMask() -> HRESULT { refuse::<HRESULT>() }
+    GetFeatureMask() -> u32 { this.get_feature_mask() }
+    ReportLiveDeviceObjects(Flags: u32) -> HRESULT { this.report_live_device_objects(Flags) }
+}
+
+vtable! {
+    DescriptorHeap as "ID3D12DescriptorHeap", [IID_ID3D12DescriptorHeap, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+    GetDesc() -> D3D12_DESCRIPTOR_HEAP_DESC { this.get_desc() }
+    GetCPUDescriptorHandleForHeapStart() -> D3D12_CPU_DESCRIPTOR_HANDLE { this.get_cpu_descriptor_handle_for_heap_start() }
+    GetGPUDescriptorHandleForHeapStart() -> D3D12_GPU_DESCRIPTOR_HANDLE { this.get_gpu_descriptor_handle_for_heap_start() }
+}
+
+vtable! {
+    Deserializer as "ID3D12RootSignatureDeserializer", [IID_ID3D12RootSignatureDeserializer], this;
+    GetRootSignatureDesc() -> *const D3D12_ROOT_SIGNATURE_DESC { this.get_root_signature_desc() }
+}
+
+vtable! {
+    Device as "ID3D12Device", [IID_ID3D12Device11, IID_ID3D12Device10, IID_ID3D12Device9, IID_ID3D12Device8, IID_ID3D12Device7, IID_ID3D12Device6, IID_ID3D12Device5, IID_ID3D12Device4, IID_ID3D12Device3, IID_ID3D12Device2, IID_ID3D12Device1, IID_ID3D12Device, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetNodeCount() -> u32 { this.get_node_count() }
+    CreateCommandQueue(pDesc: *const D3D12_COMMAND_QUEUE_DESC, riid: *const GUID, ppCommandQueue: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppCommandQueue); this.create_command_queue(required("pDesc", pDesc)?, out) }
+    CreateCommandAllocator(kind: u32, riid: *const GUID, ppCommandAllocator: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppCommandAllocator); this.create_command_allocator(kind, out) }
+    CreateGraphicsPipelineState(pDesc: *const D3D12_GRAPHICS_PIPELINE_STATE_DESC, riid: *const GUID, ppPipelineState: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppPipelineState); this.create_pipeline_state(required("pDesc", pDesc)?, out) }
+    CreateComputePipelineState(pDesc: *const D3D12_COMPUTE_PIPELINE_STATE_DESC, riid: *const GUID, ppPipelineState: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppPipelineState); this.create_pipeline_state(required("pDesc", pDesc)?, out) }
+    CreateCommandList(nodeMask: u32, kind: u32, pCommandAllocator: Interface, pInitialState: Interface, riid: *const GUID, ppCommandList: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppCommandList); this.create_command_list(nodeMask, kind, pCommandAllocator.required("pCommandAllocator")?, pInitialState.optional("pInitialState")?, out) }
+    CheckFeatureSupport(Feature: u32, pFeatureSupportData: *mut c_void, FeatureSupportDataSize: u32) -> HRESULT { this.check_feature_support(Feature, required_slice_mut("pFeatureSupportData", pFeatureSupportData.cast::<u8>(), FeatureSupportDataSize as usize)?) }
+    CreateDescriptorHeap(pDescriptorHeapDesc: *const D3D12_DESCRIPTOR_HEAP_DESC, riid: *const GUID, ppvHeap: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvHeap); this.create_descriptor_heap(required("pDescriptorHeapDesc", pDescriptorHeapDesc)?, out) }
+    GetDescriptorHandleIncrementSize(DescriptorHeapType: u32) -> u32 { this.get_descriptor_handle_increment_size(DescriptorHeapType) }
+    CreateRootSignature(nodeMask: u32, pBlobWithRootSignature: *const c_void, blobLengthInBytes: usize, riid: *const GUID, ppvRootSignature: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvRootSignature); this.create_root_signature(nodeMask, required_slice("pBlobWithRootSignature", pBlobWithRootSignature.cast::<u8>(), blobLengthInBytes as usize)?, out) }
+    CreateConstantBufferView(pDesc: *const D3D12_CONSTANT_BUFFER_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_constant_buffer_view(optional("pDesc", pDesc)?, DestDescriptor) }
+    CreateShaderResourceView(pResource: Interface, pDesc: *const D3D12_SHADER_RESOURCE_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_shader_resource_view(pResource.optional("pResource")?, optional("pDesc", pDesc)?, DestDescriptor) }
+    CreateUnorderedAccessView(pResource: Interface, pCounterResource: Interface, pDesc: *const D3D12_UNORDERED_ACCESS_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_unordered_access_view(pResource.optional("pResource")?, pCounterResource.optional("pCounterResource")?, optional("pDesc", pDesc)?, DestDescriptor) }
+    CreateRenderTargetView(pResource: Interface, pDesc: *const D3D12_RENDER_TARGET_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_render_target_view(pResource.optional("pResource")?, optional("pDesc", pDesc)?, DestDescriptor) }
+    CreateDepthStencilView(pResource: Interface, pDesc: *const D3D12_DEPTH_STENCIL_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_depth_stencil_view(pResource.optional("pResource")?, optional("pDesc", pDesc)?, DestDescriptor) }
+    CreateSampler(pDesc: *const D3D12_SAMPLER_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_sampler(required("pDesc", pDesc)?, DestDescriptor) }
+    CopyDescriptors(NumDestDescriptorRanges: u32, pDestDescriptorRangeStarts: *const D3D12_CPU_DESCRIPTOR_HANDLE, pDestDescriptorRangeSizes: *const u32, NumSrcDescriptorRanges: u32, pSrcDescriptorRangeStarts: *const D3D12_CPU_DESCRIPTOR_HANDLE, pSrcDescriptorRangeSizes: *const u32, DescriptorHeapsType: u32) -> () { this.copy_descriptors(required_slice("pDestDescriptorRangeStarts", pDestDescriptorRangeStarts, NumDestDescriptorRanges as usize)?, optional_slice("pDestDescriptorRangeSizes", pDestDescriptorRangeSizes, NumDestDescriptorRanges as usize)?, required_slice("pSrcDescriptorRangeStarts", pSrcDescriptorRangeStarts, NumSrcDescriptorRanges as usize)?, optional_slice("pSrcDescriptorRangeSizes", pSrcDescriptorRangeSizes, NumSrcDescriptorRanges as usize)?, DescriptorHeapsType) }
+    CopyDescriptorsSimple(NumDescriptors: u32, DestDescriptorRangeStart: D3D12_CPU_DESCRIPTOR_HANDLE, SrcDescriptorRangeStart: D3D12_CPU_DESCRIPTOR_HANDLE, DescriptorHeapsType: u32) -> () { this.copy_descriptors_simple(NumDescriptors, DestDescriptorRangeStart, SrcDescriptorRangeStart, DescriptorHeapsType) }
+    GetResourceAllocationInfo(visibleMask: u32, numResourceDescs: u32, pResourceDescs: *const D3D12_RESOURCE_DESC) -> D3D12_RESOURCE_ALLOCATION_INFO { this.get_resource_allocation_info(visibleMask, required_slice("pResourceDescs", pResourceDescs, numResourceDescs as usize)?) }
+    GetCustomHeapProperties(nodeMask: u32, heapType: u32) -> D3D12_HEAP_PROPERTIES { this.get_custom_heap_properties(nodeMask, heapType) }
+    CreateCommittedResource(pHeapProperties: *const D3D12_HEAP_PROPERTIES, HeapFlags: u32, pDesc: *const D3D12_RESOURCE_DESC, InitialResourceState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, riidResource: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riidResource, ppvResource); this.create_committed_resource(required("pHeapProperties", pHeapProperties)?, HeapFlags, required("pDesc", pDesc)?, InitialResourceState, optional("pOptimizedClearValue", pOptimizedClearValue)?, out) }
+    CreateHeap(pDesc: *const D3D12_HEAP_DESC, riid: *const GUID, ppvHeap: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvHeap); this.create_heap(required("pDesc", pDesc)?, out) }
+    CreatePlacedResource(pHeap: Interface, HeapOffset: u64, pDesc: *const D3D12_RESOURCE_DESC, InitialState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_placed_resource(pHeap.required("pHeap")?, HeapOffset, required("pDesc", pDesc)?, InitialState, optional("pOptimizedClearValue", pOptimizedClearValue)?, out) }
+    CreateReservedResource(pDesc: *const D3D12_RESOURCE_DESC, InitialState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_reserved_resource(required("pDesc", pDesc)?, InitialState, optional("pOptimizedClearValue", pOptimizedClearValue)?, out) }
+    CreateSharedHandle() -> HRESULT { refuse::<HRESULT>() }
+    OpenSharedHandle(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    OpenSharedHandleByName() -> HRESULT { refuse::<HRESULT>() }
+    MakeResident(NumObjects: u32, ppObjects: *const Interface) -> HRESULT { this.make_resident(required_slice("ppObjects", ppObjects, NumObjects as usize)?) }
+    Evict(NumObjects: u32, ppObjects: *const Interface) -> HRESULT { this.evict(required_slice("ppObjects", ppObjects, NumObjects as usize)?) }
+    CreateFence(InitialValue: u64, Flags: u32, riid: *const GUID, ppFence: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppFence); this.create_fence(InitialValue, Flags, out) }
+    GetDeviceRemovedReason() -> HRESULT { this.get_device_removed_reason() }
+    GetCopyableFootprints(pResourceDesc: *const D3D12_RESOURCE_DESC, FirstSubresource: u32, NumSubresources: u32, BaseOffset: u64, pLayouts: *mut D3D12_PLACED_SUBRESOURCE_FOOTPRINT, pNumRows: *mut u32, pRowSizeInBytes: *mut u64, pTotalBytes: *mut u64) -> () { this.get_copyable_footprints(optional("pResourceDesc", pResourceDesc)?, FirstSubresource, NumSubresources, BaseOffset, optional_slice_mut("pLayouts", pLayouts, NumSubresources as usize)?, optional_slice_mut("pNumRows", pNumRows, NumSubresources as usize)?, optional_slice_mut("pRowSizeInBytes", pRowSizeInBytes, NumSubresources as usize)?, optional_mut("pTotalBytes", pTotalBytes)?) }
+    CreateQueryHeap(pDesc: *const D3D12_QUERY_HEAP_DESC, riid: *const GUID, ppvHeap: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvHeap); this.create_query_heap(required("pDesc", pDesc)?, out) }
+    SetStablePowerState() -> HRESULT { refuse::<HRESULT>() }
+    CreateCommandSignature(_0: usize, _1: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    GetResourceTiling(pTiledResource: Interface, pNumTilesForEntireResource: *mut u32, pPackedMipDesc: *mut D3D12_PACKED_MIP_INFO, pStandardTileShapeForNonPackedMips: *mut D3D12_TILE_SHAPE, pNumSubresourceTilings: *mut u32, FirstSubresourceTilingToGet: u32, pSubresourceTilingsForNonPackedMips: *mut D3D12_SUBRESOURCE_TILING) -> () { this.get_resource_tiling(pTiledResource.required("pTiledResource")?, optional_mut("pNumTilesForEntireResource", pNumTilesForEntireResource)?, optional_mut("pPackedMipDesc", pPackedMipDesc)?, optional_mut("pStandardTileShapeForNonPackedMips", pStandardTileShapeForNonPackedMips)?, optional_mut("pNumSubresourceTilings", pNumSubresourceTilings)?, FirstSubresourceTilingToGet, pSubresourceTilingsForNonPackedMips) }
+    GetAdapterLuid() -> LUID { this.get_adapter_luid() }
+    CreatePipelineLibrary(pLibraryBlob: *const c_void, BlobLength: usize, riid: *const GUID, ppPipelineLibrary: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppPipelineLibrary); this.create_pipeline_library(required_slice("pLibraryBlob", pLibraryBlob.cast::<u8>(), BlobLength as usize)?, out) }
+    SetEventOnMultipleFenceCompletion(ppFences: *const Interface, pFenceValues: *const u64, NumFences: u32, Flags: u32, hEvent: *mut c_void) -> HRESULT { this.set_event_on_multiple_fence_completion(required_slice("ppFences", ppFences, NumFences as usize)?, required_slice("pFenceValues", pFenceValues, NumFences as usize)?, Flags, hEvent) }
+    SetResidencyPriority(NumObjects: u32, ppObjects: *const Interface, pPriorities: *const u32) -> HRESULT { this.set_residency_priority(required_slice("ppObjects", ppObjects, NumObjects as usize)?, required_slice("pPriorities", pPriorities, NumObjects as usize)?) }
+    CreatePipelineState(pDesc: *const D3D12_PIPELINE_STATE_STREAM_DESC, riid: *const GUID, ppPipelineState: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppPipelineState); this.create_pipeline_state(required("pDesc", pDesc)?, out) }
+    OpenExistingHeapFromAddress(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    OpenExistingHeapFromFileMapping(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    EnqueueMakeResident(Flags: u32, NumObjects: u32, ppObjects: *const Interface, pFenceToSignal: Interface, FenceValueToSignal: u64) -> HRESULT { this.enqueue_make_resident(Flags, required_slice("ppObjects", ppObjects, NumObjects as usize)?, pFenceToSignal.required("pFenceToSignal")?, FenceValueToSignal) }
+    CreateCommandList1(nodeMask: u32, kind: u32, flags: u32, riid: *const GUID, ppCommandList: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppCommandList); this.create_command_list1(nodeMask, kind, flags, out) }
+    CreateProtectedResourceSession(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    CreateCommittedResource1(pHeapProperties: *const D3D12_HEAP_PROPERTIES, HeapFlags: u32, pDesc: *const D3D12_RESOURCE_DESC, InitialResourceState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, pProtectedSession: Interface, riidResource: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riidResource, ppvResource); this.create_committed_resource1(required("pHeapProperties", pHeapProperties)?, HeapFlags, required("pDesc", pDesc)?, InitialResourceState, optional("pOptimizedClearValue", pOptimizedClearValue)?, pProtectedSession, out) }
+    CreateHeap1(pDesc: *const D3D12_HEAP_DESC, pProtectedSession: Interface, riid: *const GUID, ppvHeap: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvHeap); this.create_heap1(required("pDesc", pDesc)?, pProtectedSession, out) }
+    CreateReservedResource1(pDesc: *const D3D12_RESOURCE_DESC, InitialState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, pProtectedSession: Interface, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_reserved_resource1(required("pDesc", pDesc)?, InitialState, optional("pOptimizedClearValue", pOptimizedClearValue)?, pProtectedSession, out) }
+    GetResourceAllocationInfo1(visibleMask: u32, numResourceDescs: u32, pResourceDescs: *const D3D12_RESOURCE_DESC, pResourceAllocationInfo1: *mut D3D12_RESOURCE_ALLOCATION_INFO1) -> D3D12_RESOURCE_ALLOCATION_INFO { this.get_resource_allocation_info1(visibleMask, required_slice("pResourceDescs", pResourceDescs, numResourceDescs as usize)?, optional_slice_mut("pResourceAllocationInfo1", pResourceAllocationInfo1, numResourceDescs as usize)?) }
+    CreateLifetimeTracker(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    RemoveDevice() -> () { this.remove_device() }
+    EnumerateMetaCommands(pNumMetaCommands: *mut u32, pDescs: *mut D3D12_META_COMMAND_DESC) -> HRESULT { this.enumerate_meta_commands(required_mut("pNumMetaCommands", pNumMetaCommands)?, pDescs) }
+    EnumerateMetaCommandParameters() -> HRESULT { refuse::<HRESULT>() }
+    CreateMetaCommand(_0: usize, _1: usize, _2: usize, _3: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    CreateStateObject(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    GetRaytracingAccelerationStructurePrebuildInfo() -> () { refuse::<()>() }
+    CheckDriverMatchingIdentifier(SerializedDataType: u32, pIdentifierToCheck: *const D3D12_SERIALIZED_DATA_DRIVER_MATCHING_IDENTIFIER) -> u32 { this.check_driver_matching_identifier(SerializedDataType, required("pIdentifierToCheck", pIdentifierToCheck)?) }
+    SetBackgroundProcessingMode() -> HRESULT { refuse::<HRESULT>() }
+    AddToStateObject(_0: usize, _1: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    CreateProtectedResourceSession1(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    GetResourceAllocationInfo2(visibleMask: u32, numResourceDescs: u32, pResourceDescs: *const D3D12_RESOURCE_DESC1, pResourceAllocationInfo1: *mut D3D12_RESOURCE_ALLOCATION_INFO1) -> D3D12_RESOURCE_ALLOCATION_INFO { this.get_resource_allocation_info1(visibleMask, required_slice("pResourceDescs", pResourceDescs, numResourceDescs as usize)?, optional_slice_mut("pResourceAllocationInfo1", pResourceAllocationInfo1, numResourceDescs as usize)?) }
+    CreateCommittedResource2(pHeapProperties: *const D3D12_HEAP_PROPERTIES, HeapFlags: u32, pDesc: *const D3D12_RESOURCE_DESC1, InitialResourceState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, pProtectedSession: Interface, riidResource: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riidResource, ppvResource); this.create_committed_resource1(required("pHeapProperties", pHeapProperties)?, HeapFlags, required("pDesc", pDesc)?, InitialResourceState, optional("pOptimizedClearValue", pOptimizedClearValue)?, pProtectedSession, out) }
+    CreatePlacedResource1(pHeap: Interface, HeapOffset: u64, pDesc: *const D3D12_RESOURCE_DESC1, InitialState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_placed_resource(pHeap.required("pHeap")?, HeapOffset, required("pDesc", pDesc)?, InitialState, optional("pOptimizedClearValue", pOptimizedClearValue)?, out) }
+    CreateSamplerFeedbackUnorderedAccessView() -> () { refuse::<()>() }
+    GetCopyableFootprints1(pResourceDesc: *const D3D12_RESOURCE_DESC1, FirstSubresource: u32, NumSubresources: u32, BaseOffset: u64, pLayouts: *mut D3D12_PLACED_SUBRESOURCE_FOOTPRINT, pNumRows: *mut u32, pRowSizeInBytes: *mut u64, pTotalBytes: *mut u64) -> () { this.get_copyable_footprints(optional("pResourceDesc", pResourceDesc)?, FirstSubresource, NumSubresources, BaseOffset, optional_slice_mut("pLayouts", pLayouts, NumSubresources as usize)?, optional_slice_mut("pNumRows", pNumRows, NumSubresources as usize)?, optional_slice_mut("pRowSizeInBytes", pRowSizeInBytes, NumSubresources as usize)?, optional_mut("pTotalBytes", pTotalBytes)?) }
+    CreateShaderCacheSession(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    ShaderCacheControl() -> HRESULT { refuse::<HRESULT>() }
+    CreateCommandQueue1(pDesc: *const D3D12_COMMAND_QUEUE_DESC, CreatorID: *const GUID, riid: *const GUID, ppCommandQueue: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppCommandQueue); this.create_command_queue1(required("pDesc", pDesc)?, required("CreatorID", CreatorID)?, out) }
+    CreateCommittedResource3(pHeapProperties: *const D3D12_HEAP_PROPERTIES, HeapFlags: u32, pDesc: *const D3D12_RESOURCE_DESC1, InitialLayout: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, pProtectedSession: Interface, NumCastableFormats: u32, pCastableFormats: *const u32, riidResource: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riidResource, ppvResource); this.create_committed_resource3(required("pHeapProperties", pHeapProperties)?, HeapFlags, required("pDesc", pDesc)?, InitialLayout, optional("pOptimizedClearValue", pOptimizedClearValue)?, pProtectedSession, NumCastableFormats, pCastableFormats, out) }
+    CreatePlacedResource2(pHeap: Interface, HeapOffset: u64, pDesc: *const D3D12_RESOURCE_DESC1, InitialLayout: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, NumCastableFormats: u32, pCastableFormats: *const u32, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_placed_resource2(pHeap.required("pHeap")?, HeapOffset, required("pDesc", pDesc)?, InitialLayout, optional("pOptimizedClearValue", pOptimizedClearValue)?, NumCastableFormats, pCastableFormats, out) }
+    CreateReservedResource2(pDesc: *const D3D12_RESOURCE_DESC, InitialLayout: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, pProtectedSession: Interface, NumCastableFormats: u32, pCastableFormats: *const u32, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_reserved_resource2(required("pDesc", pDesc)?, InitialLayout, optional("pOptimizedClearValue", pOptimizedClearValue)?, pProtectedSession, NumCastableFormats, pCastableFormats, out) }
+    CreateSampler2(pDesc: *const D3D12_SAMPLER_DESC2, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_sampler(required("pDesc", pDesc)?, DestDescriptor) }
+}
+
+vtable! {
+    Fence as "ID3D12Fence", [IID_ID3D12Fence1, IID_ID3D12Fence, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+    GetCompletedValue() -> u64 { this.get_completed_value() }
+    SetEventOnCompletion(Value: u64, hEvent: *mut c_void) -> HRESULT { this.set_event_on_completion(Value, hEvent) }
+    Signal(Value: u64) -> HRESULT { this.signal(Value) }
+    GetCreationFlags() -> u32 { this.get_creation_flags() }
+}
+
+vtable! {
+    Heap as "ID3D12Heap", [IID_ID3D12Heap1, IID_ID3D12Heap, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+    GetDesc() -> D3D12_HEAP_DESC { this.get_desc() }
+    GetProtectedResourceSession(riid: *const GUID, ppProtectedSession: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppProtectedSession); this.get_protected_resource_session(out) }
+}
+
+vtable! {
+    InfoQueue as "ID3D12InfoQueue", [IID_ID3D12InfoQueue1, IID_ID3D12InfoQueue], this;
+    SetMessageCountLimit(MessageCountLimit: u64) -> HRESULT { this.set_message_count_limit(MessageCountLimit) }
+    ClearStoredMessages() -> () { this.clear_stored_messages() }
+    GetMessage(MessageIndex: u64, pMessage: *mut D3D12_MESSAGE, pMessageByteLength: *mut usize) -> HRESULT { this.get_message(MessageIndex, pMessage, required_mut("pMessageByteLength", pMessageByteLength)?) }
+    GetNumMessagesAllowedByStorageFilter() -> u64 { this.get_num_messages_allowed_by_storage_filter() }
+    GetNumMessagesDeniedByStorageFilter() -> u64 { this.get_num_messages_denied_by_storage_filter() }
+    GetNumStoredMessages() -> u64 { this.get_num_stored_messages() }
+    GetNumStoredMessagesAllowedByRetrievalFilter() -> u64 { this.get_num_stored_messages_allowed_by_retrieval_filter() }
+    GetNumMessagesDiscardedByMessageCountLimit() -> u64 { this.get_num_messages_discarded_by_message_count_limit() }
+    GetMessageCountLimit() -> u64 { this.get_message_count_limit() }
+    AddStorageFilterEntries(pFilter: *const D3D12_INFO_QUEUE_FILTER) -> HRESULT { this.add_storage_filter_entries(required("pFilter", pFilter)?) }
+    GetStorageFilter(pFilter: *mut D3D12_INFO_QUEUE_FILTER, pFilterByteLength: *mut usize) -> HRESULT { this.get_storage_filter(pFilter, required_mut("pFilterByteLength", pFilterByteLength)?) }
+    ClearStorageFilter() -> () { this.clear_storage_filter() }
+    PushEmptyStorageFilter() -> HRESULT { this.push_empty_storage_filter() }
+    PushCopyOfStorageFilter() -> HRESULT { this.push_copy_of_storage_filter() }
+    PushStorageFilter(pFilter: *const D3D12_INFO_QUEUE_FILTER) -> HRESULT { this.push_storage_filter(required("pFilter", pFilter)?) }
+    PopStorageFilter() -> () { this.pop_storage_filter() }
+    GetStorageFilterStackSize() -> u32 { this.get_storage_filter_stack_size() }
+    AddRetrievalFilterEntries(pFilter: *const D3D12_INFO_QUEUE_FILTER) -> HRESULT { this.add_retrieval_filter_entries(required("pFilter", pFilter)?) }
+    GetRetrievalFilter(pFilter: *mut D3D12_INFO_QUEUE_FILTER, pFilterByteLength: *mut usize) -> HRESULT { this.get_retrieval_filter(pFilter, required_mut("pFilterByteLength", pFilterByteLength)?) }
+    ClearRetrievalFilter() -> () { this.clear_retrieval_filter() }
+    PushEmptyRetrievalFilter() -> HRESULT { this.push_empty_retrieval_filter() }
+    PushCopyOfRetrievalFilter() -> HRESULT { this.push_copy_of_retrieval_filter() }
+    PushRetrievalFilter(pFilter: *const D3D12_INFO_QUEUE_FILTER) -> HRESULT { this.push_retrieval_filter(required("pFilter", pFilter)?) }
+    PopRetrievalFilter() -> () { this.pop_retrieval_filter() }
+    GetRetrievalFilterStackSize() -> u32 { this.get_retrieval_filter_stack_size() }
+    AddMessage(Category: u32, Severity: u32, ID: u32, pDescription: *const c_char) -> HRESULT { this.add_message(Category, Severity, ID, pDescription) }
+    AddApplicationMessage(Severity: u32, pDescription: *const c_char) -> HRESULT { this.add_application_message(Severity, pDescription) }
+    SetBreakOnCategory(Category: u32, bEnable: u32) -> HRESULT { this.set_break_on_category(Category, bEnable != 0) }
+    SetBreakOnSeverity(Severity: u32, bEnable: u32) -> HRESULT { this.set_break_on_severity(Severity, bEnable != 0) }
+    SetBreakOnID(ID: u32, bEnable: u32) -> HRESULT { this.set_break_on_id(ID, bEnable != 0) }
+    GetBreakOnCategory(Category: u32) -> u32 { this.get_break_on_category(Category) }
+    GetBreakOnSeverity(Severity: u32) -> u32 { this.get_break_on_severity(Severity) }
+    GetBreakOnID(ID: u32) -> u32 { this.get_break_on_id(ID) }
+    SetMuteDebugOutput(bMute: u32) -> () { this.set_mute_debug_output(bMute != 0) }
+    GetMuteDebugOutput() -> u32 { this.get_mute_debug_output() }
+    RegisterMessageCallback(CallbackFunc: MessageFunc, CallbackFilterFlags: u32, pContext: *const c_void, pCallbackCookie: *mut u32) -> HRESULT { this.register_message_callback(CallbackFunc, CallbackFilterFlags, pContext, required_mut("pCallbackCookie", pCallbackCookie)?) }
+    UnregisterMessageCallback(CallbackCookie: u32) -> HRESULT { this.unregister_message_callback(CallbackCookie) }
+}
+
+vtable! {
+    PipelineLibrary as "ID3D12PipelineLibrary", [IID_ID3D12PipelineLibrary1, IID_ID3D12PipelineLibrary, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+    StorePipeline(pName: *const u32, pPipeline: Interface) -> HRESULT { this.store_pipeline(pName, pPipeline.required("pPipeline")?) }
+    LoadGraphicsPipeline(pName: *const u32, pDesc: *const D3D12_GRAPHICS_PIPELINE_STATE_DESC, riid: *const GUID, ppPipelineState: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppPipelineState); this.load_pipeline(pName, required("pDesc", pDesc)?, out) }
+    LoadComputePipeline(pName: *const u32, pDesc: *const D3D12_COMPUTE_PIPELINE_STATE_DESC, riid: *const GUID, ppPipelineState: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppPipelineState); this.load_pipeline(pName, required("pDesc", pDesc)?, out) }
+    GetSerializedSize() -> usize { this.get_serialized_size() }
+    Serialize(pData: *mut c_void, DataSizeInBytes: usize) -> HRESULT { this.serialize(required_slice_mut("pData", pData.cast::<u8>(), DataSizeInBytes as usize)?) }
+    LoadPipeline(pName: *const u32, pDesc: *const D3D12_PIPELINE_STATE_STREAM_DESC, riid: *const GUID, ppPipelineState: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppPipelineState); this.load_pipeline(pName, required("pDesc", pDesc)?, out) }
+}
+
+vtable! {
+    PipelineState as "ID3D12PipelineState", [IID_ID3D12PipelineState, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+    GetCachedBlob(ppBlob: *mut Interface) -> HRESULT { this.get_cached_blob(required_mut("ppBlob", ppBlob)?) }
+}
+
+vtable! {
+    QueryHeap as "ID3D12QueryHeap", [IID_ID3D12QueryHeap, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+}
+
+vtable! {
+    Resource as "ID3D12Resource", [IID_ID3D12Resource2, IID_ID3D12Resource1, IID_ID3D12Resource, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+    Map(Subresource: u32, pReadRange: *const D3D12_RANGE, ppData: *mut *mut c_void) -> HRESULT { this.map(Subresource, optional("pReadRange", pReadRange)?, optional_mut("ppData", ppData)?) }
+    Unmap(Subresource: u32, pWrittenRange: *const D3D12_RANGE) -> () { this.unmap(Subresource, optional("pWrittenRange", pWrittenRange)?) }
+    GetDesc() -> D3D12_RESOURCE_DESC { this.get_desc() }
+    GetGPUVirtualAddress() -> u64 { this.get_gpu_virtual_address() }
+    WriteToSubresource(DstSubresource: u32, pDstBox: *const D3D12_BOX, pSrcData: *const c_void, SrcRowPitch: u32, SrcDepthPitch: u32) -> HRESULT { this.write_to_subresource(DstSubresource, optional("pDstBox", pDstBox)?, pSrcData, SrcRowPitch, SrcDepthPitch) }
+    ReadFromSubresource(pDstData: *mut c_void, DstRowPitch: u32, DstDepthPitch: u32, SrcSubresource: u32, pSrcBox: *const D3D12_BOX) -> HRESULT { this.read_from_subresource(pDstData, DstRowPitch, DstDepthPitch, SrcSubresource, optional("pSrcBox", pSrcBox)?) }
+    GetHeapProperties(pHeapProperties: *mut D3D12_HEAP_PROPERTIES, pHeapFlags: *mut u32) -> HRESULT { this.get_heap_properties(optional_mut("pHeapProperties", pHeapProperties)?, optional_mut("pHeapFlags", pHeapFlags)?) }
+    GetProtectedResourceSession(riid: *const GUID, ppProtectedSession: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppProtectedSession); this.get_protected_resource_session(out) }
+    GetDesc1() -> D3D12_RESOURCE_DESC1 { this.get_desc1() }
+}
+
+vtable! {
+    RootSignature as "ID3D12RootSignature", [IID_ID3D12RootSignature, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+}
+
+vtable! {
+    VersionedDeserializer as "ID3D12VersionedRootSignatureDeserializer", [IID_ID3D12VersionedRootSignatureDeserializer], this;
+    GetRootSignatureDescAtVersion(convertToVersion: u32, ppDesc: *const *mut D3D12_VERSIONED_ROOT_SIGNATURE_DESC) -> HRESULT { this.get_root_signature_desc_at_version(convertToVersion, ppDesc) }
+    GetUnconvertedRootSignatureDesc() -> *const D3D12_VERSIONED_ROOT_SIGNATURE_DESC { this.get_unconverted_root_signature_desc() }
+}

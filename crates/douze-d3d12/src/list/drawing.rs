@@ -1,0 +1,153 @@
+//! Draws, dispatches and the state that they use.
+
+use douze::{IndexBufferView, MAX_RENDER_TARGETS, MAX_VERTEX_BUFFERS, VertexBufferView};
+
+use super::CommandList;
+use crate::com::{Interface, at_most, present, required_slice};
+use crate::convert::{Convert, try_map};
+use crate::error::{Result, refuse_if};
+use crate::heap::check_unprotected;
+use crate::pipeline::PipelineState;
+use crate::resource::Resource;
+use crate::sys::*;
+
+/// Methods that douze takes as they are.
+macro_rules! forward {
+    ($($method:ident($($argument:ident: $type:ty),+);)+) => {
+        impl CommandList {$(
+            #[inline]
+            pub fn $method(&self, $($argument: $type),+) -> Result<()> {
+                self.record(|list| list.$method($($argument),+))
+            }
+        )+}
+    };
+}
+
+forward! {
+    dispatch(x: u32, y: u32, z: u32);
+    draw_indexed_instanced(indices: u32, instances: u32, first: u32, base: i32, instance: u32);
+    draw_instanced(vertices: u32, instances: u32, first: u32, instance: u32);
+    om_set_depth_bounds(min: f32, max: f32);
+    om_set_front_and_back_stencil_ref(front: u32, back: u32);
+    om_set_stencil_ref(reference: u32);
+}
+
+impl CommandList {
+    pub fn clear_state(&self, pipeline: Option<&PipelineState>) -> Result<()> {
+        self.record(|list| {
+            list.clear_state();
+            pipeline.inspect(|pipeline| list.set_pipeline_state(pipeline.douze()));
+        })
+    }
+
+    #[inline]
+    pub fn set_pipeline_state(&self, pipeline: Option<&PipelineState>) -> Result<()> {
+        let pipeline = present("pPipelineState", pipeline)?;
+        self.record(|list| list.set_pipeline_state(pipeline.douze()))
+    }
+
+    #[inline]
+    pub fn ia_set_primitive_topology(&self, topology: u32) -> Result<()> {
+        let topology = topology.convert()?;
+        self.record(|list| list.ia_set_primitive_topology(topology))
+    }
+
+    #[inline]
+    pub fn ia_set_index_buffer(&self, view: Option<&D3D12_INDEX_BUFFER_VIEW>) -> Result<()> {
+        let view = view.copied().unwrap_or_default();
+        let (format, size_in_bytes) = (view.Format.convert()?, view.SizeInBytes);
+        let (buffer, offset) =
+            self.device().addresses().find_range(view.BufferLocation, size_in_bytes.into())?;
+        let view = buffer.map(|buffer| IndexBufferView { buffer, offset, size_in_bytes, format });
+        self.record(|list| list.ia_set_index_buffer(view))
+    }
+
+    /// With no views, the slots are emptied.
+    #[inline]
+    pub fn ia_set_vertex_buffers(
+        &self,
+        first: u32,
+        count: u32,
+        views: Option<&[D3D12_VERTEX_BUFFER_VIEW]>,
+    ) -> Result<()> {
+        let views =
+            try_map(0..at_most("NumViews", count as usize, MAX_VERTEX_BUFFERS)?, |index| {
+                let view = views.map(|views| views[index]).unwrap_or_default();
+                let (size_in_bytes, stride_in_bytes) = (view.SizeInBytes, view.StrideInBytes);
+                Ok(
+                    match self
+                        .device()
+                        .addresses()
+                        .find_range(view.BufferLocation, size_in_bytes.into())?
+                    {
+                        (None, _) => VertexBufferView::NULL,
+                        (buffer, offset) => {
+                            VertexBufferView { buffer, offset, size_in_bytes, stride_in_bytes }
+                        }
+                    },
+                )
+            })?;
+        self.record(|list| list.ia_set_vertex_buffers(first, &views))
+    }
+
+    pub fn rs_set_viewports(&self, viewports: &[D3D12_VIEWPORT]) -> Result<()> {
+        let viewports = viewports.convert()?;
+        self.record(|list| list.rs_set_viewports(&viewports))
+    }
+
+    pub fn rs_set_scissor_rects(&self, rects: &[RECT]) -> Result<()> {
+        let rects = rects.convert()?;
+        self.record(|list| list.rs_set_scissor_rects(&rects))
+    }
+
+    pub fn om_set_blend_factor(&self, factor: Option<&[f32; 4]>) -> Result<()> {
+        self.record(|list| list.om_set_blend_factor(*factor.unwrap_or(&[1.0; 4])))
+    }
+
+    pub unsafe fn om_set_render_targets(
+        &self,
+        count: u32,
+        handles: *const D3D12_CPU_DESCRIPTOR_HANDLE,
+        is_range: bool,
+        depth_stencil: Option<&D3D12_CPU_DESCRIPTOR_HANDLE>,
+    ) -> Result<()> {
+        let count = at_most("NumRenderTargetDescriptors", count as usize, MAX_RENDER_TARGETS)?;
+        let given = if is_range { count.min(1) } else { count };
+        // SAFETY: the start of a range, or else an array, by the caller's contract.
+        let handles = unsafe { required_slice("pRenderTargetDescriptors", handles, given) }?;
+        let targets = try_map(0..count, |index| match is_range {
+            true => Ok(handles[0].find()?.offset(index as u32)),
+            false => handles[index].find(),
+        })?;
+        let depth_stencil = depth_stencil.map(|handle| handle.find()).transpose()?;
+        self.record(|list| list.om_set_render_targets(&targets, depth_stencil))
+    }
+
+    // Renderers reset the following state whether or not the device has the feature. The default
+    // is all that douze has, so setting it succeeds.
+
+    pub fn set_sample_positions<T>(
+        &self,
+        samples: u32,
+        pixels: u32,
+        _positions: *const T,
+    ) -> Result<()> {
+        refuse_if((samples, pixels) != (0, 0), "programmable sample positions")
+    }
+
+    /// The mask only affects pipelines with view instancing, and those are refused.
+    pub fn set_view_instance_mask(&self, _mask: u32) {}
+
+    pub fn set_protected_resource_session(&self, session: Interface) -> Result<()> {
+        check_unprotected(session)
+    }
+
+    /// Every source of a rate gives 1x1, so the combiners change nothing.
+    pub fn rs_set_shading_rate(&self, rate: u32, _combiners: *const u32) -> Result<()> {
+        refuse_if(rate != D3D12_SHADING_RATE_1X1, "variable-rate shading")
+    }
+
+    pub fn rs_set_shading_rate_image(&self, image: Option<&Resource>) -> Result<()> {
+        refuse_if(image.is_some(), "variable-rate shading")
+    }
+}

@@ -1,0 +1,155 @@
+//! What a pipeline is made from, whichever form its description took.
+
+use douze::*;
+
+use crate::com::{Interface, at_most, present, required_slice};
+use crate::convert::{Convert, check_flags, check_node, depth_stencil};
+use crate::error::{Result, ensure, refuse_if};
+use crate::sys::*;
+
+#[derive(Default)]
+pub struct Recipe {
+    root_signature: Option<RootSignature>,
+    /// By [`ShaderStage`].
+    shaders: [Option<Shader>; 6],
+    pub(super) state: GraphicsState,
+    pub(super) cached: Option<Vec<u8>>,
+}
+
+impl Recipe {
+    pub(super) fn set_root_signature(&mut self, signature: &Interface) -> Result<()> {
+        let signature =
+            signature.optional::<crate::root_signature::RootSignature>("pRootSignature")?;
+        self.root_signature = signature.map(|signature| signature.body.clone());
+        Ok(())
+    }
+
+    pub(super) fn set_shader(
+        &mut self,
+        stage: ShaderStage,
+        code: &D3D12_SHADER_BYTECODE,
+    ) -> Result<()> {
+        // SAFETY: bytes and their count, by the caller's contract.
+        let code = unsafe {
+            required_slice("pShaderBytecode", code.pShaderBytecode.cast(), code.BytecodeLength)
+        }?;
+        // SAFETY: the shader is valid, by the caller's contract.
+        let shader = (!code.is_empty()).then(|| unsafe { Shader::new(code) });
+        self.shaders[stage as usize] = shader.transpose()?;
+        Ok(())
+    }
+
+    pub(super) fn set_targets(
+        &mut self,
+        formats: &[u32; MAX_RENDER_TARGETS],
+        count: u32,
+    ) -> Result<()> {
+        let (used, rest) =
+            formats.split_at(at_most("NumRenderTargets", count as usize, formats.len())?);
+        ensure(
+            rest.iter().all(|&format| format == 0),
+            "a format follows the last render target; set it to UNKNOWN",
+        )?;
+        self.state.rtv_formats = used.iter().map(Convert::convert).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    pub(super) fn set_samples(&mut self, samples: &DXGI_SAMPLE_DESC) -> Result<()> {
+        let is_standard = [0, SampleDesc::STANDARD_PATTERN].contains(&samples.Quality);
+        self.state.sample_count = samples.Count;
+        ensure(is_standard, "there is one quality level; set `SampleDesc.Quality` to 0")
+    }
+
+    pub(super) fn set_cached(&mut self, cached: &D3D12_CACHED_PIPELINE_STATE) -> Result<()> {
+        // SAFETY: bytes and their count, by the caller's contract.
+        let blob = unsafe {
+            required_slice("pCachedBlob", cached.pCachedBlob.cast(), cached.CachedBlobSizeInBytes)
+        }?;
+        self.cached = (!blob.is_empty()).then(|| blob.to_vec());
+        Ok(())
+    }
+
+    fn with_common(
+        signature: &Interface,
+        node: u32,
+        cached: &D3D12_CACHED_PIPELINE_STATE,
+        flags: u32,
+    ) -> Result<Self> {
+        check_node(node)?;
+        check_pipeline_flags(flags)?;
+        let mut recipe = Self::default();
+        recipe.set_root_signature(signature)?;
+        recipe.set_cached(cached)?;
+        Ok(recipe)
+    }
+
+    pub(super) fn compile(
+        &self,
+        device: &Device,
+        cache: Option<&PipelineCache>,
+    ) -> Result<PipelineState> {
+        // SPIR-V has no place for a root signature.
+        let root_signature = present("pRootSignature", self.root_signature.as_ref())?;
+        let shader = |stage| self.shaders[stage as usize].as_ref();
+        if let Some(shader) = shader(ShaderStage::Compute) {
+            let is_alone = self.shaders.iter().flatten().count() == 1;
+            ensure(is_alone, "a compute pipeline has no other shader; make two pipelines")?;
+            return Ok(device.create_compute_pipeline_state(&ComputePipelineDesc {
+                root_signature,
+                shader,
+                cache,
+            })?);
+        }
+        Ok(device.create_graphics_pipeline_state(&GraphicsPipelineDesc {
+            root_signature,
+            vertex_shader: present("VS or CS", shader(ShaderStage::Vertex))?,
+            hull_shader: shader(ShaderStage::Hull),
+            domain_shader: shader(ShaderStage::Domain),
+            geometry_shader: shader(ShaderStage::Geometry),
+            pixel_shader: shader(ShaderStage::Pixel),
+            state: self.state.clone(),
+            cache,
+        })?)
+    }
+}
+
+pub(super) fn check_pipeline_flags(flags: u32) -> Result<()> {
+    check_flags("D3D12_PIPELINE_STATE_FLAGS", flags, D3D12_PIPELINE_STATE_FLAG_TOOL_DEBUG)?;
+    refuse_if(flags != 0, "TOOL_DEBUG, which is for WARP")
+}
+
+impl Convert<Recipe> for D3D12_COMPUTE_PIPELINE_STATE_DESC {
+    fn convert(&self) -> Result<Recipe> {
+        let mut recipe =
+            Recipe::with_common(&self.pRootSignature, self.NodeMask, &self.CachedPSO, self.Flags)?;
+        recipe.set_shader(ShaderStage::Compute, &self.CS)?;
+        Ok(recipe)
+    }
+}
+
+impl Convert<Recipe> for D3D12_GRAPHICS_PIPELINE_STATE_DESC {
+    fn convert(&self) -> Result<Recipe> {
+        use ShaderStage::*;
+        let mut recipe =
+            Recipe::with_common(&self.pRootSignature, self.NodeMask, &self.CachedPSO, self.Flags)?;
+        let shaders = [self.VS, self.HS, self.DS, self.GS, self.PS];
+        for (stage, code) in [Vertex, Hull, Domain, Geometry, Pixel].into_iter().zip(&shaders) {
+            recipe.set_shader(stage, code)?;
+        }
+        recipe.state = GraphicsState {
+            input_layout: self.InputLayout.convert()?,
+            strip_cut: self.IBStripCutValue.convert()?,
+            topology_type: self.PrimitiveTopologyType.convert()?,
+            stream_output: self.StreamOutput.convert()?,
+            rasterizer: self.RasterizerState.convert()?,
+            depth_stencil: depth_stencil(&self.DepthStencilState, 0)?,
+            blend: self.BlendState.convert()?,
+            dsv_format: self.DSVFormat.convert()?,
+            sample_mask: self.SampleMask,
+            ..recipe.state
+        };
+        recipe.set_targets(&self.RTVFormats, self.NumRenderTargets)?;
+        recipe.set_samples(&self.SampleDesc)?;
+        Ok(recipe)
+    }
+}

@@ -1,0 +1,158 @@
+//! The RTS0 part of a container: a root signature as words, with byte offsets for pointers.
+
+use std::mem::transmute;
+
+use douze::*;
+
+use super::container::{self, words};
+use super::{Version, descriptor_kind, kind_number};
+use crate::convert::Convert;
+use crate::error::Result;
+use crate::sys::*;
+
+const PART: [u8; 4] = *b"RTS0";
+const HEADER_WORDS: usize = 6;
+const PARAMETER_WORDS: usize = 3;
+const SAMPLER_WORDS: usize = size_of::<D3D12_STATIC_SAMPLER_DESC>() / 4;
+
+rule_errors! {
+    /// Why bytes are not a serialised root signature.
+    pub enum BlobError {
+        NotAContainer => "BLOB-1",
+            "this is not a DXBC container; pass what D3D12SerializeRootSignature gave, or the \
+             output of `dxc -T rootsig_1_1`";
+        WrongSize { size: u32 } => "BLOB-1",
+            "the container says that it is {size} bytes long, which it is not; pass all of it";
+        Checksum => "BLOB-2",
+            "the container's checksum is wrong; it is damaged";
+        NoRootSignature => "BLOB-3",
+            "the container has no RTS0 part; give the shader a RootSignature attribute";
+        Truncated { offset: u64, size: usize } => "BLOB-4",
+            "the data at byte {offset} runs past the end, at {size}; the blob is damaged";
+        SharedRanges => "BLOB-4",
+            "the tables hold more ranges than the blob has room for; it is damaged";
+    }
+}
+
+pub fn write(desc: &RootSignatureDesc, version: Version) -> Vec<u8> {
+    let offset = |words: usize| 4 * words as u32;
+    let has_flags = version == Version::V1_1;
+    let mut out = vec![0; HEADER_WORDS + PARAMETER_WORDS * desc.parameters.len()];
+    for (index, RootParameter { kind, visibility }) in desc.parameters.iter().enumerate() {
+        let parameter = [kind_number(kind), *visibility as u32, offset(out.len())];
+        out[HEADER_WORDS + PARAMETER_WORDS * index..][..PARAMETER_WORDS]
+            .copy_from_slice(&parameter);
+        match kind {
+            RootParameterKind::Table(ranges) => {
+                out.extend([ranges.len() as u32, offset(out.len() + 2)]);
+                for range in ranges {
+                    out.extend([
+                        range.range_type as u32,
+                        range.count,
+                        range.base_register,
+                        range.space,
+                    ]);
+                    out.extend(has_flags.then_some(range.flags.bits()));
+                    out.push(range.offset);
+                }
+            }
+            RootParameterKind::Constants(c) => out.extend([c.register, c.space, c.count]),
+            RootParameterKind::Cbv(d) | RootParameterKind::Srv(d) | RootParameterKind::Uav(d) => {
+                out.extend([d.register, d.space]);
+                out.extend(has_flags.then_some(d.flags.bits()));
+            }
+        }
+    }
+    let header = [
+        version as u32,
+        desc.parameters.len() as u32,
+        offset(HEADER_WORDS),
+        desc.static_samplers.len() as u32,
+        offset(out.len()),
+        desc.flags.bits(),
+    ];
+    out[..HEADER_WORDS].copy_from_slice(&header);
+    for sampler in desc.static_samplers.iter().map(Into::into) {
+        // SAFETY: the struct is that many words, with no padding.
+        out.extend(unsafe {
+            transmute::<D3D12_STATIC_SAMPLER_DESC, [u32; SAMPLER_WORDS]>(sampler)
+        });
+    }
+    container::wrap(PART, &out)
+}
+
+/// Version 1.0 comes back with the volatile flags that it implies.
+pub fn read(bytes: &[u8]) -> Result<(RootSignatureDesc, Version)> {
+    let part = container::find(bytes, PART)?;
+    let [version, parameters, parameters_at, samplers, samplers_at, flags] = words(part, 0)?;
+    let version: Version = version.convert()?;
+    let ranges_left = part.len() / size_of::<D3D12_DESCRIPTOR_RANGE>();
+    let mut reader = Reader { part, version, ranges_left };
+    let parameters =
+        records(parameters_at, parameters, PARAMETER_WORDS).map(|at| reader.parameter(at));
+    let samplers = records(samplers_at, samplers, SAMPLER_WORDS).map(|at| {
+        let words = words(part, at)?;
+        // SAFETY: every field of the struct is a word of any value.
+        unsafe { transmute::<[u32; SAMPLER_WORDS], D3D12_STATIC_SAMPLER_DESC>(words) }.convert()
+    });
+    let desc = RootSignatureDesc {
+        parameters: parameters.collect::<Result<_>>()?,
+        static_samplers: samplers.collect::<Result<_>>()?,
+        flags: flags.convert()?,
+    };
+    Ok((version.complete(desc), version))
+}
+
+/// The offsets of `count` records of `size` words.
+fn records(start: u32, count: u32, size: usize) -> impl Iterator<Item = u64> {
+    (0..u64::from(count)).map(move |index| u64::from(start) + index * 4 * size as u64)
+}
+
+struct Reader<'a> {
+    part: &'a [u8],
+    version: Version,
+    /// Tables that pointed at the same ranges could make a small blob take quadratic memory.
+    ranges_left: usize,
+}
+
+impl Reader<'_> {
+    fn parameter(&mut self, at: u64) -> Result<RootParameter> {
+        let [kind, visibility, at] = words(self.part, at)?;
+        let at = u64::from(at);
+        let kind = match kind {
+            D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE => {
+                let [count, start] = words(self.part, at)?;
+                let left = self.ranges_left.checked_sub(count as usize);
+                self.ranges_left = left.ok_or(BlobError::SharedRanges)?;
+                let size = if self.version == Version::V1_1 { 6 } else { 5 };
+                let ranges = records(start, count, size).map(|at| self.range(at));
+                RootParameterKind::Table(ranges.collect::<Result<_>>()?)
+            }
+            D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS => {
+                let [register, space, count] = words(self.part, at)?;
+                RootParameterKind::Constants(RootConstants { register, space, count })
+            }
+            kind => {
+                let ([register, space], (flags, _)) = (words(self.part, at)?, self.flags(at + 8)?);
+                descriptor_kind(kind, RootDescriptor { register, space, flags: flags.convert()? })?
+            }
+        };
+        Ok(RootParameter { kind, visibility: visibility.convert()? })
+    }
+
+    fn range(&self, at: u64) -> Result<DescriptorRange> {
+        let [range_type, count, base_register, space] = words(self.part, at)?;
+        let (flags, after) = self.flags(at + 16)?;
+        let [offset] = words(self.part, after)?;
+        let (range_type, flags) = (range_type.convert()?, flags.convert()?);
+        Ok(DescriptorRange { range_type, count, base_register, space, flags, offset })
+    }
+
+    /// The word that only version 1.1 has, and the offset of what follows.
+    fn flags(&self, at: u64) -> Result<(u32, u64)> {
+        Ok(match self.version {
+            Version::V1_0 => (0, at),
+            Version::V1_1 => (words::<1>(self.part, at)?[0], at + 4),
+        })
+    }
+}

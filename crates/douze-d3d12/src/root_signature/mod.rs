@@ -1,0 +1,140 @@
+//! Root signatures: serialised, deserialised and created.
+
+mod blob;
+mod container;
+mod structs;
+#[cfg(test)]
+mod tests;
+
+use douze::{RootDescriptor, RootParameterKind, RootSignatureDesc};
+
+pub use self::blob::BlobError;
+use self::structs::Expanded;
+use crate::com::{Blob, Body, Interface, Object, Out, present, required_mut};
+use crate::convert::{Convert, check_node, unknown};
+use crate::device::Device;
+use crate::error::Result;
+use crate::sys::*;
+
+pub type RootSignature = Object<douze::RootSignature>;
+pub type Deserializer = Object<Expanded>;
+pub type VersionedDeserializer = Object<BothVersions>;
+
+impl Body for douze::RootSignature {}
+impl Body for Expanded {}
+impl Body for BothVersions {}
+
+#[repr(u32)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Version {
+    V1_0 = D3D_ROOT_SIGNATURE_VERSION_1_0,
+    V1_1 = D3D_ROOT_SIGNATURE_VERSION_1_1,
+}
+
+impl Convert<Version> for u32 {
+    fn convert(&self) -> Result<Version> {
+        let found = Version::ALL.into_iter().find(|&version| version as u32 == *self);
+        found.map_or_else(|| unknown("D3D_ROOT_SIGNATURE_VERSION", *self), Ok)
+    }
+}
+
+impl Version {
+    const ALL: [Self; 2] = [Self::V1_0, Self::V1_1];
+
+    /// Adds the flags that this version implies.
+    fn complete(self, desc: RootSignatureDesc) -> RootSignatureDesc {
+        if self == Self::V1_0 { desc.into_version_1_0() } else { desc }
+    }
+}
+
+fn kind_number(kind: &RootParameterKind) -> u32 {
+    match kind {
+        RootParameterKind::Table(_) => D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE,
+        RootParameterKind::Constants(_) => D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS,
+        RootParameterKind::Cbv(_) => D3D12_ROOT_PARAMETER_TYPE_CBV,
+        RootParameterKind::Srv(_) => D3D12_ROOT_PARAMETER_TYPE_SRV,
+        RootParameterKind::Uav(_) => D3D12_ROOT_PARAMETER_TYPE_UAV,
+    }
+}
+
+fn descriptor_kind(number: u32, descriptor: RootDescriptor) -> Result<RootParameterKind> {
+    match number {
+        D3D12_ROOT_PARAMETER_TYPE_CBV => Ok(RootParameterKind::Cbv(descriptor)),
+        D3D12_ROOT_PARAMETER_TYPE_SRV => Ok(RootParameterKind::Srv(descriptor)),
+        D3D12_ROOT_PARAMETER_TYPE_UAV => Ok(RootParameterKind::Uav(descriptor)),
+        other => unknown("D3D12_ROOT_PARAMETER_TYPE", other),
+    }
+}
+
+/// Fills `blob` with the description that `convert` gives, or else `errors` with the reason.
+pub fn serialize<'a>(
+    convert: impl FnOnce() -> Result<(RootSignatureDesc, Version)>,
+    mut blob: Option<&'a mut Interface>,
+    mut errors: Option<&'a mut Interface>,
+) -> Result<()> {
+    blob.iter_mut().chain(&mut errors).for_each(|pointer| **pointer = Interface::NULL);
+    let result = present("ppBlob", blob).and_then(|blob| {
+        let (desc, version) = convert()?;
+        desc.check()?;
+        *blob = Blob::holding(&blob::write(&desc, version));
+        Ok(())
+    });
+    if let (Err(failure), Some(errors)) = (&result, errors) {
+        *errors = Blob::holding(format!("{}\0", failure.message()).as_bytes());
+    }
+    result
+}
+
+pub struct BothVersions {
+    /// In the order of [`Version::ALL`].
+    expanded: [Expanded; 2],
+    original: Version,
+}
+
+impl Deserializer {
+    pub fn open(bytes: &[u8], out: Out<'_>) -> Result<HRESULT> {
+        out.create_in(None, Expanded::new(&blob::read(bytes)?.0, Version::V1_0))
+    }
+
+    pub fn get_root_signature_desc(&self) -> *const D3D12_ROOT_SIGNATURE_DESC {
+        (&raw const self.body.desc.Anonymous).cast()
+    }
+}
+
+impl VersionedDeserializer {
+    pub fn open(bytes: &[u8], out: Out<'_>) -> Result<HRESULT> {
+        let (desc, original) = blob::read(bytes)?;
+        let expanded = Version::ALL.map(|version| Expanded::new(&desc, version));
+        out.create_in(None, BothVersions { expanded, original })
+    }
+
+    pub unsafe fn get_root_signature_desc_at_version(
+        &self,
+        version: u32,
+        desc: *const *mut D3D12_VERSIONED_ROOT_SIGNATURE_DESC,
+    ) -> Result<()> {
+        // SAFETY: the caller's contract; only the description is constant.
+        let desc: &mut *const D3D12_VERSIONED_ROOT_SIGNATURE_DESC =
+            unsafe { required_mut("ppDesc", desc.cast_mut().cast()) }?;
+        *desc = std::ptr::null();
+        *desc = self.at(version.convert()?);
+        Ok(())
+    }
+
+    pub fn get_unconverted_root_signature_desc(
+        &self,
+    ) -> *const D3D12_VERSIONED_ROOT_SIGNATURE_DESC {
+        self.at(self.body.original)
+    }
+
+    fn at(&self, version: Version) -> &D3D12_VERSIONED_ROOT_SIGNATURE_DESC {
+        &self.body.expanded[usize::from(version == Version::V1_1)].desc
+    }
+}
+
+impl Device {
+    pub fn create_root_signature(&self, node: u32, bytes: &[u8], out: Out<'_>) -> Result<HRESULT> {
+        check_node(node)?;
+        out.create(self, self.douze().create_root_signature(&blob::read(bytes)?.0)?)
+    }
+}

@@ -1,0 +1,64 @@
+//! The headers' structs and constants, under their own names.
+
+#![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
+#![allow(clippy::upper_case_acronyms)]
+
+pub use std::ffi::{c_char, c_void};
+
+use crate::com::Interface;
+
+/// Declares a struct or a union, and checks its size and offsets against the C compiler's.
+macro_rules! c_type {
+    ($keyword:tt $name:ident[$size:literal] { $($field:ident @ $offset:literal: $type:ty),+ }) => {
+        #[repr(C)]
+        #[derive(Clone, Copy)]
+        pub $keyword $name { $(pub $field: $type),+ }
+
+        impl Default for $name {
+            fn default() -> Self {
+                // SAFETY: it holds only numbers and pointers that may be null.
+                unsafe { std::mem::zeroed() }
+            }
+        }
+
+        const _: () = assert!(
+            size_of::<$name>() == $size $(&& std::mem::offset_of!($name, $field) == $offset)+
+        );
+    };
+}
+
+include!("generated/types.rs");
+
+/// How a call ended.
+#[repr(transparent)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct HRESULT(pub u32);
+
+pub const S_OK: HRESULT = HRESULT(0);
+pub const S_FALSE: HRESULT = HRESULT(1);
+pub const E_NOTIMPL: HRESULT = HRESULT(0x8000_4001);
+pub const E_NOINTERFACE: HRESULT = HRESULT(0x8000_4002);
+pub const E_POINTER: HRESULT = HRESULT(0x8000_4003);
+pub const E_FAIL: HRESULT = HRESULT(0x8000_4005);
+pub const E_OUTOFMEMORY: HRESULT = HRESULT(0x8007_000E);
+pub const E_INVALIDARG: HRESULT = HRESULT(0x8007_0057);
+pub const DXGI_ERROR_INVALID_CALL: HRESULT = HRESULT(0x887A_0001);
+pub const DXGI_ERROR_NOT_FOUND: HRESULT = HRESULT(0x887A_0002);
+pub const DXGI_ERROR_MORE_DATA: HRESULT = HRESULT(0x887A_0003);
+pub const DXGI_ERROR_UNSUPPORTED: HRESULT = HRESULT(0x887A_0004);
+pub const DXGI_ERROR_DEVICE_REMOVED: HRESULT = HRESULT(0x887A_0005);
+pub const D3D12_ERROR_DRIVER_VERSION_MISMATCH: HRESULT = HRESULT(0x887E_0002);
+
+pub const IID_IUnknown: GUID =
+    GUID { Data1: 0, Data2: 0, Data3: 0, Data4: [0xC0, 0, 0, 0, 0, 0, 0, 0x46] };
+
+/// `D3D12MessageFunc`: category, severity, id, text and the caller's context.
+pub type MessageFunc = Option<unsafe extern "C" fn(u32, u32, u32, *const c_char, *mut c_void)>;
+
+impl PartialEq for GUID {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        (self.Data1, self.Data2, self.Data3, self.Data4)
+            == (other.Data1, other.Data2, other.Data3, other.Data4)
+    }
+}

@@ -1,0 +1,135 @@
+// Dispatches: descriptors, addresses, and saved pipelines.
+#include "gpu.h"
+
+namespace {
+
+// output[i] = the root constant + the table's constant buffer + input[i]
+struct Sum : Gpu {
+    const std::string shader = read_file("crates/douze-d3d12/tests/sum.spv");
+    const ComPtr<ID3D12DescriptorHeap> views = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 4, true);
+    const Resource output = committed(buffer_desc(8, D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS));
+    ComPtr<ID3D12RootSignature> signature;
+    ComPtr<ID3D12PipelineState> pipeline;
+    D3D12_COMPUTE_PIPELINE_STATE_DESC desc;
+
+    Sum() {
+        const CD3DX12_DESCRIPTOR_RANGE range(D3D12_DESCRIPTOR_RANGE_TYPE_CBV, 1, 1);
+        CD3DX12_ROOT_PARAMETER parameters[4];
+        parameters[0].InitAsConstants(1, 0);
+        parameters[1].InitAsDescriptorTable(1, &range);
+        parameters[2].InitAsShaderResourceView(0);
+        parameters[3].InitAsUnorderedAccessView(0);
+        signature = root_signature(CD3DX12_ROOT_SIGNATURE_DESC(4, parameters));
+        desc = {signature.Get(), {shader.data(), shader.size()}};
+        OK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)));
+    }
+
+    // The table is descriptor 3, and the root constant is 100.
+    void bind(D3D12_GPU_VIRTUAL_ADDRESS input) {
+        const UINT step = device->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
+        const BYTE unaligned[] = {0, 100, 0, 0, 0};
+        list->SetPipelineState(pipeline.Get());
+        list->SetDescriptorHeaps(1, views.GetAddressOf());
+        list->SetComputeRootSignature(signature.Get());
+        list->SetComputeRoot32BitConstants(0, 1, unaligned + 1, 0);
+        list->SetComputeRootDescriptorTable(1, {views->GetGPUDescriptorHandleForHeapStart().ptr + 3 * step});
+        list->SetComputeRootShaderResourceView(2, input);
+        list->SetComputeRootUnorderedAccessView(3, output->GetGPUVirtualAddress());
+    }
+
+    Words sum(D3D12_GPU_VIRTUAL_ADDRESS input) {
+        bind(input);
+        list->Dispatch(2, 1, 1);
+        return read(output);
+    }
+
+    void check_pipeline() {
+        const Resource data = upload(Words(64, 4));
+        device->CreateConstantBufferView(at(D3D12_CONSTANT_BUFFER_VIEW_DESC{data->GetGPUVirtualAddress(), 256}), cpu(views, 3));
+        CHECK(sum(data->GetGPUVirtualAddress()) == Words{108, 108});
+    }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Sum, "handles and addresses take arithmetic") {
+    Words words(192);
+    words[64] = 20, words[128] = 1, words[129] = 2;
+    const Resource data = upload(words);
+    const auto staging = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 3);
+    CHECK(staging->GetGPUDescriptorHandleForHeapStart().ptr == 0);
+    const D3D12_GPU_VIRTUAL_ADDRESS start = data->GetGPUVirtualAddress();
+    device->CreateConstantBufferView(at(D3D12_CONSTANT_BUFFER_VIEW_DESC{start + 256, 256}), cpu(staging, 2));
+    const D3D12_CPU_DESCRIPTOR_HANDLE sources[] = {cpu(staging, 0), cpu(staging, 2)};
+    device->CopyDescriptors(1, at(cpu(views, 2)), at(2u), 2, sources, nullptr, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
+    CHECK(sum(start + 512) == Words{121, 122});
+}
+
+TEST_CASE_FIXTURE(Sum, "an address in overlapping buffers survives the release of any of them") {
+    const auto heap = buffer_heap(2 * kTile, D3D12_HEAP_TYPE_UPLOAD);
+    for (int released = 0; released < 2; released++) {
+        Resource buffers[] = {placed(heap.Get(), 0, buffer_desc(2 * kTile)), placed(heap.Get(), kTile, buffer_desc(256))};
+        map(buffers[1])[0] = 7, map(buffers[1])[1] = released;
+        const D3D12_GPU_VIRTUAL_ADDRESS address = buffers[0]->GetGPUVirtualAddress() + kTile;
+        REQUIRE(buffers[1]->GetGPUVirtualAddress() == address);
+        device->CreateConstantBufferView(at(D3D12_CONSTANT_BUFFER_VIEW_DESC{address, 256}), cpu(views, 3));
+        buffers[released].Reset();
+        CHECK(sum(address) == Words{114, 107u + released});
+    }
+}
+
+TEST_CASE_FIXTURE(Sum, "a released buffer's address and a released heap's handle are refused") {
+    Resource data = upload(Words(64));
+    const D3D12_CONSTANT_BUFFER_VIEW_DESC view = {data->GetGPUVirtualAddress(), 256};
+    const D3D12_CPU_DESCRIPTOR_HANDLE stale = cpu(descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1));
+    device->CreateConstantBufferView(&view, stale);
+    expect_error("not a descriptor of a live heap");
+    device->CreateConstantBufferView(&view, cpu(views, 4));
+    expect_error("BIND-1");
+    data.Reset();
+    bind(view.BufferLocation);
+    expect_close(E_INVALIDARG, "not in a live buffer");
+}
+
+TEST_CASE_FIXTURE(Sum, "DXIL is refused with the flag that gives SPIR-V") {
+    const char container[64] = "DXBC";
+    desc.CS = {container, sizeof container};
+    CHECK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)) == E_INVALIDARG);
+    expect_error("-spirv");
+}
+
+TEST_CASE_FIXTURE(Sum, "a stream makes a pipeline, unless it is cut short or repeats itself") {
+    struct {
+        CD3DX12_PIPELINE_STATE_STREAM_ROOT_SIGNATURE signature;
+        CD3DX12_PIPELINE_STATE_STREAM_CS shader, again;
+    } stream = {signature.Get(), desc.CS, desc.CS};
+    const auto create = [&](SIZE_T size) {
+        return device->CreatePipelineState(at(D3D12_PIPELINE_STATE_STREAM_DESC{size, &stream}), IID_PPV_ARGS(&pipeline));
+    };
+    CHECK(create(sizeof stream) == E_INVALIDARG);
+    expect_error("repeats");
+    CHECK(create(sizeof stream - 8) == E_INVALIDARG);
+    expect_error("cut short");
+    OK(create(sizeof stream - sizeof stream.again));
+    check_pipeline();
+}
+
+TEST_CASE_FIXTURE(Sum, "a pipeline comes back from its cached blob, and from a saved library") {
+    ComPtr<ID3DBlob> blob;
+    OK(pipeline->GetCachedBlob(&blob));
+    desc.CachedPSO = {blob->GetBufferPointer(), blob->GetBufferSize() - 1};
+    CHECK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)) == E_INVALIDARG);
+    expect_error("CACHE-1");
+    desc.CachedPSO.CachedBlobSizeInBytes++;
+    OK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)));
+
+    ComPtr<ID3D12PipelineLibrary> library;
+    OK(device->CreatePipelineLibrary(nullptr, 0, IID_PPV_ARGS(&library)));
+    OK(library->StorePipeline(L"sum", pipeline.Get()));
+    std::vector<char> saved(library->GetSerializedSize());
+    OK(library->Serialize(saved.data(), saved.size()));
+    OK(device->CreatePipelineLibrary(saved.data(), saved.size(), IID_PPV_ARGS(&library)));
+    CHECK(library->LoadComputePipeline(L"other", &desc, IID_PPV_ARGS(&pipeline)) == E_INVALIDARG);
+    OK(library->LoadComputePipeline(L"sum", &desc, IID_PPV_ARGS(&pipeline)));
+    check_pipeline();
+}

@@ -1,0 +1,104 @@
+// Draws, with the example's shaders.
+#include "gpu.h"
+
+namespace {
+
+constexpr auto kTarget = D3D12_RESOURCE_STATE_RENDER_TARGET;
+
+// Draws a tinted white texture over a 2x2 target.
+struct Canvas : Gpu {
+    const std::string vertex = read_file("crates/douze-d3d12/examples/triangle_vertex.spv");
+    const std::string pixel = read_file("crates/douze-d3d12/examples/triangle_pixel.spv");
+    const Resource target = committed(texture_desc(kRgba, 2, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET), kTarget);
+    const Resource texture = committed(texture_desc(kRgba, 1));
+    const Resource vertices = upload(std::vector<float>{9, 9, 9, 9, -1, 1, 0, 0, 3, 1, 0, 0, -1, -3, 0, 0});
+    const ComPtr<ID3D12DescriptorHeap> targets = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1),
+                                       views = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1, true),
+                                       samplers = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, 1, true);
+    const D3D12_INPUT_ELEMENT_DESC elements[2] = {{"POSITION", 0, DXGI_FORMAT_R32G32_FLOAT},
+                                                  {"TEXCOORD", 0, DXGI_FORMAT_R32G32_FLOAT, 0, 8}};
+    ComPtr<ID3D12RootSignature> signature;
+    CD3DX12_PIPELINE_STATE_STREAM2 stream;
+
+    Canvas() {
+        const CD3DX12_DESCRIPTOR_RANGE ranges[] = {{D3D12_DESCRIPTOR_RANGE_TYPE_SRV, 1, 0},
+                                                   {D3D12_DESCRIPTOR_RANGE_TYPE_SAMPLER, 1, 0}};
+        CD3DX12_ROOT_PARAMETER parameters[3];
+        parameters[0].InitAsConstants(4, 0);
+        parameters[1].InitAsDescriptorTable(1, &ranges[0]);
+        parameters[2].InitAsDescriptorTable(1, &ranges[1]);
+        signature = root_signature(CD3DX12_ROOT_SIGNATURE_DESC(
+            3, parameters, 0, nullptr, D3D12_ROOT_SIGNATURE_FLAG_ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT));
+
+        // The texture is zeros, which its view's mapping turns to white.
+        const auto one = D3D12_SHADER_COMPONENT_MAPPING_FORCE_VALUE_1;
+        D3D12_SHADER_RESOURCE_VIEW_DESC white = {kRgba, D3D12_SRV_DIMENSION_TEXTURE2D,
+                                                 D3D12_ENCODE_SHADER_4_COMPONENT_MAPPING(one, one, one, one)};
+        white.Texture2D.MipLevels = UINT_MAX;
+        const auto wrap = D3D12_TEXTURE_ADDRESS_MODE_WRAP;
+        device->CreateShaderResourceView(texture.Get(), &white, cpu(views));
+        device->CreateSampler(at(D3D12_SAMPLER_DESC{{}, wrap, wrap, wrap}), cpu(samplers));
+        device->CreateRenderTargetView(target.Get(), nullptr, cpu(targets));
+
+        stream.pRootSignature = signature.Get();
+        stream.VS = {{vertex.data(), vertex.size()}};
+        stream.PS = {{pixel.data(), pixel.size()}};
+        stream.InputLayout = {{elements, 2}};
+        stream.PrimitiveTopologyType = D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE;
+        stream.RTVFormats = {{{kRgba}, 1}};
+        stream.DepthStencilState = CD3DX12_DEPTH_STENCIL_DESC1(D3D12_DEPTH_STENCIL_DESC{});
+    }
+
+    // Sets all but the targets.
+    void bind(float red, float green) {
+        ComPtr<ID3D12PipelineState> pipeline;
+        const D3D12_PIPELINE_STATE_STREAM_DESC desc = {sizeof stream, &stream};
+        REQUIRE_MESSAGE(device->CreatePipelineState(&desc, IID_PPV_ARGS(&pipeline)) == S_OK, take_messages());
+        ID3D12DescriptorHeap *const heaps[] = {views.Get(), samplers.Get()};
+        const float tint[] = {red, green, 0, 0};
+        list->SetPipelineState(pipeline.Get());
+        list->SetDescriptorHeaps(2, heaps);
+        list->SetGraphicsRootSignature(signature.Get());
+        list->SetGraphicsRoot32BitConstants(0, 4, tint, 0);
+        list->SetGraphicsRootDescriptorTable(1, views->GetGPUDescriptorHandleForHeapStart());
+        list->SetGraphicsRootDescriptorTable(2, samplers->GetGPUDescriptorHandleForHeapStart());
+        list->RSSetViewports(1, at(CD3DX12_VIEWPORT(target.Get())));
+        list->RSSetScissorRects(1, at(CD3DX12_RECT(0, 0, 2, 2)));
+        list->IASetPrimitiveTopology(D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
+        list->IASetVertexBuffers(0, 1, at(D3D12_VERTEX_BUFFER_VIEW{vertices->GetGPUVirtualAddress() + 16, 48, 16}));
+    }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Canvas, "an indexed draw is blended, tested for depth and stencil, and counted") {
+    const DXGI_FORMAT format = DXGI_FORMAT_D32_FLOAT_S8X24_UINT;
+    const Resource depth = committed(texture_desc(format, 2, D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL),
+                                     D3D12_RESOURCE_STATE_DEPTH_WRITE);
+    const auto depths = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_DSV, 1);
+    device->CreateDepthStencilView(depth.Get(), at(D3D12_DEPTH_STENCIL_VIEW_DESC{format, D3D12_DSV_DIMENSION_TEXTURE2D}), cpu(depths));
+    // Depth passes in the top row, and stencil in the left column.
+    list->ClearDepthStencilView(cpu(depths), D3D12_CLEAR_FLAG_DEPTH, 1, 0, 1, at(CD3DX12_RECT(0, 0, 2, 1)));
+    list->ClearDepthStencilView(cpu(depths), D3D12_CLEAR_FLAG_STENCIL, 0, 3, 1, at(CD3DX12_RECT(0, 0, 1, 2)));
+    CD3DX12_DEPTH_STENCIL_DESC1 tests(D3D12_DEFAULT);
+    tests.StencilEnable = TRUE, tests.FrontFace.StencilFunc = D3D12_COMPARISON_FUNC_EQUAL;
+    CD3DX12_BLEND_DESC blend(D3D12_DEFAULT);
+    blend.RenderTarget[0].BlendEnable = TRUE, blend.RenderTarget[0].SrcBlend = D3D12_BLEND_BLEND_FACTOR;
+    stream.DepthStencilState = tests, stream.DSVFormat = format, stream.BlendState = blend;
+
+    ComPtr<ID3D12QueryHeap> queries;
+    OK(device->CreateQueryHeap(at(D3D12_QUERY_HEAP_DESC{D3D12_QUERY_HEAP_TYPE_OCCLUSION, 1}), IID_PPV_ARGS(&queries)));
+    const Resource indices = upload(std::vector<UINT16>{7, 7, 0, 1, 2}), count = readback(8);
+    const float only_green[] = {0, 1, 0, 0};
+    bind(1, 1);
+    list->OMSetRenderTargets(1, at(cpu(targets)), TRUE, at(cpu(depths)));
+    list->OMSetStencilRef(3);
+    list->OMSetBlendFactor(only_green);
+    list->IASetIndexBuffer(at(D3D12_INDEX_BUFFER_VIEW{indices->GetGPUVirtualAddress() + 4, 6, DXGI_FORMAT_R16_UINT}));
+    list->BeginQuery(queries.Get(), D3D12_QUERY_TYPE_OCCLUSION, 0);
+    list->DrawIndexedInstanced(3, 1, 0, 0, 0);
+    list->EndQuery(queries.Get(), D3D12_QUERY_TYPE_OCCLUSION, 0);
+    list->ResolveQueryData(queries.Get(), D3D12_QUERY_TYPE_OCCLUSION, 0, 1, count.Get(), 0);
+    CHECK(read(target, kTarget) == Words{0xff00, 0, 0, 0});
+    CHECK(*map(count) == 1);
+}

@@ -1,0 +1,72 @@
+// CheckFeatureSupport.
+#include "gpu.h"
+
+GPU_TEST("Microsoft's CD3DX12FeatureSupport gets its answers") {
+    CD3DX12FeatureSupport support;
+    OK(support.Init(device.Get()));
+    CHECK(support.MaxSupportedFeatureLevel() >= D3D_FEATURE_LEVEL_11_0);
+    CHECK(D3D12CreateDevice(nullptr, support.MaxSupportedFeatureLevel(), IID_ID3D12Device, nullptr) == S_FALSE);
+    CHECK(support.HighestShaderModel() == D3D_SHADER_MODEL_6_0);
+    CHECK(support.HighestRootSignatureVersion() == D3D_ROOT_SIGNATURE_VERSION_1_1);
+    CHECK(support.ResourceBindingTier() >= D3D12_RESOURCE_BINDING_TIER_1);
+    CHECK(support.ResourceHeapTier() >= D3D12_RESOURCE_HEAP_TIER_1);
+    CHECK(support.WaveLaneCountMin() > 0);
+    CHECK(support.EnhancedBarriersSupported());
+    CHECK(support.RaytracingTier() == D3D12_RAYTRACING_TIER_NOT_SUPPORTED);
+    CHECK(D3D12GetFormatPlaneCount(device.Get(), DXGI_FORMAT_D24_UNORM_S8_UINT) == 2);
+
+    const auto pool = device->GetCustomHeapProperties(0, D3D12_HEAP_TYPE_DEFAULT).MemoryPoolPreference;
+    CHECK(pool == (support.UMA() ? D3D12_MEMORY_POOL_L0 : D3D12_MEMORY_POOL_L1));
+}
+
+GPU_TEST("every question of the headers is answered at its own size only") {
+    const auto ask = [&](UINT feature, UINT size) {
+        UINT64 zeros[16] = {};
+        CAPTURE(feature);
+        CHECK(device->CheckFeatureSupport(D3D12_FEATURE(feature), zeros, size) == S_OK);
+        CHECK(device->CheckFeatureSupport(D3D12_FEATURE(feature), zeros, size + 4) == E_INVALIDARG);
+        expect_error("FeatureSupportDataSize");
+    };
+#define ASK(name) ask(D3D12_FEATURE_##name, sizeof(D3D12_FEATURE_DATA_##name))
+    ASK(D3D12_OPTIONS), ASK(D3D12_OPTIONS1), ASK(D3D12_OPTIONS2), ASK(D3D12_OPTIONS3);
+    ASK(D3D12_OPTIONS4), ASK(D3D12_OPTIONS5), ASK(D3D12_OPTIONS6), ASK(D3D12_OPTIONS7);
+    ASK(D3D12_OPTIONS8), ASK(D3D12_OPTIONS9), ASK(D3D12_OPTIONS10), ASK(D3D12_OPTIONS11);
+    ASK(D3D12_OPTIONS12), ASK(D3D12_OPTIONS13), ASK(D3D12_OPTIONS14), ASK(D3D12_OPTIONS15);
+    ASK(ARCHITECTURE), ASK(ARCHITECTURE1), ASK(FORMAT_SUPPORT), ASK(FORMAT_INFO), ASK(SHADER_CACHE);
+    ASK(GPU_VIRTUAL_ADDRESS_SUPPORT), ASK(COMMAND_QUEUE_PRIORITY), ASK(EXISTING_HEAPS);
+    ASK(SERIALIZATION), ASK(CROSS_NODE), ASK(DISPLAYABLE), ASK(PROTECTED_RESOURCE_SESSION_SUPPORT);
+    ASK(PROTECTED_RESOURCE_SESSION_TYPE_COUNT), ASK(PROTECTED_RESOURCE_SESSION_TYPES);
+
+    D3D12_FEATURE_DATA_ARCHITECTURE second_node = {1};
+    CHECK(device->CheckFeatureSupport(D3D12_FEATURE_ARCHITECTURE, &second_node, sizeof second_node) == E_INVALIDARG);
+    expect_error("NodeIndex");
+}
+
+GPU_TEST("a format or a sample count is reported exactly if it can be created") {
+    for (UINT format = 1; format <= DXGI_FORMAT_B4G4R4A4_UNORM; format++) {
+        D3D12_FEATURE_DATA_FORMAT_SUPPORT support = {DXGI_FORMAT(format)};
+        device->CheckFeatureSupport(D3D12_FEATURE_FORMAT_SUPPORT, &support, sizeof support);
+        CAPTURE(format);
+        CHECK(SUCCEEDED(try_committed(texture_desc(support.Format, 64), nullptr)) ==
+              bool(support.Support1 & D3D12_FORMAT_SUPPORT1_TEXTURE2D));
+    }
+    for (UINT samples = 1; samples <= 32; samples++) {
+        const D3D12_FEATURE_DATA_MULTISAMPLE_QUALITY_LEVELS question = {kRgba, samples};
+        const auto desc = texture_desc(kRgba, 64, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET, samples);
+        CHECK(SUCCEEDED(try_committed(desc, nullptr)) ==
+              (feature(D3D12_FEATURE_MULTISAMPLE_QUALITY_LEVELS, question).NumQualityLevels > 0));
+    }
+    take_messages();
+}
+
+GPU_TEST("a newer header gets tight alignment and GPU upload heaps") {
+    CHECK(feature<UINT>(D3D12_FEATURE(54)) == 1);
+    const auto tight = buffer_desc(100, D3D12_RESOURCE_FLAGS(0x400));
+    CHECK(device->GetResourceAllocationInfo(0, 1, &tight).SizeInBytes <= 256);
+
+    struct Options16 { BOOL dynamic_depth_bias, gpu_upload; };
+    SKIP_UNLESS(feature<Options16>(D3D12_FEATURE(45)).gpu_upload, "GPU upload heaps");
+    const Resource buffer = committed(buffer_desc(4), kCommon, D3D12_HEAP_TYPE(5));
+    *map(buffer) = 12;
+    CHECK(read(buffer) == Words{12});
+}
