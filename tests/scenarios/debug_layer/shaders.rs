@@ -151,7 +151,8 @@ fn each_draw_of_a_run_is_checked_for_what_changed(gpu: &Gpu) -> Result<()> {
     let indices = gpu.buffer(16)?;
 
     // Each comes between two draws, and spoils the second.
-    let changes: [(S, &dyn Fn(&mut CommandList)); 4] = [
+    type Change<'a> = &'a dyn Fn(&mut CommandList);
+    let changes: [(S, Change<'_>); 4] = [
         (S::PIXEL_SHADER_RESOURCE, &|list| {
             list.set_graphics_root_descriptor_table(1, views.gpu(1))
         }),
