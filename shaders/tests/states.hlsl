@@ -38,8 +38,10 @@ uint Read() { return asuint(source.Load(int3(cell, 0, 0))); }
 void Write() { destination[uint2(cell, 0)] = asfloat(bits); }
 #endif
 
+// Covers the left or the right half of the viewport, at the depth in `bits`.
 float4 cover(uint id : SV_VertexID) : SV_Position {
-    return float4(float(id & 1) * 4 - 1, 1 - float(id >> 1) * 4, asfloat(bits), 1);
+    float2 corner = id == 2 ? float2(-2, 0) : float2(0, id == 0 ? 2 : -2);
+    return float4(cell == 0 ? corner : -corner, asfloat(bits), 1);
 }
 
 uint stream() : VALUE { return bits; }

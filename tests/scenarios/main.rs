@@ -31,6 +31,7 @@ mod reserved_buffers;
 mod reserved_textures;
 mod resolves;
 mod shader_hazards;
+mod states_in_use;
 mod stream_output;
 mod streaming;
 mod stress;
@@ -65,6 +66,7 @@ fn main() {
         occlusion::SCENARIOS,
         planner::SCENARIOS,
         predication::SCENARIOS,
+        states_in_use::SCENARIOS,
         stream_output::SCENARIOS,
         stress::SCENARIOS,
         swap_chain::SCENARIOS,
