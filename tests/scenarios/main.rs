@@ -10,9 +10,10 @@ mod depth_copies;
 mod descriptors;
 mod drawing;
 mod enhanced_barriers;
+mod examples;
+mod faults;
 mod feedback_maps;
 mod feedback_writes;
-mod faults;
 mod fences;
 mod format_sweep;
 mod heaps;
@@ -82,6 +83,7 @@ fn main() {
         reserved_buffers::SCENARIOS,
         feedback_maps::SCENARIOS,
         feedback_writes::SCENARIOS,
+        examples::SCENARIOS,
         faults::SCENARIOS,
         fences::SCENARIOS,
         barriers::SCENARIOS,

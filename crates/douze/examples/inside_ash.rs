@@ -9,17 +9,15 @@ use douze::{
     ResourceBarrier, ResourceDesc, ResourceFlags, ResourceStates as States, interop,
 };
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const VERSION: u32 = vk::API_VERSION_1_3;
 const DIRECT: CommandListType = CommandListType::Direct;
 
 fn main() -> Result<()> {
-    let options =
-        DeviceOptions { layout_policy: Some(LayoutPolicy::PerState), ..Default::default() };
     let application = vk::ApplicationInfo::default().api_version(VERSION);
 
-    // SAFETY: each object is made from a live parent, and is destroyed after all its children.
+    // SAFETY: the instance is of `VERSION`, lists the device, and is destroyed after all its children.
     unsafe {
         let entry = ash::Entry::load()?;
         let instance = entry.create_instance(
@@ -27,9 +25,27 @@ fn main() -> Result<()> {
             None,
         )?;
         let physical = *instance.enumerate_physical_devices()?.first().ok_or("no Vulkan device")?;
+        run(&entry, &instance, physical)?;
+        instance.destroy_instance(None);
+    }
+    Ok(())
+}
 
+/// # Safety
+///
+/// `instance` came from `entry`, is of `VERSION` or later, and lists `physical`.
+pub(crate) unsafe fn run(
+    entry: &ash::Entry,
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+) -> Result<()> {
+    let options =
+        DeviceOptions { layout_policy: Some(LayoutPolicy::PerState), ..Default::default() };
+
+    // SAFETY: each object is made from a live parent, and is destroyed after all its children.
+    unsafe {
         // Ask what douze needs, and add that to the renderer's own create info.
-        let mut needs = interop::requirements(&entry, &instance, VERSION, &[], physical, &options)?;
+        let mut needs = interop::requirements(entry, instance, VERSION, &[], physical, &options)?;
         let family = needs.queue_families()[0];
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(family)
@@ -48,7 +64,6 @@ fn main() -> Result<()> {
 
         raw.destroy_command_pool(pool, None);
         raw.destroy_device(None);
-        instance.destroy_instance(None);
     }
     Ok(())
 }
