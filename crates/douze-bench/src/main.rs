@@ -9,6 +9,7 @@ mod report;
 mod timing;
 mod with_ash;
 mod with_douze;
+#[cfg(feature = "wgpu")]
 mod with_wgpu;
 mod workload;
 
@@ -46,10 +47,17 @@ enum Api {
 impl Api {
     const ALL: [Self; 3] = [Self::Douze, Self::Wgpu, Self::Ash];
 
+    fn is_built(self) -> bool {
+        self != Self::Wgpu || cfg!(feature = "wgpu")
+    }
+
     fn open(self, adapter: &str, debug_layer: bool) -> Result<Box<dyn Implementation>> {
         Ok(match self {
             Self::Douze => Box::new(with_douze::Gpu::new(debug_layer)?),
+            #[cfg(feature = "wgpu")]
             Self::Wgpu => Box::new(with_wgpu::Gpu::new(adapter)?),
+            #[cfg(not(feature = "wgpu"))]
+            Self::Wgpu => bail!("this build lacks the `wgpu` feature"),
             Self::Ash => Box::new(with_ash::Gpu::new(adapter)?),
         })
     }
@@ -57,7 +65,10 @@ impl Api {
     fn device_create(self, adapter: &str) -> Result<Batch<'_>> {
         batch(move || match self {
             Self::Douze => time_creation(|| with_douze::create_device(false)),
+            #[cfg(feature = "wgpu")]
             Self::Wgpu => time_creation(|| with_wgpu::create_device(adapter)),
+            #[cfg(not(feature = "wgpu"))]
+            Self::Wgpu => bail!("this build lacks the `wgpu` feature"),
             Self::Ash => time_creation(|| with_ash::Device::new(adapter)),
         })
     }
@@ -136,7 +147,8 @@ fn parse_options() -> Result<Option<Options>> {
     if !prefixes.is_empty() {
         options.cases.retain(|case| prefixes.iter().any(|prefix| case.name.starts_with(prefix)));
     }
-    let chosen = |api: &Api| options.apis.is_empty() || options.apis.contains(api);
+    let chosen =
+        |api: &Api| options.apis.is_empty() && api.is_built() || options.apis.contains(api);
     options.apis = Api::ALL.into_iter().filter(chosen).collect();
     Ok(Some(options))
 }
