@@ -1,7 +1,5 @@
 // compile: compute main crates/douze/examples/spirv/bindless.spv
 
-static const uint TEXTURES = 200;
-
 Texture2D<uint> textures[] : register(t0, space1);
 StructuredBuffer<uint> choices : register(t0);
 RWStructuredBuffer<uint> texels : register(u0);
@@ -9,7 +7,5 @@ RWStructuredBuffer<uint> texels : register(u0);
 [numthreads(4, 1, 1)]
 void main(uint thread : SV_DispatchThreadID)
 {
-    // Nothing else checks a bindless index.
-    uint choice = choices[thread] % TEXTURES;
-    texels[thread] = textures[NonUniformResourceIndex(choice)].Load(int3(0, 0, 0));
+    texels[thread] = textures[NonUniformResourceIndex(choices[thread])].Load(int3(0, 0, 0));
 }

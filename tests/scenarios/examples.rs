@@ -26,6 +26,7 @@ fn aliasing(gpu: &Gpu) -> Result<()> {
     Ok(aliasing::run(&gpu.device)?)
 }
 
+/// Its index comes straight from a buffer, so the compiled shader has lost its non-uniform mark.
 fn bindless(gpu: &Gpu) -> Result<()> {
     require!(bindless::is_supported(&gpu.device), "bindless");
     Ok(bindless::run(&gpu.device)?)

@@ -46,6 +46,7 @@ fn everything(module: &Module) -> Rebinding {
         point_size: true,
         zero_based_ids: true,
         formatless_uavs: true,
+        non_uniform_indices: true,
     }
 }
 

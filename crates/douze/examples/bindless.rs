@@ -21,7 +21,7 @@ pub(crate) fn is_supported(device: &Device) -> bool {
 }
 
 pub(crate) fn run(device: &Device) -> Result<()> {
-    // SAFETY: this is slangc's output, and it indexes only the textures below, which outlive it.
+    // SAFETY: this is slangc's output, and each of `CHOICES` names a texture that outlives the work.
     let shader = unsafe { Shader::new(include_bytes!("spirv/bindless.spv")) }?;
     let every_texture = DescriptorRange::srv(DescriptorRange::UNBOUNDED, 0).with_space(1);
     let parameters =

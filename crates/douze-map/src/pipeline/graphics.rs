@@ -207,7 +207,9 @@ fn plan_program(
     let (layout, placements) = plan_layout(root, modules, device)?;
     let rebindings = modules.iter().zip(placements).map(|(module, placements)| {
         let formatless_uavs = has_formatless_uavs(module, device);
-        let mut rebinding = Rebinding { placements, formatless_uavs, ..Rebinding::default() };
+        let non_uniform_indices = device.features.contains(Features::DESCRIPTOR_INDEXING);
+        let mut rebinding =
+            Rebinding { placements, formatless_uavs, non_uniform_indices, ..Rebinding::default() };
         adjust(module, &mut rebinding).map(|()| rebinding)
     });
     Ok(ProgramPlan { rebindings: rebindings.collect::<Result<_>>()?, layout })

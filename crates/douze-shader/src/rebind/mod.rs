@@ -1,6 +1,7 @@
 //! Rewrites a module for one pipeline: its bindings, and the conventions in which D3D differs.
 
 mod conventions;
+mod non_uniform;
 mod root_arguments;
 mod writer;
 
@@ -74,6 +75,8 @@ pub struct Rebinding {
     pub zero_based_ids: bool,
     /// Lets the view decide a typed UAV's format, as it always decides an SRV's.
     pub formatless_uavs: bool,
+    /// Takes every computed index into an array of descriptors to differ between threads.
+    pub non_uniform_indices: bool,
 }
 
 impl Module {
@@ -95,6 +98,9 @@ impl Module {
         }
         rewriter.root_arguments.declare(&mut writer);
         rewriter.conventions.declare(&mut writer);
+        if rebinding.non_uniform_indices {
+            non_uniform::mark(self, &mut writer);
+        }
         for instruction in rest {
             let is_rewritten = rewriter.is_dropped(instruction)
                 || rewriter.root_arguments.rewrite(instruction, &mut writer)
