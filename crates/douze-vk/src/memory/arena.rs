@@ -148,6 +148,11 @@ impl Arenas {
                 home.map(|home| Allocation::new(&mut arena.state.lock(), home, 0, None, request))
             );
         }
+        // Another thread may have made room meanwhile. A block that is added and never carved from
+        // would never be freed.
+        if let Some(allocation) = state.carve(memory_type, request) {
+            return Ok(Some(allocation));
+        }
         for size in state.pools[pool].block_sizes(request.size, request.alignment) {
             if let Some(block) =
                 source.allocate(memory_type, size, wants_buffer, vk::Image::null())?
