@@ -20,6 +20,8 @@ mod query;
 mod queue;
 mod requirements;
 mod sparse;
+#[doc(hidden)]
+pub mod sync;
 mod unfenced;
 
 pub use adapter::{Adapter, AdapterInfo};

@@ -6,10 +6,10 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 
+use crate::sync::atomic::{AtomicU64, Ordering};
 use crate::{Device, Points, Result};
 
 /// How many burials or tickets may pile up between two looks at the timelines.

@@ -1,7 +1,6 @@
 //! The Vulkan queues, each with one timeline that counts its submissions.
 
 use std::ops::{BitOr, BitOrAssign};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use arrayvec::ArrayVec;
 use ash::prelude::VkResult;
@@ -9,6 +8,7 @@ use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage, QueueF
 use douze_map::{Capabilities, Dependency, Scope};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
+use crate::sync::atomic::{AtomicU64, Ordering};
 use crate::unfenced::Unfenced;
 use crate::{Context, Device, Error, PlainCopy, Result, Ticket};
 

@@ -1,7 +1,8 @@
 //! The one thread of the library, which runs fence callbacks. It starts with the first of them.
 
 use std::sync::Arc;
-use std::thread::JoinHandle;
+
+use douze_vk::sync::thread::{self, JoinHandle};
 
 use super::fence::{NAP, POLL_NS};
 use super::fence_state::Waiter;
@@ -21,7 +22,7 @@ impl Notifier {
     pub fn watch(&mut self, scheduler: &Arc<Scheduler>, fence: FenceKey) -> Result<()> {
         if self.thread.is_none() {
             let scheduler = scheduler.clone();
-            let thread = std::thread::Builder::new().name("douze fences".into());
+            let thread = thread::Builder::new().name("douze fences".into());
             let thread = thread.spawn(move || notify(&scheduler));
             self.thread = Some(
                 thread.map_err(|_| douze_vk::Error::OutOfHostMemory { call: "thread::spawn" })?,
@@ -41,7 +42,7 @@ impl Notifier {
 
     pub fn join(thread: Option<JoinHandle<()>>) {
         // A callback may hold the last of a device, and a thread cannot wait for itself.
-        let other = thread.filter(|thread| thread.thread().id() != std::thread::current().id());
+        let other = thread.filter(|thread| thread.thread().id() != thread::current().id());
         if other.is_some_and(|thread| thread.join().is_err()) {
             log::error!("a fence callback panicked");
         }
