@@ -16,6 +16,7 @@ mod feedback_maps;
 mod feedback_writes;
 mod fences;
 mod format_sweep;
+mod fuzz;
 mod heaps;
 mod indirect;
 mod interop;
@@ -92,6 +93,7 @@ fn main() {
         feedback_writes::SCENARIOS,
         fences::SCENARIOS,
         format_sweep::SCENARIOS,
+        fuzz::SCENARIOS,
         heaps::SCENARIOS,
         interop::SCENARIOS,
         lifetime::SCENARIOS,

@@ -8,6 +8,7 @@ mod drawing;
 mod expected;
 pub mod faults;
 pub mod feedback;
+pub mod fuzz;
 mod gpu;
 pub mod model;
 mod profile;

@@ -1,0 +1,13 @@
+//! The bodies of the fuzz targets in `fuzz/`, which the suite also runs on seeded bytes.
+//!
+//! Each takes any bytes and panics at a fault. It says how much of its input was accepted, so that
+//! a test can tell a thorough run from one that never gets past the first check.
+
+mod calls;
+mod commands;
+mod input;
+mod rules;
+mod views;
+
+pub use calls::{Tally, calls, calls_on};
+pub use rules::{descriptions, footprints, spirv, tile_regions};
