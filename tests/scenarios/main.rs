@@ -25,6 +25,7 @@ mod memory;
 mod multisampled_copies;
 mod occlusion;
 mod output_merger;
+mod pass_clears;
 mod pipeline_errors;
 mod planner;
 mod predication;
@@ -63,6 +64,7 @@ fn main() {
         debug_layer::states::SCENARIOS,
         enhanced_barriers::SCENARIOS,
         output_merger::SCENARIOS,
+        pass_clears::SCENARIOS,
         pipeline_errors::SCENARIOS,
         indirect::SCENARIOS,
         occlusion::SCENARIOS,

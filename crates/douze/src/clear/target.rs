@@ -1,12 +1,13 @@
-//! Clears of render targets and depth-stencil targets. Each is an empty render pass, which is
-//! where drivers use their fast clears.
+//! Clears of render targets and depth-stencil targets. Each is the load operation of a pass, which
+//! is where drivers use their fast clears: the pass of the draws that follow, or an empty one.
 
-use ash::vk::{self, ImageAspectFlags as Aspect};
+use ash::vk::{self, AttachmentLoadOp};
 use douze_map::{color_clear_value, depth_clear_value};
 use douze_types::{ClearFlags, Rect, ResourceStates, SubresourceRange, TexelBox, cleared_boxes};
 use smallvec::SmallVec;
 
-use crate::list::{Part, Recorder};
+use super::TargetClear;
+use crate::list::{ImageWrite, Part, Recorder};
 use crate::view::TextureView;
 use crate::{CommandList, DepthStencilView, RenderTargetView, Resource, Result};
 
@@ -83,52 +84,41 @@ impl Recorder {
         let areas: SmallVec<[_; 4]> = cleared_boxes(view.checked.extent, rects)
             .map(|area| vk::ClearRect { rect: flatten(area), base_array_layer: 0, layer_count })
             .collect();
-        let (render_area, load_op) = match areas[..] {
-            [] => return Ok(()),
-            [only] if !self.is_predicated() => (only.rect, vk::AttachmentLoadOp::CLEAR),
-            _ => (flatten(TexelBox::whole(view.checked.extent)), vk::AttachmentLoadOp::LOAD),
-        };
-        if overwrites {
-            self.overwrite(resource, range)?;
+        if areas.is_empty() {
+            return Ok(());
         }
-        // A pass may rewrite whole compressed tiles, so it is ordered as a write of everything.
-        let texture = resource.texture()?;
-        self.order_image_write(texture.image.raw(), &range, None, self.scopes().destination(state));
-
+        self.sparing_clears(resource, &range, |recorder| match overwrites {
+            true => recorder.overwrite(resource, range),
+            false => Ok(()),
+        })?;
+        let (texture, whole) = (resource.texture()?, flatten(TexelBox::whole(view.checked.extent)));
+        let (image, scope) = (texture.image.raw(), self.scopes().destination(state));
         let aspect_mask = texture.plan.subresource_range(&range).aspect_mask;
-        let [first_plane, stencil] = [0, 1].map(|plane| {
-            vk::RenderingAttachmentInfo::default()
-                .image_view(view.raw.raw())
-                .image_layout(resource.0.layouts.layout(state, plane))
-                .load_op(load_op)
-                .store_op(vk::AttachmentStoreOp::STORE)
-                .clear_value(clear_value)
-        });
-        let mut pass =
-            vk::RenderingInfo::default().render_area(render_area).layer_count(layer_count);
-        if aspect_mask.contains(Aspect::COLOR) {
-            pass = pass.color_attachments(std::slice::from_ref(&first_plane));
+        let clear = TargetClear {
+            write: ImageWrite { image, range, scope },
+            view: view.raw.raw(),
+            aspects: aspect_mask,
+            layouts: [0, 1].map(|plane| resource.0.layouts.layout(state, plane)),
+            extent: whole.extent,
+            layers: layer_count,
+            value: clear_value,
+        };
+        // No predicate can skip a load operation.
+        match areas[..] {
+            [only] if !self.is_predicated() && only.rect == whole => self.defer_clear(clear),
+            [only] if !self.is_predicated() => {
+                self.clear_pass(&clear, only.rect, AttachmentLoadOp::CLEAR, |_| {});
+            }
+            _ => self.clear_pass(&clear, whole, AttachmentLoadOp::LOAD, |recorder| {
+                let planes =
+                    [vk::ClearAttachment { aspect_mask, color_attachment: 0, clear_value }];
+                let commands = recorder.commands_in_pass();
+                recorder.begin_conditional();
+                // SAFETY: the pass has these aspects, and no area is empty or outside it.
+                unsafe { recorder.raw().cmd_clear_attachments(commands, &planes, &areas) };
+                recorder.end_conditional();
+            }),
         }
-        if aspect_mask.contains(Aspect::DEPTH) {
-            pass = pass.depth_attachment(&first_plane);
-        }
-        if aspect_mask.contains(Aspect::STENCIL) {
-            pass = pass.stencil_attachment(&stencil);
-        }
-
-        let commands = self.commands();
-        // SAFETY: the buffer is open and outside a pass, on the graphics family since the list
-        // may name `state`; the view lives as long as its retained resource; the area is inside it.
-        unsafe { self.raw().cmd_begin_rendering(commands, &pass) };
-        if load_op == vk::AttachmentLoadOp::LOAD {
-            let attachment = vk::ClearAttachment { aspect_mask, color_attachment: 0, clear_value };
-            self.begin_conditional();
-            // SAFETY: the pass has these aspects, and no area is empty or outside it.
-            unsafe { self.raw().cmd_clear_attachments(commands, &[attachment], &areas) };
-            self.end_conditional();
-        }
-        // SAFETY: the pass was begun above.
-        unsafe { self.raw().cmd_end_rendering(commands) };
         Ok(())
     }
 }

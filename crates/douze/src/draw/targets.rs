@@ -1,13 +1,13 @@
 //! Render targets, and the passes that draw to them.
 
 use arrayvec::ArrayVec;
-use ash::vk;
+use ash::vk::{self, ImageAspectFlags as Aspect};
 use douze_map::{PassFormats, vulkan_format};
 use douze_types::{DsvFlags, Format, MAX_RENDER_TARGETS, ResourceStates, SubresourceRange};
 
 use super::{Changed, DrawError};
 use crate::binding::BindPoint;
-use crate::list::{Part, Recorder};
+use crate::list::{ImageWrite, Part, Recorder};
 use crate::pipeline::Graphics;
 use crate::view::TextureView;
 use crate::{
@@ -179,15 +179,6 @@ impl Targets {
         for (resource, _) in self.views() {
             recorder.retain_resource(resource)?;
         }
-        // Vulkan does not order one pass after another.
-        for (resource, view) in self.views() {
-            let is_depth = view.checked.format.is_depth();
-            let state =
-                if is_depth { ResourceStates::DEPTH_WRITE } else { ResourceStates::RENDER_TARGET };
-            let (image, scope) =
-                (resource.texture()?.image.raw(), recorder.scopes().destination(state));
-            recorder.order_image_write(image, &view.checked.range, None, scope);
-        }
         let sizes = self.views().map(|(_, view)| view.checked);
         let sizes = sizes.map(|view| [view.extent.width, view.extent.height, view.layers().count]);
         let [width, height, layers] = sizes
@@ -201,8 +192,26 @@ impl Targets {
             }
             None => vk::RenderingAttachmentInfo::default(),
         };
-        let colors: ArrayVec<_, MAX_RENDER_TARGETS> = self.colors.iter().map(color).collect();
-        let [depth, stencil] = [0, 1].map(|plane| self.depth_attachment(plane).unwrap_or_default());
+        let mut colors: ArrayVec<_, MAX_RENDER_TARGETS> = self.colors.iter().map(color).collect();
+        let [mut depth, mut stencil] =
+            [0, 1].map(|plane| self.depth_attachment(plane).unwrap_or_default());
+        if !recorder.clears.is_empty() {
+            let colors = colors.iter_mut().map(|color| (Aspect::COLOR, color));
+            let planes = [(Aspect::DEPTH, &mut depth), (Aspect::STENCIL, &mut stencil)];
+            let mut all: ArrayVec<_, { MAX_RENDER_TARGETS + 2 }> = colors.chain(planes).collect();
+            recorder.load_clears(&mut all, self.area, layers);
+        }
+        // Vulkan does not order one pass after another.
+        let mut writes = ArrayVec::<_, { MAX_RENDER_TARGETS + 1 }>::new();
+        for (resource, view) in self.views() {
+            let is_depth = view.checked.format.is_depth();
+            let state =
+                if is_depth { ResourceStates::DEPTH_WRITE } else { ResourceStates::RENDER_TARGET };
+            let (image, scope) =
+                (resource.texture()?.image.raw(), recorder.scopes().destination(state));
+            writes.push(ImageWrite { image, range: view.checked.range, scope });
+        }
+        recorder.order_image_writes(&writes);
         let pass = vk::RenderingInfo::default()
             .render_area(self.area.into())
             .layer_count(layers)

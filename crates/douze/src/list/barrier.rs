@@ -121,6 +121,9 @@ impl Recorder {
 
     #[inline]
     pub fn transition(&mut self, transition: &Transition<'_>) -> Result<()> {
+        if !self.clears.is_empty() {
+            return self.transition_among_clears(transition);
+        }
         let &Transition { resource, subresource, before, after, flags } = transition;
         let inner = &*resource.0;
         self.shared.check_owns(inner.device_id, "resource")?;
@@ -151,8 +154,18 @@ impl Recorder {
         } else if !resource.is_committed() {
             self.note_transition(resource);
         }
+        if subresource == ALL_SUBRESOURCES {
+            self.forget_writes(resource, before.states, after.states);
+        }
         self.order_states(before.states, after.states);
         Ok(())
+    }
+
+    #[cold]
+    fn transition_among_clears(&mut self, transition: &Transition<'_>) -> Result<()> {
+        let (resource, range) =
+            (transition.resource, transition.resource.desc().all_subresources());
+        self.sparing_clears(resource, &range, |recorder| recorder.transition(transition))
     }
 
     /// A transition may be the only sign of a bindless use, so it counts as a placed texture's
@@ -204,6 +217,8 @@ impl Recorder {
             Event::Aliasing { before, after }
         });
         self.hand_over_memory(self.scopes().aliasing());
+        // That orders everything.
+        self.writes.clear();
         Ok(())
     }
 

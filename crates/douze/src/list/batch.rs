@@ -101,6 +101,7 @@ impl Recorder {
     /// Orders the uses in `before` against those in `after`, for all memory.
     #[inline]
     pub fn order_states(&mut self, before: ResourceStates, after: ResourceStates) {
+        self.flush_clears();
         self.batch.is_pending = true;
         self.batch.before.add(before);
         self.batch.after.add(after);
@@ -109,6 +110,7 @@ impl Recorder {
     /// Adds a barrier for all memory, in scopes that the current family has.
     #[inline]
     pub fn order(&mut self, dependency: Dependency) {
+        self.flush_clears();
         self.batch.is_pending = true;
         self.batch.dependency.source |= dependency.source;
         self.batch.dependency.destination |= dependency.destination;
@@ -123,6 +125,7 @@ impl Recorder {
         old: vk::ImageLayout,
         new: vk::ImageLayout,
     ) -> Result<()> {
+        self.flush_clears();
         self.retain_resource(resource)?;
         let texture = resource.texture()?;
         let image = texture.image.raw();

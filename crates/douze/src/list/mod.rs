@@ -32,7 +32,7 @@ pub(crate) use internal::{COMPUTE, TRANSFER};
 pub(crate) use recorder::{Part, Recorder};
 pub(crate) use recording::{Recording, Segment, Status};
 pub use texture_copy::CopyLocation;
-pub(crate) use writes::TRANSFER_WRITE;
+pub(crate) use writes::{ImageWrite, TRANSFER_WRITE};
 
 use crate::draw::DrawState;
 use crate::{Device, Error, Result, UsageError};

@@ -21,6 +21,7 @@ use super::buffer_copy::PendingCopies;
 use super::markers::Events;
 use super::writes::Writes;
 use super::{Recording, Segment};
+use crate::clear::TargetClear;
 use crate::device::{Shared, role_of};
 use crate::draw::Capture;
 use crate::predication::Predication;
@@ -55,6 +56,8 @@ pub(crate) struct Recorder {
     pub(super) batch: Batch,
     pub(super) writes: Writes,
     pub(super) copies: PendingCopies,
+    /// The clears that wait for a pass. While there are any, none is open.
+    pub clears: Vec<TargetClear>,
     pub(super) events: Events,
     pub queries: Queries,
     pub predication: Predication,
@@ -86,6 +89,7 @@ impl Recorder {
             batch: Batch::default(),
             writes: Writes::default(),
             copies: PendingCopies::default(),
+            clears: Vec::new(),
             events: Events::default(),
             queries: Queries::default(),
             predication: Predication::default(),
@@ -113,6 +117,7 @@ impl Recorder {
         self.batch.restart();
         self.writes.clear();
         self.copies.clear();
+        self.clears.clear();
         self.events.clear();
         self.queries.clear();
         self.begin_segment(role_of(self.list_type)).inspect_err(|_| self.release())
@@ -267,11 +272,18 @@ impl Recorder {
     /// The command buffer, outside any render pass, with all that was put off recorded into it.
     #[inline]
     pub fn commands(&mut self) -> vk::CommandBuffer {
+        self.end_commands();
+        self.flush_clears();
+        self.flush_barriers();
+        self.buffer
+    }
+
+    /// Ends the open pass, or run of copies, so that another command can follow.
+    #[inline]
+    pub fn end_commands(&mut self) {
         self.has_commands = true;
         self.end_pass();
         self.flush_copies();
-        self.flush_barriers();
-        self.buffer
     }
 
     /// The command buffer as it is, inside the open render pass if there is one.

@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
 use douze_map::{Dependency, Scope};
-use douze_types::{SubresourceRange, TexelBox};
+use douze_types::{ResourceStates as States, SubresourceRange, TexelBox};
 use douze_vk::BufferRange;
 use rustc_hash::FxHashMap;
 
 use super::Recorder;
+use crate::Resource;
 
 /// Past this many regions of one image, a barrier costs less than the search.
 const MAX_REGIONS: usize = 4096;
@@ -21,6 +22,14 @@ const RUN: usize = 64;
 
 /// A copy, a resolve or a clear by a transfer command.
 pub(crate) const TRANSFER_WRITE: Scope = Scope::new(Stage::ALL_TRANSFER, Access::TRANSFER_WRITE);
+
+/// A write of whole subresources.
+#[derive(Clone, Copy)]
+pub(crate) struct ImageWrite {
+    pub image: vk::Image,
+    pub range: SubresourceRange,
+    pub scope: Scope,
+}
 
 /// Disjoint byte ranges of one Vulkan buffer, as start and end.
 #[derive(Default)]
@@ -82,9 +91,17 @@ impl Region {
 struct Regions {
     all: Vec<Region>,
     bounds: Vec<Region>,
+    /// How they were written.
+    scope: Scope,
 }
 
 impl Regions {
+    fn clear(&mut self) {
+        self.all.clear();
+        self.bounds.clear();
+        self.scope = Scope::NONE;
+    }
+
     /// Adds a region, unless it overlaps another or there are too many.
     fn insert(&mut self, region: Region) -> bool {
         let mut runs = self.bounds.iter().zip(self.all.chunks(RUN));
@@ -147,10 +164,13 @@ impl Writes {
             ranges.rising.clear();
             ranges.others.clear();
         });
-        self.images.clear(|regions| {
-            regions.all.clear();
-            regions.bounds.clear();
-        });
+        self.images.clear(Regions::clear);
+    }
+
+    fn insert_region(&mut self, image: vk::Image, region: Region, scope: Scope) -> bool {
+        let regions = self.images.get(image);
+        regions.scope |= scope;
+        regions.insert(region)
     }
 }
 
@@ -172,11 +192,41 @@ impl Recorder {
         scope: Scope,
     ) {
         let region = Region::new(range, texels);
-        self.order_write(scope, |writes| writes.images.get(image).insert(region));
+        self.order_write(scope, |writes| writes.insert_region(image, region, scope));
+    }
+
+    /// Announces every write of the next pass. They go together, because the barrier that one of
+    /// them needs comes before all of them.
+    pub fn order_image_writes(&mut self, all: &[ImageWrite]) {
+        let scope = all.iter().fold(Scope::NONE, |scope, write| scope | write.scope);
+        self.order_write(scope, |writes| {
+            let insert = |write: &ImageWrite| {
+                writes.insert_region(write.image, Region::new(&write.range, None), write.scope)
+            };
+            all.iter().map(insert).filter(|&is_free| is_free).count() == all.len()
+        });
+    }
+
+    /// Forgets the writes to a texture that a transition of all of it has ordered.
+    #[inline]
+    pub(super) fn forget_writes(&mut self, resource: &Resource, before: States, after: States) {
+        // A pass may store its depth in DEPTH_READ, with no further transition.
+        if self.writes.images.indices.is_empty() || after.contains(States::DEPTH_READ) {
+            return;
+        }
+        let image = resource.0.texture.as_ref().map(|texture| texture.image.raw());
+        if let Some(&index) = image.and_then(|image| self.writes.images.indices.get(&image)) {
+            let (source, regions) =
+                (self.scopes().source(before), &mut self.writes.images.values[index]);
+            if source | regions.scope.writes() == source {
+                regions.clear();
+            }
+        }
     }
 
     #[inline]
     fn order_write(&mut self, scope: Scope, insert: impl Fn(&mut Writes) -> bool) {
+        self.flush_clears();
         if !insert(&mut self.writes) {
             self.order_earlier_writes();
             insert(&mut self.writes);
@@ -186,6 +236,7 @@ impl Recorder {
 
     /// Adds a barrier between the writes so far and every later write of their kinds.
     pub fn order_earlier_writes(&mut self) {
+        self.flush_clears();
         if !self.writes.scope.is_empty() {
             self.order(Dependency {
                 source: self.writes.scope.writes(),
@@ -197,7 +248,6 @@ impl Recorder {
 
     /// Every kind of write that needs no barrier in D3D12, as far as the family has it.
     fn ordered_scope(&self) -> Scope {
-        use douze_types::ResourceStates as States;
         let states =
             States::COPY_DEST | States::RESOLVE_DEST | States::RENDER_TARGET | States::DEPTH_WRITE;
         let states = if self.family_flags().contains(vk::QueueFlags::GRAPHICS) {
