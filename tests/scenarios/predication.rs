@@ -15,6 +15,9 @@ scenarios![
     dispatches_are_skipped_on_a_compute_queue_but_queries_never_are,
     skipped_copies_leave_every_byte_as_it_was,
     skipped_clears_and_resolves_leave_every_texel_as_it_was,
+    skipped_commands_are_undone_in_the_layout_of_each_state,
+    a_skipped_copy_larger_than_one_dispatch_is_undone_whole,
+    a_skipped_feedback_clear_or_transcode_changes_nothing,
     what_cannot_be_predicated_is_refused_by_name,
 ];
 
@@ -80,7 +83,7 @@ fn an_occlusion_query_predicates_draws_across_passes_and_command_buffers(gpu: &G
     predicate(gpu, 0)?;
     let pipeline = gpu.graphics(shader!("cover"), shader!("flat"), GraphicsState::new(&[RGBA]))?;
     let heap = gpu.device.create_query_heap(&QueryHeapDesc::new(QueryHeapType::Occlusion, 2))?;
-    let (visible, target) = (gpu.buffer(16)?, canvas(gpu, 7, 1)?);
+    let (visible, target) = (gpu.buffer(16)?, canvas(gpu, 8, 1)?);
     let memory = gpu.heap(1 << 20, HeapCategory::OtherTextures)?;
     let placed = gpu.device.create_placed_resource(
         &memory,
@@ -120,8 +123,12 @@ fn an_occlusion_query_predicates_draws_across_passes_and_command_buffers(gpu: &G
         paint_at(list, 5, PAINT_GREEN);
         list.set_predication(Some(&visible), 0, EqualZero);
         paint_at(list, 6, PAINT_RED);
+        list.clear_state();
+        set_graphics(list, &pipeline);
+        target.set(list, None);
+        paint_at(list, 7, PAINT_GREEN);
     })?;
-    assert_eq!(target.texels(gpu)?, [GREEN, GREEN, 0, 0, 0, GREEN, 0]);
+    assert_eq!(target.texels(gpu)?, [GREEN, GREEN, 0, 0, 0, GREEN, 0, GREEN]);
     Ok(())
 }
 
@@ -251,6 +258,59 @@ fn skipped_clears_and_resolves_leave_every_texel_as_it_was(gpu: &Gpu) -> Result<
     };
     let found = outcomes(gpu, clear, || gpu.queue.read_texture(&depth, States::DEPTH_WRITE))?;
     assert_eq!(found, [[0; 5], [0; 5], [0, 0, 0, 0x3f, 9]]);
+    Ok(())
+}
+
+fn skipped_commands_are_undone_in_the_layout_of_each_state(gpu: &Gpu) -> Result<()> {
+    let per_state = gpu.another(|options| options.layout_policy = Some(LayoutPolicy::PerState))?;
+    skipped_clears_and_resolves_leave_every_texel_as_it_was(&per_state)
+}
+
+fn a_skipped_copy_larger_than_one_dispatch_is_undone_whole(gpu: &Gpu) -> Result<()> {
+    const SIZE: u64 = (32 << 20) + 1000;
+    let (zero, buffer, zeros) = (predicate(gpu, 0)?, gpu.buffer(SIZE)?, gpu.buffer(SIZE)?);
+    let (offset, bytes) = (SIZE - 2000, pattern(5, 2000));
+    gpu.queue.upload_buffer(&buffer, offset, &bytes)?;
+    gpu.run(|list| {
+        list.set_predication(Some(&zero), 8, EqualZero);
+        list.copy_resource(&buffer, &zeros);
+    })?;
+    assert_eq!(gpu.queue.read_buffer(&buffer, offset, 2000)?, bytes);
+    Ok(())
+}
+
+fn a_skipped_feedback_clear_or_transcode_changes_nothing(gpu: &Gpu) -> Result<()> {
+    let mut desc = ResourceDesc::texture_2d(Format::SamplerFeedbackMinMipOpaque, 8, 8)
+        .with_mips(3)
+        .with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
+    desc.sampler_feedback_mip_region = MipRegion { width: 4, height: 4, depth: 1 };
+    let map = gpu.committed(&desc, States::COMMON)?;
+    let decoded = gpu.committed(&ResourceDesc::texture_2d(Format::R8Uint, 2, 2), States::COMMON)?;
+    let view = gpu.device.unordered_access_view(&map, None)?;
+    let transcode = |list: &mut CommandList, to, from, mode| {
+        let region = ResolveRegion::new(Format::R8Uint, mode)
+            .with_subresources(ALL_SUBRESOURCES, ALL_SUBRESOURCES);
+        list.transition(to, States::COMMON, States::RESOLVE_DEST);
+        list.transition(from, States::COMMON, States::RESOLVE_SOURCE);
+        list.resolve_subresource_region(to, from, &region);
+        list.transition(to, States::RESOLVE_DEST, States::COMMON);
+        list.transition(from, States::RESOLVE_SOURCE, States::COMMON);
+    };
+    let requested = || {
+        gpu.run(|list| transcode(list, &decoded, &map, ResolveMode::DecodeSamplerFeedback))?;
+        let mips = gpu.queue.read_texture(&decoded, States::COMMON)?;
+        gpu.queue.upload_texture(&decoded, States::COMMON, &[0; 4]).map(|()| mips)
+    };
+    let encode = |list: &mut CommandList| {
+        transcode(list, &map, &decoded, ResolveMode::EncodeSamplerFeedback)
+    };
+    assert_eq!(outcomes(gpu, encode, requested)?, [[0xff; 4], [0xff; 4], [0; 4]]);
+    let clear = |list: &mut CommandList| {
+        list.transition(&map, States::COMMON, States::UNORDERED_ACCESS);
+        list.clear_unordered_access_view_uint(&view, [0; 4], &[]);
+        list.transition(&map, States::UNORDERED_ACCESS, States::COMMON);
+    };
+    assert_eq!(outcomes(gpu, clear, requested)?, [[0; 4], [0; 4], [0xff; 4]]);
     Ok(())
 }
 

@@ -118,9 +118,10 @@ fn draws_append_across_passes_pipelines_and_lists(gpu: &Gpu) -> Result<()> {
 
 fn a_full_view_drops_whole_primitives_and_nothing_leaves_it(gpu: &Gpu) -> Result<()> {
     let pipeline = triangles(gpu, &[numbers(0, 1, 0)], &[])?;
-    let past_the_end = |filled| (filled, [filled, UNTOUCHED, UNTOUCHED, UNTOUCHED]);
+    let unwritten = |filled| [filled, UNTOUCHED, UNTOUCHED, UNTOUCHED];
+    let past_the_end = [24, 1 << 31, u32::MAX - 3].map(|filled| (filled, unwritten(20)));
     for (filled, expected) in
-        [(0, [12, 1, 2, 3]), past_the_end(12), past_the_end(24), past_the_end(1 << 30)]
+        [(0, [12, 1, 2, 3]), (12, unwritten(12))].into_iter().chain(past_the_end)
     {
         let buffer = stream_buffer(gpu, filled, 12)?;
         gpu.run(|list| {

@@ -9,6 +9,8 @@ use douze_map::{
 use crate::{Adapter, Context, Result};
 
 const NVIDIA: u32 = 0x10DE;
+/// Leaves room below 2 GiB, where a signed offset would wrap round.
+const MAX_STREAM_OUTPUT_SIZE: u64 = 2047 << 20;
 const SAMPLE_COUNTS: [u32; 5] = [1, 2, 4, 8, 16];
 
 pub(crate) fn capabilities(
@@ -149,7 +151,7 @@ fn properties(
         max_transform_feedback_buffers: feedback.max_transform_feedback_buffers,
         max_transform_feedback_size: feedback
             .max_transform_feedback_buffer_size
-            .min(u32::MAX.into()),
+            .min(MAX_STREAM_OUTPUT_SIZE),
         max_buffer_size: buffer.max_buffer_size,
         max_vertex_divisor: divisor.max_vertex_attrib_divisor,
         depth_resolve_modes: resolve.supported_depth_resolve_modes,

@@ -83,6 +83,7 @@ impl CommandList {
     pub fn clear_state(&mut self) {
         self.record_with(|recorder, state| {
             recorder.end_pass();
+            recorder.clear_predicate();
             state.clear();
             Ok(())
         });
@@ -241,7 +242,7 @@ impl DrawState {
         }
         let streams = Some(&graphics.state.stream_output).filter(|desc| !desc.entries.is_empty());
         if let Some(desc) = streams {
-            self.stream_output.check(recorder, desc)?;
+            self.stream_output.prepare(recorder, desc)?;
         }
         // No pipeline can be bound during a capture.
         if recorder.capture.is_some() && self.variant != self.bound[BindPoint::Graphics as usize] {

@@ -6,13 +6,17 @@
 use ash::vk;
 use douze_map::{Dependency, Features};
 use douze_types::{MAX_STREAM_OUTPUT_BUFFERS, ResourceStates, StreamOutputDesc};
-use douze_vk::BufferRange;
+use douze_vk::{Binding, BufferRange, InternalShader};
 
 use super::DrawError;
 use crate::binding::BindPoint;
-use crate::list::{Part, Recorder};
+use crate::list::{COMPUTE, Part, Recorder, TRANSFER};
 use crate::{CommandList, Resource, Result, UsageError};
 
+static CLAMP_FILLED_SIZES: InternalShader = InternalShader::new(
+    "clamp filled sizes",
+    include_bytes!("../../shaders/clamp_filled_sizes.spv"),
+);
 const FILLED_SIZE_BYTES: u64 = size_of::<u32>() as u64;
 
 /// Part of a buffer that vertices are appended to.
@@ -26,7 +30,8 @@ pub struct StreamOutputBufferView<'a> {
     /// The size of the part. A primitive that does not fit whole is left out. 0 unsets the slot.
     pub size_in_bytes: u64,
     /// The buffer that holds the filled size, a `u32`: how many bytes of the part are in use.
-    /// Draws append from there and add to it. It may be `buffer`.
+    /// Draws append from there and add to it; one beyond the part becomes its size. This may be
+    /// `buffer`.
     #[doc(alias = "BufferFilledSizeLocation")]
     pub filled_size_buffer: &'a Resource,
     /// Where the filled size is: a multiple of 4, outside the part.
@@ -135,9 +140,17 @@ impl StreamOutput {
             .filter(move |&(slot, _)| is_written(slot))
     }
 
-    /// Checks and announces the buffers of a draw that has stream output.
-    pub fn check(&self, recorder: &mut Recorder, desc: &StreamOutputDesc) -> Result<()> {
-        if self.is_set && self.written(desc).all(|(_, target)| target.is_none()) {
+    /// Those of the [written](Self::written) slots that are set.
+    fn captured<'a>(
+        &'a self,
+        desc: &'a StreamOutputDesc,
+    ) -> impl Iterator<Item = (usize, &'a Target)> {
+        self.written(desc).filter_map(|(slot, target)| Some((slot as usize, target?)))
+    }
+
+    /// Checks, announces and readies the buffers of a draw that has stream output.
+    pub fn prepare(&self, recorder: &mut Recorder, desc: &StreamOutputDesc) -> Result<()> {
+        if self.is_set && self.captured(desc).next().is_none() {
             return Ok(());
         }
         for (slot, target) in self.written(desc) {
@@ -150,22 +163,53 @@ impl StreamOutput {
                 )?;
             }
         }
+        if recorder.capture.is_none() { self.clamp_filled_sizes(recorder, desc) } else { Ok(()) }
+    }
+
+    /// Drivers add a filled size to an address, so a huge one would wrap round and have them write
+    /// before the view.
+    fn clamp_filled_sizes(&self, recorder: &mut Recorder, desc: &StreamOutputDesc) -> Result<()> {
+        const SIZE: u64 = FILLED_SIZE_BYTES * MAX_STREAM_OUTPUT_BUFFERS as u64;
+        let (scratch, mut view_sizes) = (recorder.scratch(SIZE)?, [0; MAX_STREAM_OUTPUT_BUFFERS]);
+        let copy = |slot| BufferRange {
+            offset: scratch.offset + FILLED_SIZE_BYTES * slot as u64,
+            ..scratch
+        };
+        let capturing = recorder.scopes().destination(ResourceStates::STREAM_OUT);
+        recorder.then(capturing, TRANSFER);
+        for (slot, target) in self.captured(desc) {
+            view_sizes[slot] = target.vertices.part[1] as u32;
+            // SAFETY: the list holds both words, in different allocations.
+            unsafe { recorder.copy_bytes(copy(slot), target.filled_size.at, FILLED_SIZE_BYTES) };
+        }
+        recorder.then(TRANSFER, COMPUTE);
+        let bindings = [Binding::StorageBuffer(scratch, SIZE)];
+        // SAFETY: a DIRECT list can compute, and the shader declares that one aligned buffer.
+        unsafe {
+            recorder.internal_pass().dispatch(&CLAMP_FILLED_SIZES, &bindings, &view_sizes, [1; 3])
+        }?;
+        for (slot, target) in self.captured(desc) {
+            // Two slots may name one filled size.
+            recorder.then(TRANSFER | COMPUTE, TRANSFER);
+            // SAFETY: as above.
+            unsafe { recorder.copy_bytes(target.filled_size.at, copy(slot), FILLED_SIZE_BYTES) };
+        }
+        recorder.then(TRANSFER, capturing);
         Ok(())
     }
 
-    /// Starts the capture for a draw that has passed [`check`](Self::check), unless it is under
+    /// Starts the capture for a draw that has been [prepared](Self::prepare), unless it is under
     /// way. The draw's pass has begun, and its pipeline is bound.
     pub fn begin(&self, recorder: &mut Recorder, desc: &StreamOutputDesc) {
         if recorder.capture.is_some() {
             return;
         }
-        let Some((_, Some(Target { vertices: first, .. }))) = self.written(desc).next() else {
+        let Some((_, Target { vertices: first, .. })) = self.captured(desc).next() else {
             return;
         };
         // Vulkan wants a buffer in every slot up to the last, so the unwritten ones get the first.
         let (mut slots, mut capture) = ([first; MAX_STREAM_OUTPUT_BUFFERS], Capture::default());
-        for (slot, target) in self.written(desc).filter_map(|(slot, it)| Some((slot as usize, it?)))
-        {
+        for (slot, target) in self.captured(desc) {
             slots[slot] = &target.vertices;
             capture.buffers[slot] = target.filled_size.at.buffer;
             capture.offsets[slot] = target.filled_size.at.offset;

@@ -56,7 +56,7 @@ impl CommandList {
             if recorder.list_type == CommandListType::Copy {
                 return Err(QueryError::PredicationOnCopyList.into());
             }
-            recorder.end_conditional();
+            recorder.clear_predicate();
             recorder.predication.word = buffer
                 .map(|buffer| recorder.evaluate_predicate(buffer, offset, skip_if))
                 .transpose()?;
@@ -70,6 +70,12 @@ impl Recorder {
     #[inline]
     pub fn is_predicated(&self) -> bool {
         self.predication.word.is_some()
+    }
+
+    /// Has later commands run whatever the predicate was.
+    pub fn clear_predicate(&mut self) {
+        self.end_conditional();
+        self.predication.word = None;
     }
 
     fn evaluate_predicate(
