@@ -171,6 +171,7 @@ pub fn spirv(bytes: &[u8]) -> bool {
         point_size: true,
         zero_based_ids: true,
         formatless_uavs: true,
+        non_uniform_indices: true,
     });
     assert!(
         rebound.len() < 64 * bytes.len(),
