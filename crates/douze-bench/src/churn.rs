@@ -1,17 +1,17 @@
 //! The resource-creation cases: keep a population alive, and replace its members one at a time.
 
-use std::thread;
-use std::time::{Duration, Instant};
-
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use douze::ResourceDesc;
 
-use crate::timing::{Batch, Sample, batch, time_steps};
+use crate::timing::{Batch, batch, on_threads, time_steps};
+use crate::workload::novel_texture;
 
 #[derive(Debug, Clone)]
 pub struct Churn {
     /// Each new resource is one of these, at random.
     pub descs: Vec<ResourceDesc>,
+    /// Whether each is a [`novel_texture`] instead. `descs` then holds the largest.
+    pub novel: bool,
     /// Resources alive, per thread.
     pub live: usize,
     /// Whether resources go into equal slots of an existing heap, rather than being committed.
@@ -23,33 +23,39 @@ pub struct Churn {
 }
 
 impl Churn {
-    /// `creator` is called once a thread. It returns a function that creates a resource from an
-    /// index into `descs` and a slot; dropping the resource releases it.
-    pub fn batch<'a, R, C>(&self, mut creator: impl FnMut() -> Result<C>) -> Result<Batch<'a>>
+    /// `convert` gives a description the API's own form, ahead of time unless it is novel.
+    /// `creator` is called once a thread. It returns a function that creates a resource from such
+    /// a description and a slot; dropping the resource releases it.
+    pub fn batch<'a, D, R, C>(
+        &self,
+        convert: impl Fn(&ResourceDesc) -> D + Copy + Send + 'a,
+        mut creator: impl FnMut() -> Result<C>,
+    ) -> Result<Batch<'a>>
     where
+        D: Send + 'a,
         R: Send + 'a,
-        C: FnMut(usize, usize) -> Result<R> + Send + 'a,
+        C: FnMut(&D, usize) -> Result<R> + Send + 'a,
     {
+        let mut population = |seed| {
+            let descs: Vec<_> = self.descs.iter().map(convert).collect();
+            let (mut create, novel, mut serial) = (creator()?, self.novel, 0);
+            Population::new(self, seed, move |kind: usize, slot| {
+                if !novel {
+                    return create(&descs[kind], slot);
+                }
+                serial += 1;
+                create(&convert(&novel_texture(serial)), slot)
+            })
+        };
         let Some(threads) = self.threads else {
-            let mut population = Population::new(self, 1, creator()?)?;
+            let mut population = population(1)?;
             return batch(move || time_steps(64, |_| population.replace_one()));
         };
-        let populations = (1..=threads as u64).map(|seed| Population::new(self, seed, creator()?));
-        let mut populations = populations.collect::<Result<Vec<_>>>()?;
-        Ok(Box::new(move |length| {
-            let start = Instant::now();
-            let operations = thread::scope(|scope| {
-                let spawned = populations
-                    .iter_mut()
-                    .map(|population| scope.spawn(move || population.replace_until(start, length)));
-                let workers: Vec<_> = spawned.collect();
-                let counts = workers.into_iter().map(|worker| worker.join());
-                counts
-                    .map(|count| count.map_err(|_| anyhow!("a thread panicked"))?)
-                    .sum::<Result<_>>()
-            })?;
-            Ok(Sample { time: start.elapsed(), operations })
-        }))
+        let workers = (1..=threads as u64).map(|seed| {
+            let mut population = population(seed)?;
+            Ok(move || (0..16).try_for_each(|_| population.replace_one()).map(|()| 16))
+        });
+        on_threads(workers.collect::<Result<_>>()?)
     }
 }
 
@@ -82,15 +88,5 @@ impl<R, C: FnMut(usize, usize) -> Result<R>> Population<R, C> {
             _ => 0,
         };
         Ok(())
-    }
-
-    /// Returns how many were replaced.
-    fn replace_until(&mut self, start: Instant, length: Duration) -> Result<u64> {
-        let mut replaced = 0;
-        while replaced == 0 || start.elapsed() < length {
-            (0..16).try_for_each(|_| self.replace_one())?;
-            replaced += 16;
-        }
-        Ok(replaced)
     }
 }

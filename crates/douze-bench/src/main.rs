@@ -20,7 +20,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
 
-use crate::cases::Case;
+use crate::cases::{Case, Group};
 use crate::report::Report;
 use crate::timing::{Batch, Measurement, Schedule, batch, time_creation};
 use crate::workload::Workload;
@@ -91,6 +91,11 @@ trait Implementation {
 
     /// Submits one copy and waits for it, which also drains whatever was put off until then.
     fn round_trip(&self) -> Result<()>;
+
+    /// Whether later cases need a new device after this workload, to be timed fairly.
+    fn is_slowed_by(&self, _: &Workload) -> bool {
+        false
+    }
 
     /// Frees what a workload left, once its batch has been dropped.
     fn clean_up(&self) -> Result<()> {
@@ -187,12 +192,14 @@ struct Devices {
 
 impl Devices {
     fn run(&mut self, case: &Case, options: &Options) -> Outcomes {
-        let apis = options.apis.iter().filter(|&&api| api == Api::Douze || !case.debug_layer);
+        let apis = options.apis.iter().filter(|api| case.apis.contains(api));
+        let schedule =
+            if case.group.is_headline() { options.schedule } else { options.schedule.brief() };
         if matches!(case.workload, Workload::DeviceCreate) {
             let prepared = apis.map(|&api| (api, api.device_create(&self.adapter).map(Some)));
-            return measure(options.schedule, prepared);
+            return measure(schedule, prepared);
         }
-        let keys: Vec<_> = apis.map(|&api| (api, case.debug_layer)).collect();
+        let keys: Vec<_> = apis.map(|&api| (api, case.group == Group::DebugLayer)).collect();
         for &key @ (api, debug_layer) in &keys {
             if !self.open.iter().any(|(open, _)| *open == key) {
                 self.open.push((key, catching(|| api.open(&self.adapter, debug_layer))));
@@ -208,12 +215,16 @@ impl Devices {
             };
             (*api, catching(prepare))
         });
-        let mut outcomes = measure(options.schedule, prepared);
+        let mut outcomes = measure(schedule, prepared);
         for ((api, _), device) in devices {
             if let Ok(Err(error)) = device.as_ref().map(|device| catching(|| device.clean_up())) {
                 outcomes.push((*api, Err(error)));
             }
         }
+        self.open.retain(|(key, device)| {
+            !(keys.contains(key)
+                && device.as_ref().is_ok_and(|gpu| gpu.is_slowed_by(&case.workload)))
+        });
         outcomes
     }
 }

@@ -44,18 +44,36 @@ impl Report {
                 let own = self.get(Api::Douze, &case.name);
                 (duration(limit), own.map(|own| own.nanoseconds / limit))
             }
+            Target::SpeedUp(enough, one_thread) => {
+                let speed_up = |api| {
+                    Some(
+                        self.get(api, one_thread)?.nanoseconds
+                            / self.get(api, &case.name)?.nanoseconds,
+                    )
+                };
+                let needed = speed_up(Api::Ash).map_or(enough, |ash| ash.min(enough));
+                (
+                    format!("{needed:.1}x the throughput of one"),
+                    speed_up(Api::Douze).map(|own| needed / own),
+                )
+            }
+            Target::Beside(other) => (other.to_owned(), self.ratio(case, Api::Douze, other)),
         }
     }
 
     pub fn write_table(&self, out: &mut impl Write, cases: &[Case]) -> io::Result<()> {
         writeln!(
             out,
-            "{:<26}{:>16}{:>16}{:>16}{:>8}{:>8}  target",
+            "{:<28}{:>16}{:>16}{:>16}{:>8}{:>8}  target",
             "time per operation", "douze", "ash", "wgpu", "/ ash", "/ wgpu"
         )?;
         let (mut met, mut judged) = (0, 0);
+        let mut group = None;
         for case in cases {
-            write!(out, "{:<26}", case.name)?;
+            if group.replace(case.group) != Some(case.group) {
+                writeln!(out, "\n{}", case.group.title())?;
+            }
+            write!(out, "  {:<26}", case.name)?;
             for api in [Api::Douze, Api::Ash, Api::Wgpu] {
                 let cell = self.get(api, &case.name).map(|measured| {
                     format!("{} ±{:>2.0}%", duration(measured.nanoseconds), 100.0 * measured.spread)
@@ -68,6 +86,10 @@ impl Report {
             }
             for &target in &case.targets {
                 let (words, fraction) = self.judge(case, target);
+                if let Target::Beside(_) = target {
+                    fraction.map_or(Ok(()), |ratio| write!(out, "  ({ratio:.2}x {words})"))?;
+                    continue;
+                }
                 judged += usize::from(fraction.is_some());
                 match fraction {
                     None => write!(out, "  {words}: not measured")?,
@@ -87,8 +109,11 @@ impl Report {
     }
 
     fn write_mean(&self, out: &mut impl Write, cases: &[Case], api: Api) -> io::Result<()> {
-        let ratios: Vec<_> =
-            cases.iter().filter_map(|case| self.ratio(case, api, &case.name)).collect();
+        let ratios: Vec<_> = cases
+            .iter()
+            .filter(|case| case.is_in_means())
+            .filter_map(|case| self.ratio(case, api, &case.name))
+            .collect();
         if ratios.is_empty() {
             return Ok(());
         }

@@ -4,9 +4,10 @@
 //! *repetition* runs batches until enough time has been measured. The implementations take turns,
 //! one repetition each, so that a change in clock speed or load falls on all of them alike.
 
+use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 /// Time spent on a number of operations.
 #[derive(Debug, Clone, Copy, Default)]
@@ -21,6 +22,30 @@ pub type Batch<'a> = Box<dyn FnMut(Duration) -> Result<Sample> + 'a>;
 /// Makes a [`Batch`] from work of a fixed size.
 pub fn batch<'a>(mut work: impl FnMut() -> Result<Sample> + 'a) -> Result<Batch<'a>> {
     Ok(Box::new(move |_| work()))
+}
+
+/// Makes a [`Batch`] that runs each worker again and again on a thread of its own. A worker returns
+/// how many operations it did, and the time is the wall's.
+pub fn on_threads<'a>(
+    mut workers: Vec<impl FnMut() -> Result<u32> + Send + 'a>,
+) -> Result<Batch<'a>> {
+    Ok(Box::new(move |length| {
+        let start = Instant::now();
+        let operations = thread::scope(|scope| {
+            let spawned = workers.iter_mut().map(|work| {
+                scope.spawn(move || {
+                    let mut done = 0;
+                    while done == 0 || start.elapsed() < length {
+                        done += u64::from(work()?);
+                    }
+                    Ok(done)
+                })
+            });
+            let counts = spawned.collect::<Vec<_>>().into_iter().map(|thread| thread.join());
+            counts.map(|count| count.map_err(|_| anyhow!("a thread panicked"))?).sum::<Result<_>>()
+        })?;
+        Ok(Sample { time: start.elapsed(), operations })
+    }))
 }
 
 /// Times `work`, which stands for `operations` operations.
@@ -61,6 +86,11 @@ impl Schedule {
     pub const QUICK: Self = Self { repetitions: 5, length: Duration::from_millis(15) };
     /// Two batches of everything: enough to show that it runs.
     pub const SMOKE: Self = Self { repetitions: 1, length: Duration::from_nanos(1) };
+
+    /// No longer than a second in all, if a batch allows it.
+    pub fn brief(self) -> Self {
+        Self { length: self.length.min(Duration::from_millis(20)), ..self }
+    }
 
     /// Runs the batches in turn. One that fails drops out, and the others go on.
     pub fn measure(&self, batches: &mut [Batch<'_>]) -> Vec<Result<Measurement>> {

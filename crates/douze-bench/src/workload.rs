@@ -30,8 +30,11 @@ pub enum Workload {
     CreateCbv,
     /// Put one descriptor where shaders can see it, [`TABLE_SIZE`] at a time.
     CopyDescriptors,
-    /// Set one constant and one table, and record a draw.
-    DrawRecord,
+    /// Set one constant and one table, and record a draw, in a list of this many.
+    DrawRecord(u32),
+    /// The same on this many threads, each with a list of its own. The figure is wall time, resets
+    /// included, over the draws of all of them.
+    DrawThreads(usize),
     /// Submit a list of one copy and wait for it.
     SubmitRoundtrip,
     /// Submit one of [`PIPELINED_LISTS`] such lists; there is one wait after the last.
@@ -50,6 +53,53 @@ pub enum Workload {
     TileMapping,
     /// Plan a frame of [`PLANNED_TRANSIENTS`] that differs from the one before.
     PlanTransients,
+    /// Record and submit one command of a seeded list that never comes again.
+    Random(Commands),
+    /// The same for a draw and what is set before it.
+    RandomDraws(Draws),
+    /// Create a graphics pipeline from a pixel shader that the driver has not seen.
+    PipelineCreate,
+    /// Drop one of [`DROPPED_RESOURCES`] and reclaim it, perhaps while submitted work names them.
+    DropAll { in_flight: bool },
+    /// GPU time of a pass that covers [`FEEDBACK_TARGET`] with [`FEEDBACK_TEXTURE`].
+    TexturedPass { writes_feedback: bool },
+    /// GPU time to decode the MIN_MIP map of [`DECODED_TEXTURE`] into a buffer.
+    FeedbackDecode,
+}
+
+/// What a random list holds.
+#[derive(Debug, Clone, Copy)]
+pub enum Commands {
+    /// Transitions of single subresources of [`BIG_ARRAY`], 16 to a call.
+    SubresourceBarriers,
+    /// Copies into one KiB of a buffer, which must land in order.
+    OverlappingCopies,
+    /// Copies of any size between 128 buffers, none overlapping.
+    BufferCopies,
+    /// Copies of boxes between 128 textures, none overlapping.
+    TextureCopies,
+    /// Clears of 64 render targets, whole or in part.
+    TargetClears,
+    /// The same through unordered-access views.
+    UavClears,
+    /// Dispatches that change constants and a table, with a UAV barrier after one in eight.
+    Dispatches,
+}
+
+/// What changes between random draws, besides one constant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Draws {
+    OneTable,
+    /// One table whose descriptors may change until the list is submitted.
+    VolatileTable,
+    /// One table, whose descriptor is copied in just before, every frame.
+    RewrittenTable,
+    /// Four tables of four textures.
+    ManyTables,
+    /// One table, and the pipeline, which is one of 16.
+    Pipelines,
+    /// Nothing: the constant indexes an unbounded table.
+    Bindless,
 }
 
 /// Which time a frame reports.
@@ -113,7 +163,29 @@ pub fn unique_texture(serial: u32) -> ResourceDesc {
         .with_array_size(1 + (serial >> 23) as u16)
 }
 
+/// A size up to [`LARGEST_NOVEL_TEXTURE`], which comes back only after a million others.
+pub fn novel_texture(serial: u32) -> ResourceDesc {
+    let bits = scramble(serial);
+    texture(1 + (bits & 1023), 1 + (bits >> 10 & 1023))
+}
+
+pub const LARGEST_NOVEL_TEXTURE: ResourceDesc = texture(1024, 1024);
+
+pub const DROPPED_RESOURCES: u32 = 100_000;
+
+/// Small buffers, with a small texture after every 15.
+pub fn dropped_resource(serial: u32) -> ResourceDesc {
+    match serial % 16 {
+        0 => flat_texture(16, 16),
+        steps => ResourceDesc::buffer(256 * u64::from(steps)),
+    }
+}
+
 // Recording
+
+/// 3,584 subresources.
+pub const BIG_ARRAY: ResourceDesc =
+    texture(64, 64).with_array_size(512).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
 
 /// A tiny copy moves this many bytes between two buffers of [`COPY_BUFFER`].
 pub const COPY_BYTES: u64 = 4;
@@ -142,9 +214,9 @@ impl Barriers {
     pub const RESOURCES: usize = 64;
     pub const BUFFER: ResourceDesc =
         ResourceDesc::buffer(64 * KIB).with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
-    /// 24,576 subresources.
+    /// 24,576 subresources. One-dimensional, because drivers pad the height of a 2D texture.
     pub const ARRAY: ResourceDesc =
-        ResourceDesc::texture_2d(Format::R8Unorm, 2048, 1).with_mips(12).with_array_size(2048);
+        ResourceDesc::texture_1d(Format::R8Unorm, 2048).with_mips(12).with_array_size(2048);
 
     /// The state in which the resources are written, and the one in which they are read.
     pub fn states(&self) -> [States; 2] {
@@ -192,6 +264,11 @@ pub const SAMPLED_TEXTURES: usize = 64;
 pub const SAMPLED_TEXTURE: ResourceDesc = texture(256, 256);
 /// The side of the viewport and of the scissor rectangle.
 pub const VIEWPORT: u32 = 4;
+
+/// The descriptor of each draw in a list of `draws`.
+pub fn descriptors_in_turn(draws: u32) -> impl Iterator<Item = u32> {
+    (0..draws).map(|draw| draw % DESCRIPTORS)
+}
 
 // The frame: 10,000 draws, 200 transitions and 50 aliased transients.
 
@@ -241,7 +318,11 @@ pub const UPLOADS: usize = UPLOAD_MIB as usize * MIB as usize / texel_bytes(&UPL
 
 /// Contents for the top mip of `desc`.
 pub fn texels(desc: &ResourceDesc) -> Vec<u8> {
-    let mut bytes = vec![0; texel_bytes(desc)];
+    random_bytes(texel_bytes(desc))
+}
+
+pub fn random_bytes(size: usize) -> Vec<u8> {
+    let mut bytes = vec![0; size];
     fastrand::Rng::with_seed(1).fill(&mut bytes);
     bytes
 }
@@ -273,3 +354,11 @@ pub fn tile_moves(frame: u32) -> impl Iterator<Item = TileMove> {
 }
 
 pub const PLANNED_TRANSIENTS: usize = 1000;
+
+// Sampler feedback
+
+pub const FEEDBACK_REGION: u32 = 64;
+pub const FEEDBACK_TARGET: ResourceDesc =
+    flat_texture(1920, 1080).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
+pub const FEEDBACK_TEXTURE: ResourceDesc = texture(4096, 4096);
+pub const DECODED_TEXTURE: ResourceDesc = texture(16384, 16384);

@@ -174,6 +174,7 @@ impl Gpu {
     /// Times the recording of a list, which is first run once to show that it is usable.
     pub(super) fn record_lists<'a>(
         &'a self,
+        commands: u32,
         body: impl Fn(vk::CommandBuffer) + 'a,
     ) -> Result<Batch<'a>> {
         let list = self.list()?;
@@ -181,7 +182,7 @@ impl Gpu {
         self.run(list)?;
         batch(move || {
             self.reset(list)?;
-            time(COMMANDS_PER_LIST, || self.record(list, &body))
+            time(commands, || self.record(list, &body))
         })
     }
 
@@ -192,7 +193,7 @@ impl Gpu {
             let cycle = Barriers::cycle(&buffers, uses, |&buffer, from, to| {
                 buffer_barrier(buffer, from, to)
             });
-            return self.record_lists(move |commands| {
+            return self.record_lists(COMMANDS_PER_LIST, move |commands| {
                 for (barriers, slot) in workload.calls(&cycle) {
                     self.barrier(commands, barriers, &[]);
                     self.tiny_copy(commands, slot);
@@ -204,7 +205,7 @@ impl Gpu {
         let uses = [Use::RENDER_TARGET, Use::SAMPLED];
         let cycle =
             Barriers::cycle(&images, uses, |&image, from, to| image_barrier(image, from, to));
-        self.record_lists(move |commands| {
+        self.record_lists(COMMANDS_PER_LIST, move |commands| {
             for (barriers, slot) in workload.calls(&cycle) {
                 self.barrier(commands, &[], barriers);
                 self.tiny_copy(commands, slot);
@@ -213,7 +214,7 @@ impl Gpu {
     }
 
     pub(super) fn copy_record(&self) -> Result<Batch<'_>> {
-        self.record_lists(|commands| {
+        self.record_lists(COMMANDS_PER_LIST, |commands| {
             (0..COMMANDS_PER_LIST).for_each(|slot| self.tiny_copy(commands, slot))
         })
     }

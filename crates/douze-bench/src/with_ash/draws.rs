@@ -1,6 +1,7 @@
 //! The pipeline; the draw and frame cases.
 
 use std::io::Cursor;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,8 +10,11 @@ use ash::vk::{self, PipelineStageFlags2 as Stage};
 use super::Gpu;
 use super::commands::{Use, image_barrier};
 use super::descriptors::Sets;
-use crate::timing::{Batch, Sample, batch, time};
-use crate::workload::{Clock, DESCRIPTORS, RENDER_TARGET, TRANSIENT_SLOTS, VIEWPORT, frame_passes};
+use crate::timing::{Batch, Sample, batch, on_threads, time};
+use crate::workload::{
+    COMMANDS_PER_LIST, Clock, RENDER_TARGET, TRANSIENT_SLOTS, VIEWPORT, descriptors_in_turn,
+    frame_passes,
+};
 
 const VERTEX_SHADER: &[u8] = include_bytes!("../../shaders/draw_vertex.spv");
 const PIXEL_SHADER: &[u8] = include_bytes!("../../shaders/draw_pixel_ash.spv");
@@ -142,14 +146,31 @@ impl Gpu {
         Ok(self.keep(created.map_err(|(_, error)| error)?[0], ash::Device::destroy_pipeline))
     }
 
-    pub(super) fn draw_record(&self) -> Result<Batch<'_>> {
+    /// What records a list of `draws`.
+    fn draw_list(&self, draws: u32) -> Result<impl Fn(vk::CommandBuffer) + Send + Sync> {
         let target = [self.kept(&RENDER_TARGET, None)?];
         self.initialise(&target, Use::RENDER_TARGET)?;
         let (target, drawer) = (self.views(&target)?[0], self.drawer(&[])?);
-        self.record_lists(move |commands| {
+        Ok(move |commands| {
             drawer.bind(commands);
-            drawer.pass(commands, target, vk::AttachmentLoadOp::LOAD, 0..DESCRIPTORS);
+            drawer.pass(commands, target, vk::AttachmentLoadOp::LOAD, descriptors_in_turn(draws));
         })
+    }
+
+    pub(super) fn draw_record(&self, draws: u32) -> Result<Batch<'_>> {
+        self.record_lists(draws, self.draw_list(draws)?)
+    }
+
+    pub(super) fn draw_threads(&self, threads: usize) -> Result<Batch<'_>> {
+        let body = Arc::new(self.draw_list(COMMANDS_PER_LIST)?);
+        let workers = (0..threads).map(|_| {
+            let (list, body) = (self.list()?, body.clone());
+            Ok(move || {
+                self.reset(list)?;
+                self.record(list, &*body).map(|()| COMMANDS_PER_LIST)
+            })
+        });
+        on_threads(workers.collect::<Result<_>>()?)
     }
 
     pub(super) fn frame(&self, clock: Clock) -> Result<Batch<'_>> {

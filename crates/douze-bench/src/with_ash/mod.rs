@@ -5,8 +5,8 @@
 //! ahead where the workload allows. It zeroes nothing, checks nothing and tracks nothing.
 //!
 //! Two facts carry most of the safety arguments here. Handles come from this [`Gpu`] and live until
-//! its `clean_up`, which waits for the device first. And only resource creation uses threads, so
-//! the queue and the command buffers never need a lock.
+//! its `clean_up`, which waits for the device first. And one thread uses the queue, and one thread
+//! each command pool, so neither needs a lock.
 
 mod commands;
 mod descriptors;
@@ -96,7 +96,8 @@ impl Implementation for Gpu {
             Workload::CreateSrv => self.create_srv(),
             Workload::CreateCbv => self.create_cbv(),
             Workload::CopyDescriptors => self.copy_descriptors(),
-            Workload::DrawRecord => self.draw_record(),
+            Workload::DrawRecord(draws) => self.draw_record(*draws),
+            Workload::DrawThreads(threads) => self.draw_threads(*threads),
             Workload::SubmitRoundtrip => self.submit_roundtrip(),
             Workload::SubmitPipelined => self.submit_pipelined(),
             Workload::CreateAndUse => self.create_and_use(),

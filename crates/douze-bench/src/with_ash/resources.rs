@@ -287,12 +287,11 @@ impl Gpu {
 
     fn churn_of<T: Object>(&self, churn: &Churn) -> Result<Batch<'_>> {
         let device = &self.device;
-        churn.batch(|| {
-            let infos: Vec<_> = churn.descs.iter().map(T::info).collect();
+        churn.batch(T::info, || {
             let heap =
                 churn.placed.then(|| self.heap::<T>(&churn.descs, churn.live)).transpose()?;
-            Ok(move |kind: usize, slot| {
-                Resource::<T>::new(device, &infos[kind], heap.map(|heap| heap.slot(slot)))
+            Ok(move |info: &T::Info, slot| {
+                Resource::<T>::new(device, info, heap.map(|heap| heap.slot(slot)))
             })
         })
     }

@@ -44,18 +44,19 @@ impl Gpu {
     /// Times the recording of a list, which is first run once to show that it is usable.
     pub(super) fn record_lists<'a>(
         &'a self,
+        commands: u32,
         body: impl Fn(&mut CommandList) + 'a,
     ) -> Result<Batch<'a>> {
         let mut recorder = self.recorder();
-        recorder.time(COMMANDS_PER_LIST, &body)?;
+        recorder.time(commands, &body)?;
         self.run(&recorder.list)?;
-        batch(move || recorder.time(COMMANDS_PER_LIST, &body))
+        batch(move || recorder.time(commands, &body))
     }
 
     pub(super) fn barriers(&self, workload: Barriers) -> Result<Batch<'_>> {
         let states = workload.states();
         let resources = self.committed_many(&workload.desc, states[0], Barriers::RESOURCES)?;
-        self.record_lists(move |list| {
+        self.record_lists(COMMANDS_PER_LIST, move |list| {
             let cycle = Barriers::cycle(&resources, states, ResourceBarrier::transition);
             for (barriers, slot) in workload.calls(&cycle) {
                 list.resource_barrier(barriers);
@@ -65,7 +66,9 @@ impl Gpu {
     }
 
     pub(super) fn copy_record(&self) -> Result<Batch<'_>> {
-        self.record_lists(|list| (0..COMMANDS_PER_LIST).for_each(|slot| self.tiny_copy(list, slot)))
+        self.record_lists(COMMANDS_PER_LIST, |list| {
+            (0..COMMANDS_PER_LIST).for_each(|slot| self.tiny_copy(list, slot))
+        })
     }
 
     pub(super) fn submit_roundtrip(&self) -> Result<Batch<'_>> {

@@ -1,33 +1,43 @@
 //! The draw and frame cases.
 
-use std::time::Duration;
+use std::sync::Arc;
 
 use anyhow::Result;
 use douze::{
     CommandList, CpuDescriptorHandle, CullMode, DescriptorHeap, DescriptorHeapDesc,
-    DescriptorHeapType, DescriptorRange, GraphicsPipelineDesc, GraphicsState, HeapFlags, HeapType,
-    PipelineState, PrimitiveTopology, QueryHeapDesc, QueryHeapType, QueryType, Resource,
-    ResourceBarrier, ResourceDesc, ResourceStates as States, RootParameter, RootSignatureDesc,
-    Shader, Viewport,
+    DescriptorHeapType, DescriptorRange, GraphicsPipelineDesc, GraphicsState, PipelineState,
+    PrimitiveTopology, Resource, ResourceBarrier, ResourceStates as States, RootParameter,
+    RootSignature, RootSignatureDesc, Shader, Viewport,
 };
 
 use super::descriptors::VIEWS;
+use super::timer::Timer;
 use super::{Gpu, committed};
-use crate::timing::{Batch, Sample, batch, ticks_between, time};
-use crate::workload::{Clock, DESCRIPTORS, RENDER_TARGET, TRANSIENT_SLOTS, VIEWPORT, frame_passes};
+use crate::timing::{Batch, batch, on_threads, time};
+use crate::workload::{
+    COMMANDS_PER_LIST, Clock, DESCRIPTORS, RENDER_TARGET, TRANSIENT_SLOTS, VIEWPORT,
+    descriptors_in_turn, frame_passes,
+};
 
 const VERTEX_SHADER: &[u8] = include_bytes!("../../shaders/draw_vertex.spv");
-const PIXEL_SHADER: &[u8] = include_bytes!("../../shaders/draw_pixel.spv");
+pub const PIXEL_SHADER: &[u8] = include_bytes!("../../shaders/draw_pixel.spv");
+
+/// One of the benchmark's own shaders.
+pub fn shader(spirv: &[u8]) -> Result<Shader> {
+    // SAFETY: each is slangc's output, at most with another value for a constant that is no index.
+    // The one that indexes descriptors is given indices of descriptors that have been written.
+    Ok(unsafe { Shader::new(spirv) }?)
+}
 
 /// The pipeline, and a descriptor for every view that it samples.
-struct Drawer {
-    pipeline: PipelineState,
-    views: DescriptorHeap,
-    _textures: Vec<Resource>,
+pub struct Drawer {
+    pub pipeline: PipelineState,
+    pub views: DescriptorHeap,
+    pub _textures: Vec<Resource>,
 }
 
 impl Drawer {
-    fn bind(&self, list: &mut CommandList) {
+    pub fn bind(&self, list: &mut CommandList) {
         let viewport = Viewport::new(VIEWPORT, VIEWPORT);
         list.set_descriptor_heaps(&[&self.views]);
         list.set_graphics_root_signature(self.pipeline.root_signature());
@@ -54,31 +64,44 @@ impl Drawer {
 }
 
 impl Gpu {
-    /// Views of `more_textures` follow the workloads' own descriptors.
+    /// Four constants, then a table for each range.
+    pub(super) fn root_signature(
+        &self,
+        ranges: impl IntoIterator<Item = DescriptorRange>,
+    ) -> Result<RootSignature> {
+        let tables = ranges.into_iter().map(|range| RootParameter::table([range]));
+        let parameters = [RootParameter::constants(4, 0)].into_iter().chain(tables);
+        Ok(self.device.create_root_signature(&RootSignatureDesc::new(parameters))?)
+    }
+
+    pub(super) fn pipeline(&self, root: &RootSignature, pixel: &[u8]) -> Result<PipelineState> {
+        let (vertex, pixel) = (shader(VERTEX_SHADER)?, shader(pixel)?);
+        let state = GraphicsState::new(&[RENDER_TARGET.format]).with_cull_mode(CullMode::None);
+        let desc = GraphicsPipelineDesc::new(root, &vertex, Some(&pixel), state);
+        Ok(self.device.create_graphics_pipeline_state(&desc)?)
+    }
+
     fn drawer(&self, more_textures: &[Resource]) -> Result<Drawer> {
+        let root = self.root_signature([DescriptorRange::srv(1, 0)])?;
+        self.drawer_with(self.pipeline(&root, PIXEL_SHADER)?, more_textures)
+    }
+
+    /// Views of `more_textures` follow the workloads' own descriptors.
+    pub(super) fn drawer_with(
+        &self,
+        pipeline: PipelineState,
+        more_textures: &[Resource],
+    ) -> Result<Drawer> {
         let desc =
             DescriptorHeapDesc::new(VIEWS.heap_type, DESCRIPTORS + more_textures.len() as u32);
         let (views, _textures) = self.sampled_views(&desc.shader_visible())?;
         (DESCRIPTORS..)
             .zip(more_textures)
             .try_for_each(|(slot, texture)| self.write_view(&views, slot, texture))?;
-
-        let parameters =
-            [RootParameter::constants(4, 0), RootParameter::table([DescriptorRange::srv(1, 0)])];
-        let root = self.device.create_root_signature(&RootSignatureDesc::new(parameters))?;
-        // SAFETY: both are slangc's output, and neither indexes descriptors.
-        let (vertex, pixel) = unsafe { (Shader::new(VERTEX_SHADER)?, Shader::new(PIXEL_SHADER)?) };
-        let state = GraphicsState::new(&[RENDER_TARGET.format]).with_cull_mode(CullMode::None);
-        let pipeline = self.device.create_graphics_pipeline_state(&GraphicsPipelineDesc::new(
-            &root,
-            &vertex,
-            Some(&pixel),
-            state,
-        ))?;
         Ok(Drawer { pipeline, views, _textures })
     }
 
-    fn target_views(&self, targets: &[Resource]) -> Result<DescriptorHeap> {
+    pub(super) fn target_views(&self, targets: &[Resource]) -> Result<DescriptorHeap> {
         let heap = self.device.create_descriptor_heap(&DescriptorHeapDesc::new(
             DescriptorHeapType::Rtv,
             targets.len() as u32,
@@ -89,14 +112,28 @@ impl Gpu {
         Ok(heap)
     }
 
-    pub(super) fn draw_record(&self) -> Result<Batch<'_>> {
+    /// What records a list of `draws`.
+    fn draw_list(&self, draws: u32) -> Result<impl Fn(&mut CommandList) + Send + Sync + use<>> {
         let targets = self.committed_many(&RENDER_TARGET, States::RENDER_TARGET, 1)?;
         let (views, drawer) = (self.target_views(&targets)?, self.drawer(&[])?);
-        self.record_lists(move |list| {
+        Ok(move |list: &mut CommandList| {
             let _alive = &targets;
             drawer.bind(list);
-            drawer.pass(list, views.cpu(0), 0..DESCRIPTORS);
+            drawer.pass(list, views.cpu(0), descriptors_in_turn(draws));
         })
+    }
+
+    pub(super) fn draw_record(&self, draws: u32) -> Result<Batch<'_>> {
+        self.record_lists(draws, self.draw_list(draws)?)
+    }
+
+    pub(super) fn draw_threads(&self, threads: usize) -> Result<Batch<'_>> {
+        let body = Arc::new(self.draw_list(COMMANDS_PER_LIST)?);
+        let workers = (0..threads).map(|_| {
+            let (mut recorder, body) = (self.recorder(), body.clone());
+            move || recorder.time(COMMANDS_PER_LIST, &*body).map(|_| COMMANDS_PER_LIST)
+        });
+        on_threads(workers.collect())
     }
 
     pub(super) fn frame(&self, clock: Clock) -> Result<Batch<'_>> {
@@ -117,20 +154,11 @@ impl Gpu {
             .iter()
             .map(|target| device.render_target_view(target, None))
             .collect::<Result<_, _>>()?;
-        let queries = device
-            .create_query_heap(&QueryHeapDesc { heap_type: QueryHeapType::Timestamp, count: 2 })?;
-        let stamps = device.create_committed_resource(
-            HeapType::Readback,
-            HeapFlags::NONE,
-            &ResourceDesc::buffer(16),
-            States::COPY_DEST,
-        )?;
-        let (mut recorder, ticks_per_second) =
-            (self.recorder(), self.queue.get_timestamp_frequency()? as f64);
+        let (mut recorder, timer) = (self.recorder(), Timer::new(self)?);
 
         batch(move || {
             let mut cpu = recorder.time(1, |list| {
-                list.end_query(&queries, QueryType::Timestamp, 0);
+                timer.start(list);
                 drawer.bind(list);
                 for ((pass, target), view) in frame_passes().zip(&targets).zip(&views) {
                     if pass.slot.is_some() {
@@ -144,15 +172,11 @@ impl Gpu {
                     drawer.pass(list, slots.cpu(pass.index), pass.descriptors());
                     list.transition(target, States::RENDER_TARGET, sampled);
                 }
-                list.end_query(&queries, QueryType::Timestamp, 1);
-                list.resolve_query_data(&queries, QueryType::Timestamp, 0, 2, &stamps, 0);
+                timer.stop(list);
             })?;
             cpu.time += time(1, || Ok(self.queue.execute_command_lists(&[&recorder.list])?))?.time;
             self.wait()?;
-            let gpu = Duration::from_secs_f64(
-                ticks_between(&stamps.read_to_vec()?) as f64 / ticks_per_second,
-            );
-            Ok(if clock == Clock::Cpu { cpu } else { Sample { time: gpu, ..cpu } })
+            if clock == Clock::Cpu { Ok(cpu) } else { timer.read() }
         })
     }
 }

@@ -3,9 +3,13 @@
 mod commands;
 mod descriptors;
 mod draws;
+mod feedback;
 mod frame_graph;
+mod random_commands;
+mod random_draws;
 mod resources;
 mod streaming;
+mod timer;
 
 use std::cell::Cell;
 
@@ -109,7 +113,8 @@ impl Implementation for Gpu {
             Workload::CreateSrv => self.create_srv(),
             Workload::CreateCbv => self.create_cbv(),
             Workload::CopyDescriptors => self.copy_descriptors(),
-            Workload::DrawRecord => self.draw_record(),
+            Workload::DrawRecord(draws) => self.draw_record(*draws),
+            Workload::DrawThreads(threads) => self.draw_threads(*threads),
             Workload::Frame(clock) => self.frame(*clock),
             Workload::SubmitRoundtrip => self.submit_roundtrip(),
             Workload::SubmitPipelined => self.submit_pipelined(),
@@ -121,6 +126,12 @@ impl Implementation for Gpu {
                 self.tile_mapping()
             }
             Workload::PlanTransients => self.plan_transients(),
+            Workload::Random(commands) => self.random_commands(*commands),
+            Workload::RandomDraws(draws) if self.can_draw(*draws) => self.random_draws(*draws),
+            Workload::PipelineCreate => self.pipeline_create(),
+            Workload::DropAll { in_flight } => self.drop_all(*in_flight),
+            Workload::TexturedPass { writes_feedback } => self.textured_pass(*writes_feedback),
+            Workload::FeedbackDecode => self.feedback_decode(),
             _ => return Ok(None),
         };
         batch.map(Some)

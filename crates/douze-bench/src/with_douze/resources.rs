@@ -7,8 +7,11 @@ use douze::{CopyableFootprint, Heap, HeapDesc, HeapType, ResourceDesc, ResourceS
 
 use super::{Gpu, committed};
 use crate::churn::Churn;
-use crate::timing::{Batch, batch, time_steps};
-use crate::workload::{FOOTPRINT_TEXTURE, QUERIES_PER_BATCH, recurring_textures, unique_texture};
+use crate::timing::{Batch, batch, time, time_steps};
+use crate::workload::{
+    DROPPED_RESOURCES, FOOTPRINT_TEXTURE, QUERIES_PER_BATCH, dropped_resource, recurring_textures,
+    unique_texture,
+};
 
 impl Gpu {
     pub(super) fn alloc_info_repeat(&self) -> Result<Batch<'_>> {
@@ -56,17 +59,39 @@ impl Gpu {
 
     pub(super) fn churn(&self, churn: &Churn) -> Result<Batch<'_>> {
         let (device, state) = (&self.device, ResourceStates::COMMON);
-        churn.batch(|| {
-            let descs = churn.descs.clone();
-            let heap = churn.placed.then(|| self.heap(&descs, churn.live)).transpose()?;
-            Ok(move |kind: usize, slot: usize| match &heap {
-                Some((heap, slot_size)) => Ok(device.create_placed_resource(
-                    heap,
-                    slot as u64 * slot_size,
-                    &descs[kind],
-                    state,
-                )?),
-                None => committed(device, &descs[kind], state),
+        churn.batch(ResourceDesc::clone, || {
+            let heap = churn.placed.then(|| self.heap(&churn.descs, churn.live)).transpose()?;
+            Ok(move |desc: &ResourceDesc, slot: usize| match &heap {
+                Some((heap, slot_size)) => {
+                    Ok(device.create_placed_resource(heap, slot as u64 * slot_size, desc, state)?)
+                }
+                None => committed(device, desc, state),
+            })
+        })
+    }
+
+    pub(super) fn drop_all(&self, in_flight: bool) -> Result<Batch<'_>> {
+        let (device, common) = (&self.device, ResourceStates::COMMON);
+        batch(move || {
+            let resources = (0..DROPPED_RESOURCES)
+                .map(|serial| committed(device, &dropped_resource(serial), common))
+                .collect::<Result<Vec<_>>>()?;
+            self.run(&self.idle_list)?;
+            let (gate, mut recorder) = (device.create_fence(0), self.recorder());
+            if in_flight {
+                recorder.time(DROPPED_RESOURCES, |list| {
+                    for resource in &resources {
+                        list.transition(resource, common, ResourceStates::COPY_SOURCE);
+                    }
+                })?;
+                self.queue.wait(&gate, 1)?;
+                self.queue.execute_command_lists(&[&recorder.list])?;
+            }
+            time(DROPPED_RESOURCES, || {
+                drop((resources, recorder));
+                gate.signal(1)?;
+                self.wait()?;
+                self.run(&self.idle_list)
             })
         })
     }

@@ -62,7 +62,6 @@ fn texture_descriptor(desc: &ResourceDesc) -> wgpu::TextureDescriptor<'static> {
         dimension: wgpu::TextureDimension::D2,
         format: match desc.format {
             Format::R8G8B8A8Unorm => wgpu::TextureFormat::Rgba8Unorm,
-            Format::R8Unorm => wgpu::TextureFormat::R8Unorm,
             other => unreachable!("no workload asks wgpu for {other:?}"),
         },
         usage,
@@ -120,15 +119,11 @@ impl Gpu {
     fn churn(&self, churn: &Churn) -> Result<Batch<'_>> {
         let device = &self.device;
         if churn.descs[0].dimension == ResourceDimension::Buffer {
-            return churn.batch(|| {
-                let descs: Vec<_> = churn.descs.iter().map(buffer_descriptor).collect();
-                Ok(move |kind: usize, _| Ok(device.create_buffer(&descs[kind])))
-            });
+            let create = |desc: &wgpu::BufferDescriptor<'static>, _| Ok(device.create_buffer(desc));
+            return churn.batch(buffer_descriptor, || Ok(create));
         }
-        churn.batch(|| {
-            let descs: Vec<_> = churn.descs.iter().map(texture_descriptor).collect();
-            Ok(move |kind: usize, _| Ok(device.create_texture(&descs[kind])))
-        })
+        let create = |desc: &wgpu::TextureDescriptor<'static>, _| Ok(device.create_texture(desc));
+        churn.batch(texture_descriptor, || Ok(create))
     }
 }
 
@@ -141,7 +136,7 @@ impl Implementation for Gpu {
             Workload::CreateSrv => self.create_srv(),
             Workload::CreateCbv => self.create_cbv(),
             Workload::CopyDescriptors => self.copy_descriptors(),
-            Workload::DrawRecord => self.draw_record(),
+            Workload::DrawRecord(COMMANDS_PER_LIST) => self.draw_record(),
             Workload::SubmitRoundtrip => self.submit_roundtrip(),
             Workload::SubmitPipelined => self.submit_pipelined(),
             Workload::CreateAndUse => self.create_and_use(),
@@ -150,6 +145,15 @@ impl Implementation for Gpu {
             _ => return Ok(None),
         };
         batch.map(Some)
+    }
+
+    /// Every pass and every `transition_resources` fills and clears arrays with an entry for the
+    /// most resources that the device has ever had alive.
+    fn is_slowed_by(&self, workload: &Workload) -> bool {
+        match workload {
+            Workload::Churn(churn) => !churn.placed,
+            workload => matches!(workload, Workload::CreateAndUse),
+        }
     }
 
     fn round_trip(&self) -> Result<()> {
