@@ -17,7 +17,7 @@ fn has_bindless(gpu: &Gpu) -> bool {
 }
 
 /// Copies four descriptors' numbers, from the second of its table on.
-fn range_pipeline(gpu: &Gpu) -> douze::Result<PipelineState> {
+pub fn range_pipeline(gpu: &Gpu) -> douze::Result<PipelineState> {
     let table = Parameter::table([Range::cbv(1, 9), Range::srv(Range::UNBOUNDED, 0).with_space(2)]);
     gpu.compute(shader!("index_range"), [Parameter::constants(2, 0), Parameter::uav(0), table])
 }

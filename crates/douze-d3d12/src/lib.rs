@@ -33,3 +33,6 @@ mod root_signature;
 mod sys;
 mod tiles;
 mod vtables;
+
+#[cfg(fuzzing)]
+pub use root_signature::fuzz;

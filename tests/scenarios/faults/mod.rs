@@ -69,7 +69,7 @@ fn sweep(gpu: &Gpu, fault: Fault) -> Result<()> {
 
 /// Tells `stories` while a queue, a thread and a callback wait for a fence. That is signalled at
 /// the end, unless the device is lost, which must release them by itself.
-fn tell(stage: Stage<'_>, stories: &[(&str, Story)]) -> Result<()> {
+fn tell(stage: Stage<'_>, stories: &[Story]) -> Result<()> {
     let Stage { gpu, sweep, .. } = &stage;
     let (gate, done) = (gpu.device.create_fence(0), gpu.device.create_fence(0));
     let parked = gpu.device.create_command_queue(CommandListType::Compute);
@@ -83,7 +83,7 @@ fn tell(stage: Stage<'_>, stories: &[(&str, Story)]) -> Result<()> {
         sender.send(())
     });
 
-    let tell_one = |&(name, story): &(&str, Story)| story(&stage).context(name.to_owned());
+    let tell_one = |&(name, story): &Story| story(&stage).context(name.to_owned());
     let told = stories.iter().try_for_each(tell_one);
     if !sweep.is_lost() {
         // This may be the call that loses the device.

@@ -11,14 +11,15 @@ use douze_tests::{
     Gpu, Lacks, Result, TestWindow, paint, pattern, set_graphics, shader, word_bytes, words_of,
 };
 
-use crate::descriptors::{load, load_parameters, start_loading};
+use crate::descriptors::{load, load_parameters, number, start_loading};
 use crate::drawing::{PAINT_RED, RED, RGBA, canvas};
 
-pub type Story = fn(&Stage<'_>) -> Result<()>;
+/// A name, and what is done.
+pub type Story = (&'static str, fn(&Stage<'_>) -> Result<()>);
 
 /// The stories that this device can tell, and the window that one of them needs.
-pub fn stories(gpu: &Gpu) -> Result<(Vec<(&'static str, Story)>, Option<Arc<TestWindow>>)> {
-    let mut stories: Vec<(_, Story)> = vec![
+pub fn stories(gpu: &Gpu) -> Result<(Vec<Story>, Option<Arc<TestWindow>>)> {
+    let mut stories: Vec<Story> = vec![
         ("buffers", buffers),
         ("parked work", parked_work),
         ("textures", textures),
@@ -27,15 +28,28 @@ pub fn stories(gpu: &Gpu) -> Result<(Vec<(&'static str, Story)>, Option<Arc<Test
         ("draws", draws),
         ("dispatches", dispatches),
         ("queries", queries),
+        ("indirect", indirect),
     ];
-    if gpu.device.profile().tiled_tier != TiledResourcesTier::NotSupported {
+    let (profile, features) = (gpu.device.profile(), gpu.device.capabilities().features);
+    if profile.binding_tier >= ResourceBindingTier::Tier2 {
+        stories.push(("bindless", bindless));
+    }
+    if profile.sampler_feedback_tier != SamplerFeedbackTier::NotSupported {
+        stories.push(("feedback", feedback));
+    }
+    if features.contains(Features::CONDITIONAL_RENDERING) {
+        stories.push(("predication", predication));
+    }
+    if profile.tiled_tier != TiledResourcesTier::NotSupported {
         stories.push(("tiles", tiles));
     }
     let window = match crate::swap_chain::open(gpu, &SwapChainDesc::new(RGBA, 0, 0)) {
         Err(error) if error.is::<Lacks>() => None,
         opened => Some(opened?.0),
     };
-    stories.extend(window.is_some().then_some(("presents", presents as Story)));
+    if window.is_some() {
+        stories.push(("presents", presents));
+    }
     Ok((stories, window))
 }
 
@@ -197,8 +211,7 @@ fn dispatches(stage: &Stage<'_>) -> Result<()> {
     let device = &stage.gpu.device;
     let pipeline = stage.step(|gpu| gpu.compute(shader!("load"), load_parameters(true)))?;
     let (views, results) = (stage.step(|gpu| gpu.views(2))?, stage.step(|gpu| gpu.results(3))?);
-    let number = stage.step(|gpu| gpu.texture_of(Format::R32Uint, 1, &[7]))?;
-    stage.step(|_| device.create_shader_resource_view(&number, None, views.cpu(0)))?;
+    let _number = stage.step(|gpu| number(gpu, 7, views.cpu(0)))?;
     let typed = UnorderedAccessViewDesc::typed_buffer(Format::R8G8B8A8Uint, 0, 3);
     let view = stage.step(|_| device.unordered_access_view(&results, Some(&typed)))?;
     stage.submit(|list| {
@@ -221,6 +234,67 @@ fn queries(stage: &Stage<'_>) -> Result<()> {
     let words = words_of(&stage.step(|gpu| gpu.queue.read_buffer(&results, 0, 16))?);
     ensure!(words[..2] != [0; 2] && words[2..] == [0; 2], "the timestamps are {words:?}");
     Ok(())
+}
+
+fn indirect(stage: &Stage<'_>) -> Result<()> {
+    let device = &stage.gpu.device;
+    let pipeline = stage.step(|gpu| gpu.compute(shader!("load"), load_parameters(false)))?;
+    let (views, results) = (stage.step(|gpu| gpu.views(1))?, stage.step(|gpu| gpu.results(1))?);
+    let _number = stage.step(|gpu| number(gpu, 7, views.cpu(0)))?;
+    let desc = CommandSignatureDesc::new(IndirectArgumentType::Dispatch);
+    let signature = device.create_command_signature(&desc)?;
+    let ones = stage.step(|gpu| gpu.upload(&word_bytes(&[1; 6])))?;
+    stage.submit(|list| {
+        start_loading(list, &pipeline, &views, &results);
+        list.set_compute_root_32bit_constants(0, &[0, 0], 0);
+        list.set_compute_root_descriptor_table(2, views.gpu(0));
+        // SAFETY: each dispatch is of one group.
+        unsafe { list.execute_indirect(&signature, 2, &ones, 0, Some((&ones, 0))) };
+    })?;
+    stage.expect_bytes(&results, &word_bytes(&[7]))
+}
+
+/// A heap that is mirrored as the list is recorded, and brought up to date as it is submitted.
+fn bindless(stage: &Stage<'_>) -> Result<()> {
+    let pipeline = stage.step(crate::bindless::range_pipeline)?;
+    let (views, results) = (stage.step(|gpu| gpu.views(5))?, stage.step(|gpu| gpu.results(4))?);
+    let make = |index| stage.step(|gpu| number(gpu, index, views.cpu(index)));
+    let _numbers = (1..5).map(make).collect::<douze::Result<Vec<_>>>()?;
+    stage.submit(|list| {
+        start_loading(list, &pipeline, &views, &results);
+        load(list, 0, views.gpu(0));
+    })?;
+    stage.expect_bytes(&results, &word_bytes(&[1, 2, 3, 4]))
+}
+
+/// A round trip through a feedback map.
+fn feedback(stage: &Stage<'_>) -> Result<()> {
+    let desc = ResourceDesc::texture_2d(RGBA, 16, 16).with_mips(2);
+    let desc = desc.feedback_map(FeedbackKind::MinMip, 8, 8);
+    let map = stage.step(|gpu| gpu.committed(&desc, States::RESOLVE_DEST))?;
+    let (decoded, mips) = (map.desc().decoded_feedback_desc()?, [0; 4]);
+    let (given, found) = (States::RESOLVE_SOURCE, States::RESOLVE_DEST);
+    let before = stage.step(|gpu| gpu.committed(&decoded, given))?;
+    let after = stage.step(|gpu| gpu.committed(&decoded, found))?;
+    stage.step(|gpu| gpu.queue.upload_texture(&after, found, &[9; 4]))?;
+    stage.submit(|list| {
+        list.resolve_subresource_region(&map, &before, &ResolveRegion::ENCODE_FEEDBACK);
+        list.transition(&map, found, given);
+        list.resolve_subresource_region(&after, &map, &ResolveRegion::DECODE_FEEDBACK);
+    })?;
+    stage.expect_texels(&after, found, &mips)
+}
+
+/// One copy that is skipped, and one that is not.
+fn predication(stage: &Stage<'_>) -> Result<()> {
+    let (ones, buffer) = (stage.step(|gpu| gpu.upload(&[1; 8]))?, stage.step(|gpu| gpu.buffer(8))?);
+    stage.submit(|list| {
+        for (offset, skip_if) in [(0, PredicationOp::NotEqualZero), (4, PredicationOp::EqualZero)] {
+            list.set_predication(Some(&ones), 0, skip_if);
+            list.copy_buffer_region(&buffer, offset, &ones, 0, 4);
+        }
+    })?;
+    stage.expect_bytes(&buffer, &[0, 0, 0, 0, 1, 1, 1, 1])
 }
 
 /// A texture and a buffer on tiles whose heaps only the mappings hold.

@@ -2,6 +2,8 @@
 
 mod blob;
 mod container;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod structs;
 #[cfg(test)]
 mod tests;

@@ -80,12 +80,7 @@ fn a_damaged_blob_is_refused_or_reads_as_something_that_writes_back() {
             let at = 4 * rng.usize(5..bytes.len() / 4);
             bytes[at..at + 4].copy_from_slice(&pick(rng, &values).to_le_bytes());
         }
-        if let Ok((desc, version)) = blob::read(&bytes) {
-            _ = desc.check();
-            let written = blob::write(&desc, version);
-            assert_eq!(blob::write(&blob::read(&written).unwrap().0, version), written);
-            accepted += 1;
-        }
+        accepted += u32::from(super::fuzz::read_and_write_back(&bytes));
     }
     assert!((1000..9000).contains(&accepted), "{accepted} of 10000 were accepted");
 }
