@@ -4,12 +4,11 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use ash::vk;
-use slotmap::{DefaultKey, Key};
 
 use super::Request;
 use super::arena::{Home, State};
 use super::block::BufferRange;
-use super::initialize::{ImageStart, Pending};
+use super::initialize::{ImageStart, Pending, Place};
 use super::pool::RangeId;
 use crate::{Context, Device, Owned, Result};
 
@@ -22,7 +21,7 @@ pub struct Allocation {
     size: u64,
     /// `None` if the block is all its own.
     id: Option<RangeId>,
-    pending: DefaultKey,
+    pending: Place,
     mappable: bool,
     buried: bool,
 }
@@ -44,7 +43,7 @@ impl Allocation {
     ) -> Self {
         let (size, mappable) = (request.size, request.kind.is_mappable());
         let mut this =
-            Self { home, offset, size, id, pending: DefaultKey::null(), mappable, buried: false };
+            Self { home, offset, size, id, pending: Place::NONE, mappable, buried: false };
         let range = this.buffer();
         if request.zeroed && !mappable && range.buffer != vk::Buffer::null() {
             this.pending =
@@ -188,7 +187,7 @@ impl Drop for Allocation {
             drop(state);
             // The graveyard may free the range, and with it the last hold on the device.
             let device = arena.device.clone();
-            return device.bury(Box::new(Self { buried: true, ..*self }));
+            return device.bury(Box::new(Self { buried: true, pending: Place::NONE, ..*self }));
         }
         state.used -= self.size;
         let unwanted = match self.id {

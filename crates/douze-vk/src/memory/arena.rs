@@ -10,10 +10,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ash::vk;
 use parking_lot::{Mutex, MutexGuard};
-use slotmap::{DefaultKey, DenseSlotMap};
 
 use super::block::{Block, BlockSource, MIN_BLOCK_SIZE};
-use super::initialize::Pending;
+use super::initialize::Waiting;
 use super::pool::{Pool, RangeId};
 use super::{Allocation, Contents, DEDICATED_SIZE, Request};
 use crate::{Device, Result};
@@ -48,7 +47,7 @@ pub(super) struct Home {
 pub(super) struct State {
     /// By memory type, then by contents.
     pools: Vec<Pool>,
-    pub pending: DenseSlotMap<DefaultKey, Pending>,
+    pub pending: Waiting,
     /// The bytes of live allocations.
     pub used: u64,
     /// Whether the allocator is gone. Blocks hold their arena, so then none may be kept spare.
@@ -83,7 +82,7 @@ impl Arenas {
         let all = std::array::from_fn(|index| {
             let pools =
                 capabilities.memory.types.iter().flat_map(|_| units.map(Pool::new)).collect();
-            let state = State { pools, pending: DenseSlotMap::new(), used: 0, is_closed: false };
+            let state = State { pools, pending: Waiting::default(), used: 0, is_closed: false };
             Arc::new(Arena { device: device.clone(), index, state: Mutex::new(state) })
         });
         Self { all, moves: AtomicUsize::new(0) }

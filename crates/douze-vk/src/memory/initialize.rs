@@ -8,6 +8,7 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout, PipelineStageFlags2 as Stage};
 use douze_map::{Dependency, Scope};
+use slab::Slab;
 
 use super::arena::ARENAS;
 use super::{Allocation, BufferRange, Memory, MemoryKind};
@@ -56,6 +57,44 @@ pub(super) enum Pending {
     Image(ImageStart),
 }
 
+/// What waits in one arena for the next batch.
+#[derive(Default)]
+pub(super) struct Waiting {
+    items: Slab<Pending>,
+    /// How many batches have emptied it.
+    batches: u64,
+}
+
+/// Where something was put, which means nothing once a batch has taken it.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(super) struct Place {
+    batches: u64,
+    index: u32,
+}
+
+impl Place {
+    pub const NONE: Self = Self { batches: u64::MAX, index: 0 };
+}
+
+impl Waiting {
+    #[inline]
+    pub fn insert(&mut self, item: Pending) -> Place {
+        Place { batches: self.batches, index: self.items.insert(item) as u32 }
+    }
+
+    #[inline]
+    pub fn remove(&mut self, place: Place) {
+        if place.batches == self.batches {
+            self.items.try_remove(place.index as usize);
+        }
+    }
+
+    fn clear(&mut self) {
+        *self = Self { items: Slab::new(), batches: self.batches + 1 };
+    }
+}
+
 pub(super) struct Initializer {
     batches: OneShots,
     /// The end of the latest batch.
@@ -91,9 +130,11 @@ impl Memory {
     pub fn initialize(&self) -> Result<Points> {
         let mut initializer = self.initializer.lock();
         let locked = self.arenas.iter().map(|arena| arena.state.lock());
-        let mut arenas: ArrayVec<_, ARENAS> = locked.filter(|a| !a.pending.is_empty()).collect();
+        let mut arenas: ArrayVec<_, ARENAS> =
+            locked.filter(|a| !a.pending.items.is_empty()).collect();
         if !arenas.is_empty() {
-            let pending = arenas.iter().flat_map(|arena| arena.pending.values());
+            let pending =
+                arenas.iter().flat_map(|arena| arena.pending.items.iter().map(|(_, item)| item));
             let zeros = self.zeros.get().map(Allocation::buffer).unwrap_or_default();
             let record = |buffer| Batch { raw: self.device.raw(), buffer, zeros }.record(pending);
             // SAFETY: a drop first takes its object out of its arena, and those are locked.

@@ -100,7 +100,7 @@ impl Memory {
     }
 
     /// Allocates a buffer of `size` bytes.
-    #[inline]
+    #[inline(always)]
     pub fn allocate_buffer(&self, size: u64, kind: MemoryKind, zeroed: bool) -> Result<Allocation> {
         self.allocate(&Request {
             size,
@@ -114,7 +114,7 @@ impl Memory {
     }
 
     /// Allocates from the best memory type that has room.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(&self, request: &Request) -> Result<Allocation> {
         let limit = self.device.capabilities().memory.max_allocation_size;
         let no_room = || Error::NoRoom { size: request.size, limit };

@@ -81,6 +81,8 @@ impl Device {
 }
 
 /// A resource that has passed the checks which do not depend on how it gets its memory.
+///
+/// Its steps are always inlined: moving it between them would cost more than all their work.
 pub(crate) struct Draft<'a> {
     pub shared: &'a Shared,
     pub desc: CheckedDesc,
@@ -93,7 +95,7 @@ pub(crate) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(
         shared: &'a Shared,
         desc: CheckedDesc,
@@ -138,35 +140,37 @@ impl<'a> Draft<'a> {
     }
 
     /// The image, with no memory yet.
-    #[inline]
+    #[inline(always)]
     pub fn create_texture(&self) -> Result<Box<Texture>> {
         let plan = self.plan()?;
         Ok(self.texture(self.shared.vk.create_image(&plan)?, plan))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn plan(&self) -> Result<ImagePlan> {
         Ok(plan_image(&self.desc, &self.image, self.shared.vk.capabilities())?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn texture(&self, image: Owned<vk::Image>, plan: ImagePlan) -> Box<Texture> {
         let castable_formats = self.image.castable_formats.into();
         Box::new(Texture { _own_memory: None, image, plan, castable_formats, first_use: None })
     }
 
     /// The resource. For a buffer, `bytes` says where it is.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn finish(
-        self,
+        &self,
         alignment: u64,
         backing: Backing,
         bytes: BufferRange,
         texture: Option<Box<Texture>>,
         extras: OnceLock<Box<Extras>>,
     ) -> Resource {
-        let resource = Resource(Arc::new(ResourceInner {
+        // Allocated first, so that it is built in place and not copied there.
+        let inner = Arc::<ResourceInner>::new_uninit();
+        let value = ResourceInner {
             device_id: self.shared.id(),
             rules: self.rules,
             layouts: self.layouts,
@@ -177,7 +181,12 @@ impl<'a> Draft<'a> {
             texture,
             extras,
             cpu_access: Mutex::new(()),
-        }));
+        };
+        // SAFETY: nothing else holds the new allocation, and the write fills all of it.
+        let resource = Resource(unsafe {
+            Arc::as_ptr(&inner).cast::<ResourceInner>().cast_mut().write(value);
+            inner.assume_init()
+        });
         if let Some(debug) = &self.shared.debug {
             debug.register_resource(&resource, self.initial_layout, self.span);
         }
@@ -186,7 +195,7 @@ impl<'a> Draft<'a> {
 
     /// Where a buffer at `offset` in `memory` is. That is in the memory's own Vulkan buffer if the
     /// driver can bound indexed fetches by a binding's size, and otherwise in a new one.
-    #[inline]
+    #[inline(always)]
     fn locate(
         &self,
         memory: &Allocation,
@@ -205,7 +214,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The driver's needs for `texture`.
-    #[inline]
+    #[inline(always)]
     fn facts(&self, given: &ResourceDesc, texture: &Texture) -> Result<TextureFacts> {
         self.shared.texture_facts(given, &self.image, || {
             Ok(TextureFacts::new(&self.desc, self.shared.vk.image_requirements(&texture.image)))
@@ -213,7 +222,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Allocates memory for `texture` alone, and binds it.
-    #[inline]
+    #[inline(always)]
     fn give_memory(
         &self,
         texture: &Texture,
