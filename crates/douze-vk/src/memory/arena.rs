@@ -57,7 +57,9 @@ pub(super) struct State {
 impl Arena {
     #[inline]
     pub fn lock_to_free(&self) -> MutexGuard<'_, State> {
-        PREFERRED.set(PREFERRED.get().or(Some(self.index)));
+        if PREFERRED.get().is_none() {
+            PREFERRED.set(Some(self.index));
+        }
         self.state.lock()
     }
 
@@ -97,7 +99,9 @@ impl Arenas {
     fn lock(&self) -> (&Arc<Arena>, MutexGuard<'_, State>) {
         let arena = &self.all[PREFERRED.get().unwrap_or(0) % ARENAS];
         let Some(state) = arena.state.try_lock() else { return self.wait_or_move(arena) };
-        ANNOYANCE.set(ANNOYANCE.get().saturating_sub(1));
+        if let Some(less) = ANNOYANCE.get().checked_sub(1) {
+            ANNOYANCE.set(less);
+        }
         (arena, state)
     }
 

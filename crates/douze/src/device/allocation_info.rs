@@ -33,9 +33,20 @@ impl TextureFacts {
 type Key = (ResourceDesc, Binding);
 
 #[derive(Default)]
+#[repr(C)]
 struct Set {
-    ways: [Option<(Key, TextureFacts)>; WAYS],
+    /// Part of each way's hash, so that a miss reads no way.
+    tags: [u32; WAYS],
     oldest: usize,
+    ways: [Option<(Key, TextureFacts)>; WAYS],
+}
+
+impl Set {
+    #[inline]
+    fn find(&self, tag: u32, key: &Key) -> Option<TextureFacts> {
+        let tagged = self.tags.iter().zip(&self.ways).filter(|way| *way.0 == tag);
+        tagged.filter_map(|way| way.1.as_ref()).find(|way| way.0 == *key).map(|way| way.1)
+    }
 }
 
 /// Remembers the driver's answers. It is set-associative, so its size is fixed, a miss costs no
@@ -47,13 +58,14 @@ impl FactsCache {
         Self((0..SETS).map(|_| Mutex::default()).collect())
     }
 
+    /// The set of a key, and its tag.
     #[inline]
-    fn set(&self, (desc, _): &Key) -> &Mutex<Set> {
+    fn set(&self, (desc, _): &Key) -> (&Mutex<Set>, u32) {
         let ResourceDesc { width, height, depth_or_array_size, mip_levels, format, flags, .. } =
             desc;
         let hash =
             FxBuildHasher.hash_one((width, height, depth_or_array_size, mip_levels, format, flags));
-        &self.0[hash as usize % SETS]
+        (&self.0[hash as usize % SETS], (hash >> 32) as u32)
     }
 }
 
@@ -71,12 +83,13 @@ impl Shared {
             return ask();
         }
         let key = (*desc, options.binding);
-        let set = self.facts.set(&key);
-        if let Some((_, facts)) = set.lock().ways.iter().flatten().find(|way| way.0 == key) {
-            return Ok(*facts);
+        let (set, tag) = self.facts.set(&key);
+        if let Some(facts) = set.lock().find(tag, &key) {
+            return Ok(facts);
         }
         let facts = ask()?;
         let set = &mut *set.lock();
+        set.tags[set.oldest] = tag;
         set.ways[set.oldest] = Some((key, facts));
         set.oldest = (set.oldest + 1) % WAYS;
         Ok(facts)
