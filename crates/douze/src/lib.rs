@@ -54,3 +54,8 @@ pub use resource::*;
 pub use staging::*;
 pub use swap_chain::*;
 pub use view::*;
+
+// Cargo gives the README's path, which differs between the checkout and the package.
+#[cfg(doctest)]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+struct Readme;
