@@ -115,6 +115,16 @@ impl Device {
         )?)
     }
 
+    pub fn create_sampler_feedback_unordered_access_view(
+        &self,
+        texture: Option<&Resource>,
+        map: Option<&Resource>,
+        to: Handle,
+    ) -> Result<()> {
+        let [texture, map] = [texture, map].map(|resource| resource.map(Resource::douze));
+        Ok(self.douze().create_sampler_feedback_unordered_access_view(texture, map, to.find()?)?)
+    }
+
     pub fn create_render_target_view(
         &self,
         resource: Option<&Resource>,

@@ -9,7 +9,8 @@
 //! Everything here rests on *the caller's contract*, which is D3D12's own. A pointer is null or
 //! points to as many values as its count says. A union holds the member that its tag names. An
 //! object is not released during a call that names it, directly or by a handle or an address. One
-//! thread at a time records a list. Shaders are valid, and index only descriptors that exist.
+//! thread at a time records a list. Shaders are valid and index only descriptors that exist,
+//! indirect arguments are within limits, and saved pipelines are not forged.
 
 #![cfg(all(unix, target_pointer_width = "64"))]
 #![allow(clippy::too_many_arguments, reason = "the signatures are D3D12's")]

@@ -1,12 +1,13 @@
 //! The tiles of reserved resources.
 
-use douze::TileMappingArrays;
+use douze::{TileMappingArrays, TileRegion};
 
 use crate::com::{put, required_slice_mut};
 use crate::convert::{Convert, Few, check_flags};
 use crate::device::Device;
 use crate::error::Result;
 use crate::heap::Heap;
+use crate::list::CommandList;
 use crate::queue::CommandQueue;
 use crate::resource::Resource;
 use crate::sys::*;
@@ -119,5 +120,21 @@ impl CommandQueue {
             from,
             size,
         )?)
+    }
+}
+
+impl CommandList {
+    pub fn copy_tiles(
+        &self,
+        resource: &Resource,
+        start: &D3D12_TILED_RESOURCE_COORDINATE,
+        size: &D3D12_TILE_REGION_SIZE,
+        buffer: &Resource,
+        offset: u64,
+        flags: u32,
+    ) -> Result<()> {
+        let (region, flags) =
+            (TileRegion { start: start.convert()?, size: size.convert()? }, flags.convert()?);
+        self.record(|list| list.copy_tiles(resource.douze(), region, buffer.douze(), offset, flags))
     }
 }

@@ -9,7 +9,7 @@ use crate::device::Device;
 use crate::error::{AbiError, Result};
 use crate::fence::Fence;
 use crate::heap::Heap;
-use crate::list::{CommandAllocator, CommandList};
+use crate::list::{CommandAllocator, CommandList, CommandSignature};
 use crate::pipeline::{PipelineLibrary, PipelineState};
 use crate::queries::QueryHeap;
 use crate::queue::CommandQueue;

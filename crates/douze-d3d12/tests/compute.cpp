@@ -133,3 +133,23 @@ TEST_CASE_FIXTURE(Sum, "a pipeline comes back from its cached blob, and from a s
     OK(library->LoadComputePipeline(L"sum", &desc, IID_PPV_ARGS(&pipeline)));
     check_pipeline();
 }
+
+TEST_CASE_FIXTURE(Sum, "an indirect dispatch runs unless its predicate skips it") {
+    D3D12_INDIRECT_ARGUMENT_DESC arguments[] = {{D3D12_INDIRECT_ARGUMENT_TYPE_CONSTANT},
+                                                {D3D12_INDIRECT_ARGUMENT_TYPE_DISPATCH}};
+    ComPtr<ID3D12CommandSignature> commands;
+    CHECK(device->CreateCommandSignature(at(D3D12_COMMAND_SIGNATURE_DESC{16, 2, arguments}), signature.Get(),
+                                         IID_PPV_ARGS(&commands)) == E_NOTIMPL);
+    expect_error("INDIRECT-1");
+    OK(device->CreateCommandSignature(at(D3D12_COMMAND_SIGNATURE_DESC{12, 1, arguments + 1}), nullptr,
+                                      IID_PPV_ARGS(&commands)));
+
+    const Resource ones = upload(Words(64, 1));
+    device->CreateConstantBufferView(at(D3D12_CONSTANT_BUFFER_VIEW_DESC{ones->GetGPUVirtualAddress(), 256}), cpu(views, 3));
+    for (const auto skip_if : {D3D12_PREDICATION_OP_NOT_EQUAL_ZERO, D3D12_PREDICATION_OP_EQUAL_ZERO}) {
+        bind(ones->GetGPUVirtualAddress());
+        list->SetPredication(ones.Get(), 8, skip_if);
+        list->ExecuteIndirect(commands.Get(), 1, ones.Get(), 4, nullptr, 0);
+        CHECK(read(output) == Words{skip_if == D3D12_PREDICATION_OP_EQUAL_ZERO ? 102u : 0, 0});
+    }
+}

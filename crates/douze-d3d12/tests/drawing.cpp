@@ -28,7 +28,8 @@ struct Canvas : Gpu {
         parameters[1].InitAsDescriptorTable(1, &ranges[0]);
         parameters[2].InitAsDescriptorTable(1, &ranges[1]);
         signature = root_signature(CD3DX12_ROOT_SIGNATURE_DESC(
-            3, parameters, 0, nullptr, D3D12_ROOT_SIGNATURE_FLAG_ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT));
+            3, parameters, 0, nullptr,
+            D3D12_ROOT_SIGNATURE_FLAG_ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT | D3D12_ROOT_SIGNATURE_FLAG_ALLOW_STREAM_OUTPUT));
 
         // The texture is zeros, which its view's mapping turns to white.
         const auto one = D3D12_SHADER_COMPONENT_MAPPING_FORCE_VALUE_1;
@@ -101,4 +102,19 @@ TEST_CASE_FIXTURE(Canvas, "an indexed draw is blended, tested for depth and sten
     list->ResolveQueryData(queries.Get(), D3D12_QUERY_TYPE_OCCLUSION, 0, 1, count.Get(), 0);
     CHECK(read(target, kTarget) == Words{0xff00, 0, 0, 0});
     CHECK(*map(count) == 1);
+}
+
+TEST_CASE_FIXTURE(Canvas, "stream output writes vertices and their size at two addresses of one buffer") {
+    const D3D12_SO_DECLARATION_ENTRY x = {0, "SV_Position", 0, 0, 1, 0};
+    const UINT stride = 4;
+    stream.StreamOutput = {{&x, 1, &stride, 1, 0}};
+    const Resource buffer = committed(buffer_desc(20));
+    const D3D12_GPU_VIRTUAL_ADDRESS start = buffer->GetGPUVirtualAddress();
+    bind(1, 0);
+    list->OMSetRenderTargets(1, at(cpu(targets)), FALSE, nullptr);
+    list->SOSetTargets(0, 1, at(D3D12_STREAM_OUTPUT_BUFFER_VIEW{start + 8, 12, start}));
+    list->DrawInstanced(3, 1, 0, 0);
+    constexpr UINT kMinusOne = 0xbf800000, kThree = 0x40400000;
+    CHECK(read(buffer) == Words{12, 0, kMinusOne, kThree, kMinusOne});
+    CHECK(read(target, kTarget) == Words(4, 0xff));
 }

@@ -128,4 +128,29 @@ GPU_TEST("two tiles that map the same memory share their bytes") {
                             at(D3D12_TILED_RESOURCE_COORDINATE{2}), at(D3D12_TILE_REGION_SIZE{1}), {});
     list->CopyBufferRegion(written.Get(), 2 * kTile, upload(Words{77}).Get(), 0, 4);
     CHECK(read(alias)[0] == 77);
+    const Resource copy = readback(kTile);
+    list->CopyTiles(alias.Get(), at(D3D12_TILED_RESOURCE_COORDINATE{}), at(D3D12_TILE_REGION_SIZE{1}), copy.Get(), 0,
+                    D3D12_TILE_COPY_FLAG_SWIZZLED_TILED_RESOURCE_TO_LINEAR_BUFFER);
+    run();
+    CHECK(*map(copy) == 77);
+}
+
+GPU_TEST("a cleared feedback map decodes as nothing requested") {
+    const Resource texture = committed(texture_desc(kRgba, 16));
+    const auto desc = CD3DX12_RESOURCE_DESC1::Tex2D(DXGI_FORMAT_SAMPLER_FEEDBACK_MIN_MIP_OPAQUE, 16, 16, 1, 1, 1, 0,
+                                                    D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS,
+                                                    D3D12_TEXTURE_LAYOUT_UNKNOWN, 0, 4, 8, 1);
+    ComPtr<ID3D12Resource2> feedback;
+    OK(device->CreateCommittedResource2(at(CD3DX12_HEAP_PROPERTIES(D3D12_HEAP_TYPE_DEFAULT)), {}, &desc,
+                                        D3D12_RESOURCE_STATE_UNORDERED_ACCESS, nullptr, nullptr, IID_PPV_ARGS(&feedback)));
+    CHECK(feedback->GetDesc1().SamplerFeedbackMipRegion.Height == 8);
+    const auto heap = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1);
+    device->CreateSamplerFeedbackUnorderedAccessView(texture.Get(), feedback.Get(), cpu(heap));
+    const UINT ignored[4] = {};
+    list->ClearUnorderedAccessViewUint({}, cpu(heap), feedback.Get(), ignored, 0, nullptr);
+    transition(feedback, D3D12_RESOURCE_STATE_UNORDERED_ACCESS, D3D12_RESOURCE_STATE_RESOLVE_SOURCE);
+    const Resource decoded = committed(buffer_desc(8));
+    list->ResolveSubresourceRegion(decoded.Get(), 0, 0, 0, feedback.Get(), UINT_MAX, nullptr, DXGI_FORMAT_R8_UINT,
+                                   D3D12_RESOLVE_MODE_DECODE_SAMPLER_FEEDBACK);
+    CHECK(read(decoded) == Words{UINT_MAX, UINT_MAX});
 }

@@ -1,7 +1,7 @@
 //! The features that a device has or lacks. A field that is left out is false, or tier 0.
 
 use douze::ash::vk;
-use douze::{Features, Format, FormatSupport2};
+use douze::{Features, Format, FormatSupport2, QueryHeapDesc, QueryHeapType};
 
 use super::Device;
 use super::features::Question;
@@ -41,6 +41,7 @@ impl Device {
         let (profile, capabilities) = (self.douze().profile(), self.douze().capabilities());
         let core = &capabilities.core;
         let has = |features| capabilities.features.contains(features);
+        let copy_timestamps = QueryHeapDesc::new(QueryHeapType::CopyQueueTimestamp, 1);
         let loads = |&format: &Format| {
             profile.formats[format].support2.contains(FormatSupport2::UAV_TYPED_LOAD)
         };
@@ -88,6 +89,8 @@ impl Device {
                 DepthBoundsTestSupported: core.depth_bounds,
             }
             D3D12_FEATURE_D3D12_OPTIONS3 => D3D12_FEATURE_DATA_D3D12_OPTIONS3 {
+                CopyQueueTimestampQueriesSupported:
+                    self.douze().create_query_heap(&copy_timestamps).is_ok(),
                 CastingFullyTypedFormatSupported: true,
             }
             D3D12_FEATURE_D3D12_OPTIONS4 => D3D12_FEATURE_DATA_D3D12_OPTIONS4 {

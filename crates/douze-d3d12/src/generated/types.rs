@@ -158,6 +158,7 @@ pub const IID_ID3D10Blob: GUID = GUID { Data1: 0x8ba5fb08, Data2: 0x5195, Data3:
 pub const IID_ID3D12CommandAllocator: GUID = GUID { Data1: 0x6102dee4, Data2: 0xaf59, Data3: 0x4b09, Data4: [0xb9, 0x99, 0xb4, 0x4d, 0x73, 0xf0, 0x9b, 0x24] };
 pub const IID_ID3D12CommandList: GUID = GUID { Data1: 0x7116d91c, Data2: 0xe7e4, Data3: 0x47ce, Data4: [0xb8, 0xc6, 0xec, 0x81, 0x68, 0xf4, 0x37, 0xe5] };
 pub const IID_ID3D12CommandQueue: GUID = GUID { Data1: 0xec870a6, Data2: 0x5d7e, Data3: 0x4c22, Data4: [0x8c, 0xfc, 0x5b, 0xaa, 0xe0, 0x76, 0x16, 0xed] };
+pub const IID_ID3D12CommandSignature: GUID = GUID { Data1: 0xc36a797c, Data2: 0xec80, Data3: 0x4f0a, Data4: [0x89, 0x85, 0xa7, 0xb2, 0x47, 0x50, 0x82, 0xd1] };
 pub const IID_ID3D12Debug: GUID = GUID { Data1: 0x344488b7, Data2: 0x6846, Data3: 0x474b, Data4: [0xb9, 0x89, 0xf0, 0x27, 0x44, 0x82, 0x45, 0xe0] };
 pub const IID_ID3D12Debug1: GUID = GUID { Data1: 0xaffaa4ca, Data2: 0x63fe, Data3: 0x4d8e, Data4: [0xb8, 0xad, 0x15, 0x90, 0x0, 0xaf, 0x43, 0x4] };
 pub const IID_ID3D12Debug3: GUID = GUID { Data1: 0x5cf4e58f, Data2: 0xf671, Data3: 0x4ff1, Data4: [0xa5, 0x42, 0x36, 0x86, 0xe3, 0xd1, 0x53, 0xd1] };
@@ -221,6 +222,7 @@ c_type!(struct D3D12_CACHED_PIPELINE_STATE[16] { pCachedBlob @ 0: *const c_void,
 c_type!(struct D3D12_CLEAR_VALUE[20] { Format @ 0: u32, Anonymous @ 4: D3D12_CLEAR_VALUE_Anonymous });
 c_type!(union D3D12_CLEAR_VALUE_Anonymous[16] { Color @ 0: [f32; 4], DepthStencil @ 0: D3D12_DEPTH_STENCIL_VALUE });
 c_type!(struct D3D12_COMMAND_QUEUE_DESC[16] { Type @ 0: u32, Priority @ 4: i32, Flags @ 8: u32, NodeMask @ 12: u32 });
+c_type!(struct D3D12_COMMAND_SIGNATURE_DESC[24] { ByteStride @ 0: u32, NumArgumentDescs @ 4: u32, pArgumentDescs @ 8: *const D3D12_INDIRECT_ARGUMENT_DESC, NodeMask @ 16: u32 });
 c_type!(struct D3D12_COMPUTE_PIPELINE_STATE_DESC[56] { pRootSignature @ 0: Interface, CS @ 8: D3D12_SHADER_BYTECODE, NodeMask @ 24: u32, CachedPSO @ 32: D3D12_CACHED_PIPELINE_STATE, Flags @ 48: u32 });
 c_type!(struct D3D12_CONSTANT_BUFFER_VIEW_DESC[16] { BufferLocation @ 0: u64, SizeInBytes @ 8: u32 });
 c_type!(struct D3D12_CPU_DESCRIPTOR_HANDLE[8] { ptr @ 0: usize });
@@ -275,6 +277,13 @@ c_type!(struct D3D12_GRAPHICS_PIPELINE_STATE_DESC[656] { pRootSignature @ 0: Int
 c_type!(struct D3D12_HEAP_DESC[48] { SizeInBytes @ 0: u64, Properties @ 8: D3D12_HEAP_PROPERTIES, Alignment @ 32: u64, Flags @ 40: u32 });
 c_type!(struct D3D12_HEAP_PROPERTIES[20] { Type @ 0: u32, CPUPageProperty @ 4: u32, MemoryPoolPreference @ 8: u32, CreationNodeMask @ 12: u32, VisibleNodeMask @ 16: u32 });
 c_type!(struct D3D12_INDEX_BUFFER_VIEW[16] { BufferLocation @ 0: u64, SizeInBytes @ 8: u32, Format @ 12: u32 });
+c_type!(struct D3D12_INDIRECT_ARGUMENT_DESC[16] { Type @ 0: u32, Anonymous @ 4: D3D12_INDIRECT_ARGUMENT_DESC_Anonymous });
+c_type!(union D3D12_INDIRECT_ARGUMENT_DESC_Anonymous[12] { VertexBuffer @ 0: D3D12_INDIRECT_ARGUMENT_DESC_Anonymous_VertexBuffer, Constant @ 0: D3D12_INDIRECT_ARGUMENT_DESC_Anonymous_Constant, ConstantBufferView @ 0: D3D12_INDIRECT_ARGUMENT_DESC_Anonymous_ConstantBufferView, ShaderResourceView @ 0: D3D12_INDIRECT_ARGUMENT_DESC_Anonymous_ShaderResourceView, UnorderedAccessView @ 0: D3D12_INDIRECT_ARGUMENT_DESC_Anonymous_UnorderedAccessView });
+c_type!(struct D3D12_INDIRECT_ARGUMENT_DESC_Anonymous_Constant[12] { RootParameterIndex @ 0: u32, DestOffsetIn32BitValues @ 4: u32, Num32BitValuesToSet @ 8: u32 });
+c_type!(struct D3D12_INDIRECT_ARGUMENT_DESC_Anonymous_ConstantBufferView[4] { RootParameterIndex @ 0: u32 });
+c_type!(struct D3D12_INDIRECT_ARGUMENT_DESC_Anonymous_ShaderResourceView[4] { RootParameterIndex @ 0: u32 });
+c_type!(struct D3D12_INDIRECT_ARGUMENT_DESC_Anonymous_UnorderedAccessView[4] { RootParameterIndex @ 0: u32 });
+c_type!(struct D3D12_INDIRECT_ARGUMENT_DESC_Anonymous_VertexBuffer[4] { Slot @ 0: u32 });
 c_type!(struct D3D12_INFO_QUEUE_FILTER[96] { AllowList @ 0: D3D12_INFO_QUEUE_FILTER_DESC, DenyList @ 48: D3D12_INFO_QUEUE_FILTER_DESC });
 c_type!(struct D3D12_INFO_QUEUE_FILTER_DESC[48] { NumCategories @ 0: u32, pCategoryList @ 8: *mut u32, NumSeverities @ 16: u32, pSeverityList @ 24: *mut u32, NumIDs @ 32: u32, pIDList @ 40: *mut u32 });
 c_type!(struct D3D12_INPUT_ELEMENT_DESC[32] { SemanticName @ 0: *const c_char, SemanticIndex @ 8: u32, Format @ 12: u32, InputSlot @ 16: u32, AlignedByteOffset @ 20: u32, InputSlotClass @ 24: u32, InstanceDataStepRate @ 28: u32 });
@@ -323,6 +332,7 @@ c_type!(struct D3D12_SHADER_RESOURCE_VIEW_DESC[40] { Format @ 0: u32, ViewDimens
 c_type!(union D3D12_SHADER_RESOURCE_VIEW_DESC_Anonymous[24] { Buffer @ 0: D3D12_BUFFER_SRV, Texture1D @ 0: D3D12_TEX1D_SRV, Texture1DArray @ 0: D3D12_TEX1D_ARRAY_SRV, Texture2D @ 0: D3D12_TEX2D_SRV, Texture2DArray @ 0: D3D12_TEX2D_ARRAY_SRV, Texture2DMS @ 0: D3D12_TEX2DMS_SRV, Texture2DMSArray @ 0: D3D12_TEX2DMS_ARRAY_SRV, Texture3D @ 0: D3D12_TEX3D_SRV, TextureCube @ 0: D3D12_TEXCUBE_SRV, TextureCubeArray @ 0: D3D12_TEXCUBE_ARRAY_SRV, RaytracingAccelerationStructure @ 0: D3D12_RAYTRACING_ACCELERATION_STRUCTURE_SRV });
 c_type!(struct D3D12_SO_DECLARATION_ENTRY[24] { Stream @ 0: u32, SemanticName @ 8: *const c_char, SemanticIndex @ 16: u32, StartComponent @ 20: u8, ComponentCount @ 21: u8, OutputSlot @ 22: u8 });
 c_type!(struct D3D12_STATIC_SAMPLER_DESC[52] { Filter @ 0: u32, AddressU @ 4: u32, AddressV @ 8: u32, AddressW @ 12: u32, MipLODBias @ 16: f32, MaxAnisotropy @ 20: u32, ComparisonFunc @ 24: u32, BorderColor @ 28: u32, MinLOD @ 32: f32, MaxLOD @ 36: f32, ShaderRegister @ 40: u32, RegisterSpace @ 44: u32, ShaderVisibility @ 48: u32 });
+c_type!(struct D3D12_STREAM_OUTPUT_BUFFER_VIEW[24] { BufferLocation @ 0: u64, SizeInBytes @ 8: u64, BufferFilledSizeLocation @ 16: u64 });
 c_type!(struct D3D12_STREAM_OUTPUT_DESC[32] { pSODeclaration @ 0: *const D3D12_SO_DECLARATION_ENTRY, NumEntries @ 8: u32, pBufferStrides @ 16: *const u32, NumStrides @ 24: u32, RasterizedStream @ 28: u32 });
 c_type!(struct D3D12_SUBRESOURCE_FOOTPRINT[20] { Format @ 0: u32, Width @ 4: u32, Height @ 8: u32, Depth @ 12: u32, RowPitch @ 16: u32 });
 c_type!(struct D3D12_SUBRESOURCE_TILING[12] { WidthInTiles @ 0: u32, HeightInTiles @ 4: u16, DepthInTiles @ 6: u16, StartTileIndexInOverallResource @ 8: u32 });

@@ -35,7 +35,7 @@ vtable! {
     CopyBufferRegion(pDstBuffer: Interface, DstOffset: u64, pSrcBuffer: Interface, SrcOffset: u64, NumBytes: u64) -> () { this.copy_buffer_region(pDstBuffer.required("pDstBuffer")?, DstOffset, pSrcBuffer.required("pSrcBuffer")?, SrcOffset, NumBytes) }
     CopyTextureRegion(pDst: *const D3D12_TEXTURE_COPY_LOCATION, DstX: u32, DstY: u32, DstZ: u32, pSrc: *const D3D12_TEXTURE_COPY_LOCATION, pSrcBox: *const D3D12_BOX) -> () { this.copy_texture_region(required("pDst", pDst)?, DstX, DstY, DstZ, required("pSrc", pSrc)?, optional("pSrcBox", pSrcBox)?) }
     CopyResource(pDstResource: Interface, pSrcResource: Interface) -> () { this.copy_resource(pDstResource.required("pDstResource")?, pSrcResource.required("pSrcResource")?) }
-    CopyTiles() -> () { refuse::<()>() }
+    CopyTiles(pTiledResource: Interface, pTileRegionStartCoordinate: *const D3D12_TILED_RESOURCE_COORDINATE, pTileRegionSize: *const D3D12_TILE_REGION_SIZE, pBuffer: Interface, BufferStartOffsetInBytes: u64, Flags: u32) -> () { this.copy_tiles(pTiledResource.required("pTiledResource")?, required("pTileRegionStartCoordinate", pTileRegionStartCoordinate)?, required("pTileRegionSize", pTileRegionSize)?, pBuffer.required("pBuffer")?, BufferStartOffsetInBytes, Flags) }
     ResolveSubresource(pDstResource: Interface, DstSubresource: u32, pSrcResource: Interface, SrcSubresource: u32, Format: u32) -> () { this.resolve_subresource(pDstResource.required("pDstResource")?, DstSubresource, pSrcResource.required("pSrcResource")?, SrcSubresource, Format) }
     IASetPrimitiveTopology(PrimitiveTopology: u32) -> () { this.ia_set_primitive_topology(PrimitiveTopology) }
     RSSetViewports(NumViewports: u32, pViewports: *const D3D12_VIEWPORT) -> () { this.rs_set_viewports(required_slice("pViewports", pViewports, NumViewports as usize)?) }
@@ -62,7 +62,7 @@ vtable! {
     SetGraphicsRootUnorderedAccessView(RootParameterIndex: u32, BufferLocation: u64) -> () { this.set_graphics_root_unordered_access_view(RootParameterIndex, BufferLocation) }
     IASetIndexBuffer(pView: *const D3D12_INDEX_BUFFER_VIEW) -> () { this.ia_set_index_buffer(optional("pView", pView)?) }
     IASetVertexBuffers(StartSlot: u32, NumViews: u32, pViews: *const D3D12_VERTEX_BUFFER_VIEW) -> () { this.ia_set_vertex_buffers(StartSlot, NumViews, optional_slice("pViews", pViews, NumViews as usize)?) }
-    SOSetTargets() -> () { refuse::<()>() }
+    SOSetTargets(StartSlot: u32, NumViews: u32, pViews: *const D3D12_STREAM_OUTPUT_BUFFER_VIEW) -> () { this.so_set_targets(StartSlot, NumViews, optional_slice("pViews", pViews, NumViews as usize)?) }
     OMSetRenderTargets(NumRenderTargetDescriptors: u32, pRenderTargetDescriptors: *const D3D12_CPU_DESCRIPTOR_HANDLE, RTsSingleHandleToDescriptorRange: u32, pDepthStencilDescriptor: *const D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.om_set_render_targets(NumRenderTargetDescriptors, pRenderTargetDescriptors, RTsSingleHandleToDescriptorRange != 0, optional("pDepthStencilDescriptor", pDepthStencilDescriptor)?) }
     ClearDepthStencilView(DepthStencilView: D3D12_CPU_DESCRIPTOR_HANDLE, ClearFlags: u32, Depth: f32, Stencil: u8, NumRects: u32, pRects: *const RECT) -> () { this.clear_depth_stencil_view(DepthStencilView, ClearFlags, Depth, Stencil, required_slice("pRects", pRects, NumRects as usize)?) }
     ClearRenderTargetView(RenderTargetView: D3D12_CPU_DESCRIPTOR_HANDLE, ColorRGBA: *const f32, NumRects: u32, pRects: *const RECT) -> () { this.clear_render_target_view(RenderTargetView, required("ColorRGBA", ColorRGBA.cast::<[_; 4]>())?, required_slice("pRects", pRects, NumRects as usize)?) }
@@ -72,11 +72,11 @@ vtable! {
     BeginQuery(pQueryHeap: Interface, Type: u32, Index: u32) -> () { this.begin_query(pQueryHeap.required("pQueryHeap")?, Type, Index) }
     EndQuery(pQueryHeap: Interface, Type: u32, Index: u32) -> () { this.end_query(pQueryHeap.required("pQueryHeap")?, Type, Index) }
     ResolveQueryData(pQueryHeap: Interface, Type: u32, StartIndex: u32, NumQueries: u32, pDestinationBuffer: Interface, AlignedDestinationBufferOffset: u64) -> () { this.resolve_query_data(pQueryHeap.required("pQueryHeap")?, Type, StartIndex, NumQueries, pDestinationBuffer.required("pDestinationBuffer")?, AlignedDestinationBufferOffset) }
-    SetPredication() -> () { refuse::<()>() }
+    SetPredication(pBuffer: Interface, AlignedBufferOffset: u64, Operation: u32) -> () { this.set_predication(pBuffer.optional("pBuffer")?, AlignedBufferOffset, Operation) }
     SetMarker(Metadata: u32, pData: *const c_void, Size: u32) -> () { this.set_marker(Metadata, optional_slice("pData", pData.cast::<u8>(), Size as usize)?, Size) }
     BeginEvent(Metadata: u32, pData: *const c_void, Size: u32) -> () { this.begin_event(Metadata, optional_slice("pData", pData.cast::<u8>(), Size as usize)?, Size) }
     EndEvent() -> () { this.end_event() }
-    ExecuteIndirect() -> () { refuse::<()>() }
+    ExecuteIndirect(pCommandSignature: Interface, MaxCommandCount: u32, pArgumentBuffer: Interface, ArgumentBufferOffset: u64, pCountBuffer: Interface, CountBufferOffset: u64) -> () { this.execute_indirect(pCommandSignature.required("pCommandSignature")?, MaxCommandCount, pArgumentBuffer.required("pArgumentBuffer")?, ArgumentBufferOffset, pCountBuffer.optional("pCountBuffer")?, CountBufferOffset) }
     AtomicCopyBufferUINT() -> () { refuse::<()>() }
     AtomicCopyBufferUINT64() -> () { refuse::<()>() }
     OMSetDepthBounds(Min: f32, Max: f32) -> () { this.om_set_depth_bounds(Min, Max) }
@@ -119,6 +119,15 @@ vtable! {
     GetTimestampFrequency(pFrequency: *mut u64) -> HRESULT { this.get_timestamp_frequency(required_mut("pFrequency", pFrequency)?) }
     GetClockCalibration() -> HRESULT { refuse::<HRESULT>() }
     GetDesc() -> D3D12_COMMAND_QUEUE_DESC { this.get_desc() }
+}
+
+vtable! {
+    CommandSignature as "ID3D12CommandSignature", [IID_ID3D12CommandSignature, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
 }
 
 vtable! {
@@ -196,7 +205,7 @@ vtable! {
     GetCopyableFootprints(pResourceDesc: *const D3D12_RESOURCE_DESC, FirstSubresource: u32, NumSubresources: u32, BaseOffset: u64, pLayouts: *mut D3D12_PLACED_SUBRESOURCE_FOOTPRINT, pNumRows: *mut u32, pRowSizeInBytes: *mut u64, pTotalBytes: *mut u64) -> () { this.get_copyable_footprints(optional("pResourceDesc", pResourceDesc)?, FirstSubresource, NumSubresources, BaseOffset, optional_slice_mut("pLayouts", pLayouts, NumSubresources as usize)?, optional_slice_mut("pNumRows", pNumRows, NumSubresources as usize)?, optional_slice_mut("pRowSizeInBytes", pRowSizeInBytes, NumSubresources as usize)?, optional_mut("pTotalBytes", pTotalBytes)?) }
     CreateQueryHeap(pDesc: *const D3D12_QUERY_HEAP_DESC, riid: *const GUID, ppvHeap: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvHeap); this.create_query_heap(required("pDesc", pDesc)?, out) }
     SetStablePowerState() -> HRESULT { refuse::<HRESULT>() }
-    CreateCommandSignature(_0: usize, _1: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    CreateCommandSignature(pDesc: *const D3D12_COMMAND_SIGNATURE_DESC, pRootSignature: Interface, riid: *const GUID, ppvCommandSignature: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvCommandSignature); this.create_command_signature(required("pDesc", pDesc)?, pRootSignature.optional("pRootSignature")?, out) }
     GetResourceTiling(pTiledResource: Interface, pNumTilesForEntireResource: *mut u32, pPackedMipDesc: *mut D3D12_PACKED_MIP_INFO, pStandardTileShapeForNonPackedMips: *mut D3D12_TILE_SHAPE, pNumSubresourceTilings: *mut u32, FirstSubresourceTilingToGet: u32, pSubresourceTilingsForNonPackedMips: *mut D3D12_SUBRESOURCE_TILING) -> () { this.get_resource_tiling(pTiledResource.required("pTiledResource")?, optional_mut("pNumTilesForEntireResource", pNumTilesForEntireResource)?, optional_mut("pPackedMipDesc", pPackedMipDesc)?, optional_mut("pStandardTileShapeForNonPackedMips", pStandardTileShapeForNonPackedMips)?, optional_mut("pNumSubresourceTilings", pNumSubresourceTilings)?, FirstSubresourceTilingToGet, pSubresourceTilingsForNonPackedMips) }
     GetAdapterLuid() -> LUID { this.get_adapter_luid() }
     CreatePipelineLibrary(pLibraryBlob: *const c_void, BlobLength: usize, riid: *const GUID, ppPipelineLibrary: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppPipelineLibrary); this.create_pipeline_library(required_slice("pLibraryBlob", pLibraryBlob.cast::<u8>(), BlobLength as usize)?, out) }
@@ -226,7 +235,7 @@ vtable! {
     GetResourceAllocationInfo2(visibleMask: u32, numResourceDescs: u32, pResourceDescs: *const D3D12_RESOURCE_DESC1, pResourceAllocationInfo1: *mut D3D12_RESOURCE_ALLOCATION_INFO1) -> D3D12_RESOURCE_ALLOCATION_INFO { this.get_resource_allocation_info1(visibleMask, required_slice("pResourceDescs", pResourceDescs, numResourceDescs as usize)?, optional_slice_mut("pResourceAllocationInfo1", pResourceAllocationInfo1, numResourceDescs as usize)?) }
     CreateCommittedResource2(pHeapProperties: *const D3D12_HEAP_PROPERTIES, HeapFlags: u32, pDesc: *const D3D12_RESOURCE_DESC1, InitialResourceState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, pProtectedSession: Interface, riidResource: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riidResource, ppvResource); this.create_committed_resource1(required("pHeapProperties", pHeapProperties)?, HeapFlags, required("pDesc", pDesc)?, InitialResourceState, optional("pOptimizedClearValue", pOptimizedClearValue)?, pProtectedSession, out) }
     CreatePlacedResource1(pHeap: Interface, HeapOffset: u64, pDesc: *const D3D12_RESOURCE_DESC1, InitialState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_placed_resource(pHeap.required("pHeap")?, HeapOffset, required("pDesc", pDesc)?, InitialState, optional("pOptimizedClearValue", pOptimizedClearValue)?, out) }
-    CreateSamplerFeedbackUnorderedAccessView() -> () { refuse::<()>() }
+    CreateSamplerFeedbackUnorderedAccessView(pTargetedResource: Interface, pFeedbackResource: Interface, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_sampler_feedback_unordered_access_view(pTargetedResource.optional("pTargetedResource")?, pFeedbackResource.optional("pFeedbackResource")?, DestDescriptor) }
     GetCopyableFootprints1(pResourceDesc: *const D3D12_RESOURCE_DESC1, FirstSubresource: u32, NumSubresources: u32, BaseOffset: u64, pLayouts: *mut D3D12_PLACED_SUBRESOURCE_FOOTPRINT, pNumRows: *mut u32, pRowSizeInBytes: *mut u64, pTotalBytes: *mut u64) -> () { this.get_copyable_footprints(optional("pResourceDesc", pResourceDesc)?, FirstSubresource, NumSubresources, BaseOffset, optional_slice_mut("pLayouts", pLayouts, NumSubresources as usize)?, optional_slice_mut("pNumRows", pNumRows, NumSubresources as usize)?, optional_slice_mut("pRowSizeInBytes", pRowSizeInBytes, NumSubresources as usize)?, optional_mut("pTotalBytes", pTotalBytes)?) }
     CreateShaderCacheSession(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
     ShaderCacheControl() -> HRESULT { refuse::<HRESULT>() }

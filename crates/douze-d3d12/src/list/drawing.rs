@@ -1,6 +1,9 @@
 //! Draws, dispatches and the state that they use.
 
-use douze::{IndexBufferView, MAX_RENDER_TARGETS, MAX_VERTEX_BUFFERS, VertexBufferView};
+use douze::{
+    IndexBufferView, MAX_RENDER_TARGETS, MAX_STREAM_OUTPUT_BUFFERS, MAX_VERTEX_BUFFERS,
+    StreamOutputBufferView, VertexBufferView,
+};
 
 use super::CommandList;
 use crate::com::{Interface, at_most, present, required_slice};
@@ -88,6 +91,36 @@ impl CommandList {
                 )
             })?;
         self.record(|list| list.ia_set_vertex_buffers(first, &views))
+    }
+
+    /// With no views, the slots are emptied.
+    pub fn so_set_targets(
+        &self,
+        first: u32,
+        count: u32,
+        views: Option<&[D3D12_STREAM_OUTPUT_BUFFER_VIEW]>,
+    ) -> Result<()> {
+        let addresses = self.device().addresses();
+        let views =
+            try_map(0..at_most("NumViews", count as usize, MAX_STREAM_OUTPUT_BUFFERS)?, |index| {
+                let view = views.map(|views| views[index]).unwrap_or_default();
+                let size_in_bytes = view.SizeInBytes;
+                let (Some(buffer), offset) =
+                    addresses.find_range(view.BufferLocation, size_in_bytes)?
+                else {
+                    return Ok(None);
+                };
+                let (filled_size_buffer, filled_size_offset) =
+                    addresses.find(view.BufferFilledSizeLocation)?;
+                Ok(Some(StreamOutputBufferView {
+                    buffer,
+                    offset,
+                    size_in_bytes,
+                    filled_size_buffer,
+                    filled_size_offset,
+                }))
+            })?;
+        self.record(|list| list.so_set_targets(first, &views))
     }
 
     pub fn rs_set_viewports(&self, viewports: &[D3D12_VIEWPORT]) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod barriers;
 mod drawing;
+mod indirect;
 mod markers;
 mod root_arguments;
 mod transfers;
@@ -10,6 +11,7 @@ use std::cell::{Cell, UnsafeCell};
 
 use douze::{CommandListType, UsageError};
 
+pub use self::indirect::CommandSignature;
 use crate::com::{Body, Object, Out};
 use crate::convert::{Convert, check_flags, check_node};
 use crate::device::Device;
