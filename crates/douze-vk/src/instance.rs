@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
 use ash::{ext, khr, vk};
+use parking_lot::Mutex;
 
 use crate::{Context, Error, Result};
 
@@ -49,8 +50,24 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// Loads Vulkan and creates an instance.
+    /// An instance with these options. Those with the default options share one.
+    ///
+    /// That one lives until the process ends, because the loader unloads a driver with its last
+    /// instance, and NVIDIA's cannot be loaded more than about 25 times.
     pub fn new(options: &InstanceOptions) -> Result<Arc<Self>> {
+        static SHARED: Mutex<Option<Arc<Instance>>> = Mutex::new(None);
+        let InstanceOptions { validation: None, max_api_version: None, entry: None } = options
+        else {
+            return Self::create(options);
+        };
+        let mut shared = SHARED.lock();
+        Ok(match &*shared {
+            Some(instance) => instance.clone(),
+            None => shared.insert(Self::create(options)?).clone(),
+        })
+    }
+
+    fn create(options: &InstanceOptions) -> Result<Arc<Self>> {
         // SAFETY: the system's loader is trusted, and the instance keeps it loaded.
         let entry = options.entry.clone().map_or_else(|| unsafe { ash::Entry::load() }, Ok);
         let entry = entry.map_err(|error| Error::NoDriver { reason: error.to_string() })?;

@@ -46,8 +46,10 @@ impl Allocation {
             Self { home, offset, size, id, pending: Place::NONE, mappable, buried: false };
         let range = this.buffer();
         if request.zeroed && !mappable && range.buffer != vk::Buffer::null() {
-            this.pending =
-                state.pending.insert(Pending::Fill { range, size: size.next_multiple_of(4) });
+            this.pending = this
+                .home()
+                .arena
+                .add_waiting(state, Pending::Fill { range, size: size.next_multiple_of(4) });
         }
         state.used += size;
         this
@@ -162,7 +164,8 @@ impl Allocation {
     /// `start` describes that image, which is dropped after this allocation.
     #[inline]
     pub(super) unsafe fn schedule(&mut self, start: ImageStart) {
-        let pending = self.home().arena.state.lock().pending.insert(Pending::Image(start));
+        let arena = &self.home().arena;
+        let pending = arena.add_waiting(&mut arena.state.lock(), Pending::Image(start));
         self.pending = pending;
     }
 

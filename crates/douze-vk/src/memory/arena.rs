@@ -6,13 +6,13 @@
 use std::cell::Cell;
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use ash::vk;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::block::{Block, BlockSource, MIN_BLOCK_SIZE};
-use super::initialize::Waiting;
+use super::initialize::{Pending, Place, Waiting};
 use super::pool::{Pool, RangeId};
 use super::{Allocation, Contents, DEDICATED_SIZE, Request};
 use crate::{Device, Result};
@@ -34,6 +34,8 @@ thread_local! {
 pub(super) struct Arena {
     pub device: Arc<Device>,
     index: usize,
+    /// False if nothing has waited for a batch since the last, which a submission can then skip.
+    pub has_waiting: AtomicBool,
     pub state: Mutex<State>,
 }
 
@@ -63,6 +65,13 @@ impl Arena {
         self.state.lock()
     }
 
+    /// Puts `item` into the next batch. `state` is this arena's.
+    #[inline]
+    pub fn add_waiting(&self, state: &mut State, item: Pending) -> Place {
+        self.has_waiting.store(true, Ordering::Relaxed);
+        state.pending.insert(item)
+    }
+
     pub fn trim(&self) {
         let spares: Vec<_> = self.state.lock().pools.iter_mut().filter_map(Pool::trim).collect();
         drop(spares);
@@ -85,7 +94,12 @@ impl Arenas {
             let pools =
                 capabilities.memory.types.iter().flat_map(|_| units.map(Pool::new)).collect();
             let state = State { pools, pending: Waiting::default(), used: 0, is_closed: false };
-            Arc::new(Arena { device: device.clone(), index, state: Mutex::new(state) })
+            Arc::new(Arena {
+                device: device.clone(),
+                index,
+                has_waiting: AtomicBool::new(false),
+                state: Mutex::new(state),
+            })
         });
         Self { all, moves: AtomicUsize::new(0) }
     }

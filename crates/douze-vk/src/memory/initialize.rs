@@ -4,6 +4,7 @@
 //! bindless use cannot be seen.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use arrayvec::ArrayVec;
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout, PipelineStageFlags2 as Stage};
@@ -129,9 +130,16 @@ impl Memory {
     /// which may use those objects must come after. After a failure they are still waiting.
     pub fn initialize(&self) -> Result<Points> {
         let mut initializer = self.initializer.lock();
-        let locked = self.arenas.iter().map(|arena| arena.state.lock());
-        let mut arenas: ArrayVec<_, ARENAS> =
-            locked.filter(|a| !a.pending.items.is_empty()).collect();
+        // Whatever the caller's work can use was created before this call, so the flags show it.
+        let flagged = self.arenas.iter().filter(|arena| arena.has_waiting.load(Ordering::Relaxed));
+        let mut arenas = ArrayVec::<_, ARENAS>::new();
+        for arena in flagged {
+            let state = arena.state.lock();
+            match state.pending.items.is_empty() {
+                true => arena.has_waiting.store(false, Ordering::Relaxed),
+                false => arenas.push(state),
+            }
+        }
         if !arenas.is_empty() {
             let pending =
                 arenas.iter().flat_map(|arena| arena.pending.items.iter().map(|(_, item)| item));
