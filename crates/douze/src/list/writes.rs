@@ -4,8 +4,6 @@
 //! Vulkan orders none of them. Remembering what was written since the last such barrier gives one
 //! to each overlap, and none to thousands of disjoint copies.
 
-use std::collections::BTreeMap;
-
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
 use douze_map::{Dependency, Scope};
 use douze_types::{ResourceStates as States, SubresourceRange, TexelBox};
@@ -19,6 +17,10 @@ use crate::Resource;
 const MAX_REGIONS: usize = 4096;
 /// Neighbouring writes tend to lie together, so each run of this many gets a bounding region.
 const RUN: usize = 64;
+/// Ranges of a buffer that come out of order are sorted in among the others this many at a time.
+const MAX_STRAYS: usize = 128;
+/// Past this many ranges of one buffer, a barrier costs less than that sorting.
+const MAX_SORTED: usize = 16 << 10;
 
 /// A copy, a resolve or a clear by a transfer command.
 pub(crate) const TRANSFER_WRITE: Scope = Scope::new(Stage::ALL_TRANSFER, Access::TRANSFER_WRITE);
@@ -34,24 +36,48 @@ pub(crate) struct ImageWrite {
 /// Disjoint byte ranges of one Vulkan buffer, as start and end.
 #[derive(Default)]
 struct Ranges {
-    /// Those that came in rising order, as most do.
-    rising: Vec<(u64, u64)>,
-    others: BTreeMap<u64, u64>,
+    /// In order. Most ranges come that way, and go straight to the end.
+    sorted: Vec<(u64, u64)>,
+    /// The latest of the others, in order too. A tree would allocate as it grows.
+    strays: Vec<(u64, u64)>,
 }
 
 impl Ranges {
-    /// Adds a range, unless it overlaps another.
+    /// Adds a range, unless it overlaps another or there are too many to sort it among.
     #[inline]
     fn insert(&mut self, start: u64, end: u64) -> bool {
-        // Every one of `others` ends before the last of `rising` does.
-        if self.rising.last().is_none_or(|last| last.1 <= start) {
-            self.rising.push((start, end));
+        // Every stray ends before the last of `sorted` does.
+        if self.sorted.last().is_none_or(|last| last.1 <= start) {
+            self.sorted.push((start, end));
             return true;
         }
-        let next = self.rising[self.rising.partition_point(|range| range.1 <= start)];
-        let previous = self.others.range(..end).next_back();
-        let is_free = end <= next.0 && previous.is_none_or(|(_, &other_end)| other_end <= start);
-        is_free && self.others.insert(start, end).is_none()
+        self.insert_stray(start, end).is_some()
+    }
+
+    fn insert_stray(&mut self, start: u64, end: u64) -> Option<()> {
+        if self.strays.len() == MAX_STRAYS {
+            (self.sorted.len() < MAX_SORTED).then(|| self.merge_strays())?;
+        }
+        let gap_in = |ranges: &[(u64, u64)]| {
+            let index = ranges.partition_point(|range| range.1 <= start);
+            ranges.get(index).is_none_or(|next| end <= next.0).then_some(index)
+        };
+        gap_in(&self.sorted)?;
+        self.strays.insert(gap_in(&self.strays)?, (start, end));
+        Some(())
+    }
+
+    /// Works from the back, so that each range moves once.
+    fn merge_strays(&mut self) {
+        let mut unmoved = self.sorted.len();
+        self.sorted.extend_from_slice(&self.strays);
+        while let Some(stray) = self.strays.pop() {
+            let index = self.sorted[..unmoved].partition_point(|range| *range < stray);
+            let place = index + self.strays.len();
+            self.sorted.copy_within(index..unmoved, place + 1);
+            self.sorted[place] = stray;
+            unmoved = index;
+        }
     }
 }
 
@@ -161,8 +187,8 @@ impl Writes {
     pub fn clear(&mut self) {
         self.scope = Scope::NONE;
         self.buffers.clear(|ranges| {
-            ranges.rising.clear();
-            ranges.others.clear();
+            ranges.sorted.clear();
+            ranges.strays.clear();
         });
         self.images.clear(Regions::clear);
     }
@@ -266,10 +292,10 @@ mod tests {
     #[test]
     fn a_range_is_refused_exactly_when_it_overlaps_an_earlier_one() {
         let mut random = fastrand::Rng::with_seed(12);
-        for _ in 0..200 {
+        for _ in 0..20 {
             let (mut ranges, mut model) = (Ranges::default(), Vec::<(u64, u64)>::new());
-            for _ in 0..60 {
-                let start = random.u64(..400);
+            for _ in 0..1000 {
+                let start = random.u64(..6000);
                 let end = start + random.u64(1..12);
                 let is_free = model.iter().all(|other| other.1 <= start || end <= other.0);
                 assert_eq!(ranges.insert(start, end), is_free);
