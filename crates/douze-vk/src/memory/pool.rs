@@ -10,19 +10,19 @@ use super::block::MIN_BLOCK_SIZE;
 
 const FIRST_BLOCK_SIZE: u64 = 8 << 20;
 const MAX_BLOCK_SIZE: u64 = 256 << 20;
-/// The most ranges, used and free, in one block. Each costs 32 bytes of host memory.
+/// The most ranges, used and free, in one block. Each costs 22 bytes of host memory.
 const MAX_RANGES: u64 = 32 << 10;
 
 /// Names a range, so that it can be freed.
 #[derive(Clone, Copy)]
 pub(super) struct RangeId {
     slot: u32,
-    node: offset_allocator::Allocation,
+    node: offset_allocator::Allocation<u16>,
 }
 
 struct Slot {
     home: Arc<Home>,
-    ranges: offset_allocator::Allocator,
+    ranges: offset_allocator::Allocator<u16>,
     live: u32,
 }
 
