@@ -19,6 +19,8 @@ rule_errors! {
             "pool L1 cannot be WRITE_BACK; use L0";
         UndefinedFlags { bits: u32 } => "HEAP-3",
             "the bits {bits:#x} are not heap flags; clear them";
+        Protected => "HEAP-3",
+            "douze has no protected memory; remove HARDWARE_PROTECTED";
         DeniesEverything => "HEAP-4",
             "this heap denies buffers and both kinds of texture; allow at least one";
         MixedOnTier1 { flags: HeapFlags } => "HEAP-4",

@@ -69,7 +69,7 @@ d3d12_flags! {
         const DENY_RT_DS_TEXTURES = 0x40;
         /// Holds no textures but render and depth targets.
         const DENY_NON_RT_DS_TEXTURES = 0x80;
-        /// Holds protected content.
+        /// Holds protected content, which douze refuses.
         const HARDWARE_PROTECTED = 0x100;
         /// Lets tools watch the CPU's writes.
         const ALLOW_WRITE_WATCH = 0x200;

@@ -168,6 +168,7 @@ fn check_flags(flags: HeapFlags, properties: &HeapProperties) -> Result<(), Heap
     let bits = flags.difference(HeapFlags::all()).bits();
     let shared = flags.contains(HeapFlags::SHARED);
     ensure!(bits == 0, HeapError::UndefinedFlags { bits });
+    ensure!(!flags.contains(HeapFlags::HARDWARE_PROTECTED), HeapError::Protected);
     ensure!(!(shared && properties.is_cpu_visible()), HeapError::SharedCpuVisible);
     if flags.contains(HeapFlags::SHARED_CROSS_ADAPTER) {
         for (met, need) in [

@@ -81,6 +81,14 @@ fn heap_3_flags_have_the_header_values_and_no_others() {
 }
 
 #[test]
+fn heap_3_protection_is_refused_rather_than_left_out() {
+    let flags = HeapFlags::HARDWARE_PROTECTED;
+    for result in [place(heap(flags), 0, BUFFER), commit(BUFFER, HeapType::Default, flags)] {
+        assert_breaks!("HEAP-3", result, HeapError::Protected);
+    }
+}
+
+#[test]
 fn heap_4_tier_1_keeps_the_three_categories_apart() {
     let categories = [BUFFER.with_flags(RT), depth_target(), texture(4, 4).with_flags(UAV)];
     assert_eq!(categories.map(|desc| valid(desc).category()), HeapCategory::ALL);
