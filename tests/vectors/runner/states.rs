@@ -34,7 +34,7 @@ pub fn check(row: &Row) -> Result<()> {
     }
 }
 
-/// The `state` column. On Xbox One, the plain name GENERIC_READ has fewer bits (DIS-1).
+/// The `state` column. On Xbox One, the plain name GENERIC_READ has fewer bits.
 fn state(row: &Row) -> Result<State> {
     let mut state: State = row.get("state")?;
     let text = row.keyword("state")?;

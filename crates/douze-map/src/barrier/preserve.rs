@@ -27,13 +27,6 @@ pub enum PreserveOutcome {
     NotApplicable,
 }
 
-impl PreserveOutcome {
-    /// Whether Vulkan is asked for what the flag asks for.
-    pub const fn is_met(self) -> bool {
-        matches!(self, Self::CompressionDisabled | Self::PinnedToGeneral | Self::LayoutUnchanged)
-    }
-}
-
 impl fmt::Display for PreserveOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

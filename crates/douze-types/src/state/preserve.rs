@@ -126,7 +126,7 @@ impl State {
     }
 
     /// The value that an Xbox renderer would pass, or `None` for a PC state whose bit Xbox has
-    /// given to a flag (DIS-2).
+    /// given to a flag.
     pub fn to_xbox_bits(self) -> Option<u32> {
         let bits = self.states.bits();
         (bits & PreserveFlags::XBOX_MASK == 0).then(|| bits | self.preserve.to_xbox_bits())

@@ -15,7 +15,7 @@ const NEEDS_FLAG: [(ResourceStates, ResourceFlags); 3] = [
 ];
 
 /// The state in which a heap holds its resources for life (HEAP-7), and every use that this
-/// allows. The resolves are those that transcode sampler feedback (DIS-11).
+/// allows. The resolves are those that transcode sampler feedback.
 #[inline]
 const fn fixed_by_heap(heap_type: HeapType) -> Option<(ResourceStates, ResourceStates)> {
     let (fixed, resolve) = match heap_type {

@@ -45,16 +45,13 @@ pub enum Binding {
     StorageImage(vk::ImageView),
     /// A structured or byte-address buffer, and its size.
     StorageBuffer(BufferRange, u64),
-    /// An `RWBuffer`.
-    StorageTexelBuffer(vk::BufferView),
 }
 
 impl Binding {
-    const DESCRIPTOR_TYPES: [vk::DescriptorType; 4] = [
+    const DESCRIPTOR_TYPES: [vk::DescriptorType; 3] = [
         vk::DescriptorType::SAMPLED_IMAGE,
         vk::DescriptorType::STORAGE_IMAGE,
         vk::DescriptorType::STORAGE_BUFFER,
-        vk::DescriptorType::STORAGE_TEXEL_BUFFER,
     ];
 
     const fn descriptor_type(&self) -> vk::DescriptorType {
@@ -62,7 +59,6 @@ impl Binding {
             Self::SampledImage(..) => vk::DescriptorType::SAMPLED_IMAGE,
             Self::StorageImage(_) => vk::DescriptorType::STORAGE_IMAGE,
             Self::StorageBuffer(..) => vk::DescriptorType::STORAGE_BUFFER,
-            Self::StorageTexelBuffer(_) => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
         }
     }
 }

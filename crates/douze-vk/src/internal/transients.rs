@@ -17,7 +17,6 @@ pub struct Transients {
     /// In order of size. Only the last is handed out.
     scratch: Vec<Allocation>,
     image_views: Vec<Owned<vk::ImageView>>,
-    buffer_views: Vec<Owned<vk::BufferView>>,
     pools: Vec<Owned<vk::DescriptorPool>>,
     /// The sets left in the last pool.
     free_sets: u32,
@@ -56,23 +55,9 @@ impl Transients {
         // SAFETY: the caller's contract.
         let view =
             unsafe { device.own("vkCreateImageView", |raw| raw.create_image_view(info, None)) }?;
-        Ok(keep(&mut self.image_views, view))
-    }
-
-    /// Creates a buffer view.
-    ///
-    /// # Safety
-    ///
-    /// `info` is valid for `device`.
-    pub unsafe fn buffer_view(
-        &mut self,
-        device: &Arc<Device>,
-        info: &vk::BufferViewCreateInfo<'_>,
-    ) -> Result<vk::BufferView> {
-        // SAFETY: the caller's contract.
-        let view =
-            unsafe { device.own("vkCreateBufferView", |raw| raw.create_buffer_view(info, None)) }?;
-        Ok(keep(&mut self.buffer_views, view))
+        let raw = view.raw();
+        self.image_views.push(view);
+        Ok(raw)
     }
 
     /// A set that holds `bindings`. Push descriptors would save it, but not every device has them.
@@ -94,7 +79,7 @@ impl Transients {
         let set = unsafe { device.raw().allocate_descriptor_sets(&info) }
             .context("vkAllocateDescriptorSets")?[0];
         for (binding, number) in bindings.iter().zip(0..) {
-            let (mut image, mut range, mut texels) = Default::default();
+            let (mut image, mut range) = Default::default();
             let sampler = vk::Sampler::null();
             match *binding {
                 Binding::SampledImage(image_view, image_layout) => {
@@ -107,16 +92,14 @@ impl Transients {
                 Binding::StorageBuffer(BufferRange { buffer, offset }, size) => {
                     range = [vk::DescriptorBufferInfo { buffer, offset, range: size }];
                 }
-                Binding::StorageTexelBuffer(view) => texels = [view],
             }
-            // The type says which of the three arrays Vulkan reads.
+            // The type says which of the two arrays Vulkan reads.
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(set)
                 .dst_binding(number)
                 .descriptor_type(binding.descriptor_type())
                 .image_info(&image)
-                .buffer_info(&range)
-                .texel_buffer_view(&texels);
+                .buffer_info(&range);
             // SAFETY: the set is new, and the caller vouches for the descriptor.
             unsafe { device.raw().update_descriptor_sets(&[write], &[]) };
         }
@@ -141,10 +124,4 @@ impl Transients {
         self.free_sets -= 1;
         Ok(self.pools[self.pools.len() - 1].raw())
     }
-}
-
-fn keep<H: crate::Destroy>(owners: &mut Vec<Owned<H>>, owner: Owned<H>) -> H {
-    let handle = owner.raw();
-    owners.push(owner);
-    handle
 }
