@@ -15,6 +15,21 @@ use crate::{Device, Result};
 
 /// Memory for placed resources and for the tiles of reserved ones. Clones are the same heap, and
 /// whatever lies in it keeps it alive.
+///
+/// ```
+/// # use douze::*;
+/// # let device = Device::new()?;
+/// let desc = HeapDesc::new(1 << 20, HeapType::Upload).with_flags(HeapFlags::ALLOW_ONLY_BUFFERS);
+/// let heap = device.create_heap(&desc)?;
+///
+/// // Two buffers in the same memory.
+/// let (desc, state) = (ResourceDesc::buffer(5), ResourceStates::GENERIC_READ);
+/// let first = device.create_placed_resource(&heap, 65536, &desc, state)?;
+/// let second = device.create_placed_resource(&heap, 65536, &desc, state)?;
+/// first.write(0, b"douze")?;
+/// assert_eq!(second.read_to_vec()?, b"douze");
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12Heap")]
 #[derive(Clone)]
 pub struct Heap(pub(crate) Arc<HeapInner>);

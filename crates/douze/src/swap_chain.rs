@@ -22,6 +22,20 @@ use crate::{CommandQueue, Device, Error, Resource, Result, UsageError};
 ///
 /// A back buffer that differs from its window in size is stretched, so a resized or minimised
 /// window is never an error.
+///
+/// ```
+/// # use douze::*;
+/// fn show_black(swap_chain: &mut SwapChain, queue: &CommandQueue, list: &mut CommandList) -> Result<()> {
+///     let buffer = swap_chain.current_back_buffer();
+///     list.transition(buffer, ResourceStates::PRESENT, ResourceStates::RENDER_TARGET);
+///     list.clear_render_target_view(&buffer.render_target_view(None)?, [0.0; 4], &[]);
+///     list.transition(buffer, ResourceStates::RENDER_TARGET, ResourceStates::PRESENT);
+///     list.close()?;
+///     queue.execute_command_lists(&[list])?;
+///     swap_chain.present(queue, Vsync::On).map(drop)
+/// }
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "IDXGISwapChain3")]
 pub struct SwapChain {
     output: Arc<Mutex<Output>>,

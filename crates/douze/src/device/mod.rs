@@ -25,6 +25,16 @@ use crate::queue::Scheduler;
 ///
 /// Objects may be dropped in any order. When the device and all its queues and fences are gone,
 /// the last of those drops waits for the work that was submitted.
+///
+/// ```
+/// use douze::{Device, DeviceOptions};
+///
+/// // `Device::new()` takes the default options.
+/// let options = DeviceOptions { debug_layer: Some(true), ..DeviceOptions::default() };
+/// let device = Device::with_options(&options)?;
+/// println!("{} has heap {:?}", device.adapter().info().name, device.profile().heap_tier);
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12Device")]
 #[derive(Clone)]
 pub struct Device(Arc<Owner>);

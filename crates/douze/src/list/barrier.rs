@@ -79,6 +79,25 @@ impl<'a> ResourceBarrier<'a> {
 impl CommandList {
     /// Records `barriers`, which act in order. They and those of neighbouring calls reach Vulkan
     /// together, at the next command.
+    ///
+    /// ```
+    /// # use douze::*;
+    /// # let device = Device::new()?;
+    /// # let allocator = device.create_command_allocator(CommandListType::Direct);
+    /// # let mut list = device.create_command_list(&allocator)?;
+    /// # let desc = ResourceDesc::texture_2d(Format::R32Float, 8, 8);
+    /// # let desc = desc.with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
+    /// # let texture = device.create_committed_resource(HeapType::Default, HeapFlags::NONE, &desc, S::COPY_DEST)?;
+    /// use douze::ResourceStates as S;
+    ///
+    /// list.transition(&texture, S::COPY_DEST, S::UNORDERED_ACCESS);
+    /// // Dispatch.
+    /// list.resource_barrier(&[ResourceBarrier::Uav(Some(&texture))]);
+    /// // Dispatch again.
+    /// list.transition(&texture, S::UNORDERED_ACCESS, S::PIXEL_SHADER_RESOURCE | S::COPY_SOURCE);
+    /// list.close()?;
+    /// # Ok::<(), douze::Error>(())
+    /// ```
     #[doc(alias = "ResourceBarrier")]
     #[track_caller]
     pub fn resource_barrier(&mut self, barriers: &[ResourceBarrier<'_>]) {

@@ -42,6 +42,25 @@ use crate::{Device, Error, Result, UsageError};
 /// Recording calls return nothing. The first one that fails spoils the list, and
 /// [`close`](Self::close) returns its error with the place of the call. A list keeps whatever it
 /// uses alive until it is reset or dropped.
+///
+/// ```
+/// # use douze::*;
+/// # let device = Device::new()?;
+/// # let queue = device.create_command_queue(CommandListType::Direct);
+/// # let (heap, flags, state) = (HeapType::Default, HeapFlags::NONE, ResourceStates::COMMON);
+/// # let small = device.create_committed_resource(heap, flags, &ResourceDesc::buffer(16), state)?;
+/// # let large = device.create_committed_resource(heap, flags, &ResourceDesc::buffer(1024), state)?;
+/// let allocator = device.create_command_allocator(CommandListType::Direct);
+/// let mut list = device.create_command_list(&allocator)?;
+/// list.copy_buffer_region(&small, 0, &large, 0, 1024); // Too much for `small`.
+/// assert!(list.close().is_err());
+///
+/// list.reset(&allocator)?;
+/// list.copy_buffer_region(&small, 0, &large, 0, 16);
+/// list.close()?;
+/// queue.execute_command_lists(&[&list])?;
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12GraphicsCommandList")]
 pub struct CommandList {
     pub(crate) recorder: Recorder,

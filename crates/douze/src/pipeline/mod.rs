@@ -82,6 +82,23 @@ impl<'a> ComputePipelineDesc<'a> {
 }
 
 /// A graphics or compute pipeline. Clones are the same pipeline.
+///
+/// ```
+/// # use douze::*;
+/// # let device = Device::new()?;
+/// # let allocator = device.create_command_allocator(CommandListType::Direct);
+/// # let mut list = device.create_command_list(&allocator)?;
+/// # let spirv = include_bytes!("../../examples/spirv/compute.spv");
+/// // SAFETY: this is slangc's output, and it indexes no descriptors.
+/// let shader = unsafe { Shader::new(spirv) }?;
+/// let root = RootSignatureDesc::new([RootParameter::constants(1, 0), RootParameter::uav(0)]);
+/// let root = device.create_root_signature(&root)?;
+/// let pipeline = device.create_compute_pipeline_state(&ComputePipelineDesc::new(&root, &shader))?;
+///
+/// list.set_compute_root_signature(&root);
+/// list.set_pipeline_state(&pipeline);
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12PipelineState")]
 #[derive(Clone)]
 pub struct PipelineState(pub(crate) Arc<Pipeline>);
@@ -224,11 +241,6 @@ impl PipelineState {
     /// The root signature that it was created with.
     pub fn root_signature(&self) -> &RootSignature {
         &self.0.signature
-    }
-
-    /// The fixed-function state, unless it is a compute pipeline.
-    pub fn graphics_state(&self) -> Option<&GraphicsState> {
-        self.0.graphics.as_ref().map(|graphics| &*graphics.state)
     }
 
     /// Names the pipeline in debuggers.

@@ -25,6 +25,22 @@ use crate::list::{COMPUTE, Part, Recorder, TRANSFER, TRANSFER_WRITE};
 use crate::{CommandList, CommandQueue, Device, Resource, Result, UsageError};
 
 /// An array of queries. Clones are the same heap. A query that has never ended resolves to 0.
+///
+/// ```
+/// # use douze::*;
+/// # let device = Device::new()?;
+/// # let allocator = device.create_command_allocator(CommandListType::Direct);
+/// # let mut list = device.create_command_list(&allocator)?;
+/// # let (desc, state) = (ResourceDesc::buffer(8), ResourceStates::COPY_DEST);
+/// # let readback = device.create_committed_resource(HeapType::Readback, HeapFlags::NONE, &desc, state)?;
+/// let heap = device.create_query_heap(&QueryHeapDesc::new(QueryHeapType::Occlusion, 1))?;
+/// list.begin_query(&heap, QueryType::BinaryOcclusion, 0);
+/// // Draw.
+/// list.end_query(&heap, QueryType::BinaryOcclusion, 0);
+/// list.resolve_query_data(&heap, QueryType::BinaryOcclusion, 0, 1, &readback, 0);
+/// list.close()?;
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12QueryHeap")]
 #[derive(Clone)]
 pub struct QueryHeap(Arc<HeapInner>);

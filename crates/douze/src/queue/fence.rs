@@ -19,6 +19,20 @@ pub(super) const NAP: Duration = Duration::from_millis(50);
 /// A 64-bit value that queues and the CPU set and wait for. Clones are the same fence.
 ///
 /// As in D3D12, the value may go backwards, and a wait may come before its signal.
+///
+/// ```
+/// # use douze::*;
+/// # let device = Device::new()?;
+/// # let queue = device.create_command_queue(CommandListType::Direct);
+/// let (gate, done) = (device.create_fence(0), device.create_fence(0));
+/// queue.wait(&gate, 1)?;
+/// queue.signal(&done, 1)?;
+/// assert_eq!(done.get_completed_value(), 0);
+///
+/// gate.signal(1)?;
+/// done.wait(1)?;
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12Fence")]
 #[derive(Clone)]
 pub struct Fence(Arc<Handle>);

@@ -25,6 +25,23 @@ use crate::{CommandList, Device, Result};
 ///
 /// COMPUTE and COPY queues overlap with rendering where the device has such queue families. Only
 /// a [`Fence`] orders one queue's work against another's.
+///
+/// ```
+/// # use douze::*;
+/// # let device = Device::new()?;
+/// # let [uploads, frame] = [CommandListType::Copy, CommandListType::Direct]
+/// #     .map(|list_type| device.create_closed_command_list(list_type));
+/// let copy = device.create_command_queue(CommandListType::Copy);
+/// let direct = device.create_command_queue(CommandListType::Direct);
+/// let uploaded = device.create_fence(0);
+///
+/// copy.execute_command_lists(&[&uploads])?;
+/// copy.signal(&uploaded, 1)?;
+/// direct.wait(&uploaded, 1)?;
+/// direct.execute_command_lists(&[&frame])?;
+/// direct.wait_idle()?;
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12CommandQueue")]
 pub struct CommandQueue {
     device: Device,

@@ -32,6 +32,20 @@ use crate::{Heap, Result, UsageError};
 ///
 /// It may be dropped at any time: its memory is reused only after the work that was queued until
 /// then.
+///
+/// ```
+/// # use douze::*;
+/// # let device = Device::new()?;
+/// # let queue = device.create_command_queue(CommandListType::Direct);
+/// let desc = ResourceDesc::texture_2d(Format::R8Unorm, 2, 2);
+/// let (heap, state) = (HeapType::Default, ResourceStates::COMMON);
+/// let texture = device.create_committed_resource(heap, HeapFlags::NONE, &desc, state)?;
+/// texture.set_name("mask");
+///
+/// queue.upload_texture(&texture, state, &[1, 2, 3, 4])?;
+/// assert_eq!(queue.read_texture(&texture, state)?, [1, 2, 3, 4]);
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12Resource")]
 #[derive(Clone)]
 pub struct Resource(pub(crate) Arc<ResourceInner>);
