@@ -184,10 +184,13 @@ fn measure<'a>(
     outcomes
 }
 
+/// An API, and whether its debug layer is on.
+type DeviceKind = (Api, bool);
+
 /// The devices, each opened when a case first needs it.
 struct Devices {
     adapter: String,
-    open: Vec<((Api, bool), Result<Box<dyn Implementation>>)>,
+    open: Vec<(DeviceKind, Result<Box<dyn Implementation>>)>,
 }
 
 impl Devices {
