@@ -28,7 +28,8 @@ use crate::{CommandQueue, Device, Error, Resource, Result, UsageError};
 /// fn show_black(swap_chain: &mut SwapChain, queue: &CommandQueue, list: &mut CommandList) -> Result<()> {
 ///     let buffer = swap_chain.current_back_buffer();
 ///     list.transition(buffer, ResourceStates::PRESENT, ResourceStates::RENDER_TARGET);
-///     list.clear_render_target_view(&buffer.render_target_view(None)?, [0.0; 4], &[]);
+///     let view = queue.device().render_target_view(buffer, None)?;
+///     list.clear_render_target_view(&view, [0.0; 4], &[]);
 ///     list.transition(buffer, ResourceStates::RENDER_TARGET, ResourceStates::PRESENT);
 ///     list.close()?;
 ///     queue.execute_command_lists(&[list])?;
