@@ -17,29 +17,29 @@ pub struct Interface(Option<NonNull<*const Slot>>);
 impl Interface {
     pub const NULL: Self = Self(None);
 
-    #[inline]
+    #[inline(always)]
     pub fn of<T>(object: impl Into<NonNull<Object<T>>>) -> Self {
         Self(Some(object.into().cast()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_null(self) -> bool {
         self.0.is_none()
     }
 
     /// The object, if it is of this class.
-    #[inline]
+    #[inline(always)]
     pub fn downcast<C: Class>(&self) -> Option<&C> {
         // SAFETY: the object is alive and starts with its vtable, which only a `C` shares.
         self.0.and_then(|at| unsafe { (at.read() == C::vtable()).then(|| at.cast().as_ref()) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn optional<C: Class>(&self, name: &'static str) -> Result<Option<&C>> {
         if self.is_null() { Ok(None) } else { self.required(name).map(Some) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn required<C: Class>(&self, name: &'static str) -> Result<&C> {
         present(name, self.0)?;
         self.downcast().ok_or_else(|| AbiError::WrongObject { name }.into())
@@ -76,14 +76,14 @@ impl<'a> Out<'a> {
     /// # Safety
     ///
     /// Both keep to the caller's contract.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn new(iid: *const GUID, pointer: *mut *mut c_void) -> Self {
         // SAFETY: the caller's contract; an `Interface` is a pointer that may be null.
         unsafe { Self::of(iid.as_ref(), pointer.cast::<Interface>().as_mut()) }
     }
 
     /// Clears the pointer, which stays null if the call fails.
-    #[inline]
+    #[inline(always)]
     pub fn of(iid: Option<&'a GUID>, mut pointer: Option<&'a mut Interface>) -> Self {
         if let Some(pointer) = &mut pointer {
             **pointer = Interface::NULL;
@@ -91,13 +91,13 @@ impl<'a> Out<'a> {
         Self { iid, pointer }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn only_validates(&self) -> bool {
         self.pointer.is_none()
     }
 
     /// Gives a new child of `device`.
-    #[inline]
+    #[inline(always)]
     pub fn create<T: Body>(self, device: &Device, body: T) -> Result<HRESULT>
     where
         Object<T>: Class,
@@ -106,7 +106,7 @@ impl<'a> Out<'a> {
     }
 
     /// Gives a new object.
-    #[inline]
+    #[inline(always)]
     pub fn create_in<T: Body>(self, device: Option<&Device>, body: T) -> Result<HRESULT>
     where
         Object<T>: Class,

@@ -124,7 +124,7 @@ where
     Self: Class,
 {
     /// A new object with one reference.
-    #[inline]
+    #[inline(always)]
     pub fn create(device: Option<&Device>, body: T) -> NonNull<Self> {
         NonNull::from(Box::leak(Box::new(Self {
             vtable: Self::vtable(),
@@ -136,7 +136,7 @@ where
     }
 
     /// Whether its own vtable is that interface.
-    #[inline]
+    #[inline(always)]
     pub fn implements(iid: &GUID) -> bool {
         Self::IIDS.contains(iid) || *iid == IID_IUnknown
     }

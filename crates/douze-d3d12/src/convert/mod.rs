@@ -20,7 +20,7 @@ pub trait Convert<T> {
 
 /// An absent C value stays absent.
 impl<T, C: Convert<T>> Convert<Option<T>> for Option<&C> {
-    #[inline]
+    #[inline(always)]
     fn convert(&self) -> Result<Option<T>> {
         self.map(C::convert).transpose()
     }
@@ -60,7 +60,7 @@ pub fn check_enum(kind: &'static str, value: u32, last: u32) -> Result<()> {
 }
 
 /// Checks that `flags` of the type `kind` has only `known` bits.
-#[inline]
+#[inline(always)]
 pub fn check_flags(kind: &'static str, flags: u32, known: u32) -> Result<()> {
     match flags & !known {
         0 => Ok(()),
@@ -69,7 +69,7 @@ pub fn check_flags(kind: &'static str, flags: u32, known: u32) -> Result<()> {
 }
 
 /// Checks a node mask, on a device with one node.
-#[inline]
+#[inline(always)]
 pub fn check_node(mask: u32) -> Result<()> {
     Ok(check_node_mask(mask)?)
 }
@@ -77,7 +77,7 @@ pub fn check_node(mask: u32) -> Result<()> {
 macro_rules! enums {
     ($($type:ident $name:literal,)+) => {$(
         impl Convert<$type> for u32 {
-            #[inline]
+            #[inline(always)]
             fn convert(&self) -> Result<$type> {
                 $type::from_raw(*self).map_or_else(|| unknown($name, *self), Ok)
             }
@@ -88,7 +88,7 @@ macro_rules! enums {
 macro_rules! flags {
     ($($type:ident $name:literal,)+) => {$(
         impl Convert<$type> for u32 {
-            #[inline]
+            #[inline(always)]
             fn convert(&self) -> Result<$type> {
                 check_flags($name, *self, const { $type::all().bits() })?;
                 Ok($type::from_bits_retain(*self))

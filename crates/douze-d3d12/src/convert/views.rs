@@ -21,7 +21,7 @@ macro_rules! slices {
 }
 
 /// The raw flag has the same value for both kinds of view.
-#[inline]
+#[inline(always)]
 fn elements(first: u64, count: u32, stride: u32, flags: u32) -> Result<BufferElements> {
     check_flags("flags of a buffer view", flags, D3D12_BUFFER_SRV_FLAG_RAW)?;
     ensure(
@@ -37,13 +37,13 @@ fn elements(first: u64, count: u32, stride: u32, flags: u32) -> Result<BufferEle
 }
 
 /// Only video formats can be written through a plane other than the first.
-#[inline]
+#[inline(always)]
 fn in_first_plane(mip: u32, plane: u32) -> Result<u32> {
     refuse_if(plane != 0, "writing to a PlaneSlice other than 0").map(|()| mip)
 }
 
 impl Convert<ShaderResourceViewDesc> for D3D12_SHADER_RESOURCE_VIEW_DESC {
-    #[inline]
+    #[inline(always)]
     fn convert(&self) -> Result<ShaderResourceViewDesc> {
         use SrvDimension::*;
         let view = &self.Anonymous;
@@ -101,7 +101,7 @@ impl Convert<ShaderResourceViewDesc> for D3D12_SHADER_RESOURCE_VIEW_DESC {
 }
 
 impl Convert<UnorderedAccessViewDesc> for D3D12_UNORDERED_ACCESS_VIEW_DESC {
-    #[inline]
+    #[inline(always)]
     fn convert(&self) -> Result<UnorderedAccessViewDesc> {
         use UavDimension::*;
         let (view, mut counter_offset) = (&self.Anonymous, 0);
@@ -142,7 +142,7 @@ impl Convert<UnorderedAccessViewDesc> for D3D12_UNORDERED_ACCESS_VIEW_DESC {
 }
 
 impl Convert<RenderTargetViewDesc> for D3D12_RENDER_TARGET_VIEW_DESC {
-    #[inline]
+    #[inline(always)]
     fn convert(&self) -> Result<RenderTargetViewDesc> {
         use RtvDimension::*;
         let view = &self.Anonymous;
@@ -182,7 +182,7 @@ impl Convert<RenderTargetViewDesc> for D3D12_RENDER_TARGET_VIEW_DESC {
 }
 
 impl Convert<DepthStencilViewDesc> for D3D12_DEPTH_STENCIL_VIEW_DESC {
-    #[inline]
+    #[inline(always)]
     fn convert(&self) -> Result<DepthStencilViewDesc> {
         use DsvDimension::*;
         let view = &self.Anonymous;

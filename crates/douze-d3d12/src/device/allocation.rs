@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::sys::*;
 
 impl Device {
-    #[inline]
+    #[inline(always)]
     pub fn get_resource_allocation_info(
         &self,
         visible_mask: u32,
@@ -19,7 +19,7 @@ impl Device {
     }
 
     /// Callers try small alignment and fall back, so only the debug layer remarks on a failure.
-    #[inline]
+    #[inline(always)]
     pub fn get_resource_allocation_info1(
         &self,
         visible_mask: u32,
@@ -28,6 +28,10 @@ impl Device {
     ) -> Result<D3D12_RESOURCE_ALLOCATION_INFO> {
         let mut pack = || {
             check_node(visible_mask)?;
+            // Nearly every call is about one resource, which needs no packing.
+            if let ([desc], None) = (descs, &places) {
+                return Ok(self.douze().allocation_info(&desc.convert()?)?.into());
+            }
             let mut packer = Packer::new();
             for (index, desc) in descs.iter().enumerate() {
                 let place = packer.push(self.douze().allocation_info(&desc.convert()?)?)?;

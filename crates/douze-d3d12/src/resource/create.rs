@@ -12,7 +12,7 @@ use crate::sys::*;
 
 type Clear<'a> = Option<&'a D3D12_CLEAR_VALUE>;
 
-#[inline]
+#[inline(always)]
 fn in_state(state: u32, clear_value: Clear<'_>) -> Result<ResourceOptions<'static>> {
     let mut options = ResourceOptions::new(Convert::<ResourceStates>::convert(&state)?);
     options.clear_value = clear_value.convert()?;
@@ -36,7 +36,7 @@ unsafe fn castable(count: u32, formats: *const u32) -> Result<Few<Format>> {
 }
 
 impl Device {
-    #[inline]
+    #[inline(always)]
     fn committed(
         &self,
         heap: &D3D12_HEAP_PROPERTIES,
@@ -56,7 +56,7 @@ impl Device {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn placed(
         &self,
         (heap, offset): (&Heap, u64),
@@ -81,7 +81,7 @@ impl Device {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn create_committed_resource(
         &self,
         heap: &D3D12_HEAP_PROPERTIES,
@@ -126,7 +126,7 @@ impl Device {
         self.committed(heap, flags, desc, in_layout(layout, clear_value, &formats)?, out)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn create_placed_resource(
         &self,
         heap: &Heap,
