@@ -4,7 +4,7 @@ use douze::{ResourceStates as States, *};
 
 use super::calls::{DESCRIPTORS, World};
 use super::input::Input;
-use crate::{paint, set_compute, set_graphics, shader};
+use crate::{paint, set_compute, set_graphics, set_viewport, shader};
 
 fn is_buffer(resource: &Resource) -> bool {
     resource.desc().is_buffer()
@@ -41,7 +41,7 @@ fn using(
 impl World<'_> {
     /// Records one command, unless what it needs is missing or cannot be made.
     pub(super) fn command(&self, input: &mut Input<'_>, list: &mut CommandList) -> Option<()> {
-        match input.below(16) {
+        match input.below(17) {
             0..5 => self.copy(input, list),
             5..8 => self.clear(input, list),
             8 => self.resolve(input, list),
@@ -49,6 +49,7 @@ impl World<'_> {
             11 => self.dispatch(input, list),
             12 => self.draw(input, list, |_| {}),
             13 => self.query(input, list),
+            15 => self.stream_out(input, list),
             14 => {
                 let buffer = self.find(input, is_buffer)?;
                 using(input, list, &[(&buffer, States::PREDICATION)], |input, list| {
@@ -373,6 +374,47 @@ impl World<'_> {
                 ),
             }
             around(list);
+        })
+    }
+
+    fn stream_out(&self, input: &mut Input<'_>, list: &mut CommandList) -> Option<()> {
+        let (device, [buffer, filled_size_buffer]) =
+            (&self.gpu.device, &self.pair(input, is_buffer)?);
+        let root = RootSignatureDesc::new([RootParameter::constants(1, 0)]);
+        let root = device
+            .create_root_signature(&root.with_flags(RootSignatureFlags::ALLOW_STREAM_OUTPUT))
+            .ok()?;
+        let entry = |input: &mut Input<'_>| StreamOutputEntry {
+            start_component: input.word(2) as u8,
+            output_slot: input.word(1) as u8,
+            ..StreamOutputEntry::new("LOCATION", input.word(1), input.count(2) as u8)
+        };
+        let stream_output = StreamOutputDesc {
+            entries: [vec![entry(input)], input.some(1, entry)].concat(),
+            strides: input.some(1, |input| input.aligned(64, 16) as u32),
+            rasterized_stream: input.maybe(|input| input.word(1)),
+        };
+        let state = GraphicsState { stream_output, ..GraphicsState::default() };
+        let vertex = shader!("numbered");
+        let pipeline = device
+            .create_graphics_pipeline_state(&GraphicsPipelineDesc::new(&root, vertex, None, state))
+            .ok()?;
+        let uses = [buffer, filled_size_buffer].map(|it| (it, States::STREAM_OUT));
+        using(input, list, &uses, |input, list| {
+            let [offset, size_in_bytes, filled_size_offset] = [buffer, buffer, filled_size_buffer]
+                .map(|it| input.aligned(it.desc().width / 2, 4));
+            let view = StreamOutputBufferView {
+                buffer,
+                offset,
+                size_in_bytes,
+                filled_size_buffer,
+                filled_size_offset,
+            };
+            set_graphics(list, &pipeline);
+            set_viewport(list, 1, 1);
+            list.set_graphics_root_32bit_constant(0, 1, 0);
+            list.so_set_targets(input.word(1), &[(!input.one_in(8)).then_some(view)]);
+            list.draw_instanced(input.below(7), 1, 0, 0);
         })
     }
 
