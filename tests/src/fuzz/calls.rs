@@ -158,6 +158,14 @@ impl World<'_> {
             }
             _ => device.create_reserved_resource(&desc, options)?,
         };
+        // A twin takes over: layer 1.3.239 does not see one inherit the other's layout within a
+        // submission, and in D3D12 only one of them is active at a time.
+        let is_twin = |other: &Resource| {
+            other.placement() == resource.placement() && other.desc() == resource.desc()
+        };
+        if resource.placement().is_some() && !desc.is_buffer() {
+            self.resources.retain(|other| !is_twin(other));
+        }
         if self.resources.len() == MAX_RESOURCES {
             self.resources.remove(0);
         }
