@@ -19,6 +19,7 @@ mod present;
 mod query;
 mod queue;
 mod requirements;
+mod role;
 mod sparse;
 #[doc(hidden)]
 pub mod sync;
@@ -36,8 +37,9 @@ pub use memory::*;
 pub use owned::{Deferred, Destroy, Owned};
 pub use pipeline::*;
 pub use present::{Presenter, Window};
-pub use queue::{Points, Queue, Role};
+pub use queue::{Points, Queue};
 pub use raw_window_handle;
 pub use requirements::Requirements;
+pub use role::Role;
 pub use sparse::AddressSpace;
 pub use unfenced::{PlainCopy, Span};

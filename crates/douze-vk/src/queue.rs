@@ -5,67 +5,14 @@ use std::ops::{BitOr, BitOrAssign};
 use arrayvec::ArrayVec;
 use ash::prelude::VkResult;
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage, QueueFlags};
-use douze_map::{Capabilities, Dependency, Scope};
+use douze_map::{Dependency, Scope};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use crate::sync::atomic::{AtomicU64, Ordering};
 use crate::unfenced::Unfenced;
-use crate::{Context, Device, Error, PlainCopy, Result, Ticket};
+use crate::{Context, Device, Error, PlainCopy, Result, Role, Ticket};
 
 pub(crate) const MAX_QUEUES: usize = Role::ALL.len();
-
-/// What a queue is used for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
-    /// Any command.
-    Direct,
-    /// Dispatches and copies that overlap with rendering.
-    Compute,
-    /// Copies that overlap with both.
-    Copy,
-    /// Sparse binds.
-    Sparse,
-}
-
-impl Role {
-    /// Every role.
-    pub const ALL: [Self; 4] = [Self::Direct, Self::Compute, Self::Copy, Self::Sparse];
-
-    pub(crate) fn family(self, capabilities: &Capabilities) -> Option<u32> {
-        self.family_among(capabilities, 0..capabilities.queue_families.len() as u32)
-    }
-
-    /// The best of `families` for this role: the one that can do least else. Sparse binds prefer
-    /// the graphics family, where most of the work that follows them runs.
-    pub(crate) fn family_among(
-        self,
-        capabilities: &Capabilities,
-        families: impl Iterator<Item = u32>,
-    ) -> Option<u32> {
-        let (graphics, compute) = (QueueFlags::GRAPHICS, QueueFlags::COMPUTE);
-        let rank = |family: u32| {
-            let properties = capabilities.queue_families.get(family as usize)?;
-            let flags = properties.queue_flags;
-            let vk::Extent3D { width, height, depth } = properties.min_image_transfer_granularity;
-            let suits = match self {
-                Self::Direct => flags.contains(graphics | compute),
-                Self::Compute => flags.contains(compute),
-                Self::Copy => {
-                    flags.intersects(graphics | compute | QueueFlags::TRANSFER)
-                        && [width, height, depth] == [1; 3]
-                }
-                Self::Sparse => flags.contains(QueueFlags::SPARSE_BINDING),
-            };
-            let abilities = (flags & !(QueueFlags::TRANSFER | QueueFlags::SPARSE_BINDING)).as_raw();
-            let rank = match self {
-                Self::Sparse => !flags.contains(graphics) as u32,
-                _ => abilities.count_ones(),
-            };
-            (suits && properties.queue_count > 0).then_some((rank, family))
-        };
-        families.filter_map(rank).min().map(|(_, family)| family)
-    }
-}
 
 /// A value on each queue's timeline. It is reached when all of them are, and `|` gives the point
 /// that follows both sides. Only a submission makes one, so it never names work yet to come.
@@ -105,6 +52,8 @@ pub struct Queue {
     family: u32,
     flags: QueueFlags,
     timeline: vk::Semaphore,
+    /// A binary semaphore that sparse binds signal.
+    bound: vk::Semaphore,
     pool: vk::CommandPool,
     /// One barrier that shows all writes to later work and to the host.
     barrier: vk::CommandBuffer,
@@ -119,6 +68,8 @@ struct State {
     /// What the next command buffers run after without waiting on a semaphore.
     ordered_after: Points,
     unfenced: Unfenced,
+    /// Whether `bound` has a signal that nothing waits on yet.
+    has_bound: bool,
     buffers: Vec<vk::CommandBufferSubmitInfo<'static>>,
 }
 
@@ -134,6 +85,7 @@ impl Queue {
             family,
             flags: device.capabilities().queue_families[family as usize].queue_flags,
             timeline: vk::Semaphore::null(),
+            bound: vk::Semaphore::null(),
             pool: vk::CommandPool::null(),
             barrier: vk::CommandBuffer::null(),
             submitted: AtomicU64::new(0),
@@ -142,6 +94,7 @@ impl Queue {
                 raw,
                 ordered_after: Points::START,
                 unfenced: Unfenced::default(),
+                has_bound: false,
                 buffers: Vec::new(),
             }),
         };
@@ -160,6 +113,9 @@ impl Queue {
         // SAFETY: timeline semaphores are enabled on every device.
         self.timeline =
             unsafe { raw.create_semaphore(&info, None) }.context("vkCreateSemaphore")?;
+        // SAFETY: a binary semaphore has no preconditions.
+        self.bound = unsafe { raw.create_semaphore(&Default::default(), None) }
+            .context("vkCreateSemaphore")?;
         let any = QueueFlags::GRAPHICS | QueueFlags::COMPUTE | QueueFlags::TRANSFER;
         if !self.flags.intersects(any) {
             return Ok(());
@@ -190,8 +146,10 @@ impl Queue {
     pub(crate) unsafe fn close(self, raw: &ash::Device) {
         // SAFETY: the barrier is not pending (00041).
         unsafe { raw.destroy_command_pool(self.pool, None) };
-        // SAFETY: no pending batch names the timeline (01137).
-        unsafe { raw.destroy_semaphore(self.timeline, None) };
+        for semaphore in [self.timeline, self.bound] {
+            // SAFETY: no pending batch names it (01137).
+            unsafe { raw.destroy_semaphore(semaphore, None) };
+        }
     }
 
     /// The queue family.
@@ -358,17 +316,13 @@ impl Device {
         let state = &mut *queue.state.lock();
         let last = queue.submitted.load(Ordering::Relaxed);
         let after = queue.advance(last, after);
-        let on = |(semaphore, value)| {
-            let info = vk::SemaphoreSubmitInfo::default().semaphore(semaphore).value(value);
-            info.stage_mask(Stage::ALL_COMMANDS)
-        };
         let binary = |side: usize| {
             binary.map(|pair| (pair[side], 0)).filter(|pair| pair.0 != vk::Semaphore::null())
         };
         let waits: ArrayVec<_, { MAX_QUEUES + 1 }> =
-            self.timelines(after, state.ordered_after).chain(binary(0)).map(on).collect();
+            self.timelines(after, state.ordered_after).chain(binary(0)).map(all_of).collect();
         let signals: ArrayVec<_, 2> =
-            [(queue.timeline, last + 1)].into_iter().chain(binary(1)).map(on).collect();
+            [(queue.timeline, last + 1)].into_iter().chain(binary(1)).map(all_of).collect();
         // Work that the host has seen finish is visible to all that it submits afterwards.
         if queue.completed.load(Ordering::Acquire) >= last {
             state.unfenced.clear();
@@ -417,30 +371,63 @@ impl Device {
             return Err(Error::DeviceLost);
         }
         let can_bind = self.queue(role).flags.contains(QueueFlags::SPARSE_BINDING);
-        let queue = self.queue(if can_bind { role } else { Role::Sparse });
-        let state = queue.state.lock();
-        let last = queue.submitted.load(Ordering::Relaxed);
+        let role = if can_bind { role } else { Role::Sparse };
+        let queue = self.queue(role);
+        let mut state = queue.state.lock();
+        self.mark_binds(queue, &mut state)?;
         // Binds are unordered even against their own queue, so they wait on its timeline too.
-        let after = queue.advance(last, after);
+        let after = queue.advance(queue.submitted.load(Ordering::Relaxed), after);
         let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
             self.timelines(after, Points::START).unzip();
-        let (signal, signal_value) = ([queue.timeline], [last + 1]);
-        let mut timelines = vk::TimelineSemaphoreSubmitInfo::default()
-            .wait_semaphore_values(&values)
-            .signal_semaphore_values(&signal_value);
+        let signal = [queue.bound];
+        let mut timelines =
+            vk::TimelineSemaphoreSubmitInfo::default().wait_semaphore_values(&values);
         let info =
             info.wait_semaphores(&semaphores).signal_semaphores(&signal).push_next(&mut timelines);
 
-        // SAFETY: the lock gives this thread the queue, and the caller vouches for the binds.
+        // SAFETY: the lock gives this thread the queue, the last signal of `bound` has been waited
+        // on, and the caller vouches for the binds.
         let result = unsafe { self.raw().queue_bind_sparse(state.raw, &[info], vk::Fence::null()) };
         self.check("vkQueueBindSparse", result)?;
-        let done = queue.advance(last + 1, after);
+        state.has_bound = true;
+        let marked = self.mark_binds(queue, &mut state);
+        let done = queue.advance(queue.submitted.load(Ordering::Relaxed), after);
+        drop(state);
+        // With no point to stand for them, the binds must not outlive the call.
+        marked.inspect_err(|_| self.drain(role))?;
         ticket.include(done);
         Ok(done)
+    }
+
+    /// Gives the last binds their point on the timeline. They could signal it themselves, but the
+    /// validation layer does not see that signal: it stops checking the queue, and later crashes.
+    fn mark_binds(&self, queue: &Queue, state: &mut State) -> Result<()> {
+        if state.has_bound {
+            let value = queue.submitted.load(Ordering::Relaxed) + 1;
+            let (wait, signal) = ([all_of((queue.bound, 0))], [all_of((queue.timeline, value))]);
+            let batch = vk::SubmitInfo2::default()
+                .wait_semaphore_infos(&wait)
+                .signal_semaphore_infos(&signal);
+            // SAFETY: `state` is the queue's lock, and the binds that signal `bound` are submitted.
+            let result =
+                unsafe { self.raw().queue_submit2(state.raw, &[batch], vk::Fence::null()) };
+            self.check("vkQueueSubmit2", result)?;
+            queue.advance(value, Points::START);
+            state.has_bound = false;
+        }
+        Ok(())
     }
 
     #[inline]
     fn points(&self, value: impl Fn(&Queue) -> u64) -> Points {
         Points(std::array::from_fn(|index| self.queues.get(index).map_or(0, &value)))
     }
+}
+
+/// A wait on, or a signal of, a semaphore and a value, by every stage.
+fn all_of((semaphore, value): (vk::Semaphore, u64)) -> vk::SemaphoreSubmitInfo<'static> {
+    vk::SemaphoreSubmitInfo::default()
+        .semaphore(semaphore)
+        .value(value)
+        .stage_mask(Stage::ALL_COMMANDS)
 }
