@@ -20,19 +20,20 @@ fn committed(device: &Device, desc: ResourceDesc, state: States) -> Result<Resou
     device.create_committed_resource(HeapType::Default, HeapFlags::NONE, &desc, state)
 }
 
-/// Larger buffers take more, since fewer of them share each block's table of ranges.
 #[test]
-fn a_small_committed_buffer_takes_under_300_bytes_once_zeroed() -> Result<()> {
-    for count in [20_000, 33_000, 100_000] {
+fn a_committed_buffer_takes_under_300_bytes_once_zeroed() -> Result<()> {
+    for (count, size) in
+        [(20_000, 256), (33_000, 256), (100_000, 256), (50_000, 4096), (10_000, 65_536)]
+    {
         let (device, mut buffers) = (device()?, Vec::with_capacity(count));
         let queue = device.create_command_queue(CommandListType::Direct);
-        let create = |_| committed(&device, ResourceDesc::buffer(256), States::COMMON).unwrap();
+        let create = |_| committed(&device, ResourceDesc::buffer(size), States::COMMON).unwrap();
         let taken = measure(|| {
             buffers.extend((0..count).map(create));
             queue.read_buffer(&buffers[0], 0, 4).unwrap();
         });
         let each = taken.bytes_current / count as i64;
-        assert!((1..300).contains(&each), "each of {count} buffers takes {each} bytes");
+        assert!((1..300).contains(&each), "each of {count} buffers of {size} takes {each} bytes");
     }
     Ok(())
 }

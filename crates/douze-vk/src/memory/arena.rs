@@ -174,7 +174,7 @@ impl Arenas {
             if let Some(block) =
                 source.allocate(memory_type, size, wants_buffer, vk::Image::null())?
             {
-                state.pools[pool].add(settle(block));
+                state.pools[pool].add(settle(block), request.size, request.alignment);
                 return Ok(state.carve(memory_type, request));
             }
         }

@@ -12,6 +12,7 @@ const FIRST_BLOCK_SIZE: u64 = 8 << 20;
 const MAX_BLOCK_SIZE: u64 = 256 << 20;
 /// The most ranges, used and free, in one block. Each costs 22 bytes of host memory.
 const MAX_RANGES: u64 = 32 << 10;
+const MIN_RANGES: u64 = 1 << 10;
 
 /// Names a range, so that it can be freed.
 #[derive(Clone, Copy)]
@@ -37,12 +38,21 @@ pub(super) struct Pool {
     /// The one empty block that is kept, so that use at a block's edge does not reach the driver.
     spare: Option<u32>,
     held: u64,
+    /// The number of live ranges, and their units in all.
+    live: (u64, u64),
 }
 
 impl Pool {
     pub fn new(unit: u64) -> Self {
         let unit_shift = unit.trailing_zeros();
-        Self { unit_shift, slots: Vec::new(), too_large: Vec::new(), spare: None, held: 0 }
+        Self {
+            unit_shift,
+            slots: Vec::new(),
+            too_large: Vec::new(),
+            spare: None,
+            held: 0,
+            live: (0, 0),
+        }
     }
 
     /// The units to take for a request. The allocator knows no alignment, and refills a hole only
@@ -67,6 +77,7 @@ impl Pool {
         };
         let slot = self.slots[index].as_mut()?;
         slot.live += 1;
+        self.live = (self.live.0 + 1, self.live.1 + u64::from(units));
         self.spare = self.spare.filter(|&spare| spare as usize != index);
         let start = u64::from(node.offset) << self.unit_shift;
         let offset = (start + alignment - 1) & !(alignment - 1);
@@ -77,6 +88,8 @@ impl Pool {
     #[inline]
     pub fn free(&mut self, id: RangeId) -> Option<Arc<Home>> {
         let slot = self.slots[id.slot as usize].as_mut()?;
+        self.live =
+            (self.live.0 - 1, self.live.1 - u64::from(slot.ranges.allocation_size(id.node)));
         slot.ranges.free(id.node);
         slot.live -= 1;
         self.too_large[id.slot as usize] = u32::MAX;
@@ -109,10 +122,12 @@ impl Pool {
         halves.take_while(move |&size| size > least).chain([least])
     }
 
-    /// Adds a block. The caller carves from it at once.
-    pub fn add(&mut self, home: Arc<Home>) {
+    /// Adds a block for a request, which the caller carves from it at once.
+    pub fn add(&mut self, home: Arc<Home>, size: u64, alignment: u64) {
         let units = home.block.size >> self.unit_shift;
-        let nodes = units.min(MAX_RANGES) as u32 + 2;
+        // The table cannot grow. It is made for ranges like those so far, and half as many holes.
+        let mean = (self.live.1 + u64::from(self.units(size, alignment))) / (self.live.0 + 1);
+        let nodes = (units / mean * 3 / 2).clamp(MIN_RANGES, MAX_RANGES).min(units) as u32 + 2;
         self.held += home.block.size;
         let ranges = offset_allocator::Allocator::with_max_allocs(units as u32, nodes);
         let index = self.slots.iter().position(Option::is_none).unwrap_or_else(|| {
