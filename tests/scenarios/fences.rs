@@ -17,6 +17,7 @@ scenarios![
     callbacks_run_for_gpu_signals_cpu_signals_and_past_values,
     a_later_call_sees_an_earlier_calls_writes_with_no_barrier,
     small_copies_in_separate_calls_keep_their_order,
+    a_copy_before_a_marker_still_precedes_the_next_call,
     three_queues_hand_a_buffer_on_with_fences_alone,
     a_dropped_queue_still_runs_its_parked_work,
     a_queue_goes_on_when_the_fence_that_it_waits_for_is_gone,
@@ -204,6 +205,21 @@ fn small_copies_in_separate_calls_keep_their_order(gpu: &Gpu) -> Result<()> {
     for (buffer, bytes) in buffers.iter().zip(&model) {
         assert!(gpu.read_buffer(buffer)? == *bytes);
     }
+    Ok(())
+}
+
+fn a_copy_before_a_marker_still_precedes_the_next_call(gpu: &Gpu) -> Result<()> {
+    let (bytes, gate) = (pattern(1, 64), gpu.device.create_fence(0));
+    let (upload, first, second) = (gpu.upload(&bytes)?, gpu.buffer(4096)?, gpu.buffer(64)?);
+    gpu.queue.wait(&gate, 1)?;
+    gpu.submit(|list| {
+        list.copy_buffer_region(&first, 0, &upload, 0, 64);
+        list.set_marker("the second half");
+        list.copy_buffer_region(&first, 2048, &upload, 0, 64);
+    })?;
+    gpu.submit(|list| list.copy_buffer_region(&second, 0, &first, 0, 64))?;
+    gate.signal(1)?;
+    assert_eq!(gpu.read_buffer(&second)?, bytes);
     Ok(())
 }
 

@@ -124,6 +124,7 @@ impl Recorder {
             // and the regions are in bounds, with no write that overlaps another region.
             unsafe { self.raw().cmd_copy_buffer(self.buffer, source, destination, regions) };
             self.copies.clear();
+            self.has_commands = true;
         }
     }
 }
