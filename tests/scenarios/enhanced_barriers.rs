@@ -1,12 +1,14 @@
 //! Enhanced barriers, and creation with an initial layout.
 
-use douze::ash::vk::{self, AccessFlags2, ImageLayout, PipelineStageFlags2};
+use douze::ash::vk::{AccessFlags2, ImageLayout, PipelineStageFlags2};
 use douze::{
     Barrier, BarrierAccess, BarrierLayout, BarrierSync, CommandList, CommandListType,
     EnhancedState, Error, Format, HeapCategory, LayoutPolicy, Resource, ResourceDesc,
     ResourceFlags, ResourceStates as S, StateError, SubresourceRange, UsageError,
 };
 use douze_tests::{Gpu, Result, assert_error, pattern, scenarios};
+
+use crate::interop::run_own_commands;
 
 scenarios![
     buffer_and_global_barriers_order_copies_in_one_vulkan_barrier,
@@ -15,6 +17,7 @@ scenarios![
     a_split_barrier_does_its_work_at_the_end,
     a_discard_hands_memory_from_one_target_to_the_next,
     a_barrier_in_the_callers_command_buffer_causes_no_false_report,
+    a_discard_in_the_callers_command_buffer_starts_a_placed_target,
     a_malformed_barrier_or_initial_layout_is_refused,
 ];
 
@@ -126,27 +129,29 @@ fn a_discard_hands_memory_from_one_target_to_the_next(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
+fn barrier_in_own_commands(gpu: &Gpu, barrier: Barrier<'_>) -> Result<()> {
+    // SAFETY: the buffer is open, of the DIRECT family, and runs at once.
+    run_own_commands(gpu, |commands| unsafe {
+        gpu.device.cmd_barrier(commands, CommandListType::Direct, &[barrier])
+    })
+}
+
 fn a_barrier_in_the_callers_command_buffer_causes_no_false_report(gpu: &Gpu) -> Result<()> {
-    let (direct, raw) = (CommandListType::Direct, gpu.device.raw());
     let target = gpu.committed(&TARGET, BarrierLayout::RenderTarget)?;
     gpu.submit(|list| clear(gpu, list, &target, [1.0; 4]))?;
+    barrier_in_own_commands(gpu, Barrier::texture(&target, DRAWN, COPIED))?;
+    assert_eq!(gpu.queue.read_texture(&target, S::COPY_SOURCE)?, [255; 64]);
+    Ok(())
+}
 
-    let info =
-        vk::CommandPoolCreateInfo::default().queue_family_index(gpu.device.queue_family(direct));
-    // SAFETY: the buffer is of the DIRECT family and is submitted there, and its pool outlives it.
-    unsafe {
-        let pool = raw.create_command_pool(&info, None)?;
-        let info =
-            vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
-        let buffers = raw.allocate_command_buffers(&info)?;
-        raw.begin_command_buffer(buffers[0], &vk::CommandBufferBeginInfo::default())?;
-        gpu.device.cmd_barrier(buffers[0], direct, &[Barrier::texture(&target, DRAWN, COPIED)])?;
-        raw.end_command_buffer(buffers[0])?;
-        let batch = [vk::SubmitInfo::default().command_buffers(&buffers)];
-        gpu.queue.submit_raw(|queue| raw.queue_submit(queue, &batch, vk::Fence::null()))??;
-        gpu.queue.wait_idle()?;
-        raw.destroy_command_pool(pool, None);
-    }
+fn a_discard_in_the_callers_command_buffer_starts_a_placed_target(gpu: &Gpu) -> Result<()> {
+    let heap = gpu.heap(1 << 20, HeapCategory::Targets)?;
+    let target = gpu.device.create_placed_resource(&heap, 0, &TARGET, BarrierLayout::Undefined)?;
+    barrier_in_own_commands(gpu, Barrier::discard(&target, DRAWN))?;
+    gpu.submit(|list| {
+        clear(gpu, list, &target, [1.0; 4]);
+        list.barrier(&[Barrier::texture(&target, DRAWN, COPIED)]);
+    })?;
     assert_eq!(gpu.queue.read_texture(&target, S::COPY_SOURCE)?, [255; 64]);
     Ok(())
 }

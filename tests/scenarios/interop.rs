@@ -19,6 +19,29 @@ scenarios![
     an_acceleration_structure_is_built_through_raw_commands,
 ];
 
+/// Records a command buffer of the caller's own, runs it on the DIRECT queue and waits for it.
+pub fn run_own_commands(
+    gpu: &Gpu,
+    record: impl FnOnce(vk::CommandBuffer) -> douze::Result<()>,
+) -> Result<()> {
+    let (raw, family) = (gpu.device.raw(), gpu.device.queue_family(Type::Direct));
+    // SAFETY: the buffer is of the queue's family, and its pool is destroyed once that is idle.
+    unsafe {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
+        let pool = raw.create_command_pool(&info, None)?;
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool);
+        let buffers = raw.allocate_command_buffers(&info.command_buffer_count(1))?;
+        raw.begin_command_buffer(buffers[0], &Default::default())?;
+        record(buffers[0])?;
+        raw.end_command_buffer(buffers[0])?;
+        let batch = [vk::SubmitInfo::default().command_buffers(&buffers)];
+        gpu.queue.submit_raw(|queue| raw.queue_submit(queue, &batch, vk::Fence::null()))??;
+        gpu.queue.wait_idle()?;
+        raw.destroy_command_pool(pool, None);
+    }
+    Ok(())
+}
+
 fn a_wrapped_image_keeps_its_contents_and_outlives_its_work(gpu: &Gpu) -> Result<()> {
     // A second resource stands for the other code: it has filled the image and left it in a layout
     // that douze never uses.
@@ -95,24 +118,14 @@ fn raw_submissions_are_refused_on_a_parked_queue(gpu: &Gpu) -> Result<()> {
 
 fn a_raw_submission_sees_the_tile_mappings_before_it(gpu: &Gpu) -> Result<()> {
     let reserved = gpu.reserved(&douze::ResourceDesc::buffer(douze::TILE_BYTES))?;
-    let (raw, bytes) = (gpu.device.raw(), reserved.raw_buffer().expect("it is a buffer"));
-    let family = gpu.device.queue_family(Type::Direct);
-    // SAFETY: the fill is within the buffer, and the pool is destroyed after the queue is idle.
-    unsafe {
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
-        let pool = raw.create_command_pool(&info, None)?;
-        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool);
-        let buffers = raw.allocate_command_buffers(&info.command_buffer_count(1))?;
-        raw.begin_command_buffer(buffers[0], &Default::default())?;
-        raw.cmd_fill_buffer(buffers[0], bytes.buffer, bytes.offset, 4, 0x2A2A_2A2A);
-        raw.end_command_buffer(buffers[0])?;
-
-        gpu.map_whole(&reserved)?;
-        let batch = [vk::SubmitInfo::default().command_buffers(&buffers)];
-        gpu.queue.submit_raw(|queue| raw.queue_submit(queue, &batch, vk::Fence::null()))??;
-        gpu.queue.wait_idle()?;
-        raw.destroy_command_pool(pool, None);
-    }
+    let bytes = reserved.raw_buffer().expect("it is a buffer");
+    gpu.map_whole(&reserved)?;
+    run_own_commands(gpu, |commands| {
+        let raw = gpu.device.raw();
+        // SAFETY: the command buffer is open, and the fill is within the buffer.
+        unsafe { raw.cmd_fill_buffer(commands, bytes.buffer, bytes.offset, 4, 0x2A2A_2A2A) };
+        Ok(())
+    })?;
     assert_eq!(gpu.queue.read_buffer(&reserved, 0, 4)?, b"****");
     Ok(())
 }

@@ -149,7 +149,6 @@ impl Recorder {
         recorder.recording.segments.push(Segment { role, buffer, first_uses: Vec::new() });
         call(&mut recorder)?;
         shared.debug.iter().for_each(|debug| debug.stop_checking(&recorder.recording.log));
-        recorder.has_aliased = false;
         recorder.name_transitioned()?;
         recorder.commands();
         let resources = recorder.recording.segments.iter().flat_map(|segment| &segment.first_uses);
@@ -248,7 +247,8 @@ impl Recorder {
             None => {}
             Some(Some(&done)) => self.recording.after |= done,
             Some(None) => {
-                if self.has_aliased {
+                // A caller's command buffer cannot be split: see `record_into`.
+                if self.has_aliased && self.is_open() {
                     self.end_segment()?;
                     self.begin_segment(self.role)?;
                 }
