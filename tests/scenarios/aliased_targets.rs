@@ -1,18 +1,20 @@
 //! Textures that share memory, and the clears and discards that hand it from one to another.
 
-use douze::ash::vk::ImageLayout;
+use douze::ash::vk::{ClearColorValue, ImageLayout};
 use douze::{
-    ClearFlags, CommandList, CommandListType, Format, Heap, HeapCategory, HeapDesc, HeapType,
-    Resource, ResourceBarrier, ResourceDesc, ResourceFlags as Flags, ResourceHeapTier,
-    ResourceStates as States,
+    ClearFlags, CommandList, CommandListType, Error, Format, Heap, HeapCategory, HeapDesc,
+    HeapType, Resource, ResourceBarrier, ResourceDesc, ResourceFlags as Flags, ResourceHeapTier,
+    ResourceStates as States, UsageError,
 };
-use douze_tests::{Gpu, Result, pattern, require, scenarios};
+use douze_tests::{Gpu, Result, assert_error, pattern, require, scenarios};
 
 scenarios![
     a_placed_depth_buffer_leaves_the_arguments_under_it_alone_until_its_clear,
     an_aliasing_barrier_for_a_texture_that_is_never_written_keeps_the_pixels,
     a_twin_at_the_same_offset_inherits_a_cleared_texture,
     a_transient_uav_is_discarded_and_cleared_each_frame_on_a_compute_queue,
+    a_barrier_readies_a_placed_texture_for_writes_that_no_list_can_see,
+    only_the_lists_that_d3d12_allows_can_discard,
 ];
 
 const HEAP_SIZE: u64 = 1 << 20;
@@ -131,5 +133,49 @@ fn a_transient_uav_is_discarded_and_cleared_each_frame_on_a_compute_queue(gpu: &
                 .all(|&byte| byte == frame)
         );
     }
+    Ok(())
+}
+
+/// A raw clear that names no resource stands for a bindless shader, since validation can see it.
+fn a_barrier_readies_a_placed_texture_for_writes_that_no_list_can_see(gpu: &Gpu) -> Result<()> {
+    let (desc, state) =
+        (square(Format::R8Uint, Flags::ALLOW_UNORDERED_ACCESS), States::UNORDERED_ACCESS);
+    for kind in 0..3 {
+        let heap = gpu.heap(HEAP_SIZE, HeapCategory::OtherTextures)?;
+        let texture = place(gpu, &heap, desc, if kind == 0 { States::COMMON } else { state })?;
+        let (image, plan) = texture.raw_image().expect("it is a texture");
+        let (color, all) = (ClearColorValue { uint32: [7; 4] }, [plan.full_range()]);
+        gpu.run(|list| {
+            match kind {
+                0 => list.transition(&texture, States::COMMON, state),
+                1 => activate(list, &texture),
+                _ => list.resource_barrier(&[ResourceBarrier::Uav(Some(&texture))]),
+            }
+            // SAFETY: the image can be cleared, and outlives the work.
+            unsafe {
+                list.record_raw(&[], |device, commands| {
+                    let layout = texture.raw_layout(state, 0);
+                    device.cmd_clear_color_image(commands, image, layout, &color, &all);
+                });
+            }
+            list.resource_barrier(&[ResourceBarrier::Aliasing { before: None, after: None }]);
+        })?;
+        assert_eq!(gpu.queue.read_texture(&texture, state)?, [7; TEXELS]);
+    }
+    Ok(())
+}
+
+fn only_the_lists_that_d3d12_allows_can_discard(gpu: &Gpu) -> Result<()> {
+    let target = square(Format::R8Uint, Flags::ALLOW_RENDER_TARGET);
+    let target = gpu.committed(&target, States::COMMON)?;
+    for list_type in [CommandListType::Compute, CommandListType::Copy] {
+        let list = gpu.record(list_type, |list| list.discard_resource(&target, None));
+        assert_error!(list, Error::Usage(UsageError::CannotDiscard { .. }));
+    }
+    assert_error!(gpu.submit(|list| list.discard_resource(&target, None)), Error::Debug(_));
+    gpu.run(|list| {
+        list.transition(&target, States::COMMON, States::RENDER_TARGET);
+        list.discard_resource(&target, None);
+    })?;
     Ok(())
 }

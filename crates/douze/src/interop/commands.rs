@@ -84,6 +84,7 @@ impl CommandList {
         record: impl FnOnce(&ash::Device, vk::CommandBuffer),
     ) {
         self.record(|recorder| {
+            recorder.name_transitioned()?;
             for &(resource, states) in uses {
                 let part = match resource.desc().is_buffer() {
                     true => Part::Bytes([0, resource.desc().width]),

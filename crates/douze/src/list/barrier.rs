@@ -3,7 +3,9 @@
 use std::borrow::Borrow;
 
 use ash::vk::ImageLayout;
-use douze_types::{ALL_SUBRESOURCES, BarrierFlags, ResourceStates, State, SubresourceRange};
+use douze_types::{
+    ALL_SUBRESOURCES, BarrierFlags, ResourceFlags, ResourceStates, State, SubresourceRange,
+};
 
 use super::{CommandList, Recorder};
 use crate::debug::{Event, LoggedTransition};
@@ -196,6 +198,18 @@ impl Recorder {
         }
     }
 
+    /// A texture that starts in UNORDERED_ACCESS needs no transition before a bindless write, so
+    /// there any barrier counts.
+    fn note_unordered(&mut self, resource: Option<&Resource>) {
+        let is_unordered = |resource: &&Resource| {
+            !resource.is_committed()
+                && resource.desc().flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS)
+        };
+        if let Some(resource) = resource.filter(is_unordered) {
+            self.note_transition(resource);
+        }
+    }
+
     /// Changes each plane of `range` between the two layouts that `of_plane` gives for it.
     pub(super) fn change_layouts(
         &mut self,
@@ -220,6 +234,7 @@ impl Recorder {
             resource.0.rules.check_uav_barrier()?;
         }
         self.log(|| Event::Uav(resource.map(Resource::debug_key)));
+        self.note_unordered(resource);
         self.order(self.scopes().uav());
         Ok(())
     }
@@ -238,6 +253,7 @@ impl Recorder {
         self.hand_over_memory(self.scopes().aliasing());
         // That orders everything.
         self.writes.clear();
+        self.note_unordered(resources[1]);
         Ok(())
     }
 
