@@ -2,8 +2,9 @@
 
 use douze::{
     ClearFlags, CommandListType, DepthStencilViewDesc, DsvDimension, Error, Format, Format::*,
-    FormatSupport1, Rect, RenderTargetViewDesc, ResolveError, ResolveMode, ResolveRegion, Resource,
-    ResourceDesc, ResourceFlags as Flags, ResourceStates as States, RtvDimension, Span, UsageError,
+    FormatSupport1, LayoutPolicy, Rect, RenderTargetViewDesc, ResolveError, ResolveMode,
+    ResolveRegion, Resource, ResourceDesc, ResourceFlags as Flags, ResourceStates as States,
+    RtvDimension, Span, UsageError,
 };
 use douze_tests::{Gpu, Result, assert_error, pattern, scenarios};
 
@@ -13,6 +14,7 @@ scenarios![
     equal_samples_resolve_to_their_own_bits_in_every_format,
     a_region_lands_at_its_position_in_a_mip_of_a_slice,
     each_depth_plane_resolves_alone_into_a_texture_with_no_flags,
+    a_shader_resolves_where_each_state_has_its_own_layout,
     a_picture_larger_than_the_scratch_memory_resolves_in_bands,
     decompressing_copies_the_samples_or_does_nothing,
     a_bad_resolve_spoils_the_list,
@@ -167,6 +169,20 @@ fn each_depth_plane_resolves_alone_into_a_texture_with_no_flags(gpu: &Gpu) -> Re
         }
     }
     Ok(())
+}
+
+fn a_shader_resolves_where_each_state_has_its_own_layout(gpu: &Gpu) -> Result<()> {
+    let gpu = &gpu.another(|options| options.layout_policy = Some(LayoutPolicy::PerState))?;
+    let source = sampled(gpu, small(R8Uint), RT)?;
+    fill(gpu, &source, R8Uint, &[([9.0; 4], ALL)])?;
+    let destination = gpu.committed(&small(R8Uint), States::RESOLVE_DEST)?;
+    let region = ResolveRegion::new(R8Uint, ResolveMode::Max);
+    gpu.submit(|list| {
+        list.resolve_subresource_region(&destination, &source, &region);
+        list.transition(&source, States::RESOLVE_SOURCE, States::RENDER_TARGET);
+    })?;
+    assert_eq!(gpu.queue.read_texture(&destination, States::RESOLVE_DEST)?, [9; 35]);
+    each_depth_plane_resolves_alone_into_a_texture_with_no_flags(gpu)
 }
 
 fn a_picture_larger_than_the_scratch_memory_resolves_in_bands(gpu: &Gpu) -> Result<()> {

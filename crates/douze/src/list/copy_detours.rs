@@ -102,20 +102,29 @@ impl Recorder {
         drawn: &DrawnCopy,
         ends: [(&Resource, Handles); 2],
     ) -> Result<()> {
-        // Only `LayoutPolicy::PerState` has transfer layouts, in which nothing can be drawn.
-        let in_transfer_layouts = || {
-            let ends = ends.into_iter().zip([&drawn.src, &drawn.dst]);
-            let ends =
-                ends.map(|((resource, handles), end)| (resource, layers(end), handles.layout));
-            ends.filter(|&(.., layout)| layout != GENERAL)
-        };
-        for (resource, range, layout) in in_transfer_layouts() {
+        let [(source, from), (destination, to)] = ends;
+        let parts = [
+            (source, layers(&drawn.src), from.layout),
+            (destination, layers(&drawn.dst), to.layout),
+        ];
+        // SAFETY: the caller's contract, and both ends are then in GENERAL.
+        self.in_general(&parts, |r| unsafe { r.draw_samples(drawn, from.image, to.image) })
+    }
+
+    /// Records `call` between full barriers, with each of `parts` moved from its layout to GENERAL.
+    /// Only `LayoutPolicy::PerState` has transfer layouts, which no shader can use.
+    pub(super) fn in_general(
+        &mut self,
+        parts: &[(&Resource, SubresourceRange, vk::ImageLayout)],
+        call: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let moved = || parts.iter().filter(|&&(.., layout)| layout != GENERAL);
+        for &(resource, range, layout) in moved() {
             self.change_layout(resource, range, layout, GENERAL)?;
         }
         self.order(Dependency::FULL);
-        // SAFETY: the caller's contract, and both ends are now in GENERAL.
-        unsafe { self.draw_samples(drawn, ends[0].1.image, ends[1].1.image) }?;
-        for (resource, range, layout) in in_transfer_layouts() {
+        call(self)?;
+        for &(resource, range, layout) in moved() {
             self.change_layout(resource, range, GENERAL, layout)?;
         }
         self.order(Dependency::FULL);

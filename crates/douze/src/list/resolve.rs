@@ -1,5 +1,6 @@
 //! Resolves of multisampled textures.
 
+use ash::vk::{self, ImageLayout};
 use douze_map::{ComputedResolve, ResolvePlan, plan_resolve};
 use douze_types::{
     CheckedResolve, ComponentType, CopyPart, Format, Position, RegionCopy, ResolveMode,
@@ -141,10 +142,15 @@ impl Recorder {
                 };
                 Ok(())
             }
-            // SAFETY: the plan is for these two retained images, and the family is as above.
-            ResolvePlan::Computed(computed) => unsafe {
-                self.resolve_by_shader(&computed, from, to)
-            },
+            ResolvePlan::Computed(computed) => {
+                // SAFETY: the plan is for these two retained images, the family is as above, and
+                // both calls below have the source in GENERAL.
+                let run = |r: &mut Self| unsafe { r.resolve_by_shader(&computed, from.image, to) };
+                match from.layout {
+                    ImageLayout::GENERAL => run(self),
+                    layout => self.in_general(&[(source, resolve.src.into(), layout)], run),
+                }
+            }
         }
     }
 
@@ -153,11 +159,12 @@ impl Recorder {
     ///
     /// # Safety
     ///
-    /// `computed` was planned for these retained images, and the family can draw and compute.
+    /// `computed` was planned for these retained images, `from` is in GENERAL, and the family can
+    /// draw and compute.
     unsafe fn resolve_by_shader(
         &mut self,
         computed: &ComputedResolve,
-        from: Handles,
+        from: vk::Image,
         to: Handles,
     ) -> Result<()> {
         let shader = match computed.texel.component_type {
@@ -165,14 +172,16 @@ impl Recorder {
             ComponentType::Sint => &SINTS,
             _ => &FLOATS,
         };
-        let samples = computed.source.with_create_info(from.image, |info| {
+        let samples = computed.source.with_create_info(from, |info| {
             // SAFETY: every multisampled image can be sampled, and the plan is a view of this one.
             unsafe { self.recording.transients.image_view(&self.shared.vk, info) }
         })?;
         let size = computed.scratch_size();
         let scratch = self.scratch(size)?;
-        let bindings =
-            [Binding::SampledImage(samples, from.layout), Binding::StorageBuffer(scratch, size)];
+        let bindings = [
+            Binding::SampledImage(samples, ImageLayout::GENERAL),
+            Binding::StorageBuffer(scratch, size),
+        ];
         for band in computed.bands(scratch.offset) {
             self.then(TRANSFER, COMPUTE);
             // SAFETY: the shader declares these two bindings, with the view's type of sample. A
