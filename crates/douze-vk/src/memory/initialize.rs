@@ -100,11 +100,14 @@ pub(super) struct Initializer {
     batches: OneShots,
     /// The end of the latest batch.
     end: Points,
+    /// Whether a batch has filled the zeros. They do not wait in an arena, since a batch could then
+    /// take an image from one arena and miss its zeros in another.
+    has_zeros: bool,
 }
 
 impl Initializer {
     pub fn new(device: &Arc<Device>) -> Self {
-        Self { batches: OneShots::new(device, Role::Direct), end: Points::START }
+        Self { batches: OneShots::new(device, Role::Direct), end: Points::START, has_zeros: false }
     }
 }
 
@@ -118,7 +121,7 @@ impl Memory {
     #[inline]
     pub unsafe fn start_image(&self, allocation: &mut Allocation, start: ImageStart) -> Result<()> {
         if matches!(start.zeroing, Zeroing::Blocks { .. }) && self.zeros.get().is_none() {
-            let zeros = self.allocate_buffer(ZEROS_SIZE, MemoryKind::Video, true)?;
+            let zeros = self.allocate_buffer(ZEROS_SIZE, MemoryKind::Video, false)?;
             self.zeros.get_or_init(|| zeros);
         }
         // SAFETY: the caller's contract.
@@ -143,10 +146,14 @@ impl Memory {
         if !arenas.is_empty() {
             let pending =
                 arenas.iter().flat_map(|arena| arena.pending.items.iter().map(|(_, item)| item));
-            let zeros = self.zeros.get().map(Allocation::buffer).unwrap_or_default();
+            let zeros = self.zeros.get().map(Allocation::buffer);
+            let unfilled = zeros.filter(|_| !initializer.has_zeros);
+            let fill = unfilled.map(|range| Pending::Fill { range, size: ZEROS_SIZE });
+            let (pending, zeros) = (pending.chain(&fill), zeros.unwrap_or_default());
             let record = |buffer| Batch { raw: self.device.raw(), buffer, zeros }.record(pending);
             // SAFETY: a drop first takes its object out of its arena, and those are locked.
             initializer.end = unsafe { initializer.batches.submit(Points::START, record) }?;
+            initializer.has_zeros |= fill.is_some();
             arenas.iter_mut().for_each(|arena| arena.pending.clear());
         }
         Ok(initializer.end)
