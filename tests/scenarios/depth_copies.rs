@@ -3,16 +3,17 @@
 
 use douze::Format::*;
 use douze::{
-    CommandListType, CopyLocation, Format, Position, ResourceDesc, ResourceFlags,
+    CommandListType, CopyLocation, Features, Format, Position, ResourceDesc, ResourceFlags,
     ResourceStates as States,
 };
 use douze_tests::model::{Grid, Rows, copy_rows};
-use douze_tests::{Gpu, Result, scenarios};
+use douze_tests::{Gpu, Result, require, scenarios};
 
 use crate::texture_copies::{at, filled, on_copy_queue};
 
 scenarios![
     depth_of_24_bits_keeps_every_value_and_reads_with_a_zero_top_byte,
+    float_depth_keeps_values_outside_0_to_1,
     each_plane_reaches_colour_and_back_and_leaves_the_other_alone,
     both_planes_are_read_back_through_their_own_footprints,
     every_queue_type_uploads_and_reads_depth,
@@ -42,6 +43,19 @@ fn depth_of_24_bits_keeps_every_value_and_reads_with_a_zero_top_byte(gpu: &Gpu) 
     )?;
     let read = gpu.queue.read_subresource(&texture, 0, States::DEPTH_WRITE)?;
     assert!(read == bytes(|value| value & 0xff_ffff));
+    Ok(())
+}
+
+fn float_depth_keeps_values_outside_0_to_1(gpu: &Gpu) -> Result<()> {
+    let features = gpu.device.capabilities().features;
+    require!(features.contains(Features::DEPTH_RANGE_UNRESTRICTED), "unrestricted depth");
+    let values = [-0.0, -1.5, 1.000_001, 2.0, 1e-40, f32::MAX, f32::INFINITY, f32::NAN];
+    let bytes = values.map(f32::to_le_bytes).concat();
+    for format in [D32Float, D32FloatS8X24Uint] {
+        let texture = gpu.committed(&depth(format, 4, 2), COMMON)?;
+        gpu.queue.upload_subresource(&texture, 0, COMMON, &bytes)?;
+        assert_eq!(gpu.queue.read_subresource(&texture, 0, COMMON)?, bytes, "{format}");
+    }
     Ok(())
 }
 

@@ -19,6 +19,7 @@ scenarios![
     what_a_compute_queue_writes_two_queues_read_at_once,
     one_slice_of_a_texture_is_copied_to_another,
     footprints_are_copied_between_buffers,
+    a_box_of_a_large_buffer_needs_no_scratch_memory,
     footprints_need_only_texel_alignment_where_the_device_says_so,
     a_wrong_copy_spoils_its_list_and_changes_nothing,
 ];
@@ -252,6 +253,21 @@ fn footprints_are_copied_between_buffers(gpu: &Gpu) -> Result<()> {
     expected[4..8].copy_from_slice(&data[514..518]);
     expected[516..520].copy_from_slice(&data[770..774]);
     assert_eq!((readback.read_to_vec()?, whole.read_to_vec()?), (expected, data));
+    Ok(())
+}
+
+fn a_box_of_a_large_buffer_needs_no_scratch_memory(gpu: &Gpu) -> Result<()> {
+    const SIZE: u32 = 9 << 20;
+    let data = pattern(3, SIZE as usize);
+    let (upload, readback) = (gpu.upload(&data)?, gpu.readback(SIZE.into())?);
+    let before = gpu.device.memory_statistics();
+    let list = gpu.record(CommandListType::Direct, |list| {
+        let (to, from) = (Position::new(1, 0, 0), TexelBox::new(3..SIZE, 0..1, 0..1));
+        list.copy_texture_region(at(&readback, 0), to, at(&upload, 0), Some(from));
+    })?;
+    assert_eq!(gpu.device.memory_statistics(), before);
+    gpu.queue.execute_command_lists(&[&list])?;
+    assert!(gpu.read_buffer(&readback)? == [&[0], &data[3..], &[0, 0]].concat());
     Ok(())
 }
 

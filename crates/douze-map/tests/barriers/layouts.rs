@@ -91,6 +91,8 @@ fn simultaneous_placed_and_expanded_textures_are_pinned_under_every_policy() {
     for policy in POLICIES {
         let new = |placed, preserve| LayoutRule::new(policy, &color_target(), placed, preserve);
         assert_layouts(committed(policy, &texture(Format::R8Unorm, flags)), 0, &[]);
+        let shared = texture(Format::R8Unorm, ResourceFlags::ALLOW_CROSS_ADAPTER);
+        assert_layouts(committed(policy, &shared), 0, &[]);
         assert_layouts(new(true, PreserveFlags::NONE), 0, &[]);
         assert_layouts(new(false, PreserveFlags::EXPANDED_COLOR), 0, &[]);
     }

@@ -59,9 +59,20 @@ impl CommandList {
         let (destination, source) = (destination.resource, source.resource);
         self.record_predicated(|recorder| {
             let profile = &recorder.shared.profile;
-            match region.check(destination.desc(), source.desc(), destination == source, profile)? {
-                Some(copy) => recorder.copy(destination, source, &copy, copy.fills_destination()),
-                None => Ok(()),
+            let is_one = destination == source;
+            let Some(copy) = region.check(destination.desc(), source.desc(), is_one, profile)?
+            else {
+                return Ok(());
+            };
+            match (copy.dst, copy.src) {
+                // A buffer is one row, which a detour would need scratch memory for all at once.
+                (CopyEnd::Buffer(to), CopyEnd::Buffer(from))
+                    if copy.is_packed(&to) && copy.is_packed(&from) =>
+                {
+                    let (to, from) = ((destination, to.offset), (source, from.offset));
+                    recorder.copy_buffer(to, from, copy.packed_size())
+                }
+                _ => recorder.copy(destination, source, &copy, copy.fills_destination()),
             }
         });
     }
