@@ -14,6 +14,7 @@ scenarios![
     an_occlusion_query_predicates_draws_across_passes_and_command_buffers,
     dispatches_are_skipped_on_a_compute_queue_but_queries_never_are,
     skipped_copies_leave_every_byte_as_it_was,
+    skipped_tile_copies_leave_every_tile_as_it_was,
     skipped_clears_and_resolves_leave_every_texel_as_it_was,
     skipped_commands_are_undone_in_the_layout_of_each_state,
     a_skipped_copy_larger_than_one_dispatch_is_undone_whole,
@@ -194,6 +195,23 @@ fn skipped_copies_leave_every_byte_as_it_was(gpu: &Gpu) -> Result<()> {
         let [before, skipped, copied] = outcomes(gpu, copy, || read(&texture))?;
         assert_eq!((skipped, copied), (before, read(&source)?), "{}", desc.format);
     }
+    Ok(())
+}
+
+fn skipped_tile_copies_leave_every_tile_as_it_was(gpu: &Gpu) -> Result<()> {
+    let desc = ResourceDesc::texture_2d(RGBA, 128, 256);
+    let texture = gpu.reserved(&desc.with_layout(TextureLayout::UndefinedSwizzle64Kb))?;
+    gpu.map_whole(&texture)?;
+    let (old, new) = (pattern(1, 2 * TILE_BYTES as usize), pattern(2, 2 * TILE_BYTES as usize));
+    gpu.queue.upload_texture(&texture, States::COMMON, &old)?;
+    let (upload, all) =
+        (gpu.upload(&new)?, gpu.device.get_resource_tiling(&texture)?.whole_region());
+    let copy = |list: &mut CommandList| {
+        list.copy_tiles(&texture, all, &upload, 0, TileCopyFlags::TO_TILES);
+        list.transition(&texture, States::COPY_DEST, States::COMMON);
+    };
+    let found = outcomes(gpu, copy, || gpu.queue.read_texture(&texture, States::COMMON))?;
+    assert!(found == [old.clone(), old, new]);
     Ok(())
 }
 

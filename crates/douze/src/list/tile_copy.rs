@@ -22,7 +22,7 @@ impl CommandList {
         buffer_offset: u64,
         flags: TileCopyFlags,
     ) {
-        self.record(|recorder| {
+        self.record_predicated(|recorder| {
             let tiling = resource.reservation()?.tiling();
             let copy = tiling.check_copy(region, buffer.desc(), buffer_offset, flags)?;
             if resource.desc().is_buffer() {
