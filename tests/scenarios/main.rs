@@ -33,6 +33,7 @@ mod random_copies;
 mod reserved_buffers;
 mod reserved_textures;
 mod resolves;
+mod reused_state;
 mod shader_hazards;
 mod states_in_use;
 mod stream_output;
@@ -99,6 +100,7 @@ fn main() {
         timestamps::SCENARIOS,
         tracker::SCENARIOS,
         uploads::SCENARIOS,
+        reused_state::SCENARIOS,
         views::SCENARIOS,
         views_in_shaders::SCENARIOS,
     ]);

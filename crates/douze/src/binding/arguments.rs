@@ -2,7 +2,7 @@
 //!
 //! They only take notes. Nothing reaches Vulkan until a draw or a dispatch.
 
-use ash::vk;
+use arrayvec::ArrayVec;
 use douze_types::{
     ConstantBufferViewDesc, DescriptorHeapType, DescriptorRangeType, ResourceFlags,
     RootSignatureDesc, RootSignatureFlags,
@@ -10,26 +10,22 @@ use douze_types::{
 
 use super::root_signature::{Parameter, ParameterKind};
 use super::{BindPoint, Binder, BindingError, DescriptorHeap, GpuDescriptorHandle, RootSignature};
-use crate::list::Recorder;
+use crate::list::{HeldBuffer, Recorder};
 use crate::{CommandList, PipelineError, Resource, Result};
 
 const WORDS: usize = RootSignatureDesc::MAX_COST as usize;
 
-/// A root CBV, SRV or UAV.
-pub(super) struct RootBuffer {
-    pub resource: Resource,
-    /// The offset and size within the resource.
-    pub bytes: [u64; 2],
-    pub info: vk::DescriptorBufferInfo,
-}
-
 /// The root signature and arguments of draws, or of dispatches.
 pub(super) struct Arguments {
     pub signature: Option<RootSignature>,
-    /// Constants, and the index in its heap at which each table starts.
+    /// The signature's, close at hand.
+    parameters: ArrayVec<Parameter, WORDS>,
+    /// Constants, and the index in its heap of each table, which bindless shaders are given.
     words: [u32; WORDS],
+    /// By parameter, each of which costs at least one word.
+    tables: [GpuDescriptorHandle; WORDS],
     /// A root descriptor takes two words, so each pair of words has one place here.
-    buffers: [Option<RootBuffer>; WORDS / 2],
+    buffers: [Option<HeldBuffer>; WORDS / 2],
     /// One bit for each parameter.
     pub is_set: u64,
     /// The parameters set since the last draw or dispatch.
@@ -40,7 +36,9 @@ impl Default for Arguments {
     fn default() -> Self {
         Self {
             signature: None,
+            parameters: ArrayVec::new(),
             words: [0; WORDS],
+            tables: [GpuDescriptorHandle::from_raw(0); WORDS],
             buffers: Default::default(),
             is_set: 0,
             changed: 0,
@@ -49,33 +47,34 @@ impl Default for Arguments {
 }
 
 impl Arguments {
-    #[inline]
-    fn parameters(&self) -> &[Parameter] {
-        self.signature.as_ref().map_or(&[], RootSignature::parameters)
-    }
-
     /// The words of a parameter that the signature has.
     #[inline]
     pub fn words(&self, parameter: u32) -> &[u32] {
-        let Parameter { first_word, words, .. } = self.parameters()[parameter as usize];
+        let Parameter { first_word, words, .. } = self.parameters[parameter as usize];
         &self.words[first_word as usize..][..words as usize]
+    }
+
+    /// The start of a table that is set.
+    #[inline]
+    pub fn table(&self, parameter: u32) -> GpuDescriptorHandle {
+        self.tables[parameter as usize]
     }
 
     /// The buffer of a root descriptor that the signature has, unless it is null.
     #[inline]
-    pub fn buffer(&self, parameter: u32) -> Option<&RootBuffer> {
-        self.buffers[self.parameters()[parameter as usize].first_word as usize / 2].as_ref()
+    pub fn buffer(&self, parameter: u32) -> Option<&HeldBuffer> {
+        self.buffers[self.parameters[parameter as usize].first_word as usize / 2].as_ref()
     }
 
     /// Marks a parameter as set, if it is of the kind that was `given`. Any table matches a table.
-    #[inline]
+    #[inline(always)]
     fn claim(
         &mut self,
         point: BindPoint,
         parameter: u32,
         given: ParameterKind,
     ) -> Result<Parameter> {
-        let found = match self.parameters().get(parameter as usize) {
+        let found = match self.parameters.get(parameter as usize) {
             Some(&found) => found,
             None => return Err(self.no_such(point, parameter).into()),
         };
@@ -93,14 +92,14 @@ impl Arguments {
     #[cold]
     fn no_such(&self, point: BindPoint, parameter: u32) -> BindingError {
         match self.signature {
-            Some(_) => BindingError::NoSuchParameter { parameter, count: self.parameters().len() },
+            Some(_) => BindingError::NoSuchParameter { parameter, count: self.parameters.len() },
             None => BindingError::NoRootSignature { point: point.name() },
         }
     }
 
     /// Tables do not survive a change of their heap.
     fn forget_tables(&mut self, heap: DescriptorHeapType) {
-        let parameters = self.parameters().iter().enumerate();
+        let parameters = self.parameters.iter().enumerate();
         let tables =
             parameters.filter(|(_, parameter)| parameter.kind == ParameterKind::Table(heap));
         self.is_set = tables.fold(self.is_set, |is_set, (index, _)| is_set & !(1 << index));
@@ -149,12 +148,16 @@ impl Binder {
         let arguments = &mut self.arguments[point as usize];
         if arguments.signature.as_ref() != signature {
             (arguments.signature, arguments.is_set) = (signature.cloned(), 0);
+            arguments.parameters.clear();
+            arguments
+                .parameters
+                .extend(signature.into_iter().flat_map(RootSignature::parameters).copied());
             self.invalidate();
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_constants(
         &mut self,
         point: BindPoint,
@@ -196,7 +199,9 @@ impl Binder {
         let heap = self.heaps[heap_type as usize]
             .as_ref()
             .ok_or(BindingError::HeapNotSet { heap_type })?;
-        arguments.words[first_word as usize] = start.index_in(&heap.0, parameter)?;
+        start.check_in(&heap.0, parameter)?;
+        arguments.tables[parameter as usize] = start;
+        arguments.words[first_word as usize] = start.index();
         Ok(())
     }
 
@@ -235,13 +240,7 @@ impl Binder {
             return Err(BindingError::RootUavNotAllowed { parameter }.into());
         }
         let range = (resource.desc().width - offset).min(largest.into());
-        let resource = match place.take() {
-            Some(previous) if previous.resource == *resource => previous.resource,
-            _ => recorder.retain_resource(resource).map(|()| resource.clone())?,
-        };
-        let info = vk::DescriptorBufferInfo { buffer: at.buffer, offset: at.offset, range };
-        *place = Some(RootBuffer { resource, bytes: [offset, range], info });
-        Ok(())
+        recorder.hold(place, resource, at, [offset, range])
     }
 }
 
@@ -279,7 +278,7 @@ macro_rules! root_calls {
             #[inline]
             #[track_caller]
             pub fn $constant(&mut self, parameter: u32, value: u32, index: u32) {
-                self.$constants(parameter, &[value], index);
+                self.record_with(|_, state| state.binder.set_constants($point, parameter, &[value], index));
             }
 
             #[doc = concat!("Sets constants of a root parameter of ", $users, ", from `first` on.")]

@@ -4,26 +4,20 @@
 //! [`resolve`](Binder::resolve) finds the sets and records nothing, and [`emit`](Binder::emit)
 //! records and cannot fail.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use ash::vk;
-use douze_map::{BindingPlan, SetPlan, descriptor_type};
-use douze_shader::ResourceKind;
+use douze_map::{SetPlan, descriptor_type};
 use douze_types::{DescriptorHeapType, DescriptorRangeType, Register, RootSource};
 use douze_vk::{DescriptorInfo, DescriptorWrites};
-use rustc_hash::FxHashMap;
 
 use super::arguments::Arguments;
-use super::heap::Slot;
-use super::late::Volatile;
 use super::layout::BindingSet;
-use super::registry::ResourceKey;
-use super::resolve::{null_info, register_at, sampler_info, settle, view_info};
-use super::set_cache::Found;
-use super::{BindingError, BindingLayout, Descriptor, DescriptorHeap, RootSignature};
+use super::resolve::null_info;
+use super::tables::Tables;
+use super::{BindingError, BindingLayout, DescriptorHeap, RootSignature};
+use crate::Result;
 use crate::list::Recorder;
-use crate::{Resource, Result};
 
 /// Draws or dispatches, which have separate root signatures and arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,10 +61,6 @@ pub(crate) struct Binder {
     sets: Vec<vk::DescriptorSet>,
     /// One bit for each of `sets` that the command buffer does not have yet.
     unbound: u64,
-    /// The resources that the list has reached through descriptors.
-    pub(super) reached: FxHashMap<ResourceKey, Resource>,
-    /// The descriptors of the set that is being resolved, as its shaders will see them.
-    contents: Vec<Descriptor>,
     writes: DescriptorWrites,
     root_writes: DescriptorWrites,
 }
@@ -79,7 +69,6 @@ impl Binder {
     /// Lets go of everything, and keeps the collections' room.
     pub fn clear(&mut self) {
         (self.heaps, self.arguments) = Default::default();
-        self.reached.clear();
         self.invalidate();
     }
 
@@ -97,35 +86,44 @@ impl Binder {
 
     #[inline]
     pub fn resolve(&mut self, recorder: &mut Recorder, demand: Demand<'_>) -> Result<()> {
-        let (arguments, layout) = (&mut self.arguments[demand.point as usize], demand.layout);
         let is_all_new = !self.is_resolved;
         if is_all_new {
-            check_arguments(arguments, demand)?;
-            arguments.changed = u64::MAX;
-            self.unbound = 0;
-            self.sets.resize(layout.sets.len(), vk::DescriptorSet::null());
-            self.is_resolved = true;
+            self.start_again(demand)?;
         }
-        let changed = arguments.changed;
-        for (number, set) in layout.sets.iter().enumerate() {
+        let changed = self.arguments[demand.point as usize].changed;
+        for (number, set) in demand.layout.sets.iter().enumerate() {
             if is_all_new || set.parameters & changed != 0 {
-                self.sets[number] = match &set.plan {
-                    SetPlan::Tables(bindings) => {
-                        self.table_set(recorder, demand.point, set, bindings)?
+                let raw = match set.plan {
+                    SetPlan::Tables(_) => {
+                        let arguments = &self.arguments[demand.point as usize];
+                        Tables { heaps: &self.heaps, arguments }.set(
+                            recorder,
+                            set,
+                            &mut self.writes,
+                        )?
                     }
                     SetPlan::Root { .. } => self.root_set(recorder, demand.point, set)?,
-                    &SetPlan::Heap(heap_type) => self.mirror_set(recorder, heap_type)?,
+                    SetPlan::Heap(heap_type) => self.mirror_set(recorder, heap_type)?,
                 };
-                self.unbound |= 1 << number;
+                let is_pushed = raw == vk::DescriptorSet::null();
+                if std::mem::replace(&mut self.sets[number], raw) != raw || is_pushed {
+                    self.unbound |= 1 << number;
+                }
             }
         }
         if recorder.is_logged {
-            self.report(
-                recorder,
-                demand,
-                if recorder.follows_draw() { changed } else { u64::MAX },
-            )?;
+            let changed = if recorder.follows_draw() { changed } else { u64::MAX };
+            self.report(recorder, demand, changed)?;
         }
+        Ok(())
+    }
+
+    /// Forgets the sets of another layout, signature or heap.
+    fn start_again(&mut self, demand: Demand<'_>) -> Result<(), BindingError> {
+        check_arguments(&self.arguments[demand.point as usize], demand)?;
+        self.sets.resize(demand.layout.sets.len(), vk::DescriptorSet::null());
+        self.emit_all_again(demand.point);
+        self.is_resolved = true;
         Ok(())
     }
 
@@ -149,101 +147,28 @@ impl Binder {
                 );
             }
         }
-        while self.unbound != 0 {
-            let number = self.unbound.trailing_zeros();
-            self.unbound &= self.unbound - 1;
-            let (set, layout) = (self.sets[number as usize], layout.raw.raw());
-            if set == vk::DescriptorSet::null() {
+        let (mut unbound, layout) = (std::mem::take(&mut self.unbound), layout.raw.raw());
+        while unbound != 0 {
+            let first = unbound.trailing_zeros();
+            let mut sets = &self.sets[first as usize..=first as usize];
+            unbound &= unbound - 1;
+            if sets[0] == vk::DescriptorSet::null() {
                 // SAFETY: only a pushed set resolves to null, and its writes were gathered with it.
-                unsafe { self.root_writes.push(device, commands, (point, layout), number) };
-            } else {
-                // SAFETY: the set has that place's layout, is written, and outlives the list's work.
-                unsafe {
-                    device.raw().cmd_bind_descriptor_sets(
-                        commands,
-                        point,
-                        layout,
-                        number,
-                        &[set],
-                        &[],
-                    )
-                };
-            }
-        }
-    }
-
-    #[inline]
-    fn table_set(
-        &mut self,
-        recorder: &mut Recorder,
-        point: BindPoint,
-        set: &Arc<BindingSet>,
-        bindings: &[BindingPlan],
-    ) -> Result<vk::DescriptorSet> {
-        let first_volatile = recorder.recording.late.get_mut().volatile.len();
-        let mut starts = 0_u64;
-        self.contents.clear();
-        for (number, binding) in bindings.iter().enumerate() {
-            let RootSource::Table { volatile, .. } = binding.source else {
-                self.contents.push(set.static_samplers[number]);
+                unsafe { self.root_writes.push(device, commands, (point, layout), first) };
                 continue;
+            }
+            // Neighbours share a call.
+            while unbound >> first >> sets.len() & 1 != 0
+                && self.sets[first as usize + sets.len()] != vk::DescriptorSet::null()
+            {
+                sets = &self.sets[first as usize..=first as usize + sets.len()];
+                unbound &= unbound - 1;
+            }
+            // SAFETY: each set has its place's layout, is written, and outlives the list's work.
+            unsafe {
+                device.raw().cmd_bind_descriptor_sets(commands, point, layout, first, sets, &[])
             };
-            let (heap, first, slots) =
-                table_slots(&self.heaps, &self.arguments[point as usize], binding)?;
-            let start = heap.cpu(first).to_raw();
-            starts = (starts.rotate_left(23) ^ start).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            for (element, slot) in (0..).zip(slots) {
-                let (stored, index) = (slot.get(), first + element);
-                let reach = |key| Ok(reach(&mut self.reached, recorder, key)?.is_some());
-                let settled = settle(stored, binding, [element, index], reach)?;
-                // A volatile descriptor need not be right until the list is submitted.
-                let is_deferred = settled.is_err() && binding.update_after_bind;
-                self.contents.push(if is_deferred { Descriptor::EMPTY } else { settled? });
-                if volatile {
-                    let place = [number as u32, element];
-                    let late = recorder.recording.late.get_mut();
-                    late.watch(heap, set, Volatile::new(index, place, stored, is_deferred));
-                }
-            }
         }
-        let (raw, found) = recorder.store()?.sets.find(set, starts, &self.contents)?;
-        let watched = &mut recorder.recording.late.get_mut().volatile;
-        match found {
-            Found::Again => watched.truncate(first_volatile),
-            _ => watched[first_volatile..].iter_mut().for_each(|volatile| volatile.set = raw),
-        }
-        if found == Found::Blank {
-            self.write_tables(recorder, set, raw)?;
-            recorder.store()?.sets.remember(set, starts, &self.contents);
-        }
-        Ok(raw)
-    }
-
-    fn write_tables(
-        &mut self,
-        recorder: &mut Recorder,
-        set: &BindingSet,
-        raw: vk::DescriptorSet,
-    ) -> Result<()> {
-        let (shared, cache) = recorder.set_cache()?;
-        let mut contents = self.contents.iter();
-        self.writes.clear();
-        for (number, binding) in (0..).zip(set.plan.bindings()) {
-            for (element, &descriptor) in (0..binding.count).zip(&mut contents) {
-                let info = if binding.kind == ResourceKind::Sampler {
-                    sampler_info(cache.sampler(shared, descriptor)?)
-                } else {
-                    let resource = descriptor.resource().and_then(|key| self.reached.get(&key));
-                    let found = resource.and_then(|resource| view_info(resource, descriptor));
-                    found.map_or_else(|| set.null_info(number), |(info, _)| info)
-                };
-                self.writes.add(number, element, descriptor_type(binding.kind), info);
-            }
-        }
-        // SAFETY: a blank set is in no list that can still run, each descriptor is of its binding's
-        // kind, and the list holds the resources and the cache the samplers.
-        unsafe { self.writes.update(&shared.vk, raw) };
-        Ok(())
     }
 
     /// Null if the set is to be pushed.
@@ -261,7 +186,11 @@ impl Binder {
                     Some(cache.upload(shared, arguments.words(parameter), binding.spilled_size)?)
                 }
                 RootSource::Descriptor { parameter } => {
-                    arguments.buffer(parameter).map(|it| it.info)
+                    arguments.buffer(parameter).map(|held| vk::DescriptorBufferInfo {
+                        buffer: held.at.buffer,
+                        offset: held.at.offset,
+                        range: held.bytes[1],
+                    })
                 }
                 _ => None,
             };
@@ -297,53 +226,6 @@ impl BindingSet {
             None => null_info(self.plan.bindings()[binding as usize].kind),
         }
     }
-}
-
-/// The resource behind a key, which the list then holds; `None` if it has been dropped.
-#[inline]
-fn reach<'a>(
-    reached: &'a mut FxHashMap<ResourceKey, Resource>,
-    recorder: &mut Recorder,
-    key: ResourceKey,
-) -> Result<Option<&'a Resource>> {
-    Ok(match reached.entry(key) {
-        Entry::Occupied(entry) => Some(entry.into_mut()),
-        Entry::Vacant(entry) => match recorder.shared.bindings.registry.get(key) {
-            Some(resource) => {
-                recorder.retain_resource(&resource)?;
-                Some(entry.insert(resource))
-            }
-            None => None,
-        },
-    })
-}
-
-/// The heap of a binding in a table, the index of its first descriptor, and its descriptors.
-#[inline]
-pub(super) fn table_slots<'a>(
-    heaps: &'a [Option<DescriptorHeap>; 2],
-    arguments: &Arguments,
-    binding: &BindingPlan,
-) -> Result<(&'a DescriptorHeap, u32, &'a [Slot]), BindingError> {
-    let heap_type = binding.register.class.heap_type();
-    let (RootSource::Table { parameter, offset, .. }, Some(heap)) =
-        (binding.source, &heaps[heap_type as usize])
-    else {
-        return Err(BindingError::HeapNotSet { heap_type });
-    };
-    let start = arguments.words(parameter)[0];
-    let first = start.saturating_add(offset);
-    let slots = heap.0.slots(first, binding.count).map_err(|_| {
-        let (length, element) = (heap.0.desc.count, heap.0.desc.count.saturating_sub(first));
-        let index = u64::from(start) + u64::from(offset) + u64::from(element);
-        BindingError::TableRunsOffHeap {
-            parameter,
-            register: register_at(binding, element),
-            index,
-            length,
-        }
-    })?;
-    Ok((heap, first, slots))
 }
 
 fn check_arguments(arguments: &Arguments, demand: Demand<'_>) -> Result<(), BindingError> {

@@ -130,6 +130,13 @@ impl Descriptor {
         (self.0[1] != 0 && self.content() != Content::SAMPLER).then_some(ResourceKey(self.0[1]))
     }
 
+    /// The resource and the counter, of those that it has.
+    #[inline]
+    pub fn keys(self) -> impl Iterator<Item = ResourceKey> {
+        let keys = if self.content() == Content::SAMPLER { [0; 2] } else { [self.0[1], self.0[3]] };
+        keys.into_iter().filter(|&key| key != 0).map(ResourceKey)
+    }
+
     #[inline]
     pub const fn view_id(self) -> u32 {
         (self.0[0] >> 32) as u32

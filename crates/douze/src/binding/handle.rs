@@ -161,11 +161,17 @@ impl GpuDescriptorHandle {
         Self(raw)
     }
 
-    /// Its index in `heap`, which may be past the end.
+    /// Its index in its heap, once it has passed [`check_in`](Self::check_in).
     #[inline]
-    pub(super) fn index_in(self, heap: &HeapInner, parameter: u32) -> Result<u32, BindingError> {
+    pub(super) const fn index(self) -> u32 {
+        (self.0 % (1 << OFFSET_BITS) / INCREMENT) as u32
+    }
+
+    /// Checks that it points at a descriptor of `heap`, or past the end.
+    #[inline]
+    pub(super) fn check_in(self, heap: &HeapInner, parameter: u32) -> Result<(), BindingError> {
         match split(self.0) {
-            Some((number, index)) if number == heap.number.0 => Ok(index),
+            Some((number, _)) if number == heap.number.0 => Ok(()),
             _ => {
                 Err(BindingError::TableOutsideSetHeap { parameter, heap_type: heap.desc.heap_type })
             }

@@ -46,6 +46,12 @@ impl Slot {
         Descriptor(std::array::from_fn(|word| self.0[word].load(Relaxed)))
     }
 
+    /// Whether [`get`](Self::get) would give `descriptor`.
+    #[inline]
+    pub fn holds(&self, descriptor: &Descriptor) -> bool {
+        self.0.iter().zip(&descriptor.0).all(|(word, &value)| word.load(Relaxed) == value)
+    }
+
     #[inline]
     pub fn set(&self, descriptor: Descriptor) {
         self.0.iter().zip(descriptor.0).for_each(|(word, value)| word.store(value, Relaxed));
@@ -140,6 +146,7 @@ impl HeapInner {
 }
 
 impl PartialEq for DescriptorHeap {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

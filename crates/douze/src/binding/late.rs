@@ -21,7 +21,7 @@ use crate::{Resource, Result};
 pub(super) struct Volatile {
     /// What the heap held when the set was last written.
     stored: Descriptor,
-    pub set: vk::DescriptorSet,
+    set: vk::DescriptorSet,
     index: u32,
     /// The binding and the element.
     place: [u32; 2],
@@ -33,14 +33,18 @@ pub(super) struct Volatile {
 
 impl Volatile {
     #[inline]
-    pub fn new(index: u32, place: [u32; 2], stored: Descriptor, is_unsettled: bool) -> Self {
-        Self { stored, set: vk::DescriptorSet::null(), index, place, source: 0, is_unsettled }
+    pub fn new(set: vk::DescriptorSet, index: u32, place: [u32; 2], stored: Descriptor) -> Self {
+        Self { stored, set, index, place, source: 0, is_unsettled: false }
+    }
+
+    pub fn unsettled(self) -> Self {
+        Self { is_unsettled: true, ..self }
     }
 }
 
 #[derive(Default)]
 pub(crate) struct LateBindings {
-    pub(super) volatile: Vec<Volatile>,
+    volatile: Vec<Volatile>,
     /// The volatile descriptors in the debug layer's log.
     pub(super) logged: Vec<LoggedSlot>,
     /// Where volatile descriptors come from and go to.
@@ -81,15 +85,17 @@ impl LateBindings {
         let is_source = |source: &(_, _)| source.0 == *heap && Arc::ptr_eq(&source.1, set);
         let source = match self.volatile.last().map(|last| last.source) {
             Some(last) if is_source(&self.sources[last as usize]) => last,
-            _ => {
-                let key = [Arc::as_ptr(&heap.0).addr(), Arc::as_ptr(set).addr()];
-                *self.source_numbers.entry(key).or_insert_with(|| {
-                    self.sources.push((heap.clone(), set.clone()));
-                    self.sources.len() as u32 - 1
-                })
-            }
+            _ => self.source_number(heap, set),
         };
         self.volatile.push(Volatile { source, ..volatile });
+    }
+
+    fn source_number(&mut self, heap: &DescriptorHeap, set: &Arc<BindingSet>) -> u32 {
+        let key = [Arc::as_ptr(&heap.0).addr(), Arc::as_ptr(set).addr()];
+        *self.source_numbers.entry(key).or_insert_with(|| {
+            self.sources.push((heap.clone(), set.clone()));
+            self.sources.len() as u32 - 1
+        })
     }
 
     pub(super) fn index(&mut self, heap: &DescriptorHeap) {
@@ -110,8 +116,9 @@ impl LateBindings {
         for position in 0..self.volatile.len() {
             let volatile = &self.volatile[position];
             let heap = &self.sources[volatile.source as usize].0;
-            let stored = heap.0.all_slots()[volatile.index as usize].get();
-            if stored != volatile.stored || volatile.is_unsettled {
+            let slot = &heap.0.all_slots()[volatile.index as usize];
+            if !slot.holds(&volatile.stored) || volatile.is_unsettled {
+                let stored = slot.get();
                 // SAFETY: the caller's contract.
                 unsafe { self.rewrite(shared, position, stored) }?;
             }

@@ -13,6 +13,7 @@ use douze_vk::{Owned, PipelineLayout, SetLayout};
 use super::interner::Interner;
 use super::registry::Registry;
 use super::stand_in::StandIn;
+use super::tables::TableRange;
 use super::{BindingError, Descriptor, RootSignature};
 use crate::device::Shared;
 use crate::{Device, Features, Result};
@@ -36,6 +37,8 @@ pub(crate) struct BindingSet {
     pub raw: SetLayout,
     /// One bit for each root parameter that feeds it.
     pub parameters: u64,
+    /// The bindings that are in tables.
+    pub(super) ranges: Box<[TableRange]>,
     /// By binding.
     pub static_samplers: Vec<Descriptor>,
     /// By binding, where the device has no null descriptors.
@@ -89,12 +92,14 @@ impl Device {
             true => Ok(None),
             false => StandIn::new(self, binding.kind),
         };
+        let range = |(number, binding)| TableRange::of(number, binding);
         shared.bindings.sets.get(key, usize::MAX, |_| {
             Ok(BindingSet {
                 plan: plan.clone(),
                 // SAFETY: the plan is this device's.
                 raw: unsafe { SetLayout::new(&shared.vk, plan) }?,
                 parameters: mask(plan.bindings().iter().filter_map(|it| it.source.parameter())),
+                ranges: (0..).zip(plan.bindings()).filter_map(range).collect(),
                 static_samplers: static_samplers.clone(),
                 stand_ins: plan.bindings().iter().map(stand_in).collect::<Result<_>>()?,
             })

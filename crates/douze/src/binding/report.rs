@@ -6,14 +6,14 @@ use douze_map::{BindingPlan, SetPlan};
 use douze_shader::ResourceKind;
 use douze_types::{DescriptorRangeType, RootSource};
 
-use super::binder::table_slots;
 use super::layout::BindingSet;
 use super::registry::ResourceKey;
 use super::resolve::{settle, states_of, view_info};
+use super::tables::{Span, TableRange, Tables};
 use super::{Binder, Demand, Descriptor, DescriptorHeap};
 use crate::debug::{Coverage, Entry, Event, access_of};
 use crate::device::Shared;
-use crate::list::{Part, Recorder};
+use crate::list::{HeldBuffer, Part, Recorder};
 use crate::{Resource, Result};
 
 /// A shader may stop anywhere in a constant buffer, but it is bound to be read from its start.
@@ -57,14 +57,15 @@ impl Binder {
                 }
                 match binding.source {
                     RootSource::Descriptor { parameter } => {
-                        if let Some(buffer) = arguments.buffer(parameter) {
-                            recorder.log(|| {
-                                use_of(&buffer.resource, Part::Bytes(buffer.bytes), binding)
-                            });
+                        let buffer = arguments.buffer(parameter);
+                        if let Some((resource, part)) = buffer.and_then(HeldBuffer::logged) {
+                            recorder.log(|| use_of(resource, part, binding));
                         }
                     }
                     RootSource::Table { volatile, .. } => {
-                        let (heap, first, slots) = table_slots(&self.heaps, arguments, binding)?;
+                        let Some(range) = TableRange::of(number as u32, binding) else { continue };
+                        let Span { heap, first, slots } =
+                            Tables { heaps: &self.heaps, arguments }.span(&range)?;
                         for (index, stored) in (first..).zip(slots.iter().map(|slot| slot.get())) {
                             if volatile {
                                 let (heap, set) = (heap.clone(), set.clone());
@@ -79,8 +80,9 @@ impl Binder {
                                 };
                                 recorder.recording.late.get_mut().logged.push(slot);
                             }
-                            recorder
-                                .log(|| use_through(stored, binding, |key| self.reached.get(&key)));
+                            let event =
+                                use_through(stored, binding, |key| recorder.reached.get(key));
+                            recorder.log(|| event);
                         }
                     }
                     RootSource::Constants { .. } | RootSource::StaticSampler(_) => {}

@@ -5,15 +5,16 @@
 //! one list at a time, so none of this needs a lock.
 
 use std::collections::hash_map;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ash::vk;
 use douze_vk::{Allocation, MemoryKind, SetPool};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::Descriptor;
+use super::heap::Slot;
 use super::layout::{BindingSet, Sampler};
 use crate::Result;
 use crate::device::Shared;
@@ -28,8 +29,12 @@ const UPLOAD_CHUNK: u64 = 256 << 10;
 
 #[derive(Default)]
 pub(crate) struct SetCache {
-    /// By the address of the layout, and the starts of the tables.
-    entries: FxHashMap<(usize, u64), Entry>,
+    entries: Vec<Entry>,
+    ids: FxHashMap<Key, EntryId>,
+    /// The entry that was last asked for.
+    latest: EntryId,
+    /// The descriptors of each entry, as the heaps last held them.
+    contents: Vec<Descriptor>,
     stocks: FxHashMap<usize, Stock>,
     samplers: FxHashMap<Descriptor, Sampler>,
     /// Counts the lists that have used the cache.
@@ -44,12 +49,27 @@ pub(crate) struct SetCache {
     uploaded: u64,
 }
 
+/// The address of a layout, and a hash of the starts of its tables.
+type Key = (usize, u64);
+
+/// Names an entry until the next reset.
+#[derive(Clone, Copy, Default)]
+pub(super) struct EntryId(usize);
+
 struct Entry {
+    key: Key,
+    /// The entry that was asked for after it. Frames repeat themselves, so that spares most lookups.
+    next: EntryId,
     set: vk::DescriptorSet,
     /// The last list that used it.
     list: u64,
-    /// Empty until the set has been written.
-    contents: SmallVec<[Descriptor; 1]>,
+    /// Where its descriptors are in [`SetCache::contents`].
+    contents: Range<usize>,
+    /// Whether they have changed since that list last used it.
+    is_stale: bool,
+    /// If the set has all of them, how many of their resources had been dropped by then. Nothing
+    /// comes back, so an equal count means the same ones.
+    written: Option<u32>,
 }
 
 /// The sets of one layout that no entry has.
@@ -61,15 +81,44 @@ struct Stock {
     spent: Vec<vk::DescriptorSet>,
 }
 
-/// What a list must do before it binds a set.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Found {
-    /// Nothing: it has bound the set before.
-    Again,
-    /// Nothing but note that it uses the set.
-    Unchanged,
-    /// Write the set, and then call [`SetCache::remember`].
-    Blank,
+/// An entry, as the open list sees it.
+pub(super) struct OpenEntry<'a> {
+    entry: &'a mut Entry,
+    pub contents: &'a mut [Descriptor],
+    list: u64,
+    last_finished: u64,
+    used: &'a mut usize,
+}
+
+impl OpenEntry<'_> {
+    /// Copies `slots` to its descriptors, from `position` on.
+    #[inline]
+    pub fn refresh(&mut self, position: usize, slots: &[Slot]) {
+        for (slot, known) in slots.iter().zip(&mut self.contents[position..]) {
+            if !slot.holds(known) {
+                (*known, self.entry.is_stale, self.entry.written) = (slot.get(), true, None);
+            }
+        }
+    }
+
+    /// Its set, if the list already uses that for the same descriptors.
+    #[inline]
+    pub fn used_by_this_list(&self) -> Option<vk::DescriptorSet> {
+        (self.entry.list == self.list && !self.entry.is_stale).then_some(self.entry.set)
+    }
+
+    /// Takes its set for the list, if that has these descriptors, with `dropped` resources gone.
+    #[inline]
+    pub fn reuse(&mut self, layout: &BindingSet, dropped: u32) -> Option<vk::DescriptorSet> {
+        let is_idle = self.entry.list <= self.last_finished;
+        // A submission may rewrite volatile descriptors, so such a set serves one list.
+        let can_share = || !layout.plan.bindings().iter().any(|binding| binding.update_after_bind);
+        (self.entry.written == Some(dropped) && (is_idle || can_share())).then(|| {
+            self.entry.list = self.list;
+            *self.used += 1;
+            self.entry.set
+        })
+    }
 }
 
 impl Stock {
@@ -116,53 +165,76 @@ impl SetCache {
         (self.last_finished, self.used, self.uploaded) = (self.list, 0, 0);
     }
 
-    /// A set of `layout` for the tables at `starts`, which hold `contents`.
+    /// The entry of `layout` for the tables at `starts`.
     #[inline]
-    pub(super) fn find(
-        &mut self,
-        layout: &Arc<BindingSet>,
-        starts: u64,
-        contents: &[Descriptor],
-    ) -> Result<(vk::DescriptorSet, Found)> {
-        let entry = match self.entries.entry((Arc::as_ptr(layout).addr(), starts)) {
-            hash_map::Entry::Occupied(entry) => entry.into_mut(),
-            hash_map::Entry::Vacant(entry) => {
+    pub(super) fn entry(&mut self, layout: &Arc<BindingSet>, starts: u64) -> Result<EntryId> {
+        let key = (Arc::as_ptr(layout).addr(), starts);
+        self.latest = match self.entries.get(self.latest.0).map(|latest| latest.next) {
+            Some(next) if self.entries[next.0].key == key => next,
+            _ => self.look_up(layout, key)?,
+        };
+        Ok(self.latest)
+    }
+
+    fn look_up(&mut self, layout: &Arc<BindingSet>, key: Key) -> Result<EntryId> {
+        let id = match self.ids.entry(key) {
+            hash_map::Entry::Occupied(found) => *found.get(),
+            hash_map::Entry::Vacant(place) => {
                 let set = Stock::of(&mut self.stocks, layout).take(&mut self.allocated)?;
-                entry.insert(Entry { set, list: 0, contents: SmallVec::new() })
+                let (id, first) = (EntryId(self.entries.len()), self.contents.len());
+                let count: usize = layout.ranges.iter().map(|range| range.count as usize).sum();
+                self.contents.resize(first + count, Descriptor::EMPTY);
+                let (contents, is_stale, written) = (first..first + count, true, None);
+                self.entries.push(Entry {
+                    key,
+                    next: id,
+                    set,
+                    list: 0,
+                    contents,
+                    is_stale,
+                    written,
+                });
+                *place.insert(id)
             }
         };
-        let is_same = *entry.contents == *contents;
-        if is_same && entry.list == self.list {
-            return Ok((entry.set, Found::Again));
-        }
-        self.used += 1;
-        let is_idle = entry.list <= self.last_finished;
-        // A submission may rewrite volatile descriptors, so such a set serves one list.
-        let can_share = || !layout.plan.bindings().iter().any(|binding| binding.update_after_bind);
-        if is_same && (is_idle || can_share()) {
-            entry.list = self.list;
-            return Ok((entry.set, Found::Unchanged));
-        }
-        if !is_idle {
+        self.entries[self.latest.0].next = id;
+        Ok(id)
+    }
+
+    #[inline]
+    pub(super) fn contents(&self, id: EntryId) -> &[Descriptor] {
+        &self.contents[self.entries[id.0].contents.clone()]
+    }
+
+    #[inline]
+    pub(super) fn open(&mut self, id: EntryId) -> OpenEntry<'_> {
+        let entry = &mut self.entries[id.0];
+        let (contents, list, last_finished) =
+            (&mut self.contents[entry.contents.clone()], self.list, self.last_finished);
+        OpenEntry { entry, contents, list, last_finished, used: &mut self.used }
+    }
+
+    /// Gives the entry a set that no list uses. Write it, and then call
+    /// [`note_written`](Self::note_written).
+    pub(super) fn blank(
+        &mut self,
+        id: EntryId,
+        layout: &Arc<BindingSet>,
+    ) -> Result<vk::DescriptorSet> {
+        let entry = &mut self.entries[id.0];
+        if entry.list > self.last_finished {
             let stock = Stock::of(&mut self.stocks, layout);
             let fresh = stock.take(&mut self.allocated)?;
             stock.spent.push(std::mem::replace(&mut entry.set, fresh));
         }
-        entry.list = self.list;
-        entry.contents.clear();
-        Ok((entry.set, Found::Blank))
+        (entry.list, entry.is_stale, entry.written) = (self.list, false, None);
+        self.used += 1;
+        Ok(entry.set)
     }
 
-    /// Notes what has been written to a set that was found blank.
-    pub(super) fn remember(
-        &mut self,
-        layout: &Arc<BindingSet>,
-        starts: u64,
-        contents: &[Descriptor],
-    ) {
-        if let Some(entry) = self.entries.get_mut(&(Arc::as_ptr(layout).addr(), starts)) {
-            entry.contents.extend_from_slice(contents);
-        }
+    /// Lets later lists use the entry's set as it is.
+    pub(super) fn note_written(&mut self, id: EntryId, dropped: u32) {
+        self.entries[id.0].written = Some(dropped);
     }
 
     /// A blank set that is nobody else's until the next reset.

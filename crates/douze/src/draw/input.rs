@@ -8,7 +8,7 @@ use douze_types::{
 
 use super::{Changed, DrawError};
 use crate::binding::BindPoint;
-use crate::list::{Part, Recorder};
+use crate::list::{HeldBuffer, Recorder};
 use crate::{CommandList, Features, Resource, Result};
 
 /// Part of a buffer that holds vertices.
@@ -60,14 +60,11 @@ fn whole(buffer: &Resource) -> u32 {
     buffer.desc().width.try_into().unwrap_or(u32::MAX)
 }
 
-/// A buffer that is set, and the offset and size of its part.
-type Held = Option<(Resource, [u64; 2])>;
-
 #[derive(Default)]
 pub(super) struct Input {
     topology: PrimitiveTopology,
     /// These five are by input slot, in the form that Vulkan takes.
-    vertices: [Held; MAX_VERTEX_BUFFERS],
+    vertices: [Option<HeldBuffer>; MAX_VERTEX_BUFFERS],
     buffers: [vk::Buffer; MAX_VERTEX_BUFFERS],
     offsets: [u64; MAX_VERTEX_BUFFERS],
     sizes: [u64; MAX_VERTEX_BUFFERS],
@@ -75,7 +72,7 @@ pub(super) struct Input {
     /// One bit for each slot that is set, and for each that the command buffer does not have yet.
     is_set: u32,
     is_unbound: u32,
-    indices: Held,
+    indices: Option<HeldBuffer>,
     index_type: vk::IndexType,
     index_count: u32,
 }
@@ -123,24 +120,6 @@ impl CommandList {
     }
 }
 
-/// Puts a buffer in `place`, and counts no reference if it is the one that is there.
-#[inline]
-fn hold(
-    recorder: &mut Recorder,
-    place: &mut Held,
-    buffer: &Resource,
-    bytes: [u64; 2],
-) -> Result<()> {
-    match place {
-        Some((held, part)) if held == buffer => *part = bytes,
-        _ => {
-            recorder.retain_resource(buffer)?;
-            *place = Some((buffer.clone(), bytes));
-        }
-    }
-    Ok(())
-}
-
 impl Input {
     #[inline]
     fn set_vertices(
@@ -153,7 +132,7 @@ impl Input {
         (self.buffers[slot], self.offsets[slot], self.sizes[slot], self.strides[slot]) =
             if let Some(buffer) = view.buffer.filter(|_| size > 0) {
                 let at = buffer.buffer_range(view.offset, size)?;
-                hold(recorder, &mut self.vertices[slot], buffer, [view.offset, size])?;
+                recorder.hold(&mut self.vertices[slot], buffer, at, [view.offset, size])?;
                 (at.buffer, at.offset, size, stride)
             } else if recorder.shared.has(Features::NULL_DESCRIPTOR) {
                 self.vertices[slot] = None;
@@ -186,11 +165,11 @@ impl Input {
             Format::R32Uint => (vk::IndexType::UINT32, size / 4),
             _ => return Err(DrawError::IndexFormat { format }.into()),
         };
-        buffer.buffer_range(offset, size.into())?;
+        let at = buffer.buffer_range(offset, size.into())?;
         if !offset.is_multiple_of(format.block_bytes().into()) {
             return Err(DrawError::IndexAlignment { offset, format }.into());
         }
-        hold(recorder, &mut self.indices, buffer, [offset, size.into()])
+        recorder.hold(&mut self.indices, buffer, at, [offset, size.into()])
     }
 
     #[inline]
@@ -200,10 +179,9 @@ impl Input {
 
     /// The Vulkan buffer of the indices, their type, and how many would fit before the first.
     pub fn index_base(&self) -> Result<(vk::Buffer, vk::IndexType, u32), DrawError> {
-        let (buffer, [offset, _]) = self.indices.as_ref().ok_or(DrawError::IndexBufferNotSet)?;
-        let (at, size) =
-            (buffer.0.bytes, if self.index_type == vk::IndexType::UINT16 { 2 } else { 4 });
-        Ok((at.buffer, self.index_type, ((at.offset + offset) / size) as u32))
+        let at = self.indices.as_ref().ok_or(DrawError::IndexBufferNotSet)?.at;
+        let size = if self.index_type == vk::IndexType::UINT16 { 2 } else { 4 };
+        Ok((at.buffer, self.index_type, (at.offset / size) as u32))
     }
 
     /// Vulkan binds indices with no size, in a buffer that other resources may share.
@@ -244,7 +222,7 @@ impl Input {
         &VertexSlot { slot, extent, alignment, .. }: &VertexSlot,
     ) -> Result<(), DrawError> {
         let stride = self.strides[slot as usize] as u32;
-        let offset = self.vertices[slot as usize].as_ref().map_or(0, |(_, bytes)| bytes[0]);
+        let offset = self.vertices[slot as usize].as_ref().map_or(0, |held| held.bytes[0]);
         if self.is_set >> slot & 1 == 0 {
             Err(DrawError::VertexBufferNotSet { slot })
         } else if stride != 0 && !(extent..=MAX_VERTEX_STRIDE).contains(&stride) {
@@ -270,9 +248,11 @@ impl Input {
         let vertices = plan.vertex_slots.iter().map(|slot| &self.vertices[slot.slot as usize]);
         let vertices = vertices.map(|held| (held, ResourceStates::VERTEX_AND_CONSTANT_BUFFER));
         let indices = is_indexed.then_some((&self.indices, ResourceStates::INDEX_BUFFER));
-        vertices.chain(indices).try_for_each(|(held, state)| match held {
-            Some((buffer, bytes)) => recorder.access(buffer, Part::Bytes(*bytes), state),
-            None => Ok(()),
+        vertices.chain(indices).try_for_each(|(held, state)| {
+            match held.as_ref().and_then(HeldBuffer::logged) {
+                Some((buffer, part)) => recorder.access(buffer, part, state),
+                None => Ok(()),
+            }
         })
     }
 
@@ -294,14 +274,11 @@ impl Input {
             // SAFETY: the buffer is open, and the device has extended dynamic state.
             unsafe { raw.cmd_set_primitive_topology(commands, douze_map::topology(self.topology)) };
         }
-        if let (true, Some((buffer, [offset, _]))) =
+        if let (true, Some(HeldBuffer { at, .. })) =
             (changed.contains(Changed::INDICES), &self.indices)
         {
-            let at = buffer.0.bytes;
             // SAFETY: the list holds the buffer, and the offset is aligned and within it.
-            unsafe {
-                raw.cmd_bind_index_buffer(commands, at.buffer, at.offset + offset, self.index_type)
-            };
+            unsafe { raw.cmd_bind_index_buffer(commands, at.buffer, at.offset, self.index_type) };
         }
         if plan.vertex_slots.is_empty() {
             // Binding such a pipeline makes Vulkan forget the strides.

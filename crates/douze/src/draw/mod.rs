@@ -7,6 +7,7 @@
 mod error;
 mod indirect;
 mod input;
+mod pipelines;
 mod raster;
 mod stream_output;
 mod targets;
@@ -23,9 +24,9 @@ pub use stream_output::StreamOutputBufferView;
 
 use crate::binding::{BindPoint, Binder};
 use crate::list::Recorder;
-use crate::pipeline::{Graphics, Pipeline};
 use crate::{CommandList, PipelineState, Result, UsageError};
 use input::Input;
+use pipelines::Pipelines;
 use raster::Raster;
 use stream_output::StreamOutput;
 use targets::Targets;
@@ -54,7 +55,7 @@ impl Default for Changed {
 #[derive(Default)]
 pub(crate) struct DrawState {
     pub binder: Binder,
-    pub pipeline: Option<PipelineState>,
+    pipelines: Pipelines,
     input: Input,
     raster: Raster,
     stream_output: StreamOutput,
@@ -62,7 +63,7 @@ pub(crate) struct DrawState {
     changed: Changed,
     /// Whether the last draw that the debug layer saw had indices.
     was_indexed: bool,
-    /// The variant of `pipeline` that suits the rest of the state.
+    /// The variant of the current pipeline that suits the rest of the state.
     variant: vk::Pipeline,
     /// What the command buffer has, by [`BindPoint`].
     bound: [vk::Pipeline; 2],
@@ -175,19 +176,19 @@ impl DrawState {
     /// Lets go of everything, and keeps the collections' room.
     pub fn clear(&mut self) {
         self.binder.clear();
-        *self = Self { binder: std::mem::take(&mut self.binder), ..Self::default() };
+        self.pipelines.clear();
+        let (binder, pipelines) =
+            (std::mem::take(&mut self.binder), std::mem::take(&mut self.pipelines));
+        *self = Self { binder, pipelines, ..Self::default() };
     }
 
     #[inline]
     fn set_pipeline(&mut self, recorder: &mut Recorder, pipeline: &PipelineState) -> Result<()> {
-        if self.pipeline.as_ref() == Some(pipeline) {
+        let new = &*pipeline.0;
+        if self.pipelines.current().is_some_and(|current| std::ptr::eq(current, new)) {
             return Ok(());
         }
-        let new = &pipeline.0;
-        recorder.require_list_for(new.point())?;
-        recorder.shared.check_owns(new.signature.device_id(), "pipeline state")?;
-        recorder.retain(new);
-        let keeps_bindings = self.pipeline.as_ref().is_some_and(|PipelineState(old)| {
+        let keeps_bindings = self.pipelines.set(recorder, pipeline)?.is_some_and(|old| {
             Arc::ptr_eq(&old.layout, &new.layout)
                 && old.point() == new.point()
                 && old.signature == new.signature
@@ -195,7 +196,6 @@ impl DrawState {
         if !keeps_bindings {
             self.binder.invalidate();
         }
-        self.pipeline = Some(pipeline.clone());
         self.changed |= Changed::PIPELINE;
         Ok(())
     }
@@ -208,23 +208,60 @@ impl DrawState {
         recorder: &mut Recorder,
         is_indexed: bool,
     ) -> Result<vk::CommandBuffer> {
-        let (pipeline, graphics) = graphics_of(&self.pipeline)?;
         if !self.changed.is_empty() {
-            self.input.check(recorder, &graphics.plan, self.changed)?;
-            self.raster.check(&graphics.plan)?;
-            let fixed_strides =
-                if graphics.plan.has_dynamic_input { Changed::empty() } else { Changed::VERTICES };
-            if self.changed.intersects(
-                Changed::PIPELINE | Changed::TARGETS | Changed::TOPOLOGY | fixed_strides,
-            ) {
-                self.targets.check(graphics)?;
-                self.variant =
-                    pipeline.variant(&self.input.variant(&graphics.plan, &self.targets.formats))?;
-            }
+            self.check_changes(recorder)?;
         }
+        let (pipeline, graphics) = self.pipelines.graphics()?;
         recorder.name_transitioned()?;
-        let follows_draw = recorder.follows_draw();
+        let follows_draw = recorder.is_logged && recorder.follows_draw();
         self.binder.resolve(recorder, pipeline.demand())?;
+        // Most draws differ from the one before only in their root arguments.
+        let continues_pass = self.changed.is_empty()
+            && recorder.is_in_pass
+            && !(recorder.has_barriers() || recorder.has_lost_state || recorder.is_logged)
+            && graphics.state.stream_output.entries.is_empty();
+        if continues_pass {
+            recorder.begin_draw()?;
+        } else {
+            self.emit_changes(recorder, is_indexed, follows_draw)?;
+        }
+        if is_indexed {
+            self.input.require_indices()?;
+        }
+        let commands = recorder.commands_in_pass();
+        self.binder.emit(recorder, commands, self.pipelines.graphics()?.0.demand());
+        Ok(commands)
+    }
+
+    /// Checks the state that has changed, and finds the pipeline's variant for it.
+    fn check_changes(&mut self, recorder: &Recorder) -> Result<()> {
+        if self.changed.intersects(Changed::TARGETS | Changed::TOPOLOGY) {
+            self.pipelines.forget_variants();
+        }
+        let (pipeline, graphics) = self.pipelines.graphics()?;
+        let plan = &graphics.plan;
+        self.input.check(recorder, plan, self.changed)?;
+        self.raster.check(plan)?;
+        let may_have_other_strides = !plan.has_dynamic_input
+            && self.changed.intersects(Changed::PIPELINE | Changed::VERTICES);
+        if let Some(variant) = self.pipelines.variant().filter(|_| !may_have_other_strides) {
+            self.variant = variant;
+        } else {
+            self.targets.check(graphics)?;
+            self.variant = pipeline.variant(&self.input.variant(plan, &self.targets.formats))?;
+            self.pipelines.remember_variant(self.variant);
+        }
+        Ok(())
+    }
+
+    /// Has a pass open for the next draw, with all of its state but the root arguments.
+    fn emit_changes(
+        &mut self,
+        recorder: &mut Recorder,
+        is_indexed: bool,
+        follows_draw: bool,
+    ) -> Result<()> {
+        let (_, graphics) = self.pipelines.graphics()?;
         if recorder.is_logged {
             // The debug layer has seen whatever the last draw used.
             let changed = if follows_draw { self.changed } else { Changed::all() };
@@ -269,23 +306,18 @@ impl DrawState {
             self.input.emit(recorder, commands, &graphics.plan, changed);
             self.raster.emit(recorder, commands, &graphics.plan, self.targets.area, changed);
         }
-        if is_indexed {
-            self.input.require_indices()?;
-        }
-        recorder.begin_occlusion_span()?;
-        recorder.begin_conditional();
+        recorder.begin_draw()?;
         if let Some(desc) = streams {
             self.stream_output.begin(recorder, desc);
         }
-        self.binder.emit(recorder, commands, pipeline.demand());
-        Ok(commands)
+        Ok(())
     }
 
     /// Like [`prepare_draw`](Self::prepare_draw), for a dispatch.
     #[inline]
     pub fn prepare_dispatch(&mut self, recorder: &mut Recorder) -> Result<vk::CommandBuffer> {
         let point = BindPoint::Compute;
-        let pipeline = pipeline_of(&self.pipeline, point)?;
+        let pipeline = self.pipelines.compute()?;
         recorder.name_transitioned()?;
         self.binder.resolve(recorder, pipeline.demand())?;
         let commands = recorder.commands();
@@ -298,18 +330,6 @@ impl DrawState {
         self.binder.emit(recorder, commands, pipeline.demand());
         Ok(commands)
     }
-}
-
-#[inline]
-fn pipeline_of(pipeline: &Option<PipelineState>, point: BindPoint) -> Result<&Pipeline, DrawError> {
-    let pipeline = pipeline.as_ref().filter(|pipeline| pipeline.0.point() == point);
-    pipeline.map(|pipeline| &*pipeline.0).ok_or(DrawError::NoPipeline { point: point.name() })
-}
-
-#[inline]
-fn graphics_of(pipeline: &Option<PipelineState>) -> Result<(&Pipeline, &Graphics), DrawError> {
-    let both = pipeline.as_ref().and_then(|it| Some((&*it.0, it.0.graphics.as_ref()?)));
-    both.ok_or(DrawError::NoPipeline { point: BindPoint::Graphics.name() })
 }
 
 /// Takes note that the command buffer has none of what was recorded before.
@@ -349,6 +369,14 @@ impl Recorder {
             (CommandListType::Direct, _) | (CommandListType::Compute, BindPoint::Compute) => Ok(()),
             (found, _) => Err(UsageError::WrongListType { found, needed: CommandListType::Direct }),
         }
+    }
+
+    /// Has the next draw of the open pass counted by queries, and skipped by the predicate.
+    #[inline]
+    fn begin_draw(&mut self) -> Result<()> {
+        self.begin_occlusion_span()?;
+        self.begin_conditional();
+        Ok(())
     }
 
     /// Ends the render pass of the last draws, if it is still open, and all that must end in it.

@@ -21,6 +21,7 @@ use super::buffer_copy::PendingCopies;
 use super::markers::Events;
 use super::writes::Writes;
 use super::{Recording, Segment};
+use crate::binding::{LateBindings, Reached, SetCache};
 use crate::clear::TargetClear;
 use crate::device::{Shared, role_of};
 use crate::draw::Capture;
@@ -53,6 +54,7 @@ pub(crate) struct Recorder {
     pub recording: Recording,
     /// The addresses of the objects that `recording` holds.
     retained: FxHashSet<usize>,
+    pub reached: Reached,
     pub(super) batch: Batch,
     pub(super) writes: Writes,
     pub(super) copies: PendingCopies,
@@ -86,6 +88,7 @@ impl Recorder {
             lease: None,
             recording: Recording::default(),
             retained: FxHashSet::default(),
+            reached: Reached::default(),
             batch: Batch::default(),
             writes: Writes::default(),
             copies: PendingCopies::default(),
@@ -168,6 +171,7 @@ impl Recorder {
     /// Gives the allocator its store back.
     pub(super) fn release(&mut self) {
         self.lease = None;
+        self.reached.clear();
         (self.predication, self.capture) = Default::default();
         self.recording.clear();
     }
@@ -197,13 +201,24 @@ impl Recorder {
     }
 
     /// What the allocator reuses after its reset.
+    #[inline]
     pub fn store(&mut self) -> Result<&mut Store, UsageError> {
         self.lease.as_mut().map(|lease| &mut lease.store).ok_or(UsageError::ListClosed)
     }
 
     /// The allocator's descriptor sets, and the device that they need.
-    pub fn set_cache(&mut self) -> Result<(&Shared, &mut crate::binding::SetCache), UsageError> {
+    pub fn set_cache(&mut self) -> Result<(&Shared, &mut SetCache), UsageError> {
         Ok((&self.shared, &mut self.lease.as_mut().ok_or(UsageError::ListClosed)?.store.sets))
+    }
+
+    /// The allocator's descriptor sets, what this list has reached through them, and what it
+    /// leaves to its submissions.
+    #[inline]
+    pub fn binding_parts(
+        &mut self,
+    ) -> Result<(&mut SetCache, &Reached, &mut LateBindings), UsageError> {
+        let lease = self.lease.as_mut().ok_or(UsageError::ListClosed)?;
+        Ok((&mut lease.store.sets, &self.reached, self.recording.late.get_mut()))
     }
 
     /// Moves the rest of the list to the graphics family, if the current one lacks `flags`.
