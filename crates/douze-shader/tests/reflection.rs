@@ -1,8 +1,11 @@
 //! Reflection and rebinding of compiled HLSL, and of damaged copies of it.
 
+mod common;
+
+use common::everything;
 use douze_shader::{
-    BuiltIn, Capability, Capture, Module, Origin, Placement, Rebinding, ResourceKind, Scalar,
-    ShaderError, ShaderResource,
+    BuiltIn, Capability, Module, Origin, Placement, Rebinding, ResourceKind, Scalar, ShaderError,
+    ShaderResource,
 };
 use douze_types::{Semantic, ShaderStage};
 
@@ -27,27 +30,6 @@ fn describe(module: &Module) -> Vec<String> {
 
 fn to_bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
-}
-
-/// Asks for every rewrite at once.
-fn everything(module: &Module) -> Rebinding {
-    let place = |(index, resource): (u32, &ShaderResource)| match resource.count {
-        _ if resource.can_be_pushed => Placement::PushConstants { offset: 16 + 256 * index },
-        None => Placement::HeapRange { set: 1, table_start: 0, first: index },
-        Some(_) => Placement::Descriptor { set: 0, binding: index },
-    };
-    let capture =
-        Capture { output: 0, components: 1..3, location: 9, buffer: 0, offset: 0, stride: 8 };
-    Rebinding {
-        placements: (0..).zip(module.resources()).map(place).collect(),
-        captures: vec![capture],
-        dual_source: true,
-        unused_targets: 0b100,
-        point_size: true,
-        zero_based_ids: true,
-        formatless_uavs: true,
-        non_uniform_indices: true,
-    }
 }
 
 #[test]

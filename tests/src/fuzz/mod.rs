@@ -6,6 +6,8 @@
 mod calls;
 mod commands;
 mod input;
+#[path = "../../../crates/douze-shader/tests/common/mod.rs"]
+mod rewrites;
 mod rules;
 mod views;
 

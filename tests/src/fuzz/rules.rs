@@ -1,7 +1,7 @@
 //! The targets that need no device.
 
 use douze::*;
-use douze_shader::{Capture, Module, Placement, Rebinding, ShaderResource};
+use douze_shader::Module;
 
 use super::input::Input;
 
@@ -156,23 +156,7 @@ pub fn tile_regions(bytes: &[u8]) -> bool {
 /// Whatever is accepted as a module can be rewritten in every way that a pipeline asks for.
 pub fn spirv(bytes: &[u8]) -> bool {
     let Ok(module) = Module::parse(bytes).map_err(|error| error.to_string()) else { return false };
-    let place = |(index, resource): (u32, &ShaderResource)| match resource.count {
-        _ if resource.can_be_pushed => Placement::PushConstants { offset: 16 + 256 * index },
-        None => Placement::HeapRange { set: 1, table_start: 0, first: index },
-        Some(_) => Placement::Descriptor { set: 0, binding: index },
-    };
-    let capture =
-        Capture { output: 0, components: 1..3, location: 9, buffer: 0, offset: 0, stride: 8 };
-    let rebound = module.rebind(&Rebinding {
-        placements: (0..).zip(module.resources()).map(place).collect(),
-        captures: vec![capture],
-        dual_source: true,
-        unused_targets: 0b100,
-        point_size: true,
-        zero_based_ids: true,
-        formatless_uavs: true,
-        non_uniform_indices: true,
-    });
+    let rebound = module.rebind(&super::rewrites::everything(&module));
     assert!(
         rebound.len() < 64 * bytes.len(),
         "{} bytes became {} words",
