@@ -6,7 +6,7 @@ use douze::{CommandListType, DescError, ResourceStates, StateError, SubresourceE
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// douze refused a call.
@@ -41,6 +41,13 @@ pub enum Error {
         /// Its place among those of its frame.
         index: usize,
     },
+}
+
+/// The message, since this is what `unwrap` and a failing `main` print.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
 }
 
 /// Why a [`Frame`](crate::Frame) cannot be planned.

@@ -11,7 +11,17 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 macro_rules! errors {
     ($($variant:ident($type:ty),)+) => {
         /// Why a call failed. Each message names the value, the rule and the fix.
-        #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+        ///
+        /// ```
+        /// use douze::{Device, Format, ResourceDesc};
+        ///
+        /// let desc = ResourceDesc::texture_2d(Format::R8Unorm, 4, 4).with_mips(9);
+        /// let error = Device::new()?.allocation_info(&desc).unwrap_err();
+        /// assert_eq!(error.rule(), Some("DESC-18"));
+        /// assert_eq!(format!("{error:?}"), error.to_string());
+        /// # Ok::<(), douze::Error>(())
+        /// ```
+        #[derive(Clone, PartialEq, thiserror::Error)]
         #[non_exhaustive]
         pub enum Error {
             $(
@@ -75,6 +85,13 @@ errors! {
     Usage(UsageError),
     View(douze_types::ViewError),
     ViewPlan(douze_map::ViewPlanError),
+}
+
+/// The message, since this is what `unwrap` and a failing `main` print.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
 }
 
 impl Error {
