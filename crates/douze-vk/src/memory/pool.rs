@@ -10,7 +10,7 @@ use super::block::MIN_BLOCK_SIZE;
 
 const FIRST_BLOCK_SIZE: u64 = 8 << 20;
 const MAX_BLOCK_SIZE: u64 = 256 << 20;
-/// The most ranges, used and free, in one block. Each costs 22 bytes of host memory.
+/// The most ranges, used and free, in one block. Each costs 32 bytes of host memory.
 const MAX_RANGES: u64 = 32 << 10;
 const MIN_RANGES: u64 = 1 << 10;
 
@@ -18,12 +18,13 @@ const MIN_RANGES: u64 = 1 << 10;
 #[derive(Clone, Copy)]
 pub(super) struct RangeId {
     slot: u32,
-    node: offset_allocator::Allocation<u16>,
+    node: offset_allocator::Allocation,
 }
 
 struct Slot {
     home: Arc<Home>,
-    ranges: offset_allocator::Allocator<u16>,
+    /// A narrower index type would narrow its offsets too.
+    ranges: offset_allocator::Allocator,
     live: u32,
 }
 
