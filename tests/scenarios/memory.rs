@@ -18,6 +18,7 @@ scenarios![
     running_out_of_memory_leaves_the_device_working,
     memory_stays_near_what_is_live_and_returns,
     threads_create_and_drop_at_once,
+    buffers_deep_in_large_blocks_never_overlap,
     gpu_addresses_are_distinct_and_follow_placement,
     evicted_memory_keeps_its_contents,
 ];
@@ -212,6 +213,19 @@ fn threads_create_and_drop_at_once(gpu: &Gpu) -> Result<()> {
     })?;
     gpu.device.wait_idle()?;
     assert_eq!(gpu.device.memory_statistics().used, 0);
+    Ok(())
+}
+
+fn buffers_deep_in_large_blocks_never_overlap(gpu: &Gpu) -> Result<()> {
+    let (mut random, mut ranges) = (fastrand::Rng::with_seed(9), Vec::new());
+    for _ in 0..200 {
+        let size = (random.f64() * 24.5).exp2() as u64;
+        let buffer = gpu.buffer(size)?;
+        let start = buffer.get_gpu_virtual_address()?;
+        ranges.push((start, start + size, buffer));
+    }
+    ranges.sort_by_key(|range| range.0);
+    assert_eq!(ranges.windows(2).find(|pair| pair[0].1 > pair[1].0), None);
     Ok(())
 }
 
