@@ -12,7 +12,7 @@ const FIRST_BLOCK_SIZE: u64 = 8 << 20;
 const MAX_BLOCK_SIZE: u64 = 256 << 20;
 /// The most ranges, used and free, in one block. Each costs 32 bytes of host memory.
 const MAX_RANGES: u64 = 32 << 10;
-const MIN_RANGES: u64 = 1 << 10;
+const MIN_RANGES: u64 = 512;
 
 /// Names a range, so that it can be freed.
 #[derive(Clone, Copy)]
