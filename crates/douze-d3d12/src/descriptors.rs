@@ -87,7 +87,7 @@ impl Device {
         Ok(self.douze().create_constant_buffer_view(buffer, &desc, to.find()?)?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn create_shader_resource_view(
         &self,
         resource: Option<&Resource>,

@@ -26,6 +26,7 @@ macro_rules! d3d12_enum {
             pub const ALL: &'static [Self] = &[$(Self::$variant),+];
 
             /// The value with this number in the D3D12 headers, if there is one.
+            #[inline]
             pub const fn from_raw(raw: u32) -> Option<Self> {
                 match raw {
                     $($value => Some(Self::$variant),)+

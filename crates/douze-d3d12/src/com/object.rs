@@ -1,5 +1,6 @@
 //! A COM object: a vtable, a reference count and a body.
 
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU32, Ordering, fence};
 
@@ -53,7 +54,20 @@ pub trait Body: Sized {
 
     /// Runs after the last release, while the object still holds its device.
     fn retire(_object: &Object<Self>) {}
+
+    /// Gives the memory of a new object.
+    #[inline(always)]
+    fn allocate() -> Room<Self> {
+        Box::new_uninit()
+    }
+
+    /// Takes the memory of an object that is gone.
+    #[inline(always)]
+    fn free(_room: Room<Self>) {}
 }
+
+/// The memory of one object.
+pub type Room<T> = Box<MaybeUninit<Object<T>>>;
 
 #[repr(C)]
 pub struct Object<T> {
@@ -113,7 +127,10 @@ impl<T: Body> Object<T> {
             // SAFETY: that was the last reference.
             T::retire(unsafe { this.as_ref() });
             // SAFETY: `create` boxed it, and nothing can find it any more.
-            drop(unsafe { Box::from_raw(this.as_ptr()) });
+            let mut room: Room<T> = unsafe { Box::from_raw(this.cast().as_ptr()) };
+            // SAFETY: it still holds the object.
+            unsafe { room.assume_init_drop() };
+            T::free(room);
         }));
         0
     }
@@ -126,13 +143,13 @@ where
     /// A new object with one reference.
     #[inline(always)]
     pub fn create(device: Option<&Device>, body: T) -> NonNull<Self> {
-        NonNull::from(Box::leak(Box::new(Self {
+        NonNull::from(Box::leak(T::allocate()).write(Self {
             vtable: Self::vtable(),
             references: AtomicU32::new(1),
             body,
             private_data: PrivateData::default(),
             owner: device.map(DeviceRef::new),
-        })))
+        }))
     }
 
     /// Whether its own vtable is that interface.

@@ -22,7 +22,11 @@ pub trait Convert<T> {
 impl<T, C: Convert<T>> Convert<Option<T>> for Option<&C> {
     #[inline(always)]
     fn convert(&self) -> Result<Option<T>> {
-        self.map(C::convert).transpose()
+        // Not `map`, which may stay a call, and then moves the value through memory.
+        Ok(match self {
+            Some(value) => Some(value.convert()?),
+            None => None,
+        })
     }
 }
 

@@ -24,31 +24,39 @@ impl Device {
         &self,
         visible_mask: u32,
         descs: &[impl Convert<ResourceDesc>],
-        mut places: Option<&mut [D3D12_RESOURCE_ALLOCATION_INFO1]>,
+        places: Option<&mut [D3D12_RESOURCE_ALLOCATION_INFO1]>,
     ) -> Result<D3D12_RESOURCE_ALLOCATION_INFO> {
-        let mut pack = || {
-            check_node(visible_mask)?;
-            // Nearly every call is about one resource, which needs no packing.
-            if let ([desc], None) = (descs, &places) {
-                return Ok(self.douze().allocation_info(&desc.convert()?)?.into());
-            }
-            let mut packer = Packer::new();
-            for (index, desc) in descs.iter().enumerate() {
-                let place = packer.push(self.douze().allocation_info(&desc.convert()?)?)?;
-                if let Some(places) = &mut places {
-                    places[index] = D3D12_RESOURCE_ALLOCATION_INFO1 {
-                        Offset: place.offset,
-                        Alignment: place.alignment,
-                        SizeInBytes: place.size_in_bytes,
-                    };
-                }
-            }
-            Ok(packer.finish().into())
-        };
-        pack().or_else(|failure| match self.messages() {
-            Some(_) => Err(failure),
-            None => Ok(AllocationInfo::INVALID.into()),
-        })
+        let info = check_node(visible_mask).and_then(
+            #[inline(always)]
+            |()| match (descs, places) {
+                // Nearly every call is about one resource, which needs no packing.
+                ([desc], None) => Ok(self.douze().allocation_info(&desc.convert()?)?),
+                (_, places) => self.pack(descs, places.unwrap_or_default()),
+            },
+        );
+        match info {
+            Err(_) if self.messages().is_none() => Ok(AllocationInfo::INVALID.into()),
+            info => info.map(Into::into),
+        }
+    }
+
+    #[inline(never)]
+    fn pack(
+        &self,
+        descs: &[impl Convert<ResourceDesc>],
+        places: &mut [D3D12_RESOURCE_ALLOCATION_INFO1],
+    ) -> Result<AllocationInfo> {
+        let mut packer = Packer::new();
+        for (index, desc) in descs.iter().enumerate() {
+            let place = packer.push(self.douze().allocation_info(&desc.convert()?)?)?;
+            let place = D3D12_RESOURCE_ALLOCATION_INFO1 {
+                Offset: place.offset,
+                Alignment: place.alignment,
+                SizeInBytes: place.size_in_bytes,
+            };
+            put(places.get_mut(index), place);
+        }
+        Ok(packer.finish())
     }
 
     /// After a failure every output is all one-bits (FOOT-7).

@@ -2,11 +2,12 @@
 
 mod create;
 
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use douze::{CopyError, CopySide, Pitches, TexelBox};
 
-use crate::com::{Body, Object, put, required_slice, required_slice_mut};
+use crate::com::{Body, Object, Room, put, required_slice, required_slice_mut};
 use crate::convert::Convert;
 use crate::error::{AbiError, Result};
 use crate::sys::*;
@@ -26,6 +27,12 @@ impl From<douze::Resource> for State {
     }
 }
 
+/// How many released resources' memory a thread keeps for its next ones. A trip to the allocator
+/// would add half to the cost of a placed buffer.
+const MAX_SPARE: usize = 64;
+
+thread_local!(static SPARE: RefCell<Vec<Room<State>>> = const { RefCell::new(Vec::new()) });
+
 impl Body for State {
     fn rename(&self, name: &str) {
         self.douze.set_name(name);
@@ -37,6 +44,23 @@ impl Body for State {
             0 => {}
             address => resource.device().addresses().remove(resource.douze(), address),
         }
+    }
+
+    #[inline(always)]
+    fn allocate() -> Room<Self> {
+        let spare = SPARE.try_with(|spare| spare.borrow_mut().pop());
+        spare.ok().flatten().unwrap_or_else(Box::new_uninit)
+    }
+
+    /// A thread that is ending has no spares, and may still release resources.
+    #[inline(always)]
+    fn free(room: Room<Self>) {
+        _ = SPARE.try_with(|spare| {
+            let mut spare = spare.borrow_mut();
+            if spare.len() < MAX_SPARE {
+                spare.push(room);
+            }
+        });
     }
 }
 

@@ -43,9 +43,10 @@ struct Set {
 
 impl Set {
     #[inline]
-    fn find(&self, tag: u32, key: &Key) -> Option<TextureFacts> {
+    fn find(&self, tag: u32, desc: &ResourceDesc, binding: Binding) -> Option<TextureFacts> {
         let tagged = self.tags.iter().zip(&self.ways).filter(|way| *way.0 == tag);
-        tagged.filter_map(|way| way.1.as_ref()).find(|way| way.0 == *key).map(|way| way.1)
+        let mut ways = tagged.filter_map(|way| way.1.as_ref());
+        ways.find(|(key, _)| key.0 == *desc && key.1 == binding).map(|way| way.1)
     }
 }
 
@@ -58,9 +59,9 @@ impl FactsCache {
         Self((0..SETS).map(|_| Mutex::default()).collect())
     }
 
-    /// The set of a key, and its tag.
+    /// The set of a description, and its tag.
     #[inline]
-    fn set(&self, (desc, _): &Key) -> (&Mutex<Set>, u32) {
+    fn set(&self, desc: &ResourceDesc) -> (&Mutex<Set>, u32) {
         let ResourceDesc { width, height, depth_or_array_size, mip_levels, format, flags, .. } =
             desc;
         let hash =
@@ -82,15 +83,15 @@ impl Shared {
         if !options.preserve.is_empty() || !options.castable_formats.is_empty() {
             return ask();
         }
-        let key = (*desc, options.binding);
-        let (set, tag) = self.facts.set(&key);
-        if let Some(facts) = set.lock().find(tag, &key) {
+        // No key is built for a hit: copying a description that has just been written stalls.
+        let (set, tag) = self.facts.set(desc);
+        if let Some(facts) = set.lock().find(tag, desc, options.binding) {
             return Ok(facts);
         }
         let facts = ask()?;
         let set = &mut *set.lock();
         set.tags[set.oldest] = tag;
-        set.ways[set.oldest] = Some((key, facts));
+        set.ways[set.oldest] = Some(((*desc, options.binding), facts));
         set.oldest = (set.oldest + 1) % WAYS;
         Ok(facts)
     }
