@@ -3,7 +3,8 @@
 
 namespace {
 
-// The checksum covers every other byte, so an equal one means the same blob.
+// The checksum covers every other byte, so an equal one means the same blob. The two expected below
+// were read from published blobs of these root signatures, said to be DXC's; DXC was not run here.
 std::string checksum_of(ID3DBlob *blob) {
     std::string text;
     for (int i = 4; i < 20; i++) {
@@ -15,7 +16,7 @@ std::string checksum_of(ID3DBlob *blob) {
 
 }  // namespace
 
-TEST_CASE("version 1.0 serialises to DXC's bytes, and reads back as volatile 1.1") {
+TEST_CASE("version 1.0 serialises to a known checksum, and reads back as volatile 1.1") {
     const CD3DX12_DESCRIPTOR_RANGE ranges[] = {{D3D12_DESCRIPTOR_RANGE_TYPE_CBV, 1, 20},
                                                {D3D12_DESCRIPTOR_RANGE_TYPE_SRV, 2, 0}};
     CD3DX12_ROOT_PARAMETER parameters[5];
@@ -40,7 +41,7 @@ TEST_CASE("version 1.0 serialises to DXC's bytes, and reads back as volatile 1.1
     CHECK(memcmp(newer->Desc_1_1.pStaticSamplers, &sampler, sizeof sampler) == 0);
 }
 
-TEST_CASE("version 1.1 serialises to DXC's bytes, and damage is noticed") {
+TEST_CASE("version 1.1 serialises to a known checksum, and damage is noticed") {
     const CD3DX12_DESCRIPTOR_RANGE1 uavs(D3D12_DESCRIPTOR_RANGE_TYPE_UAV, UINT_MAX, 0);
     const CD3DX12_DESCRIPTOR_RANGE1 samplers(D3D12_DESCRIPTOR_RANGE_TYPE_SAMPLER, 4, 1, 0, {}, 10);
     CD3DX12_ROOT_PARAMETER1 parameters[3];
