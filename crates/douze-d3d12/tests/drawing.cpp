@@ -118,3 +118,54 @@ TEST_CASE_FIXTURE(Canvas, "stream output writes vertices and their size at two a
     CHECK(read(buffer) == Words{12, 0, kMinusOne, kThree, kMinusOne});
     CHECK(read(target, kTarget) == Words(4, 0xff));
 }
+
+TEST_CASE_FIXTURE(Canvas, "a render pass that is split in two clears once, and keeps what was drawn") {
+    const float blue[] = {0, 0, 1, 0};
+    D3D12_RENDER_PASS_RENDER_TARGET_DESC color = {cpu(targets), {D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_CLEAR},
+                                                  {D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_PRESERVE}};
+    color.BeginningAccess.Clear.ClearValue = CD3DX12_CLEAR_VALUE(kRgba, blue);
+    bind(1, 0);
+    list->RSSetScissorRects(1, at(CD3DX12_RECT(0, 0, 2, 1)));
+    list->BeginRenderPass(1, &color, nullptr, D3D12_RENDER_PASS_FLAG_SUSPENDING_PASS);
+    list->DrawInstanced(3, 1, 0, 0);
+    list->EndRenderPass();
+    list->BeginRenderPass(1, &color, nullptr, D3D12_RENDER_PASS_FLAG_RESUMING_PASS);
+    list->EndRenderPass();
+    CHECK(read(target, kTarget) == Words{0xff, 0xff, 0xff0000, 0xff0000});
+
+    list->EndRenderPass();
+    expect_close(E_INVALIDARG, "no render pass is open");
+    list->BeginRenderPass(1, &color, nullptr, D3D12_RENDER_PASS_FLAG_NONE);
+    expect_close(E_INVALIDARG, "a render pass is open");
+    list->BeginRenderPass(1, nullptr, nullptr, D3D12_RENDER_PASS_FLAG_NONE);
+    expect_close(E_INVALIDARG, "pRenderTargets");
+}
+
+GPU_TEST("a render pass clears depth, discards stencil and resolves its target") {
+    const auto resolving = D3D12_RESOURCE_STATE_RESOLVE_DEST, testing = D3D12_RESOURCE_STATE_DEPTH_WRITE;
+    const DXGI_FORMAT format = DXGI_FORMAT_D32_FLOAT_S8X24_UINT;
+    const Resource samples = committed(texture_desc(kRgba, 2, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET, 4), kTarget);
+    const Resource resolved = committed(texture_desc(kRgba, 2), resolving);
+    const Resource depth = committed(texture_desc(format, 2, D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL), testing);
+    const auto targets = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1), depths = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_DSV, 1);
+    device->CreateRenderTargetView(samples.Get(), nullptr, cpu(targets));
+    device->CreateDepthStencilView(depth.Get(), nullptr, cpu(depths));
+
+    const float green[] = {0, 1, 0, 0};
+    const D3D12_RENDER_PASS_ENDING_ACCESS_RESOLVE_SUBRESOURCE_PARAMETERS all = {};
+    D3D12_RENDER_PASS_RENDER_TARGET_DESC color = {cpu(targets), {D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_CLEAR},
+                                                  {D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_RESOLVE}};
+    color.BeginningAccess.Clear.ClearValue = CD3DX12_CLEAR_VALUE(kRgba, green);
+    color.EndingAccess.Resolve = {samples.Get(), resolved.Get(), 1, &all, kRgba, D3D12_RESOLVE_MODE_AVERAGE, FALSE};
+    list->BeginRenderPass(1, &color, nullptr, D3D12_RENDER_PASS_FLAG_NONE);
+    list->EndRenderPass();
+    CHECK(read(resolved, resolving) == Words(4, 0xff00));
+
+    D3D12_RENDER_PASS_DEPTH_STENCIL_DESC planes = {cpu(depths), {D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_CLEAR},
+                                                   {D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_DISCARD},
+                                                   {D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_PRESERVE}};
+    planes.DepthBeginningAccess.Clear.ClearValue = CD3DX12_CLEAR_VALUE(format, 0.5f, 0);
+    list->BeginRenderPass(0, nullptr, &planes, D3D12_RENDER_PASS_FLAG_NONE);
+    list->EndRenderPass();
+    CHECK(read(depth, testing) == Words(4, 0x3f000000));
+}

@@ -154,3 +154,19 @@ GPU_TEST("a cleared feedback map decodes as nothing requested") {
                                    D3D12_RESOLVE_MODE_DECODE_SAMPLER_FEEDBACK);
     CHECK(read(decoded) == Words{UINT_MAX, UINT_MAX});
 }
+
+GPU_TEST("immediate words are written in order with copies, in every mode") {
+    const Resource source = upload(Words(4, 9)), words = readback(16);
+    const D3D12_GPU_VIRTUAL_ADDRESS start = words->GetGPUVirtualAddress();
+    const D3D12_WRITEBUFFERIMMEDIATE_PARAMETER writes[] = {{start, 1}, {start + 8, 2}, {start, 3}, {start + 12, 4}};
+    const D3D12_WRITEBUFFERIMMEDIATE_MODE modes[] = {D3D12_WRITEBUFFERIMMEDIATE_MODE_MARKER_OUT,
+                                                     D3D12_WRITEBUFFERIMMEDIATE_MODE_DEFAULT,
+                                                     D3D12_WRITEBUFFERIMMEDIATE_MODE_MARKER_IN};
+    list->CopyBufferRegion(words.Get(), 0, source.Get(), 0, 16);
+    list->WriteBufferImmediate(3, writes, modes);
+    list->WriteBufferImmediate(1, writes + 3, nullptr);
+    run();
+    CHECK(Words(map(words), map(words) + 4) == Words{3, 9, 2, 4});
+    list->WriteBufferImmediate(1, at(D3D12_WRITEBUFFERIMMEDIATE_PARAMETER{start + 2, 0}), nullptr);
+    expect_close(E_INVALIDARG, "multiple of 4");
+}

@@ -147,6 +147,12 @@ rule_errors! {
         CopyOverlapsItself { size: u64 } => "COPY-1",
             "the source and the destination of a {size}-byte copy are one buffer, or share \
              memory; copy through another buffer";
+        WordMisaligned { offset: u64 } => "USE-4",
+            "an immediate word is written at offset {offset}; use a multiple of 4";
+        RenderPassOpen => "LIST-5",
+            "a render pass is open; call `end_render_pass` first";
+        NoRenderPass => "LIST-5",
+            "no render pass is open; call `begin_render_pass` first";
         NotAliasable => "BAR-4",
             "an aliasing barrier names a committed resource, which overlaps nothing; name a placed \
              or reserved one, or none";

@@ -92,6 +92,9 @@ impl Device {
                 CopyQueueTimestampQueriesSupported:
                     self.douze().create_query_heap(&copy_timestamps).is_ok(),
                 CastingFullyTypedFormatSupported: true,
+                WriteBufferImmediateSupportFlags: D3D12_COMMAND_LIST_SUPPORT_FLAG_DIRECT
+                    | D3D12_COMMAND_LIST_SUPPORT_FLAG_COMPUTE
+                    | D3D12_COMMAND_LIST_SUPPORT_FLAG_COPY,
             }
             D3D12_FEATURE_D3D12_OPTIONS4 => D3D12_FEATURE_DATA_D3D12_OPTIONS4 {
                 MSAA64KBAlignedTextureSupported: profile.msaa_64kb_alignment,

@@ -83,10 +83,10 @@ vtable! {
     SetSamplePositions(NumSamplesPerPixel: u32, NumPixels: u32, pSamplePositions: *const D3D12_SAMPLE_POSITION) -> () { this.set_sample_positions(NumSamplesPerPixel, NumPixels, pSamplePositions) }
     ResolveSubresourceRegion(pDstResource: Interface, DstSubresource: u32, DstX: u32, DstY: u32, pSrcResource: Interface, SrcSubresource: u32, pSrcRect: *const RECT, Format: u32, ResolveMode: u32) -> () { this.resolve_subresource_region(pDstResource.required("pDstResource")?, DstSubresource, DstX, DstY, pSrcResource.required("pSrcResource")?, SrcSubresource, optional("pSrcRect", pSrcRect)?, Format, ResolveMode) }
     SetViewInstanceMask(Mask: u32) -> () { this.set_view_instance_mask(Mask) }
-    WriteBufferImmediate() -> () { refuse::<()>() }
+    WriteBufferImmediate(Count: u32, pParams: *const D3D12_WRITEBUFFERIMMEDIATE_PARAMETER, pModes: *const u32) -> () { this.write_buffer_immediate(required_slice("pParams", pParams, Count as usize)?, optional_slice("pModes", pModes, Count as usize)?) }
     SetProtectedResourceSession(pProtectedResourceSession: Interface) -> () { this.set_protected_resource_session(pProtectedResourceSession) }
-    BeginRenderPass() -> () { refuse::<()>() }
-    EndRenderPass() -> () { refuse::<()>() }
+    BeginRenderPass(NumRenderTargets: u32, pRenderTargets: *const D3D12_RENDER_PASS_RENDER_TARGET_DESC, pDepthStencil: *const D3D12_RENDER_PASS_DEPTH_STENCIL_DESC, Flags: u32) -> () { this.begin_render_pass(NumRenderTargets, optional_slice("pRenderTargets", pRenderTargets, NumRenderTargets as usize)?, optional("pDepthStencil", pDepthStencil)?, Flags) }
+    EndRenderPass() -> () { this.end_render_pass() }
     InitializeMetaCommand() -> () { refuse::<()>() }
     ExecuteMetaCommand() -> () { refuse::<()>() }
     BuildRaytracingAccelerationStructure() -> () { refuse::<()>() }

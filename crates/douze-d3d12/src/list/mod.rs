@@ -4,6 +4,7 @@ mod barriers;
 mod drawing;
 mod indirect;
 mod markers;
+mod render_pass;
 mod root_arguments;
 mod transfers;
 

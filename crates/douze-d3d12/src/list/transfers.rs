@@ -1,6 +1,8 @@
 //! Copies, resolves, clears and discards.
 
-use douze::{CopyLocation, DiscardRegion, Position, Rect, ResolveRegion, UnorderedAccessView};
+use douze::{
+    CopyLocation, DiscardRegion, Position, Rect, ResolveRegion, UnorderedAccessView, WriteMode,
+};
 
 use super::CommandList;
 use crate::com::required_slice;
@@ -37,6 +39,23 @@ impl CommandList {
     ) -> Result<()> {
         self.record(|list| {
             list.copy_buffer_region(to.douze(), to_offset, from.douze(), from_offset, size)
+        })
+    }
+
+    pub fn write_buffer_immediate(
+        &self,
+        writes: &[D3D12_WRITEBUFFERIMMEDIATE_PARAMETER],
+        modes: Option<&[u32]>,
+    ) -> Result<()> {
+        writes.iter().enumerate().try_for_each(|(index, write)| {
+            let mode = match modes.map(|modes| modes[index]) {
+                None | Some(D3D12_WRITEBUFFERIMMEDIATE_MODE_DEFAULT) => WriteMode::Default,
+                Some(D3D12_WRITEBUFFERIMMEDIATE_MODE_MARKER_IN) => WriteMode::MarkerIn,
+                Some(D3D12_WRITEBUFFERIMMEDIATE_MODE_MARKER_OUT) => WriteMode::MarkerOut,
+                Some(other) => return unknown("D3D12_WRITEBUFFERIMMEDIATE_MODE", other),
+            };
+            let (buffer, offset) = self.device().addresses().find(write.Dest)?;
+            self.record(|list| list.write_buffer_immediate(buffer, offset, write.Value, mode))
         })
     }
 

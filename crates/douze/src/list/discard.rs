@@ -78,7 +78,7 @@ impl Recorder {
     }
 
     /// Where there is nothing to initialise, keeping the contents is a valid discard.
-    fn discard_range(
+    pub(super) fn discard_range(
         &mut self,
         resource: &Resource,
         range: SubresourceRange,

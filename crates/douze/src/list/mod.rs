@@ -8,10 +8,12 @@ mod copy_detours;
 mod discard;
 mod enhanced;
 mod held;
+mod immediate;
 mod internal;
 mod markers;
 mod recorder;
 mod recording;
+mod render_pass;
 mod resolve;
 mod texture_copy;
 mod tile_copy;
@@ -30,9 +32,11 @@ pub(crate) use buffer_copy::MAX_REGIONS;
 pub use discard::*;
 pub use enhanced::*;
 pub(crate) use held::HeldBuffer;
+pub use immediate::WriteMode;
 pub(crate) use internal::{COMPUTE, TRANSFER};
 pub(crate) use recorder::{Part, Recorder};
 pub(crate) use recording::{Recording, Segment, Status};
+pub use render_pass::*;
 pub use texture_copy::CopyLocation;
 pub(crate) use writes::{ImageWrite, TRANSFER_WRITE};
 
@@ -67,6 +71,8 @@ use crate::{Device, Error, Result, UsageError};
 pub struct CommandList {
     pub(crate) recorder: Recorder,
     state: Box<DrawState>,
+    /// The resolves that will end the render pass, while one is open.
+    render_pass: Option<Vec<PassResolve>>,
     /// The commands, from a successful `close` to the next `reset`.
     closed: Option<Arc<Recording>>,
     error: Option<Error>,
@@ -90,6 +96,7 @@ impl Device {
         CommandList {
             recorder,
             state: Box::default(),
+            render_pass: None,
             closed: None,
             error: None,
             is_recording: false,
@@ -120,9 +127,13 @@ impl CommandList {
 
     /// Ends recording, and returns the error of the first call that failed.
     #[doc(alias = "Close")]
+    #[track_caller]
     pub fn close(&mut self) -> Result<()> {
         if !self.recorder.is_open() {
             return Err(UsageError::ListClosed.into());
+        }
+        if self.render_pass.is_some() {
+            self.fail(UsageError::RenderPassOpen);
         }
         if std::mem::take(&mut self.is_recording) {
             match self.recorder.finish() {
@@ -139,6 +150,7 @@ impl CommandList {
         self.is_recording = false;
         self.recorder.release();
         self.state.clear();
+        self.render_pass = None;
     }
 
     /// The error that [`close`](Self::close) will return, as soon as there is one.
