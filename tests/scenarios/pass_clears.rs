@@ -12,6 +12,7 @@ scenarios![
     a_waiting_clear_precedes_whatever_follows_it,
     a_pass_is_ordered_after_each_target_of_the_one_before,
     a_transition_orders_the_writes_before_it,
+    a_render_pass_initialises_a_placed_target_and_resolves_it,
 ];
 
 const SAMPLED: States = States::PIXEL_SHADER_RESOURCE;
@@ -170,5 +171,42 @@ fn a_transition_orders_the_writes_before_it(gpu: &Gpu) -> Result<()> {
         pass(list, &first, PAINT_GREEN);
     })?;
     assert_eq!((barriers, first.texels(gpu)?), (3, vec![GREEN]));
+    Ok(())
+}
+
+fn a_render_pass_initialises_a_placed_target_and_resolves_it(gpu: &Gpu) -> Result<()> {
+    let pipeline = flat_pipeline(gpu, GraphicsState::new(&[RGBA]).with_samples(4))?;
+    let single = ResourceDesc::texture_2d(RGBA, 2, 1);
+    let desc = single.with_samples(4).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
+    let heap_desc = HeapDesc {
+        size_in_bytes: 8 << 20,
+        properties: HeapType::Default.into(),
+        alignment: 4 << 20,
+        flags: HeapCategory::Targets.only_flags(),
+    };
+    let heap = gpu.device.create_heap(&heap_desc)?;
+    let views = gpu.descriptors(DescriptorHeapType::Rtv, 1)?;
+    let cases =
+        [(BeginningAccess::Discard, 2, RED), (BeginningAccess::Clear(PAINT_GREEN), 1, GREEN)];
+    for (color, painted, last) in cases {
+        let source = gpu.device.create_placed_resource(&heap, 0, &desc, States::RENDER_TARGET)?;
+        gpu.device.create_render_target_view(&source, None, views.cpu(0))?;
+        let destination = gpu.committed(&single, States::RESOLVE_DEST)?;
+        let region = ResolveRegion::new(RGBA, ResolveMode::Average);
+        let resolves = [PassResolve { destination, source, region }];
+        gpu.run(|list| {
+            set_graphics(list, &pipeline);
+            set_viewport(list, painted, 1);
+            list.begin_render_pass(
+                &[PassTarget { descriptor: views.cpu(0), color }],
+                None,
+                &resolves,
+            );
+            paint(list, PAINT_RED, 0.0);
+            list.end_render_pass();
+        })?;
+        let texels = gpu.queue.read_texture(&resolves[0].destination, States::RESOLVE_DEST)?;
+        assert_eq!(texels, [RED, last].map(u32::to_le_bytes).as_flattened());
+    }
     Ok(())
 }
