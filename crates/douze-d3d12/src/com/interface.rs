@@ -111,11 +111,20 @@ impl<'a> Out<'a> {
     where
         Object<T>: Class,
     {
+        self.create_as::<T>(device, body)
+    }
+
+    /// Gives a new object, whose body is made from `body` once it has its memory.
+    #[inline(always)]
+    pub fn create_as<T: Body>(self, device: Option<&Device>, body: impl Into<T>) -> Result<HRESULT>
+    where
+        Object<T>: Class,
+    {
         let Some(pointer) = self.pointer else { return Ok(S_FALSE) };
         if !Object::<T>::implements(present("riid", self.iid)?) {
             return Ok(E_NOINTERFACE);
         }
-        *pointer = Interface::of(Object::create(device, body));
+        *pointer = Interface::of(Object::<T>::create(device, body));
         Ok(S_OK)
     }
 

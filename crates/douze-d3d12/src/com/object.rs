@@ -142,13 +142,15 @@ where
 {
     /// A new object with one reference.
     #[inline(always)]
-    pub fn create(device: Option<&Device>, body: T) -> NonNull<Self> {
-        NonNull::from(Box::leak(T::allocate()).write(Self {
+    pub fn create(device: Option<&Device>, body: impl Into<T>) -> NonNull<Self> {
+        // The calls come first, so that the body is built in place and not copied there.
+        let (room, owner) = (Box::leak(T::allocate()), device.map(DeviceRef::new));
+        NonNull::from(room.write(Self {
             vtable: Self::vtable(),
             references: AtomicU32::new(1),
-            body,
+            body: body.into(),
             private_data: PrivateData::default(),
-            owner: device.map(DeviceRef::new),
+            owner,
         }))
     }
 

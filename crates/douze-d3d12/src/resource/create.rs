@@ -50,10 +50,8 @@ impl Device {
             self.douze().check_committed_resource(heap, flags, &desc, options)?;
             return Ok(S_FALSE);
         }
-        out.create(
-            self,
-            State::from(self.douze().create_committed_resource(heap, flags, &desc, options)?),
-        )
+        let resource = self.douze().create_committed_resource(heap, flags, &desc, options)?;
+        out.create_as::<State>(Some(self), resource)
     }
 
     #[inline(always)]
@@ -66,7 +64,7 @@ impl Device {
     ) -> Result<HRESULT> {
         let resource =
             self.douze().create_placed_resource(&heap.body, offset, &desc.convert()?, options)?;
-        out.create(self, State::from(resource))
+        out.create_as::<State>(Some(self), resource)
     }
 
     fn reserved(
@@ -75,10 +73,8 @@ impl Device {
         options: ResourceOptions<'_>,
         out: Out<'_>,
     ) -> Result<HRESULT> {
-        out.create(
-            self,
-            State::from(self.douze().create_reserved_resource(&desc.convert()?, options)?),
-        )
+        let resource = self.douze().create_reserved_resource(&desc.convert()?, options)?;
+        out.create_as::<State>(Some(self), resource)
     }
 
     #[inline(always)]

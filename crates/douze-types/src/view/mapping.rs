@@ -55,9 +55,11 @@ impl ComponentMapping {
     }
 
     /// Reads the header's encoding, if `raw` is one.
+    #[inline]
     pub fn from_raw(raw: u32) -> Option<Self> {
-        let mapping = Self::new(Self(raw as u16).sources());
-        (mapping.to_raw() == raw).then_some(mapping)
+        // A source is an octal digit, and only 6 and 7 have both upper bits.
+        let has_known_sources = raw & (raw << 1) & 0o4444 == 0;
+        (has_known_sources && raw & !0o7777 == Self::ALWAYS_SET.into()).then_some(Self(raw as u16))
     }
 
     /// The header's encoding.

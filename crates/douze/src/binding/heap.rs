@@ -54,7 +54,12 @@ impl Slot {
 
     #[inline]
     pub fn set(&self, descriptor: Descriptor) {
-        self.0.iter().zip(descriptor.0).for_each(|(word, value)| word.store(value, Relaxed));
+        // Spelled out: a loop takes the words through memory, where they stall.
+        let Descriptor([a, b, c, d]) = descriptor;
+        self.0[0].store(a, Relaxed);
+        self.0[1].store(b, Relaxed);
+        self.0[2].store(c, Relaxed);
+        self.0[3].store(d, Relaxed);
     }
 }
 

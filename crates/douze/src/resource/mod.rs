@@ -268,6 +268,7 @@ impl Resource {
         Ok(BufferRange { offset: self.0.bytes.offset + offset, ..self.0.bytes })
     }
 
+    #[inline]
     pub(crate) fn extras(&self) -> &Extras {
         self.0.extras.get_or_init(Box::default)
     }

@@ -11,7 +11,7 @@ use ash::vk;
 use douze_map::ViewPlanError;
 use douze_types::{
     CheckedBufferView, CheckedTextureView, ComponentMapping, DepthStencilViewDesc, Format,
-    RenderTargetViewDesc, SrvDimension, UnorderedAccessViewDesc,
+    RenderTargetViewDesc, ShaderResourceViewDesc, SrvDimension, UnorderedAccessViewDesc,
 };
 use douze_vk::Owned;
 use parking_lot::Mutex;
@@ -84,8 +84,13 @@ impl Table {
 
     #[inline]
     fn scan(&self, key: &Key) -> Option<ViewId> {
+        self.scan_by(|found| found == key)
+    }
+
+    #[inline(always)]
+    fn scan_by(&self, is_wanted: impl Fn(&Key) -> bool) -> Option<ViewId> {
         let mut entries = (0..SCANNED).map(ViewId).map_while(|id| Some((id, self.entry(id)?)));
-        entries.find(|(_, entry)| entry.0 == *key).map(|(id, _)| id)
+        entries.find(|(_, entry)| is_wanted(&entry.0)).map(|(id, _)| id)
     }
 
     fn find_or_add(&self, key: &Key, create: &dyn Fn() -> Result<CachedView>) -> Result<ViewId> {
@@ -115,6 +120,19 @@ impl ViewCache {
     #[inline]
     pub fn get(&self, id: ViewId) -> Option<&CachedView> {
         self.0.get()?.entry(id).map(|(_, view)| view)
+    }
+
+    /// The id of one of the first few views, if `desc` describes it. This builds no key: copying
+    /// a description that has just been written stalls for longer than the search takes.
+    #[inline(always)]
+    pub(super) fn find_srv(&self, desc: &ShaderResourceViewDesc) -> Option<ViewId> {
+        self.0.get()?.scan_by(|key| {
+            matches!(key, Key::Srv { format, dimension, mapping, min_lod_bits }
+                if *format == desc.format
+                    && *mapping == desc.component_mapping
+                    && *min_lod_bits == desc.min_lod_clamp.to_bits()
+                    && *dimension == desc.dimension)
+        })
     }
 
     /// The id of the view that `key` describes, which `create` makes the first time.

@@ -39,6 +39,18 @@ impl Shared {
         resource: &Resource,
         desc: Option<&ShaderResourceViewDesc>,
     ) -> Result<ShaderView> {
+        self.check_owns(resource.0.device_id, "resource")?;
+        match desc.and_then(|desc| resource.extras().views.find_srv(desc)) {
+            Some(id) => Ok(ShaderView::Cached(id)),
+            None => self.keyed_srv(resource, desc),
+        }
+    }
+
+    fn keyed_srv(
+        &self,
+        resource: &Resource,
+        desc: Option<&ShaderResourceViewDesc>,
+    ) -> Result<ShaderView> {
         let kind = ViewKind::ShaderResource;
         let Some(&(mut desc)) = desc else {
             let check = || Ok(self.viewed(resource).check_srv(None)?);
