@@ -35,7 +35,11 @@ impl Registry {
 
     /// The resource, unless it has been dropped.
     pub fn get(&self, key: ResourceKey) -> Option<Resource> {
-        self.0.read().get(KeyData::from_ffi(key.0).into())?.upgrade().map(Resource)
+        self.0
+            .read()
+            .get(KeyData::from_ffi(key.0).into())?
+            .upgrade()
+            .map(|inner| Resource(inner.into()))
     }
 }
 

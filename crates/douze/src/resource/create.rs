@@ -1,6 +1,6 @@
 //! Creates committed and placed resources.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use ash::vk;
 use douze_map::{Binding, Features, ImageOptions, ImagePlan, LayoutRule, plan_image};
@@ -14,6 +14,7 @@ use douze_vk::{
 };
 use parking_lot::Mutex;
 
+use super::recycled::Recycled;
 use super::{Backing, Extras, FirstUse, Resource, ResourceInner, ResourceOptions, Texture};
 use crate::device::{Shared, TextureFacts};
 use crate::{Device, Heap, Result};
@@ -168,9 +169,7 @@ impl<'a> Draft<'a> {
         texture: Option<Box<Texture>>,
         extras: OnceLock<Box<Extras>>,
     ) -> Resource {
-        // Allocated first, so that it is built in place and not copied there.
-        let inner = Arc::<ResourceInner>::new_uninit();
-        let value = ResourceInner {
+        let resource = Resource(Recycled::new(|| ResourceInner {
             device_id: self.shared.id(),
             rules: self.rules,
             layouts: self.layouts,
@@ -181,12 +180,7 @@ impl<'a> Draft<'a> {
             texture,
             extras,
             cpu_access: Mutex::new(()),
-        };
-        // SAFETY: nothing else holds the new allocation, and the write fills all of it.
-        let resource = Resource(unsafe {
-            Arc::as_ptr(&inner).cast::<ResourceInner>().cast_mut().write(value);
-            inner.assume_init()
-        });
+        }));
         if let Some(debug) = &self.shared.debug {
             debug.register_resource(&resource, self.initial_layout, self.span);
         }

@@ -5,6 +5,7 @@ mod first_use;
 mod heap_buffer;
 mod mapping;
 mod options;
+mod recycled;
 mod weak;
 
 use std::any::Any;
@@ -24,6 +25,7 @@ pub(crate) use first_use::{FirstUse, Twins};
 pub use options::*;
 pub use weak::WeakResource;
 
+use self::recycled::Recycled;
 use crate::debug::Registration;
 use crate::reserved::Reservation;
 use crate::{Heap, Result, UsageError};
@@ -48,7 +50,7 @@ use crate::{Heap, Result, UsageError};
 /// ```
 #[doc(alias = "ID3D12Resource")]
 #[derive(Clone)]
-pub struct Resource(pub(crate) Arc<ResourceInner>);
+pub struct Resource(pub(crate) Recycled);
 
 /// A program may hold a million buffers, so what few of them need goes in [`Extras`], and what
 /// only textures need in [`Texture`].

@@ -1,5 +1,7 @@
 //! The Vulkan queues, each with one timeline that counts its submissions.
 
+mod submit;
+
 use std::ops::{BitOr, BitOrAssign};
 
 use arrayvec::ArrayVec;
@@ -10,7 +12,7 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use crate::sync::atomic::{AtomicU64, Ordering};
 use crate::unfenced::Unfenced;
-use crate::{Context, Device, Error, PlainCopy, Result, Role, Ticket};
+use crate::{Context, Device, Error, Result, Role};
 
 pub(crate) const MAX_QUEUES: usize = Role::ALL.len();
 
@@ -58,6 +60,8 @@ pub struct Queue {
     /// One barrier that shows all writes to later work and to the host.
     barrier: vk::CommandBuffer,
     submitted: AtomicU64,
+    /// The newest value that some submission signals. See [`Device::signal`].
+    signalled: AtomicU64,
     /// The newest value that the timeline is known to have reached.
     completed: AtomicU64,
     state: Mutex<State>,
@@ -89,6 +93,7 @@ impl Queue {
             pool: vk::CommandPool::null(),
             barrier: vk::CommandBuffer::null(),
             submitted: AtomicU64::new(0),
+            signalled: AtomicU64::new(0),
             completed: AtomicU64::new(0),
             state: Mutex::new(State {
                 raw,
@@ -199,6 +204,8 @@ impl Device {
     /// known to be. A lost device has completed everything.
     #[inline]
     pub fn progress(&self, wanted: Points) -> Points {
+        // After a failure the work counts as unfinished, and the next call tries again.
+        let _ = self.signal(wanted);
         self.points(|queue| match queue.completed.load(Ordering::Acquire) {
             known if known >= wanted.0[queue.index] => known,
             _ => self.read_timeline(queue),
@@ -224,6 +231,7 @@ impl Device {
         if self.is_lost() {
             return Err(Error::DeviceLost);
         }
+        self.signal(points)?;
         match self.wait_for_timelines(points, timeout_ns) {
             Err(vk::Result::TIMEOUT) => return Ok(false),
             result => self.check("vkWaitSemaphores", result)?,
@@ -234,7 +242,9 @@ impl Device {
         Ok(true)
     }
 
+    /// Waits for as much of `points` as is signalled.
     pub(crate) fn wait_for_timelines(&self, points: Points, timeout_ns: u64) -> VkResult<()> {
+        let points = self.points(|q| q.signalled.load(Ordering::Acquire).min(points.0[q.index]));
         let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
             self.timelines(points, self.known_complete()).unzip();
         if values.is_empty() {
@@ -243,6 +253,15 @@ impl Device {
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: the timelines live as long as the device, and each value has been submitted.
         unsafe { self.raw().wait_semaphores(&info, timeout_ns) }
+    }
+
+    /// Makes sure that the timelines will reach `points`. Small copies on a busy queue do not
+    /// signal, because on some hosts a signal costs twice as much as all the rest of a submission.
+    #[inline]
+    fn signal(&self, points: Points) -> Result<()> {
+        let is_behind = |q: &&Queue| points.0[q.index] > q.signalled.load(Ordering::Acquire);
+        let mut behind = self.queues.iter().filter(is_behind).filter(|_| !self.is_lost());
+        behind.try_for_each(|queue| self.catch_up(queue, &mut queue.state.lock()))
     }
 
     /// Blocks until all that is on the queue of `role` is over, whoever submitted it.
@@ -263,171 +282,8 @@ impl Device {
         ahead.map(move |queue| (queue.timeline, points.0[queue.index]))
     }
 
-    /// Runs `buffers` after `after`, then one full barrier, and returns the point after that.
-    /// `binary` holds a binary semaphore to wait on and one to signal, or null for none.
-    ///
-    /// # Safety
-    ///
-    /// The buffers are executable, of `role`'s family and not pending. Whatever they use was
-    /// alive when `ticket` was accepted. The semaphores are in a state to be used so.
-    pub unsafe fn submit(
-        &self,
-        role: Role,
-        after: Points,
-        buffers: impl IntoIterator<Item = vk::CommandBuffer>,
-        binary: Option<[vk::Semaphore; 2]>,
-        ticket: &mut Ticket,
-    ) -> Result<Points> {
-        // SAFETY: the caller's contract.
-        unsafe { self.submit_batch(role, after, buffers, binary, None, ticket) }
-    }
-
-    /// Like [`submit`](Self::submit), but the barrier is left to the first later submission that
-    /// needs it.
-    ///
-    /// # Safety
-    ///
-    /// As for `submit`, and `copy` describes all that `buffer` does.
-    pub unsafe fn submit_copy(
-        &self,
-        role: Role,
-        after: Points,
-        buffer: vk::CommandBuffer,
-        copy: &PlainCopy,
-        ticket: &mut Ticket,
-    ) -> Result<Points> {
-        // SAFETY: the caller's contract.
-        unsafe { self.submit_batch(role, after, [buffer], None, Some(copy), ticket) }
-    }
-
-    unsafe fn submit_batch(
-        &self,
-        role: Role,
-        after: Points,
-        buffers: impl IntoIterator<Item = vk::CommandBuffer>,
-        binary: Option<[vk::Semaphore; 2]>,
-        copy: Option<&PlainCopy>,
-        ticket: &mut Ticket,
-    ) -> Result<Points> {
-        if self.is_lost() {
-            return Err(Error::DeviceLost);
-        }
-        let queue = self.queue(role);
-        let state = &mut *queue.state.lock();
-        let last = queue.submitted.load(Ordering::Relaxed);
-        let after = queue.advance(last, after);
-        let binary = |side: usize| {
-            binary.map(|pair| (pair[side], 0)).filter(|pair| pair.0 != vk::Semaphore::null())
-        };
-        let waits: ArrayVec<_, { MAX_QUEUES + 1 }> =
-            self.timelines(after, state.ordered_after).chain(binary(0)).map(all_of).collect();
-        let signals: ArrayVec<_, 2> =
-            [(queue.timeline, last + 1)].into_iter().chain(binary(1)).map(all_of).collect();
-        // Work that the host has seen finish is visible to all that it submits afterwards.
-        if queue.completed.load(Ordering::Acquire) >= last {
-            state.unfenced.clear();
-        }
-        let first = state.unfenced.must_precede(copy).then_some(queue.barrier);
-        let buffers =
-            first.into_iter().chain(buffers).chain(copy.is_none().then_some(queue.barrier));
-        state.buffers.clear();
-        state
-            .buffers
-            .extend(buffers.map(|b| vk::CommandBufferSubmitInfo::default().command_buffer(b)));
-        let batch = vk::SubmitInfo2::default()
-            .wait_semaphore_infos(&waits)
-            .command_buffer_infos(&state.buffers)
-            .signal_semaphore_infos(&signals);
-
-        // SAFETY: the lock gives this thread the queue; each wait's signal has been submitted; and
-        // the caller vouches for the buffers.
-        let result = unsafe { self.raw().queue_submit2(state.raw, &[batch], vk::Fence::null()) };
-        self.check("vkQueueSubmit2", result)?;
-        let done = queue.advance(last + 1, after);
-        state.ordered_after |= done;
-        if first.is_some() {
-            state.unfenced.clear();
-        }
-        state.unfenced.add(copy);
-        ticket.include(done);
-        Ok(done)
-    }
-
-    /// Performs the binds of `info` after `after`, and returns the point after them. They run on
-    /// `role`'s own queue if that can bind, so that streaming does not hold up rendering.
-    ///
-    /// # Safety
-    ///
-    /// The device has sparse binding. `info` holds valid binds, no semaphore and no chain.
-    /// Whatever it names was alive when `ticket` was accepted.
-    pub unsafe fn bind_sparse(
-        &self,
-        role: Role,
-        after: Points,
-        info: vk::BindSparseInfo<'_>,
-        ticket: &mut Ticket,
-    ) -> Result<Points> {
-        if self.is_lost() {
-            return Err(Error::DeviceLost);
-        }
-        let can_bind = self.queue(role).flags.contains(QueueFlags::SPARSE_BINDING);
-        let role = if can_bind { role } else { Role::Sparse };
-        let queue = self.queue(role);
-        let mut state = queue.state.lock();
-        self.mark_binds(queue, &mut state)?;
-        // Binds are unordered even against their own queue, so they wait on its timeline too.
-        let after = queue.advance(queue.submitted.load(Ordering::Relaxed), after);
-        let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
-            self.timelines(after, Points::START).unzip();
-        let signal = [queue.bound];
-        let mut timelines =
-            vk::TimelineSemaphoreSubmitInfo::default().wait_semaphore_values(&values);
-        let info =
-            info.wait_semaphores(&semaphores).signal_semaphores(&signal).push_next(&mut timelines);
-
-        // SAFETY: the lock gives this thread the queue, the last signal of `bound` has been waited
-        // on, and the caller vouches for the binds.
-        let result = unsafe { self.raw().queue_bind_sparse(state.raw, &[info], vk::Fence::null()) };
-        self.check("vkQueueBindSparse", result)?;
-        state.has_bound = true;
-        let marked = self.mark_binds(queue, &mut state);
-        let done = queue.advance(queue.submitted.load(Ordering::Relaxed), after);
-        drop(state);
-        // With no point to stand for them, the binds must not outlive the call.
-        marked.inspect_err(|_| self.drain(role))?;
-        ticket.include(done);
-        Ok(done)
-    }
-
-    /// Gives the last binds their point on the timeline. They could signal it themselves, but the
-    /// validation layer does not see that signal: it stops checking the queue, and later crashes.
-    fn mark_binds(&self, queue: &Queue, state: &mut State) -> Result<()> {
-        if state.has_bound {
-            let value = queue.submitted.load(Ordering::Relaxed) + 1;
-            let (wait, signal) = ([all_of((queue.bound, 0))], [all_of((queue.timeline, value))]);
-            let batch = vk::SubmitInfo2::default()
-                .wait_semaphore_infos(&wait)
-                .signal_semaphore_infos(&signal);
-            // SAFETY: `state` is the queue's lock, and the binds that signal `bound` are submitted.
-            let result =
-                unsafe { self.raw().queue_submit2(state.raw, &[batch], vk::Fence::null()) };
-            self.check("vkQueueSubmit2", result)?;
-            queue.advance(value, Points::START);
-            state.has_bound = false;
-        }
-        Ok(())
-    }
-
     #[inline]
     fn points(&self, value: impl Fn(&Queue) -> u64) -> Points {
         Points(std::array::from_fn(|index| self.queues.get(index).map_or(0, &value)))
     }
-}
-
-/// A wait on, or a signal of, a semaphore and a value, by every stage.
-fn all_of((semaphore, value): (vk::Semaphore, u64)) -> vk::SemaphoreSubmitInfo<'static> {
-    vk::SemaphoreSubmitInfo::default()
-        .semaphore(semaphore)
-        .value(value)
-        .stage_mask(Stage::ALL_COMMANDS)
 }
