@@ -75,6 +75,14 @@ uint3 RegionSpan(float u, float radius, uint size, uint shift, uint address) {
     return uint3(span.x, min(count, regions), regions);
 }
 
+void Mark(RWTexture2DArray<uint> map, uint3 texel, uint3 grid, uint mip) {
+    texel = min(texel, grid - 1); // in case the texture is not the one that was paired
+    // Thousands of pixels ask for the same bit. All but the first few only read it.
+    if ((map[texel] & (1u << mip)) == 0) {
+        InterlockedOr(map[texel], 1u << mip);
+    }
+}
+
 // Marks every region within `reach` of the location, at the levels of detail `lods.x` to `lods.y`.
 void Write(RWTexture2DArray<uint> map, Location at, FeedbackSampler filter,
         float2 lods, float2 reach) {
@@ -91,20 +99,23 @@ void Write(RWTexture2DArray<uint> map, Location at, FeedbackSampler filter,
     lods = clamp(lods, 0.0, float(at.mips - 1));
     lods = filter.linearMips ? float2(floor(lods.x), ceil(lods.y)) : ceil(lods - 0.5);
     float filterRadius = filter.maxAnisotropy > 1 ? 1.5 : filter.linearTexels ? 0.5 : 0.0;
+    float2 uv = at.uv.xy - float2(filter.address == FEEDBACK_WRAP) * floor(at.uv.xy);
     uint lastMip = min(uint(lods.y), at.mips - 1);
     for (uint mip = uint(lods.x); mip <= lastMip; mip++) {
         uint2 size = max(at.size >> mip, 1);
         float2 radius = min(reach, 2.0) * size + filterRadius;
+        // Most footprints lie inside one region.
+        float2 low = uv * size - radius, high = uv * size + radius;
+        uint2 region = uint2(low) >> shift;
+        [branch] if (all(low >= 0.0) && all(high < size) && all(region == uint2(high) >> shift)) {
+            Mark(map, uint3(region, slice), grid, mip);
+            continue;
+        }
         uint3 xs = RegionSpan(at.uv.x, radius.x, size.x, shift.x, filter.address.x);
         uint3 ys = RegionSpan(at.uv.y, radius.y, size.y, shift.y, filter.address.y);
         for (uint y = ys.x; y < ys.x + ys.y; y++) {
             for (uint x = xs.x; x < xs.x + xs.y; x++) {
-                uint3 texel = uint3(x < xs.z ? x : x - xs.z, y < ys.z ? y : y - ys.z, slice);
-                texel = min(texel, grid - 1); // in case the texture is not the one that was paired
-                // Thousands of pixels ask for the same bit. All but the first few only read it.
-                if ((map[texel] & (1u << mip)) == 0) {
-                    InterlockedOr(map[texel], 1u << mip);
-                }
+                Mark(map, uint3(x < xs.z ? x : x - xs.z, y < ys.z ? y : y - ys.z, slice), grid, mip);
             }
         }
     }
