@@ -202,7 +202,7 @@ impl Device {
     #[cold]
     fn lose(&self) {
         if !self.is_lost() {
-            let _ = self.wait_for_timelines(self.submitted(), u64::MAX);
+            self.settle();
             self.lost.store(true, Ordering::Release);
         }
     }

@@ -181,6 +181,18 @@ impl ScopeMapper {
     pub fn aliasing(&self) -> Dependency {
         Dependency::FULL
     }
+
+    /// Hands memory to a texture. It waits for everything, but shows it only to what can reach a
+    /// texture: showing it to buffer reads as well costs an H100 5 microseconds.
+    #[inline]
+    pub fn texture_aliasing(&self) -> Dependency {
+        use ResourceStates as States;
+        let read = States::ALL_SHADER_RESOURCE | States::COPY_SOURCE | States::SHADING_RATE_SOURCE;
+        let written =
+            States::RENDER_TARGET | States::DEPTH | States::UNORDERED_ACCESS | States::COPY_DEST;
+        let access = self.destination(read | written).access;
+        Dependency { destination: Scope::new(Stage::ALL_COMMANDS, access), ..Dependency::FULL }
+    }
 }
 
 fn lower(supported: Stage, sync: BarrierSync, access: BarrierAccess) -> Scope {

@@ -243,7 +243,7 @@ impl Device {
     }
 
     /// Waits for as much of `points` as is signalled.
-    pub(crate) fn wait_for_timelines(&self, points: Points, timeout_ns: u64) -> VkResult<()> {
+    fn wait_for_timelines(&self, points: Points, timeout_ns: u64) -> VkResult<()> {
         let points = self.points(|q| q.signalled.load(Ordering::Acquire).min(points.0[q.index]));
         let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
             self.timelines(points, self.known_complete()).unzip();

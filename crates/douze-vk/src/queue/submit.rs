@@ -91,8 +91,7 @@ impl Device {
 
         // SAFETY: the lock gives this thread the queue; each wait's signal has been submitted; and
         // the caller vouches for the buffers.
-        let result = unsafe { self.raw().queue_submit2(state.raw, &[batch], vk::Fence::null()) };
-        self.check("vkQueueSubmit2", result)?;
+        unsafe { self.submit_locked(state.raw, batch) }?;
         if signal.is_some() {
             queue.signalled.store(last + 1, Ordering::Release);
         }
@@ -153,6 +152,28 @@ impl Device {
         Ok(done)
     }
 
+    /// # Safety
+    ///
+    /// The caller holds the lock of `queue`, and `batch` is valid for it.
+    unsafe fn submit_locked(&self, queue: vk::Queue, batch: vk::SubmitInfo2<'_>) -> Result<()> {
+        // SAFETY: the caller's contract.
+        let result = unsafe { self.raw().queue_submit2(queue, &[batch], vk::Fence::null()) };
+        if result == Err(vk::Result::ERROR_DEVICE_LOST) {
+            // SAFETY: as above. `settle` cannot take this lock.
+            let _ = unsafe { self.raw().queue_wait_idle(queue) };
+        }
+        self.check("vkQueueSubmit2", result)
+    }
+
+    /// Waits once for everything on a lost device, which is what lets its objects be destroyed.
+    pub(crate) fn settle(&self) {
+        for state in self.queues.iter().filter_map(|queue| queue.state.try_lock()) {
+            // SAFETY: the lock gives this thread the queue.
+            let _ = unsafe { self.raw().queue_wait_idle(state.raw) };
+        }
+        let _ = self.wait_for_timelines(self.submitted(), u64::MAX);
+    }
+
     /// Signals the timeline after all that is on the queue. Binds could do that themselves, but the
     /// validation layer does not see their signal: it stops checking the queue, and later crashes.
     pub(super) fn catch_up(&self, queue: &Queue, state: &mut State) -> Result<()> {
@@ -163,9 +184,7 @@ impl Device {
                 .wait_semaphore_infos(&wait[..state.has_bound.into()])
                 .signal_semaphore_infos(&signal);
             // SAFETY: `state` is the queue's lock, and any binds that signal `bound` are submitted.
-            let result =
-                unsafe { self.raw().queue_submit2(state.raw, &[batch], vk::Fence::null()) };
-            self.check("vkQueueSubmit2", result)?;
+            unsafe { self.submit_locked(state.raw, batch) }?;
             queue.signalled.store(value, Ordering::Release);
             queue.advance(value, Points::START);
             state.has_bound = false;

@@ -250,8 +250,14 @@ impl Recorder {
             let [before, after] = resources.map(|resource| resource.map(Resource::debug_key));
             Event::Aliasing { before, after }
         });
-        self.hand_over_memory(self.scopes().aliasing());
-        // That orders everything.
+        let is_for_texture = resources[1].is_some_and(|after| !after.desc().is_buffer());
+        let scopes = self.scopes();
+        self.hand_over_memory(if is_for_texture {
+            scopes.texture_aliasing()
+        } else {
+            scopes.aliasing()
+        });
+        // Either orders every kind of write that is tracked.
         self.writes.clear();
         self.note_unordered(resources[1]);
         Ok(())

@@ -1,7 +1,6 @@
 //! Discards, and the other writes that make a texture usable after its memory held something else.
 
 use ash::vk::ImageLayout;
-use douze_map::Dependency;
 use douze_types::{CommandListType, Rect, ResourceFlags, ResourceStates, SubresourceRange};
 
 use super::{CommandList, Part, Recorder};
@@ -112,7 +111,7 @@ impl Recorder {
     ) -> Result<()> {
         if resource.0.texture.as_ref().is_some_and(|texture| texture.first_use.is_some()) {
             self.change_layout(resource, range, ImageLayout::UNDEFINED, ImageLayout::GENERAL)?;
-            self.order(Dependency::FULL);
+            self.order(self.scopes().texture_aliasing());
         }
         Ok(())
     }
