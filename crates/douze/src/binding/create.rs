@@ -191,7 +191,7 @@ impl Device {
         Ok(Descriptor::range(content, shared.bindings.registry.key(buffer), desc.offset, size))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn srv_descriptor(
         &self,
         resource: &Resource,
@@ -228,7 +228,7 @@ fn null_view(buffer: Option<BufferElements>, writable: bool) -> Descriptor {
 }
 
 impl Shared {
-    #[inline]
+    #[inline(always)]
     fn shader_view(&self, resource: &Resource, view: ShaderView, writable: bool) -> Descriptor {
         let key = self.bindings.registry.key(resource);
         match view {

@@ -111,7 +111,7 @@ impl CpuDescriptorHandle<'_> {
         Ok(self.heap.slots(self.index, 1)?[0].get())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(
         self,
         shared: &Shared,

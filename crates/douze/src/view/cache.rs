@@ -82,7 +82,7 @@ impl Table {
         self.buckets.get(bucket)?.get()?.get(place)?.get()
     }
 
-    #[inline]
+    #[inline(always)]
     fn scan(&self, key: &Key) -> Option<ViewId> {
         self.scan_by(|found| found == key)
     }
@@ -136,7 +136,7 @@ impl ViewCache {
     }
 
     /// The id of the view that `key` describes, which `create` makes the first time.
-    #[inline]
+    #[inline(always)]
     pub(super) fn id(&self, key: &Key, create: impl Fn() -> Result<CachedView>) -> Result<ViewId> {
         let table = self.0.get_or_init(Box::default);
         match table.scan(key) {

@@ -33,7 +33,7 @@ impl Shared {
         Viewed { desc, castable_formats, profile: &self.profile }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn srv(
         &self,
         resource: &Resource,
@@ -52,17 +52,19 @@ impl Shared {
         desc: Option<&ShaderResourceViewDesc>,
     ) -> Result<ShaderView> {
         let kind = ViewKind::ShaderResource;
-        let Some(&(mut desc)) = desc else {
+        let Some(desc) = desc else {
             let check = || Ok(self.viewed(resource).check_srv(None)?);
             return self.cached(resource, kind, &Key::DefaultSrv, check).map(ShaderView::Cached);
         };
-        if desc.min_lod_clamp > 0.0 {
-            desc.min_lod_clamp = (desc.min_lod_clamp * LOD_STEPS).ceil() / LOD_STEPS;
-        }
-        let ShaderResourceViewDesc { format, dimension, component_mapping: mapping, .. } = desc;
-        let check = || Ok(self.viewed(resource).check_srv(Some(&desc))?);
-        let key =
-            Key::Srv { format, dimension, mapping, min_lod_bits: desc.min_lod_clamp.to_bits() };
+        let ShaderResourceViewDesc { format, dimension, component_mapping: mapping, .. } = *desc;
+        let min_lod_clamp = match desc.min_lod_clamp {
+            clamp if clamp > 0.0 => (clamp * LOD_STEPS).ceil() / LOD_STEPS,
+            clamp => clamp,
+        };
+        let check = || {
+            Ok(self.viewed(resource).check_srv(Some(&desc.with_min_lod_clamp(min_lod_clamp)))?)
+        };
+        let key = Key::Srv { format, dimension, mapping, min_lod_bits: min_lod_clamp.to_bits() };
         match dimension {
             SrvDimension::Buffer(elements) if is_storage(elements) => {
                 self.storage(resource, kind, check()?)
@@ -104,7 +106,7 @@ impl Shared {
         self.cached(resource, ViewKind::DepthStencil, &Key::Dsv(desc.copied()), check)
     }
 
-    #[inline]
+    #[inline(always)]
     fn cached(
         &self,
         resource: &Resource,
