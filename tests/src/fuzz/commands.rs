@@ -269,7 +269,8 @@ impl World<'_> {
             [(&texture, States::NON_PIXEL_SHADER_RESOURCE), (&results, States::UNORDERED_ACCESS)];
         using(input, list, &uses, |input, list| {
             let left_out = input.below(24);
-            let steps: [&dyn Fn(&mut Input<'_>, &mut CommandList); 5] = [
+            type Step<'a> = &'a dyn Fn(&mut Input<'_>, &mut CommandList);
+            let steps: [Step<'_>; 5] = [
                 &|_, list| list.set_descriptor_heaps(&[&self.views]),
                 &|_, list| set_compute(list, &pipeline),
                 &|it, list| {
