@@ -1,3 +1,18 @@
+#include <sanitizer/lsan_interface.h>
+
+// douze keeps one Vulkan instance until the process ends, and the validation layer's static
+// destructors drop their pointers into its state. So look for leaks just before those run, which is
+// when the main thread's own variables are destroyed.
+namespace {
+struct LeakCheck {
+    ~LeakCheck() { __lsan_do_leak_check(); }
+};
+[[maybe_unused]] const LeakCheck *const leak_check = [] {
+    thread_local const LeakCheck check;
+    return &check;
+}();
+}  // namespace
+
 // Vulkan's loader unloads a driver with its last instance. LeakSanitizer would then take whatever
 // the driver's globals pointed to for a leak.
 extern "C" int dlclose(void *) noexcept { return 0; }
