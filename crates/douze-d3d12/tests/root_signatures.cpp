@@ -4,7 +4,8 @@
 namespace {
 
 // The checksum covers every other byte, so an equal one means the same blob. The two expected below
-// were read from published blobs of these root signatures, said to be DXC's; DXC was not run here.
+// were read from public blobs of these root signatures. Their source is not recorded, and DXC was
+// not run to confirm them.
 std::string checksum_of(ID3DBlob *blob) {
     std::string text;
     for (int i = 4; i < 20; i++) {
