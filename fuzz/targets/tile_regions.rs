@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = douze_tests::fuzz::tile_regions(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    douze_tests::fuzz::tile_regions(bytes);
+});
