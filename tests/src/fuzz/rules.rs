@@ -28,7 +28,10 @@ pub fn descriptions(bytes: &[u8]) -> bool {
     let input = &mut Input::new(bytes);
     let profile = &profile(input);
     let Some(desc) = checked(input, profile) else { return false };
-    assert_eq!(ResourceDesc::check(&desc, profile), Ok(desc));
+    // With that flag, a description may not name the alignment that it was given (ALIGN-8).
+    let is_tight = desc.flags.contains(ResourceFlags::USE_TIGHT_ALIGNMENT);
+    let again = if is_tight { desc.with_alignment(0) } else { *desc };
+    assert_eq!(again.check(profile), Ok(desc));
     let castable_formats = &input.some(2, |input| input.format_like(desc.format));
     if desc.check_castable(castable_formats, profile).is_ok() {
         let viewed = Viewed { desc: &desc, castable_formats, profile };
@@ -83,7 +86,13 @@ pub fn footprints(bytes: &[u8]) -> bool {
         end =
             placed.offset + (u64::from(*rows) * u64::from(depth) - 1) * u64::from(pitch) + row_size;
     }
-    assert_eq!(end - base, footprints.total_bytes);
+    // NV11's chroma rows count as twice their size (FOOT-4).
+    let last = footprints.entries.last().map(|last| (last.placed.footprint.format, last.row_size));
+    let slack = match (desc.format, last) {
+        (Format::Nv11, Some((Format::R8G8Typeless, row_size))) => row_size,
+        _ => 0,
+    };
+    assert_eq!(end - base + slack, footprints.total_bytes);
 
     let size = input.unless(2, end, |input| input.long(end));
     if let Ok(buffer) = ResourceDesc::buffer(size).check(profile) {
