@@ -47,7 +47,8 @@ fn check(story: fn(Device) -> douze::Result<()>) {
 fn requirements() -> Requirements {
     let options = InstanceOptions { entry: Some(driver::entry()), ..Default::default() };
     let mut requirements = Requirements::of(&douze::adapters(&options).unwrap()[0]).unwrap();
-    requirements.narrow(|capabilities| {
+    // SAFETY: this only takes capabilities away.
+    unsafe { requirements.narrow(|capabilities| {
         // Among other things this gives each buffer a handle, whose life the GPU can follow.
         capabilities.features = Features::empty();
         let family = |queue_flags| vk::QueueFamilyProperties {
@@ -58,7 +59,7 @@ fn requirements() -> Requirements {
         };
         let families = [QueueFlags::GRAPHICS | QueueFlags::COMPUTE, QueueFlags::TRANSFER];
         capabilities.queue_families = families.map(family).into();
-    });
+    }) };
     requirements
 }
 

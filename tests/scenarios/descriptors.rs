@@ -1,7 +1,9 @@
 //! Descriptors and root arguments, as compute shaders see them.
 
 use douze::{DescriptorRange as Range, RootParameter as Parameter, *};
-use douze_tests::{Gpu, Result, assert_error, require, scenarios, set_compute, shader, word_bytes};
+use douze_tests::{
+    Gpu, Result, assert_error, narrowing, require, scenarios, set_compute, shader, word_bytes,
+};
 
 scenarios![
     every_kind_of_argument_reaches_the_shader,
@@ -276,7 +278,7 @@ fn volatile_descriptors_change_until_submission(gpu: &Gpu) -> Result<()> {
 
 fn a_late_change_is_refused_without_update_after_bind(gpu: &Gpu) -> Result<()> {
     let gpu = &gpu.another(|options| {
-        options.narrow = Some(|it| {
+        options.narrow = narrowing(|it| {
             it.features -= Features::DESCRIPTOR_INDEXING | Features::UNIFORM_BUFFER_INDEXING
         });
     })?;
@@ -424,7 +426,8 @@ fn raw_handles_take_arithmetic(gpu: &Gpu) -> Result<()> {
 }
 
 fn tables_share_a_set_on_a_device_with_few(gpu: &Gpu) -> Result<()> {
-    let gpu = gpu.another(|it| it.narrow = Some(|it| it.limits.max_bound_descriptor_sets = 2))?;
+    let gpu =
+        gpu.another(|it| it.narrow = narrowing(|it| it.limits.max_bound_descriptor_sets = 2))?;
     every_kind_of_argument_reaches_the_shader(&gpu)
 }
 

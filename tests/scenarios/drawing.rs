@@ -2,7 +2,8 @@
 
 use douze::*;
 use douze_tests::{
-    Gpu, Result, Target, paint, require, scenarios, set_graphics, set_viewport, shader, word_bytes,
+    Gpu, Result, Target, narrowing, paint, require, scenarios, set_graphics, set_viewport, shader,
+    word_bytes,
 };
 
 scenarios![
@@ -154,7 +155,7 @@ fn the_strip_cut_index_starts_a_new_strip(gpu: &Gpu) -> Result<()> {
 
 fn strides_and_topologies_work_without_dynamic_state(gpu: &Gpu) -> Result<()> {
     let gpu = &gpu.another(|options| {
-        options.narrow = Some(|it| it.features -= Features::EXTENDED_DYNAMIC_STATE)
+        options.narrow = narrowing(|it| it.features -= Features::EXTENDED_DYNAMIC_STATE)
     })?;
     the_strip_cut_index_starts_a_new_strip(gpu)?;
     a_null_vertex_buffer_reads_zeros(gpu)

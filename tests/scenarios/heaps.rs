@@ -5,7 +5,7 @@ use douze::{
     HeapType, Resource, ResourceDesc, ResourceFlags, ResourceHeapTier, ResourceStates as States,
     UsageError, feature,
 };
-use douze_tests::{Gpu, Profile, Result, assert_error, pattern, require, scenarios};
+use douze_tests::{Gpu, Profile, Result, assert_error, narrowing, pattern, require, scenarios};
 
 scenarios![
     two_tiny_buffers_and_a_tiny_msaa_target_pack_like_a_struct,
@@ -252,7 +252,7 @@ fn only_cpu_visible_buffers_map(gpu: &Gpu) -> Result<()> {
 
 fn heap_tier_1_keeps_categories_apart(gpu: &Gpu) -> Result<()> {
     let lesser =
-        gpu.another(|options| options.narrow = Some(|c| c.memory.force_heap_tier_1 = true))?;
+        gpu.another(|options| options.narrow = narrowing(|c| c.memory.force_heap_tier_1 = true))?;
     assert_eq!(lesser.device.profile().heap_tier, ResourceHeapTier::Tier1);
     let mixed = lesser.device.create_heap(&HeapDesc::new(MIB, HeapType::Default));
     assert_error!(mixed, Error::Heap(HeapError::MixedOnTier1 { .. }));

@@ -4,7 +4,7 @@ use douze::TileRange::{Null, ReuseSingleTile, Skip};
 use douze::ash::vk;
 use douze::*;
 use douze_tests::tiles::{TILE, at, from_heap};
-use douze_tests::{Gpu, Result, assert_error, pattern, require, scenarios};
+use douze_tests::{Gpu, Result, assert_error, narrowing, pattern, require, scenarios};
 
 scenarios![
     a_reserved_buffer_is_one_row_of_tiles_that_the_cpu_cannot_map,
@@ -268,7 +268,8 @@ fn random_updates_and_mapping_copies_follow_a_model(gpu: &Gpu) -> Result<()> {
 
 fn reserved_resources_share_one_address_space(gpu: &Gpu) -> Result<()> {
     let gpu = gpu.another(|options| {
-        options.narrow = Some(|device| device.limits.sparse_address_space_size = 4 * TILE_BYTES);
+        options.narrow =
+            narrowing(|device| device.limits.sparse_address_space_size = 4 * TILE_BYTES);
     })?;
     let create = |tiles| {
         let desc = ResourceDesc::buffer(tiles * TILE_BYTES);
@@ -284,7 +285,7 @@ fn reserved_resources_share_one_address_space(gpu: &Gpu) -> Result<()> {
 
 fn a_device_without_sparse_resources_says_so(gpu: &Gpu) -> Result<()> {
     let gpu = gpu.another(|options| {
-        options.narrow = Some(|device| device.core.sparse_residency_buffer = vk::FALSE);
+        options.narrow = narrowing(|device| device.core.sparse_residency_buffer = vk::FALSE);
     })?;
     assert_eq!(gpu.device.profile().tiled_tier, TiledResourcesTier::NotSupported);
     let support = gpu.device.check_feature_support(Format::R8G8B8A8Unorm);

@@ -2,8 +2,8 @@
 
 use douze::{ResourceStates as States, *};
 use douze_tests::{
-    Gpu, Result, assert_error, paint, require, scenarios, set_graphics, set_viewport, shader,
-    word_bytes,
+    Gpu, Result, assert_error, narrowing, paint, require, scenarios, set_graphics, set_viewport,
+    shader, word_bytes,
 };
 
 use crate::drawing::{PAINT_RED, RED, RGBA, canvas};
@@ -229,7 +229,7 @@ fn bad_views_and_missing_slots_spoil_the_list(gpu: &Gpu) -> Result<()> {
     assert_error!(on_compute, Error::Usage(UsageError::WrongListType { .. }));
 
     let lesser = gpu.another(|options| {
-        options.narrow = Some(|it| it.later_limits.max_transform_feedback_size = 16)
+        options.narrow = narrowing(|it| it.later_limits.max_transform_feedback_size = 16)
     })?;
     let buffer = lesser.buffer(36)?;
     let too_large = lesser

@@ -1,7 +1,7 @@
 //! The devices that each scenario runs on: the real one, and lesser ones that it imitates.
 
 use douze::ash::vk;
-use douze::{Capabilities, DeviceOptions, Features, LayoutPolicy};
+use douze::{Capabilities, DeviceOptions, Features, LayoutPolicy, Narrowing};
 
 /// One way to open the device.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,10 +25,16 @@ impl Profile {
         let mut options = DeviceOptions { layout_policy: Some(policy), ..Default::default() };
         if self == Self::Narrowed {
             options.instance.max_api_version = Some(vk::API_VERSION_1_1);
-            options.narrow = Some(narrow);
+            options.narrow = narrowing(narrow);
         }
         options
     }
+}
+
+/// Sets [`DeviceOptions::narrow`] for a scenario.
+pub fn narrowing(narrow: fn(&mut Capabilities)) -> Option<Narrowing> {
+    // SAFETY: scenarios run under the validation layer, which reports a claim that is false.
+    Some(unsafe { Narrowing::new(narrow) })
 }
 
 fn narrow(capabilities: &mut Capabilities) {

@@ -21,9 +21,13 @@ pub struct ImageRequirements {
 }
 
 impl Device {
-    /// Creates the image of `plan`, which `douze_map::plan_image` made for this device.
+    /// Creates the image of `plan`.
+    ///
+    /// # Safety
+    ///
+    /// `douze_map::plan_image` made the plan for this device.
     #[inline]
-    pub fn create_image(self: &Arc<Self>, plan: &ImagePlan) -> Result<Owned<vk::Image>> {
+    pub unsafe fn create_image(self: &Arc<Self>, plan: &ImagePlan) -> Result<Owned<vk::Image>> {
         // SAFETY: a plan holds only parameters that the device's capabilities allow.
         let raw = self.with_info(plan, |info| unsafe { self.raw().create_image(info, None) });
         // SAFETY: the device has just made it.
@@ -31,7 +35,11 @@ impl Device {
     }
 
     /// What the image of `plan` would need, without creating it.
-    pub fn planned_requirements(&self, plan: &ImagePlan) -> ImageRequirements {
+    ///
+    /// # Safety
+    ///
+    /// As for [`create_image`](Self::create_image).
+    pub unsafe fn planned_requirements(&self, plan: &ImagePlan) -> ImageRequirements {
         self.requirements(|out| {
             self.with_info(plan, |info| {
                 let query = vk::DeviceImageMemoryRequirements::default().create_info(info);
@@ -50,8 +58,12 @@ impl Device {
         })
     }
 
-    /// Creates a buffer with every usage. `size` is from 1 to the largest that the device allows.
-    pub fn create_buffer(
+    /// Creates a buffer with every usage.
+    ///
+    /// # Safety
+    ///
+    /// `size` is from 1 to the largest that the device allows, and it has the features of `flags`.
+    pub unsafe fn create_buffer(
         self: &Arc<Self>,
         size: u64,
         flags: vk::BufferCreateFlags,

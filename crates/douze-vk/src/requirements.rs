@@ -88,7 +88,11 @@ impl Requirements {
     }
 
     /// Lets `narrow` take capabilities away. Features and formats that depend on them go too.
-    pub fn narrow(&mut self, narrow: impl FnOnce(&mut Capabilities)) {
+    ///
+    /// # Safety
+    ///
+    /// `narrow` claims nothing that the adapter lacks.
+    pub unsafe fn narrow(&mut self, narrow: impl FnOnce(&mut Capabilities)) {
         let had = self.capabilities.features;
         narrow(&mut self.capabilities);
         let features = &mut self.capabilities.features;

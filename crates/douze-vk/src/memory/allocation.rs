@@ -150,7 +150,8 @@ impl Allocation {
     /// The range is within the allocation, is aligned to 256 bytes and suits buffers.
     pub unsafe fn own_buffer(&self, offset: u64, size: u64) -> Result<Owned<vk::Buffer>> {
         let (device, offset) = (self.device(), self.offset + offset);
-        let buffer = device.create_buffer(size, vk::BufferCreateFlags::empty())?;
+        // SAFETY: a range of an allocation is no larger than a buffer may be.
+        let buffer = unsafe { device.create_buffer(size, vk::BufferCreateFlags::empty()) }?;
         // SAFETY: the caller's contract.
         unsafe { device.raw().bind_buffer_memory(buffer.raw(), self.memory(), offset) }
             .context("vkBindBufferMemory")?;

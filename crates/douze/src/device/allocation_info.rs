@@ -108,7 +108,8 @@ impl Shared {
         self.texture_facts(desc, &options, || {
             let desc = desc.check_castable(castable_formats, &self.profile)?;
             let plan = plan_image(&desc, &options, self.vk.capabilities())?;
-            Ok(TextureFacts::new(&desc, self.vk.planned_requirements(&plan)))
+            // SAFETY: the plan has just been made for this device.
+            Ok(TextureFacts::new(&desc, unsafe { self.vk.planned_requirements(&plan) }))
         })
     }
 }

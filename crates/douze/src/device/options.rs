@@ -24,14 +24,28 @@ pub struct DeviceOptions {
     /// Those that the adapter has are enabled.
     pub extra_features: Features,
     /// Takes capabilities away, to see how a renderer fares on a lesser device.
-    pub narrow: Option<fn(&mut Capabilities)>,
+    pub narrow: Option<Narrowing>,
+}
+
+/// A function that takes capabilities away from a device.
+#[derive(Debug, Clone, Copy)]
+pub struct Narrowing(fn(&mut Capabilities));
+
+impl Narrowing {
+    /// # Safety
+    ///
+    /// `narrow` claims nothing that the device lacks: douze's checks trust what it leaves.
+    pub const unsafe fn new(narrow: fn(&mut Capabilities)) -> Self {
+        Self(narrow)
+    }
 }
 
 impl DeviceOptions {
     pub(crate) fn adjust(&self, requirements: &mut Requirements) {
         requirements.request(self.extra_features);
-        if let Some(narrow) = self.narrow {
-            requirements.narrow(narrow);
+        if let Some(Narrowing(narrow)) = self.narrow {
+            // SAFETY: the contract of `Narrowing::new`.
+            unsafe { requirements.narrow(narrow) };
         }
     }
 }

@@ -139,7 +139,8 @@ fn texture_type_bits(vk: &douze_vk::Device, profile: &Profile, category: HeapCat
         let desc =
             ResourceDesc::texture_2d(format, 64, 64).with_flags(flags).check(profile).ok()?;
         let plan = plan_image(&desc, &options, vk.capabilities()).ok()?;
-        Some(vk.planned_requirements(&plan).type_bits)
+        // SAFETY: the plan has just been made for this device.
+        Some(unsafe { vk.planned_requirements(&plan) }.type_bits)
     });
     type_bits.fold(u32::MAX, |all, bits| all & bits)
 }

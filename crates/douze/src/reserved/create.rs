@@ -47,7 +47,8 @@ fn reserve_buffer(draft: Draft<'_>) -> Result<Resource> {
     let flags = vk::BufferCreateFlags::SPARSE_BINDING
         | vk::BufferCreateFlags::SPARSE_RESIDENCY
         | vk::BufferCreateFlags::SPARSE_ALIASED;
-    let buffer = vk.create_buffer(size, flags)?;
+    // SAFETY: the size is within the limit, and a tiled tier implies the features of the flags.
+    let buffer = unsafe { vk.create_buffer(size, flags) }?;
     let memory = buffer.sparse_requirements();
     let layout = SparseLayout::new(&draft.desc, &memory, &[])?;
 

@@ -144,7 +144,8 @@ impl<'a> Draft<'a> {
     #[inline(always)]
     pub fn create_texture(&self) -> Result<Box<Texture>> {
         let plan = self.plan()?;
-        Ok(self.texture(self.shared.vk.create_image(&plan)?, plan))
+        // SAFETY: the plan has just been made for this device.
+        Ok(self.texture(unsafe { self.shared.vk.create_image(&plan) }?, plan))
     }
 
     #[inline(always)]
