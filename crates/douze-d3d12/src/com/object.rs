@@ -63,7 +63,9 @@ pub trait Body: Sized {
 
     /// Takes the memory of an object that is gone.
     #[inline(always)]
-    fn free(_room: Room<Self>) {}
+    fn free(room: Room<Self>) {
+        drop(room);
+    }
 }
 
 /// The memory of one object.
