@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use pulldown_cmark::{Event, Options, Parser, Tag};
 use regex_lite::Regex;
 use walkdir::WalkDir;
 
@@ -22,6 +23,38 @@ fn files(extensions: &[&str]) -> Result<Vec<(PathBuf, String)>> {
     }
     assert!(!files.is_empty());
     Ok(files)
+}
+
+fn has_heading(page: &Path, anchor: &str) -> bool {
+    let slug = |title: &str| {
+        let kept = |letter: char| letter.is_alphanumeric() || " -_".contains(letter);
+        title.trim().to_lowercase().replace(|letter| !kept(letter), "").replace(' ', "-")
+    };
+    let text = fs::read_to_string(page).unwrap_or_default();
+    text.lines()
+        .filter(|line| line.starts_with('#'))
+        .any(|line| slug(line.trim_start_matches('#')) == anchor)
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() -> Result<()> {
+    let mut broken = Vec::new();
+    for (page, text) in files(&["md"])? {
+        for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+            else {
+                continue;
+            };
+            let (file, anchor) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let leads = target.exists() && (anchor.is_empty() || has_heading(&target, anchor));
+            if !leads && !file.contains("://") {
+                broken.push(format!("{}: {dest_url}", page.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
+    Ok(())
 }
 
 #[test]
