@@ -48,18 +48,20 @@ fn requirements() -> Requirements {
     let options = InstanceOptions { entry: Some(driver::entry()), ..Default::default() };
     let mut requirements = Requirements::of(&douze::adapters(&options).unwrap()[0]).unwrap();
     // SAFETY: this only takes capabilities away.
-    unsafe { requirements.narrow(|capabilities| {
-        // Among other things this gives each buffer a handle, whose life the GPU can follow.
-        capabilities.features = Features::empty();
-        let family = |queue_flags| vk::QueueFamilyProperties {
-            queue_flags,
-            queue_count: 1,
-            min_image_transfer_granularity: vk::Extent3D { width: 1, height: 1, depth: 1 },
-            ..Default::default()
-        };
-        let families = [QueueFlags::GRAPHICS | QueueFlags::COMPUTE, QueueFlags::TRANSFER];
-        capabilities.queue_families = families.map(family).into();
-    }) };
+    unsafe {
+        requirements.narrow(|capabilities| {
+            // Among other things this gives each buffer a handle, whose life the GPU can follow.
+            capabilities.features = Features::empty();
+            let family = |queue_flags| vk::QueueFamilyProperties {
+                queue_flags,
+                queue_count: 1,
+                min_image_transfer_granularity: vk::Extent3D { width: 1, height: 1, depth: 1 },
+                ..Default::default()
+            };
+            let families = [QueueFlags::GRAPHICS | QueueFlags::COMPUTE, QueueFlags::TRANSFER];
+            capabilities.queue_families = families.map(family).into();
+        })
+    };
     requirements
 }
 

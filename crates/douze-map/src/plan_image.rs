@@ -45,6 +45,9 @@ rule_errors! {
         UnsupportedUse { format: Format, flag: ResourceFlags } => "FLAG-3",
             "on this device no view of {format} allows {flag}; remove the flag or choose another \
              format";
+        AlphaCast { format: Format } => "FLAG-3",
+            "on this device A8_UNORM shares an image with no other format, so this {format} \
+             texture cannot have its castable formats; use R8_UNORM and a component mapping";
         UnsupportedSamples { format: Format, count: u32 } => "DESC-22",
             "this device has no {format} target with {count} samples; check the multisample \
              quality levels";
@@ -123,6 +126,10 @@ pub fn plan_image(
     let mut features = own.image_features(capabilities);
     if plan.aspects == vk::ImageAspectFlags::COLOR {
         features |= allow_casts(&mut plan, desc, options.castable_formats, capabilities);
+        // Vulkan's A8 is in a compatibility class of its own (06722).
+        if plan.view_formats.contains(&vk::Format::A8_UNORM_KHR) {
+            return Err(ImageError::AlphaCast { format });
+        }
     }
     allow_uses(&mut plan, desc, support.image, features)?;
     check_size(&plan, desc, &capabilities.limits)?;

@@ -110,7 +110,8 @@ impl World<'_> {
             24 | 25 => self.reach_from_the_cpu(input, &resource, queue)?,
             26 | 27 => self.map_tiles(input, queue)?,
             28 => self.resources.retain(|other| *other != resource),
-            29 => self.queues[queue].wait(&self.gate, self.gate.get_completed_value() + 1)?,
+            29 => self.queues[queue]
+                .wait(&self.gate, self.gate.get_completed_value().saturating_add(1))?,
             30 => self.use_a_list_again(input, queue)?,
             _ => match input.below(5) {
                 0 => self.heaps.clear(),

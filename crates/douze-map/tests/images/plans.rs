@@ -38,6 +38,16 @@ fn the_format_list_holds_exactly_the_legal_views() {
 }
 
 #[test]
+fn a_native_a8_shares_its_image_with_no_other_format() {
+    for (format, other) in [(Format::A8Unorm, Format::R8Uint), (Format::R8Uint, Format::A8Unorm)] {
+        let options = ImageOptions { castable_formats: &[other], ..ImageOptions::default() };
+        let plan_for = |device| plan_on(square(format), options, &device);
+        assert_eq!(plan_for(Capabilities::reference()), Err(ImageError::AlphaCast { format }));
+        assert!(plan_for(without(Vk::A8_UNORM_KHR)).is_ok());
+    }
+}
+
+#[test]
 fn a_castable_format_can_supply_a_use() {
     let options = ImageOptions { castable_formats: &[R32G32Uint], ..ImageOptions::default() };
     let image =
