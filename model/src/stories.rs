@@ -44,6 +44,14 @@ fn spawn<T: Send + 'static>(
     || thread.join().unwrap()
 }
 
+/// Drops `objects` on a thread of its own, and gives what joins it.
+fn drop_elsewhere(objects: impl Send + 'static) -> impl FnOnce() -> Result<()> {
+    spawn(move || {
+        drop(objects);
+        Ok(())
+    })
+}
+
 /// Like [`spawn`], with a new queue that is dropped as soon as `call` returns.
 fn on_queue<T: Send + 'static>(
     device: &Device,
@@ -156,8 +164,8 @@ fn everything_is_freed_whoever_drops_the_device() {
         queue.wait(&gate, 1)?;
         copy(&queue, &end, &source)?;
         fence.on_completion(1, move || drop((device, gate)))?;
-        let resources = spawn(move || Ok(drop((source, end))));
-        let queue = spawn(move || Ok(drop(queue)));
+        let resources = drop_elsewhere((source, end));
+        let queue = drop_elsewhere(queue);
         drop(fence);
         resources().and(queue())
     });
@@ -169,7 +177,7 @@ fn a_queue_goes_on_when_another_thread_drops_the_fence_that_it_waits_for() {
         let (queue, gate) = (device.create_command_queue(Direct), device.create_fence(0));
         let end = buffer(&device, HeapType::Readback)?;
         queue.wait(&gate, 1)?;
-        let dropper = spawn(move || Ok(drop(gate)));
+        let dropper = drop_elsewhere(gate);
         copy(&queue, &end, &upload(&device, 5)?)?;
         queue.wait_idle()?;
         assert_eq!(end.read_to_vec()?, [5; SIZE]);
