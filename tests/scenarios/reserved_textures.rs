@@ -22,7 +22,7 @@ scenarios![
     a_reserved_target_is_cleared_and_remapped,
     a_driver_that_would_misdraw_a_reserved_target_refuses_it,
     unordered_access_finds_the_texels_of_every_tile,
-    a_multisampled_target_has_smaller_tiles,
+    a_multisampled_target_cannot_be_reserved,
     a_bad_tile_copy_spoils_the_list,
     only_tileable_descriptions_can_be_reserved,
     reported_support_says_exactly_which_formats_can_be_reserved,
@@ -391,25 +391,18 @@ fn unordered_access_finds_the_texels_of_every_tile(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn a_multisampled_target_has_smaller_tiles(gpu: &Gpu) -> Result<()> {
-    let desc = tiled(RGBA, 128, 100).with_samples(4).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
+/// Mapping five of this target's six tiles lost the device on an H100.
+fn a_multisampled_target_cannot_be_reserved(gpu: &Gpu) -> Result<()> {
+    require!(is_tiled(gpu, RGBA), "tiled resources");
+    let format = Format::R32Typeless;
+    let desc =
+        tiled(format, 95, 184).with_samples(4).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
     let query = feature::TiledMultisampleQualityLevels { format: RGBA, sample_count: 4 };
-    let is_supported = gpu.device.check_feature_support(query) > 0;
-    assert_eq!(gpu.device.create_reserved_resource(&desc, COMMON).is_ok(), is_supported);
-    require!(is_supported, "sparse multisampled images");
-
-    let target = gpu.reserved(&desc)?;
-    let tiling = gpu.device.get_resource_tiling(&target)?;
-    assert_eq!((tiling.tile_shape(), tiling.total_tiles()), (Extent::new(64, 64, 1), 4));
-    gpu.map_whole(&target)?;
-    clear(gpu, &target, 77)?;
-    let state = ResourceStates::RESOLVE_DEST;
-    let resolved = gpu.committed(&ResourceDesc::texture_2d(RGBA, 128, 100), state)?;
-    gpu.submit(|list| {
-        list.transition(&target, COMMON, ResourceStates::RESOLVE_SOURCE);
-        list.resolve_subresource(&resolved, 0, &target, 0, RGBA);
-    })?;
-    assert!(gpu.queue.read_texture(&resolved, state)?.iter().all(|&byte| byte == 77));
+    assert_eq!(gpu.device.check_feature_support(query), 0);
+    assert_error!(
+        gpu.device.create_reserved_resource(&desc, COMMON),
+        Error::Image(ImageError::NotReservable { samples: 4, .. })
+    );
     Ok(())
 }
 
@@ -474,7 +467,7 @@ fn a_device_without_sparse_depth_still_reserves_colour(gpu: &Gpu) -> Result<()> 
     let gpu = gpu.another(|options| {
         options.narrow = narrowing(|device| {
             let mut depth = device.formats.get(vk::Format::D32_SFLOAT);
-            depth.sparse_2d_samples = vk::SampleCountFlags::empty();
+            depth.sparse_2d = false;
             device.formats.set(vk::Format::D32_SFLOAT, depth);
         });
     })?;

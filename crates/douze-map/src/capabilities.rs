@@ -177,8 +177,9 @@ pub struct FormatCapabilities {
     pub image_types: [bool; 3],
     /// The sample counts of a sampled 2D attachment.
     pub samples: vk::SampleCountFlags,
-    /// The sample counts of a sparse 2D image with the standard tile shape; none if it has none.
-    pub sparse_2d_samples: vk::SampleCountFlags,
+    /// Whether sparse 2D images of one sample exist, with the standard tile shape. Those of several
+    /// are never used: a valid bind of one has lost the device on NVIDIA's driver 580.
+    pub sparse_2d: bool,
     /// Whether sparse 3D images exist, with the standard tile shape.
     pub sparse_3d: bool,
 }

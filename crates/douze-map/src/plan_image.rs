@@ -294,7 +294,7 @@ fn binding_flags(
     capabilities: &Capabilities,
 ) -> Result<Create, ImageError> {
     let is_sparse = || match plan.image_type {
-        vk::ImageType::TYPE_2D => support.sparse_2d_samples.contains(plan.samples),
+        vk::ImageType::TYPE_2D => support.sparse_2d && !desc.is_multisampled(),
         vk::ImageType::TYPE_3D => support.sparse_3d,
         _ => false,
     };

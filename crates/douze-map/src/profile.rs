@@ -176,7 +176,7 @@ fn format_support(
     let mut support2 = unordered_access(allowed.support2 - S2::TILED, image, capabilities);
     let tiled_sample_counts = match tiled_tier {
         TiledResourcesTier::NotSupported => 0,
-        _ => sample_counts & device.sparse_2d_samples.as_raw() & format.tileable_sample_counts(),
+        _ => sample_counts & u32::from(device.sparse_2d) & format.tileable_sample_counts(),
     };
     support2.set(S2::TILED, tiled_sample_counts & 1 != 0);
     FormatSupport { support1, support2, sample_counts, tiled_sample_counts }

@@ -80,7 +80,6 @@ fn core_features() -> vk::PhysicalDeviceFeatures {
         .sparse_residency_buffer(true)
         .sparse_residency_image2_d(true)
         .sparse_residency_image3_d(true)
-        .sparse_residency4_samples(true)
         .sparse_residency_aliased(true)
 }
 
@@ -193,7 +192,7 @@ fn allow(row: &mut FormatCapabilities, format: Format) {
     }
     row.samples |= vk::SampleCountFlags::from_raw(sample_counts);
     if format.is_tileable() {
-        row.sparse_2d_samples |= vk::SampleCountFlags::from_raw(sample_counts & (1 | 4));
+        row.sparse_2d |= sample_counts & 1 != 0;
         row.sparse_3d |= support1.contains(S1::TEXTURE3D);
     }
 }

@@ -11,7 +11,6 @@ use crate::{Adapter, Context, Result};
 const NVIDIA: u32 = 0x10DE;
 /// Leaves room below 2 GiB, where a signed offset would wrap round.
 const MAX_STREAM_OUTPUT_SIZE: u64 = 2047 << 20;
-const SAMPLE_COUNTS: [u32; 5] = [1, 2, 4, 8, 16];
 
 pub(crate) fn capabilities(
     adapter: &Adapter,
@@ -188,25 +187,12 @@ impl FormatQuery<'_> {
         support.samples = self.samples(vk::ImageType::TYPE_2D, target)?;
 
         let core = &self.capabilities.core;
-        let residency = [
-            core.sparse_residency_image2_d,
-            core.sparse_residency2_samples,
-            core.sparse_residency4_samples,
-            core.sparse_residency8_samples,
-            core.sparse_residency16_samples,
-        ];
-        for (count, feature) in SAMPLE_COUNTS.into_iter().zip(residency) {
-            let samples = vk::SampleCountFlags::from_raw(count);
-            if feature == vk::TRUE
-                && support.samples.contains(samples)
-                && self.is_sparse(vk::ImageType::TYPE_2D, samples, target)
-            {
-                support.sparse_2d_samples |= samples;
-            }
-        }
+        support.sparse_2d = core.sparse_residency_image2_d == vk::TRUE
+            && support.samples.contains(vk::SampleCountFlags::TYPE_1)
+            && self.is_sparse(vk::ImageType::TYPE_2D, target);
         support.sparse_3d = core.sparse_residency_image3_d == vk::TRUE
             && support.image_types[2]
-            && self.is_sparse(vk::ImageType::TYPE_3D, vk::SampleCountFlags::TYPE_1, plain);
+            && self.is_sparse(vk::ImageType::TYPE_3D, plain);
         Ok(support)
     }
 
@@ -249,14 +235,14 @@ impl FormatQuery<'_> {
     }
 
     /// Whether such a sparse image exists, with the standard tile shape.
-    fn is_sparse(&self, kind: vk::ImageType, samples: vk::SampleCountFlags, usage: Usage) -> bool {
+    fn is_sparse(&self, kind: vk::ImageType, usage: Usage) -> bool {
         // SAFETY: a query on a live adapter, with a sample count that the format has (01094).
         let aspects = unsafe {
             self.adapter.instance().raw().get_physical_device_sparse_image_format_properties(
                 self.adapter.raw(),
                 self.format,
                 kind,
-                samples,
+                vk::SampleCountFlags::TYPE_1,
                 usage,
                 vk::ImageTiling::OPTIMAL,
             )

@@ -1,6 +1,6 @@
 //! `CheckFeatureSupport`. The questions that take no input are in `options`.
 
-use douze::{FeatureLevel, Format, FormatSupport, FormatSupport2};
+use douze::{FeatureLevel, Format, FormatSupport};
 
 use super::Device;
 use crate::com::required_slice;
@@ -129,27 +129,15 @@ impl Device {
         data.NumQualityLevels = 0;
         let tiled = D3D12_MULTISAMPLE_QUALITY_LEVELS_FLAG_TILED_RESOURCE;
         check_flags("D3D12_MULTISAMPLE_QUALITY_LEVEL_FLAGS", data.Flags, tiled)?;
-        let (format, support) = (data.Format.convert()?, self.support_of(data.Format));
-        let can_be_reserved = || {
-            let flag = match Format::is_depth(format) {
-                true => douze::ResourceFlags::ALLOW_DEPTH_STENCIL,
-                false => douze::ResourceFlags::ALLOW_RENDER_TARGET,
-            };
-            let desc = douze::ResourceDesc::texture_2d(format, 256, 256)
-                .with_samples(data.SampleCount)
-                .with_layout(douze::TextureLayout::UndefinedSwizzle64Kb)
-                .with_flags(flag);
-            support.support2.contains(FormatSupport2::TILED)
-                && self
-                    .douze()
-                    .create_reserved_resource(&desc, douze::ResourceStates::COMMON)
-                    .is_ok()
-        };
-        data.NumQualityLevels = match data.SampleCount {
-            0 => return Ok(E_FAIL),
-            1 => 1,
-            count if data.Flags == 0 || can_be_reserved() => support.quality_levels(count),
-            _ => 0,
+        let (format, sample_count) = (data.Format.convert()?, data.SampleCount);
+        data.NumQualityLevels = match (sample_count, data.Flags) {
+            (0, _) => return Ok(E_FAIL),
+            (1, _) => 1,
+            (_, 0) => self.support_of(data.Format).quality_levels(sample_count),
+            _ => {
+                let query = douze::feature::TiledMultisampleQualityLevels { format, sample_count };
+                self.douze().check_feature_support(query)
+            }
         };
         Ok(S_OK)
     }

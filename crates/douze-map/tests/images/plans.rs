@@ -129,8 +129,7 @@ fn what_the_device_cannot_create_is_refused_by_name() {
     let limited = narrowed(|device| {
         let mut row = device.formats.get(Vk::R16_SFLOAT);
         row.image &= !vk::FormatFeatureFlags2::STORAGE_IMAGE;
-        (row.samples, row.sparse_2d_samples) =
-            (vk::SampleCountFlags::TYPE_1, vk::SampleCountFlags::empty());
+        (row.samples, row.sparse_2d) = (vk::SampleCountFlags::TYPE_1, false);
         device.formats.set(Vk::R16_SFLOAT, row);
     });
     let (half, volume) = (square(R16Float), ResourceDesc::texture_3d(R8Unorm, 8, 8, 8));

@@ -34,7 +34,7 @@ pub mod feature {
         pub sample_count: u32,
     }
 
-    /// Like [`MultisampleQualityLevels`], for a reserved texture.
+    /// Like [`MultisampleQualityLevels`], for a reserved texture, which can have only one sample.
     #[doc(alias = "D3D12_MULTISAMPLE_QUALITY_LEVELS_FLAG_TILED_RESOURCE")]
     #[derive(Debug, Clone, Copy)]
     pub struct TiledMultisampleQualityLevels {
