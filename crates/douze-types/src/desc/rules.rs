@@ -33,16 +33,24 @@ impl ResourceDesc {
         if self.flags.contains(ResourceFlags::USE_TIGHT_ALIGNMENT) {
             layout_rules::check_tight_alignment(self, profile)?;
         }
-        if self.is_buffer() {
-            check_buffer(self, profile)
-        } else {
-            check_texture(self, castable, profile)
-        }
+        // Only what changes is returned: moving a whole description through a `Result` takes longer
+        // than checking it.
+        let Resolved { mip_levels, alignment } = match self.is_buffer() {
+            true => check_buffer(self, profile)?,
+            false => check_texture(self, castable, profile)?,
+        };
+        Ok(CheckedDesc(Self { mip_levels, alignment, ..*self }))
     }
 }
 
+/// The fields that a description may leave at 0.
+struct Resolved {
+    mip_levels: u16,
+    alignment: u64,
+}
+
 #[inline(always)]
-fn check_buffer(desc: &ResourceDesc, profile: &Profile) -> Result<CheckedDesc, DescError> {
+fn check_buffer(desc: &ResourceDesc, profile: &Profile) -> Result<Resolved, DescError> {
     let &ResourceDesc { alignment, height, depth_or_array_size, mip_levels, .. } = desc;
     let &ResourceDesc { width: size, format, layout, .. } = desc;
     let SampleDesc { count, quality } = desc.sample_desc;
@@ -63,26 +71,26 @@ fn check_buffer(desc: &ResourceDesc, profile: &Profile) -> Result<CheckedDesc, D
     format_rules::check_no_mip_region(desc)?;
 
     let alignment = if desc.is_tightly_aligned() { 0 } else { DEFAULT_ALIGNMENT };
-    Ok(CheckedDesc(ResourceDesc { alignment, ..*desc }))
+    Ok(Resolved { mip_levels, alignment })
 }
 
 fn check_texture(
     desc: &ResourceDesc,
     castable: &[Format],
     profile: &Profile,
-) -> Result<CheckedDesc, DescError> {
+) -> Result<Resolved, DescError> {
     ensure!(desc.dimension != ResourceDimension::Unknown, DescError::UnknownDimension);
     check_size(desc, profile)?;
     check_flags(desc)?;
     check_samples(desc)?;
     format_rules::check(desc, castable, profile)?;
-    let checked = CheckedDesc(ResourceDesc {
-        mip_levels: resolve_mips(desc, profile)?,
-        alignment: layout_rules::resolve_alignment(desc, profile)?,
-        ..*desc
-    });
-    layout_rules::check_layout(&checked, profile)?;
-    Ok(checked)
+    let mip_levels = resolve_mips(desc, profile)?;
+    let alignment = layout_rules::resolve_alignment(desc, profile)?;
+    if desc.layout != TextureLayout::Unknown {
+        let checked = CheckedDesc(ResourceDesc { mip_levels, alignment, ..*desc });
+        layout_rules::check_layout(&checked, profile)?;
+    }
+    Ok(Resolved { mip_levels, alignment })
 }
 
 fn check_size(desc: &ResourceDesc, profile: &Profile) -> Result<(), DescError> {

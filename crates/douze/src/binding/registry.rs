@@ -27,7 +27,7 @@ impl Registry {
     #[inline]
     pub fn key(&self, resource: &Resource) -> ResourceKey {
         let registration = resource.extras().registration.get_or_init(|| Registration {
-            key: self.0.write().insert(Arc::downgrade(&resource.0)),
+            key: self.0.write().insert(resource.0.downgrade()),
             registry: self.clone(),
         });
         ResourceKey(registration.key.data().as_ffi())

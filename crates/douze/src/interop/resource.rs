@@ -67,7 +67,7 @@ impl Device {
         let (shared, options) = (self.shared(), options.into());
         let desc = desc.check_castable(options.castable_formats, &shared.profile)?;
         let draft =
-            Draft::new(shared, desc, &HeapType::Default.into(), Binding::Committed, &options)?;
+            Draft::new(shared, &desc, &HeapType::Default.into(), Binding::Committed, &options)?;
         let plan = ImagePlan { flags: foreign.flags, usage: foreign.usage, ..draft.plan()? };
         // SAFETY: the backing keeps the owner, and so the image, until no work uses it.
         let texture = draft.texture(unsafe { Owned::borrowed(&shared.vk, foreign.image) }, plan);

@@ -30,7 +30,7 @@ impl Device {
         let desc = desc.check_castable(options.castable_formats, &shared.profile)?;
         desc.check_reserved(&shared.profile)?;
         let draft =
-            Draft::new(shared, desc, &HeapType::Default.into(), Binding::Reserved, &options)?;
+            Draft::new(shared, &desc, &HeapType::Default.into(), Binding::Reserved, &options)?;
         if desc.is_buffer() { reserve_buffer(draft) } else { reserve_texture(draft) }
     }
 }
@@ -50,7 +50,7 @@ fn reserve_buffer(draft: Draft<'_>) -> Result<Resource> {
     // SAFETY: the size is within the limit, and a tiled tier implies the features of the flags.
     let buffer = unsafe { vk.create_buffer(size, flags) }?;
     let memory = buffer.sparse_requirements();
-    let layout = SparseLayout::new(&draft.desc, &memory, &[])?;
+    let layout = SparseLayout::new(draft.desc, &memory, &[])?;
 
     let bytes = BufferRange { buffer: buffer.raw(), offset: 0 };
     // SAFETY: this device has just made the buffer, which is sparse.
@@ -63,11 +63,11 @@ fn reserve_buffer(draft: Draft<'_>) -> Result<Resource> {
 fn reserve_texture(draft: Draft<'_>) -> Result<Resource> {
     let (shared, vk) = (draft.shared, &draft.shared.vk);
     // Packing only ever saves tiles.
-    let tiles = ResourceTiling::new(&draft.desc, None)?.total_tiles();
+    let tiles = ResourceTiling::new(draft.desc, None)?.total_tiles();
     let address_space = vk.reserve_address_space(u64::from(tiles) * TILE_BYTES)?;
     let mut texture = draft.create_texture()?;
     let (memory, aspects) = texture.image.sparse_requirements();
-    let layout = SparseLayout::new(&draft.desc, &memory, &aspects)?;
+    let layout = SparseLayout::new(draft.desc, &memory, &aspects)?;
 
     // Leaving UNDEFINED may scramble mapped tiles, which could hold another texture's texels
     // (PLACE-7). So it happens now, while there are none.

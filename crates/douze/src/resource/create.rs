@@ -55,10 +55,11 @@ impl Device {
         desc: &ResourceDesc,
         options: impl Into<ResourceOptions<'a>>,
     ) -> Result<()> {
-        let draft =
-            Draft::committed(self.shared(), &heap.into(), heap_flags, desc, &options.into())?;
-        if !draft.desc.is_buffer() {
-            plan_image(&draft.desc, &draft.image, self.capabilities())?;
+        let (shared, options) = (self.shared(), options.into());
+        let checked = desc.check_castable(options.castable_formats, &shared.profile)?;
+        let draft = Draft::committed(shared, &heap.into(), heap_flags, desc, &checked, &options)?;
+        if !desc.is_buffer() {
+            draft.plan()?;
         }
         Ok(())
     }
@@ -86,7 +87,7 @@ impl Device {
 /// Its steps are always inlined: moving it between them would cost more than all their work.
 pub(crate) struct Draft<'a> {
     pub shared: &'a Shared,
-    pub desc: CheckedDesc,
+    pub desc: &'a CheckedDesc,
     pub rules: StateRules,
     pub layouts: LayoutRule,
     pub image: ImageOptions<'a>,
@@ -99,26 +100,26 @@ impl<'a> Draft<'a> {
     #[inline(always)]
     pub fn new(
         shared: &'a Shared,
-        desc: CheckedDesc,
+        desc: &'a CheckedDesc,
         heap: &HeapProperties,
         binding: Binding,
         options: &ResourceOptions<'a>,
     ) -> Result<Self> {
         let ResourceOptions { state, layout, castable_formats, .. } = *options;
         if let Some(clear_value) = &options.clear_value {
-            clear_value.check(&desc)?;
+            clear_value.check(desc)?;
         }
         Ok(Self {
             shared,
             rules: match layout {
-                Some(layout) => StateRules::with_initial_layout(&desc, heap, layout)?,
-                None => StateRules::new(&desc, heap, state.states)?,
+                Some(layout) => StateRules::with_initial_layout(desc, heap, layout)?,
+                None => StateRules::new(desc, heap, state.states)?,
             },
             initial_layout: layout,
             span: 0,
             layouts: LayoutRule::new(
                 shared.policy,
-                &desc,
+                desc,
                 binding != Binding::Committed,
                 state.preserve,
             ),
@@ -127,16 +128,16 @@ impl<'a> Draft<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn committed(
         shared: &'a Shared,
         heap: &HeapProperties,
         flags: HeapFlags,
         given: &ResourceDesc,
+        desc: &'a CheckedDesc,
         options: &ResourceOptions<'a>,
     ) -> Result<Self> {
-        let desc = given.check_castable(options.castable_formats, &shared.profile)?;
-        check_committed(given, &desc, heap, flags, &shared.profile)?;
+        check_committed(given, desc, heap, flags, &shared.profile)?;
         Self::new(shared, desc, heap, Binding::Committed, options)
     }
 
@@ -150,7 +151,7 @@ impl<'a> Draft<'a> {
 
     #[inline(always)]
     pub fn plan(&self) -> Result<ImagePlan> {
-        Ok(plan_image(&self.desc, &self.image, self.shared.vk.capabilities())?)
+        Ok(plan_image(self.desc, &self.image, self.shared.vk.capabilities())?)
     }
 
     #[inline(always)]
@@ -174,13 +175,14 @@ impl<'a> Draft<'a> {
             device_id: self.shared.id(),
             rules: self.rules,
             layouts: self.layouts,
-            desc: self.desc,
+            desc: *self.desc,
             alignment_shift: alignment.trailing_zeros() as u8,
             bytes,
             backing,
             texture,
             extras,
             cpu_access: Mutex::new(()),
+            has_weak: false.into(),
         }));
         if let Some(debug) = &self.shared.debug {
             debug.register_resource(&resource, self.initial_layout, self.span);
@@ -212,7 +214,7 @@ impl<'a> Draft<'a> {
     #[inline(always)]
     fn facts(&self, given: &ResourceDesc, texture: &Texture) -> Result<TextureFacts> {
         self.shared.texture_facts(given, &self.image, || {
-            Ok(TextureFacts::new(&self.desc, self.shared.vk.image_requirements(&texture.image)))
+            Ok(TextureFacts::new(self.desc, self.shared.vk.image_requirements(&texture.image)))
         })
     }
 
@@ -282,8 +284,8 @@ impl Shared {
         given: &ResourceDesc,
         options: &ResourceOptions<'_>,
     ) -> Result<Resource> {
-        let draft = Draft::committed(self, &properties, flags, given, options)?;
-        let desc = draft.desc;
+        let desc = given.check_castable(options.castable_formats, &self.profile)?;
+        let draft = Draft::committed(self, &properties, flags, given, &desc, options)?;
         let (kind, zeroed) =
             (self.memory_kind(&properties), !flags.contains(HeapFlags::CREATE_NOT_ZEROED));
         let shared_with_others = flags.contains(HeapFlags::SHARED_CROSS_ADAPTER);
@@ -315,7 +317,7 @@ impl Shared {
     ) -> Result<Resource> {
         self.check_owns(heap.0.device_id, "heap")?;
         let desc = given.check_castable(options.castable_formats, &self.profile)?;
-        let mut draft = Draft::new(self, desc, &heap.0.desc.properties, Binding::Placed, options)?;
+        let mut draft = Draft::new(self, &desc, &heap.0.desc.properties, Binding::Placed, options)?;
         let backing = || Backing::Placed { heap: heap.clone(), offset };
 
         if let Some(info) = desc.buffer_allocation_info() {

@@ -9,6 +9,7 @@ mod recycled;
 mod weak;
 
 use std::any::Any;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
@@ -68,6 +69,8 @@ pub(crate) struct ResourceInner {
     pub texture: Option<Box<Texture>>,
     extras: OnceLock<Box<Extras>>,
     cpu_access: Mutex<()>,
+    /// Whether a weak reference to it has ever been made.
+    has_weak: AtomicBool,
 }
 
 /// Where a resource's memory comes from.
@@ -222,7 +225,7 @@ impl Resource {
     /// Identifies the resource among those that are alive.
     #[inline]
     pub(crate) fn id(&self) -> usize {
-        Arc::as_ptr(&self.0).addr()
+        std::ptr::from_ref::<ResourceInner>(&self.0).addr()
     }
 
     #[inline]

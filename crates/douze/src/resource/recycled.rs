@@ -4,7 +4,8 @@
 
 use std::cell::RefCell;
 use std::mem::{ManuallyDrop, MaybeUninit};
-use std::sync::Arc;
+use std::sync::atomic::{Ordering, fence};
+use std::sync::{Arc, Weak};
 
 use arrayvec::ArrayVec;
 
@@ -31,6 +32,18 @@ impl Recycled {
         // SAFETY: it has just been filled.
         unsafe { empty.assume_init() }.into()
     }
+
+    /// The only way to a weak reference, so that a drop can rule one out with no locked instruction.
+    #[inline]
+    pub fn downgrade(&self) -> Weak<ResourceInner> {
+        self.has_weak.store(true, Ordering::Relaxed);
+        Arc::downgrade(&self.0)
+    }
+
+    /// The resource, if nothing else holds it.
+    pub fn get_mut(&mut self) -> Option<&mut ResourceInner> {
+        Arc::get_mut(&mut self.0)
+    }
 }
 
 impl From<Arc<ResourceInner>> for Recycled {
@@ -41,17 +54,11 @@ impl From<Arc<ResourceInner>> for Recycled {
 }
 
 impl std::ops::Deref for Recycled {
-    type Target = Arc<ResourceInner>;
+    type Target = ResourceInner;
 
     #[inline]
-    fn deref(&self) -> &Arc<ResourceInner> {
+    fn deref(&self) -> &ResourceInner {
         &self.0
-    }
-}
-
-impl std::ops::DerefMut for Recycled {
-    fn deref_mut(&mut self) -> &mut Arc<ResourceInner> {
-        &mut self.0
     }
 }
 
@@ -59,9 +66,13 @@ impl Drop for Recycled {
     #[inline]
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
-        let mut inner = unsafe { ManuallyDrop::take(&mut self.0) };
-        if Arc::strong_count(&inner) == 1 && Arc::get_mut(&mut inner).is_some() {
-            recycle(inner);
+        let inner = unsafe { ManuallyDrop::take(&mut self.0) };
+        if Arc::strong_count(&inner) == 1 {
+            // Whoever made a weak reference has released a strong one since, so the flag shows.
+            fence(Ordering::Acquire);
+            if !inner.has_weak.load(Ordering::Relaxed) {
+                recycle(inner);
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A handle that tells resources apart without keeping them alive.
 
-use std::sync::{Arc, Weak};
+use std::sync::Weak;
 
 use super::{Resource, ResourceInner};
 
@@ -13,7 +13,7 @@ impl Resource {
     /// A handle that does not keep this resource alive.
     #[inline]
     pub fn downgrade(&self) -> WeakResource {
-        WeakResource(Arc::downgrade(&self.0))
+        WeakResource(self.0.downgrade())
     }
 }
 
