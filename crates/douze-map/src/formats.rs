@@ -39,6 +39,7 @@ impl VulkanFormat {
     }
 
     /// What it can do in an image for the DXGI format: Vulkan swizzles reads, never writes.
+    #[inline]
     pub fn image_features(&self, capabilities: &Capabilities) -> vk::FormatFeatureFlags2 {
         let features = capabilities.formats.get(self.format).image;
         match self.swizzle {

@@ -28,6 +28,14 @@ macro_rules! d3d12_enum {
             /// The value with this number in the D3D12 headers, if there is one.
             #[inline]
             pub const fn from_raw(raw: u32) -> Option<Self> {
+                // Most values count up from zero, and looking one up beats a jump.
+                if (raw as usize) < Self::ALL.len() && Self::ALL[raw as usize] as u32 == raw {
+                    return Some(Self::ALL[raw as usize]);
+                }
+                Self::search(raw)
+            }
+
+            const fn search(raw: u32) -> Option<Self> {
                 match raw {
                     $($value => Some(Self::$variant),)+
                     _ => None,

@@ -132,7 +132,7 @@ impl SwapChain {
         let (heap, state) = (HeapType::Default.into(), ResourceStates::PRESENT.into());
         let mut buffers = Vec::new();
         for index in 0..desc.buffer_count {
-            let buffer = self.shared.create_committed(heap, HeapFlags::NONE, &texture, &state)?;
+            let buffer = self.shared.create_committed(&heap, HeapFlags::NONE, &texture, &state)?;
             buffer.set_name(&format!("back buffer {index}"));
             buffers.push(buffer);
         }

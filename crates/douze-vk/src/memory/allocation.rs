@@ -14,16 +14,8 @@ use crate::{Context, Device, Owned, Result};
 
 /// A range of device memory. Dropped, it is reused once the work accepted until then is over.
 pub struct Allocation {
-    /// Alive for as long as this: a pool keeps a block that has ranges, and an allocation without
-    /// an `id` owns a reference. Counting references per range would double the cost of a buffer.
-    home: NonNull<Home>,
-    offset: u64,
+    range: Range,
     size: u64,
-    /// `None` if the block is all its own.
-    id: Option<RangeId>,
-    pending: Place,
-    mappable: bool,
-    buried: bool,
 }
 
 // SAFETY: `home` stands for a shared reference, and a `Home` is `Send` and `Sync`.
@@ -31,34 +23,60 @@ unsafe impl Send for Allocation {}
 // SAFETY: as above.
 unsafe impl Sync for Allocation {}
 
-impl Allocation {
+/// What an arena hands out. It has no destructor, so it reaches its [`Allocation`] in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Range {
+    /// Alive until the range is freed: a pool keeps a block that has ranges, and one without an
+    /// `id` owns a reference. Counting references per range would double the cost of a buffer.
+    home: NonNull<Home>,
+    offset: u64,
+    /// `None` if the block is all its own.
+    id: Option<RangeId>,
+    pending: Place,
+    mappable: bool,
+    buried: bool,
+}
+
+impl Range {
     /// Hands out the range `id` of a pool's block, or with no `id` the whole block.
-    #[inline]
-    pub(super) fn new(
+    #[inline(always)]
+    pub fn new(
         state: &mut State,
         home: NonNull<Home>,
         offset: u64,
         id: Option<RangeId>,
         request: &Request,
     ) -> Self {
-        let (size, mappable) = (request.size, request.kind.is_mappable());
-        let mut this =
-            Self { home, offset, size, id, pending: Place::NONE, mappable, buried: false };
-        let range = this.buffer();
+        // SAFETY: see the field.
+        let Home { block, arena, .. } = unsafe { home.as_ref() };
+        let (range, size) = (BufferRange { buffer: block.buffer, offset }, request.size);
+        let (mut pending, mappable) = (Place::NONE, request.kind.is_mappable());
         if request.zeroed && !mappable && range.buffer != vk::Buffer::null() {
-            this.pending = this
-                .home()
-                .arena
-                .add_waiting(state, Pending::Fill { range, size: size.next_multiple_of(4) });
+            let fill = Pending::Fill { range, size: size.next_multiple_of(4) };
+            pending = arena.add_waiting(state, fill);
         }
         state.used += size;
+        Self { home, offset, id, pending, mappable, buried: false }
+    }
+}
+
+impl Allocation {
+    /// Owns the `range` that was handed out for `request`.
+    #[inline(always)]
+    pub(super) fn new(range: Range, request: &Request) -> Self {
+        let this = Self { range, size: request.size };
+        // A later fill would erase the CPU's first writes.
+        if request.zeroed && range.mappable {
+            // SAFETY: the range is mapped, and so new that nothing else reaches it.
+            unsafe { this.mapped().write_bytes(0, this.size as usize) };
+        }
         this
     }
 
     #[inline]
     fn home(&self) -> &Home {
         // SAFETY: see the field.
-        unsafe { self.home.as_ref() }
+        unsafe { self.range.home.as_ref() }
     }
 
     /// The device.
@@ -76,7 +94,7 @@ impl Allocation {
     /// The offset in [`memory`](Self::memory).
     #[inline]
     pub fn offset(&self) -> u64 {
-        self.offset
+        self.range.offset
     }
 
     /// The bytes that were asked for.
@@ -94,26 +112,30 @@ impl Allocation {
     /// Whether nothing else is in [`memory`](Self::memory).
     #[inline]
     pub fn is_dedicated(&self) -> bool {
-        self.id.is_none()
+        self.range.id.is_none()
     }
 
     /// The same bytes as part of a buffer, which is null in memory for images alone.
     #[inline]
     pub fn buffer(&self) -> BufferRange {
-        BufferRange { buffer: self.home().block.buffer, offset: self.offset }
+        BufferRange { buffer: self.home().block.buffer, offset: self.range.offset }
     }
 
     /// The device address of [`buffer`](Self::buffer); 0 on a device without addresses.
     #[inline]
     pub fn address(&self) -> u64 {
-        if self.home().block.address == 0 { 0 } else { self.home().block.address + self.offset }
+        if self.home().block.address == 0 {
+            0
+        } else {
+            self.home().block.address + self.range.offset
+        }
     }
 
     /// Where the CPU sees the first byte; null unless a mappable kind was asked for.
     #[inline]
     pub fn mapped(&self) -> *mut u8 {
-        match self.mappable {
-            true => self.home().block.mapped().wrapping_add(self.offset as usize),
+        match self.range.mappable {
+            true => self.home().block.mapped().wrapping_add(self.range.offset as usize),
             false => std::ptr::null_mut(),
         }
     }
@@ -139,7 +161,7 @@ impl Allocation {
     pub unsafe fn bind_image(&self, image: &Owned<vk::Image>, offset: u64) -> Result<()> {
         let raw = self.device().raw();
         // SAFETY: the caller's contract.
-        unsafe { raw.bind_image_memory(image.raw(), self.memory(), self.offset + offset) }
+        unsafe { raw.bind_image_memory(image.raw(), self.memory(), self.range.offset + offset) }
             .context("vkBindImageMemory")
     }
 
@@ -149,7 +171,7 @@ impl Allocation {
     ///
     /// The range is within the allocation, is aligned to 256 bytes and suits buffers.
     pub unsafe fn own_buffer(&self, offset: u64, size: u64) -> Result<Owned<vk::Buffer>> {
-        let (device, offset) = (self.device(), self.offset + offset);
+        let (device, offset) = (self.device(), self.range.offset + offset);
         // SAFETY: a range of an allocation is no larger than a buffer may be.
         let buffer = unsafe { device.create_buffer(size, vk::BufferCreateFlags::empty()) }?;
         // SAFETY: the caller's contract.
@@ -167,16 +189,7 @@ impl Allocation {
     pub(super) unsafe fn schedule(&mut self, start: ImageStart) {
         let arena = &self.home().arena;
         let pending = arena.add_waiting(&mut arena.state.lock(), Pending::Image(start));
-        self.pending = pending;
-    }
-
-    /// Zeroes mappable memory now, since a later fill would erase the CPU's first writes.
-    #[inline]
-    pub(super) fn zero_if_mapped(&self) {
-        if self.mappable {
-            // SAFETY: the range is mapped, and so new that nothing else reaches it.
-            unsafe { self.mapped().write_bytes(0, self.size as usize) };
-        }
+        self.range.pending = pending;
     }
 }
 
@@ -185,19 +198,20 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         let Home { arena, pool, .. } = self.home();
         let mut state = arena.lock_to_free();
-        state.pending.remove(self.pending);
+        state.pending.remove(self.range.pending);
         // A batch holds this lock until it is accepted, so idleness here means that none uses us.
-        if !self.buried && !arena.device.is_idle() {
+        if !self.range.buried && !arena.device.is_idle() {
             drop(state);
             // The graveyard may free the range, and with it the last hold on the device.
             let device = arena.device.clone();
-            return device.bury(Box::new(Self { buried: true, pending: Place::NONE, ..*self }));
+            let range = Range { pending: Place::NONE, buried: true, ..self.range };
+            return device.bury(Box::new(Self { range, ..*self }));
         }
         state.used -= self.size;
-        let unwanted = match self.id {
+        let unwanted = match self.range.id {
             Some(id) => state.free(*pool, id),
             // SAFETY: without an id, `home` came from `Arc::into_raw`, and this is its last use.
-            None => Some(unsafe { Arc::from_raw(self.home.as_ptr()) }),
+            None => Some(unsafe { Arc::from_raw(self.range.home.as_ptr()) }),
         };
         drop(state);
         drop(unwanted);

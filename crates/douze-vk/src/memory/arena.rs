@@ -11,17 +11,19 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use ash::vk;
 use parking_lot::{Mutex, MutexGuard};
 
+use super::allocation::Range;
 use super::block::{Block, BlockSource, MIN_BLOCK_SIZE};
 use super::initialize::{Pending, Place, Waiting};
 use super::pool::{Pool, RangeId};
-use super::{Allocation, Contents, DEDICATED_SIZE, Request};
+use super::{Contents, DEDICATED_SIZE, Request};
 use crate::{Device, Result};
 
 pub(super) const ARENAS: usize = 16;
 const CONTENTS: usize = 3;
 /// A wait adds this to a thread's annoyance, and a free lock takes away one.
-const WAIT: u32 = 8;
-/// So a thread moves only if it waits for more than one lock in nine, time after time.
+const WAIT: u32 = 64;
+/// So a thread moves only if it waits for more than one lock in 65, time after time. A wait that
+/// sleeps costs both threads more than a hundred allocations.
 const PATIENCE: u32 = 32 * WAIT;
 
 thread_local! {
@@ -109,7 +111,7 @@ impl Arenas {
     }
 
     /// Locks this thread's arena.
-    #[inline]
+    #[inline(always)]
     fn lock(&self) -> (&Arc<Arena>, MutexGuard<'_, State>) {
         let arena = &self.all[PREFERRED.get().unwrap_or(0) % ARENAS];
         let Some(state) = arena.state.try_lock() else { return self.wait_or_move(arena) };
@@ -134,13 +136,13 @@ impl Arenas {
     }
 
     /// Allocates from the blocks that this thread's arena has.
-    #[inline]
-    pub fn carve(&self, memory_type: u32, request: &Request) -> Option<Allocation> {
+    #[inline(always)]
+    pub fn carve(&self, memory_type: u32, request: &Request) -> Option<Range> {
         self.lock().1.carve(memory_type, request)
     }
 
     /// Allocates from the blocks of any arena.
-    pub fn carve_anywhere(&self, memory_type: u32, request: &Request) -> Option<Allocation> {
+    pub fn carve_anywhere(&self, memory_type: u32, request: &Request) -> Option<Range> {
         self.iter().find_map(|arena| arena.state.lock().carve(memory_type, request))
     }
 
@@ -150,7 +152,7 @@ impl Arenas {
         source: &Arc<BlockSource>,
         memory_type: u32,
         request: &Request,
-    ) -> Result<Option<Allocation>> {
+    ) -> Result<Option<Range>> {
         let (wants_buffer, pool) =
             (request.contents != Contents::Image, pool_index(memory_type, request));
         let (arena, mut state) = self.lock();
@@ -161,14 +163,12 @@ impl Arenas {
             let block = source.allocate(memory_type, size, wants_buffer, request.dedicated_to)?;
             let home =
                 block.and_then(|block| NonNull::new(Arc::into_raw(settle(block)).cast_mut()));
-            return Ok(
-                home.map(|home| Allocation::new(&mut arena.state.lock(), home, 0, None, request))
-            );
+            return Ok(home.map(|home| Range::new(&mut arena.state.lock(), home, 0, None, request)));
         }
         // Another thread may have made room meanwhile. A block that is added and never carved from
         // would never be freed.
-        if let Some(allocation) = state.carve(memory_type, request) {
-            return Ok(Some(allocation));
+        if let Some(range) = state.carve(memory_type, request) {
+            return Ok(Some(range));
         }
         for size in state.pools[pool].block_sizes(request.size, request.alignment) {
             if let Some(block) =
@@ -204,14 +204,14 @@ fn pool_index(memory_type: u32, request: &Request) -> usize {
 }
 
 impl State {
-    #[inline]
-    fn carve(&mut self, memory_type: u32, request: &Request) -> Option<Allocation> {
+    #[inline(always)]
+    fn carve(&mut self, memory_type: u32, request: &Request) -> Option<Range> {
         if is_dedicated(request) {
             return None;
         }
         let pool = &mut self.pools[pool_index(memory_type, request)];
         let (home, offset, id) = pool.carve(request.size, request.alignment)?;
-        Some(Allocation::new(self, home, offset, Some(id), request))
+        Some(Range::new(self, home, offset, Some(id), request))
     }
 
     /// Frees a range. Returns a block that is no longer wanted, to drop outside the lock.

@@ -11,6 +11,7 @@ mod block;
 mod budget;
 mod initialize;
 mod pool;
+mod shelves;
 mod types;
 
 use std::sync::{Arc, OnceLock};
@@ -24,6 +25,7 @@ pub use budget::MemoryUsage;
 pub use initialize::{ImageStart, Zeroing};
 pub use types::MemoryKind;
 
+use self::allocation::Range;
 use self::arena::Arenas;
 use self::block::BlockSource;
 use self::initialize::Initializer;
@@ -117,40 +119,38 @@ impl Memory {
     #[inline(always)]
     pub fn allocate(&self, request: &Request) -> Result<Allocation> {
         let limit = self.device.capabilities().memory.max_allocation_size;
-        let no_room = || Error::NoRoom { size: request.size, limit };
-        if !(1..=limit).contains(&request.size) {
-            return Err(no_room());
-        }
-        for memory_type in self.preferences.among(request.kind, request.type_bits) {
-            let carved = self.arenas.carve(memory_type, request);
-            let found = carved.map_or_else(|| self.grow(memory_type, request), |a| Ok(Some(a)))?;
-            if let Some(allocation) = found {
-                if request.zeroed {
-                    allocation.zero_if_mapped();
+        if (1..=limit).contains(&request.size) {
+            for memory_type in self.preferences.among(request.kind, request.type_bits) {
+                let range = match self.arenas.carve(memory_type, request) {
+                    None => self.grow(memory_type, *request)?,
+                    carved => carved,
+                };
+                if let Some(range) = range {
+                    return Ok(Allocation::new(range, request));
                 }
-                return Ok(allocation);
             }
         }
-        Err(no_room())
+        Err(Error::NoRoom { size: request.size, limit })
     }
 
     /// Finds room that the pools do not have yet: from finished work, then from the driver, then
     /// from spare blocks and from work that is still running.
     #[cold]
-    fn grow(&self, memory_type: u32, request: &Request) -> Result<Option<Allocation>> {
+    fn grow(&self, memory_type: u32, request: Request) -> Result<Option<Range>> {
+        let request = &request;
         let attempt = || match self.arenas.carve(memory_type, request) {
-            Some(allocation) => Ok(Some(allocation)),
+            Some(range) => Ok(Some(range)),
             None => self.arenas.add_block(&self.source, memory_type, request),
         };
         self.device.collect();
-        if let Some(allocation) = attempt()? {
-            return Ok(Some(allocation));
+        if let Some(range) = attempt()? {
+            return Ok(Some(range));
         }
         if self.device.has_buried() {
             self.device.finish()?;
         }
-        if let Some(allocation) = self.arenas.carve_anywhere(memory_type, request) {
-            return Ok(Some(allocation));
+        if let Some(range) = self.arenas.carve_anywhere(memory_type, request) {
+            return Ok(Some(range));
         }
         self.trim();
         attempt()

@@ -7,6 +7,7 @@ use offset_allocator::ext::min_allocator_size;
 
 use super::arena::Home;
 use super::block::MIN_BLOCK_SIZE;
+use super::shelves::Shelves;
 
 const FIRST_BLOCK_SIZE: u64 = 8 << 20;
 const MAX_BLOCK_SIZE: u64 = 256 << 20;
@@ -18,6 +19,7 @@ const MIN_RANGES: u64 = 512;
 #[derive(Clone, Copy)]
 pub(super) struct RangeId {
     slot: u32,
+    pub units: u32,
     node: offset_allocator::Allocation,
 }
 
@@ -38,7 +40,10 @@ pub(super) struct Pool {
     too_large: Vec<u32>,
     /// The one empty block that is kept, so that use at a block's edge does not reach the driver.
     spare: Option<u32>,
+    shelves: Shelves,
+    /// The bytes of all blocks, and of the largest.
     held: u64,
+    largest: u64,
     /// The number of live ranges, and their units in all.
     live: (u64, u64),
 }
@@ -51,7 +56,9 @@ impl Pool {
             slots: Vec::new(),
             too_large: Vec::new(),
             spare: None,
+            shelves: Shelves::default(),
             held: 0,
+            largest: 0,
             live: (0, 0),
         }
     }
@@ -66,37 +73,59 @@ impl Pool {
     }
 
     /// The block, offset and id of a new range, if some block has room.
-    #[inline]
+    #[inline(always)]
     pub fn carve(&mut self, size: u64, alignment: u64) -> Option<(NonNull<Home>, u64, RangeId)> {
         let units = self.units(size, alignment);
-        let (index, node) = loop {
-            let index = self.too_large.iter().position(|&too_large| units < too_large)?;
-            match self.slots[index].as_mut().and_then(|slot| slot.ranges.allocate(units)) {
-                Some(node) => break (index, node),
-                None => self.too_large[index] = units,
-            }
-        };
-        let slot = self.slots[index].as_mut()?;
+        let id = self.shelves.take(units).or_else(|| self.split_off(units))?;
+        let slot = self.slots[id.slot as usize].as_mut()?;
         slot.live += 1;
         self.live = (self.live.0 + 1, self.live.1 + u64::from(units));
-        self.spare = self.spare.filter(|&spare| spare as usize != index);
-        let start = u64::from(node.offset) << self.unit_shift;
-        let offset = (start + alignment - 1) & !(alignment - 1);
-        Some((NonNull::from(&*slot.home), offset, RangeId { slot: index as u32, node }))
+        let start = u64::from(id.node.offset) << self.unit_shift;
+        Some((NonNull::from(&*slot.home), (start + alignment - 1) & !(alignment - 1), id))
+    }
+
+    #[inline(never)]
+    fn split_off(&mut self, units: u32) -> Option<RangeId> {
+        loop {
+            let fits = self.too_large.iter().position(|&too_large| units < too_large);
+            let Some(index) = fits else {
+                (!self.shelves.is_empty()).then(|| self.merge_shelved())?;
+                continue;
+            };
+            let Some(node) = self.slots[index].as_mut().and_then(|it| it.ranges.allocate(units))
+            else {
+                self.too_large[index] = units;
+                continue;
+            };
+            self.spare = self.spare.filter(|&spare| spare as usize != index);
+            return Some(RangeId { slot: index as u32, units, node });
+        }
     }
 
     /// Frees a range. Returns a block that the pool no longer wants, to drop outside any lock.
-    #[inline]
+    #[inline(always)]
     pub fn free(&mut self, id: RangeId) -> Option<Arc<Home>> {
         let slot = self.slots[id.slot as usize].as_mut()?;
-        self.live =
-            (self.live.0 - 1, self.live.1 - u64::from(slot.ranges.allocation_size(id.node)));
-        slot.ranges.free(id.node);
         slot.live -= 1;
-        self.too_large[id.slot as usize] = u32::MAX;
-        if slot.live > 0 {
+        self.live = (self.live.0 - 1, self.live.1 - u64::from(id.units));
+        // Reusing ranges where they are would keep late blocks from emptying, which matters once
+        // the pool holds more than its use, an eighth and a block.
+        let live = self.live.1 << self.unit_shift;
+        let is_tight = self.held <= live + live / 8 + self.largest;
+        if slot.live > 0 && is_tight && !self.shelves.is_full() {
+            self.shelves.put(id);
             return None;
         }
+        self.merge_freed(id)
+    }
+
+    #[inline(never)]
+    fn merge_freed(&mut self, id: RangeId) -> Option<Arc<Home>> {
+        merge(&mut self.slots, &mut self.too_large, id);
+        if !self.shelves.is_empty() {
+            self.merge_shelved();
+        }
+        self.slots[id.slot as usize].as_ref().filter(|slot| slot.live == 0)?;
         let other = self.spare.replace(id.slot)?;
         let size =
             |index: u32| self.slots[index as usize].as_ref().map(|slot| slot.home.block.size);
@@ -104,6 +133,10 @@ impl Pool {
             if size(other) <= size(id.slot) { (other, id.slot) } else { (id.slot, other) };
         self.spare = Some(kept);
         self.remove(released)
+    }
+
+    fn merge_shelved(&mut self) {
+        self.shelves.take_all().for_each(|id| merge(&mut self.slots, &mut self.too_large, id));
     }
 
     /// Gives up the empty block, if there is one.
@@ -130,6 +163,7 @@ impl Pool {
         let mean = (self.live.1 + u64::from(self.units(size, alignment))) / (self.live.0 + 1);
         let nodes = (units / mean * 3 / 2).clamp(MIN_RANGES, MAX_RANGES).min(units) as u32 + 2;
         self.held += home.block.size;
+        self.largest = self.largest.max(home.block.size);
         let ranges = offset_allocator::Allocator::with_max_allocs(units as u32, nodes);
         let index = self.slots.iter().position(Option::is_none).unwrap_or_else(|| {
             self.slots.push(None);
@@ -144,6 +178,16 @@ impl Pool {
         let slot = self.slots[index as usize].take()?;
         self.too_large[index as usize] = 0;
         self.held -= slot.home.block.size;
+        self.largest = self.slots.iter().flatten().map(|it| it.home.block.size).max().unwrap_or(0);
         Some(slot.home)
+    }
+}
+
+/// Gives a range back to its block, which joins it to its free neighbours.
+#[inline]
+fn merge(slots: &mut [Option<Slot>], too_large: &mut [u32], id: RangeId) {
+    if let Some(slot) = &mut slots[id.slot as usize] {
+        slot.ranges.free(id.node);
+        too_large[id.slot as usize] = u32::MAX;
     }
 }

@@ -119,6 +119,7 @@ impl Binder {
     }
 
     /// Forgets the sets of another layout, signature or heap.
+    #[inline(never)]
     fn start_again(&mut self, demand: Demand<'_>) -> Result<(), BindingError> {
         check_arguments(&self.arguments[demand.point as usize], demand)?;
         self.sets.resize(demand.layout.sets.len(), vk::DescriptorSet::null());
@@ -172,6 +173,7 @@ impl Binder {
     }
 
     /// Null if the set is to be pushed.
+    #[inline(never)]
     fn root_set(
         &mut self,
         recorder: &mut Recorder,
@@ -206,6 +208,7 @@ impl Binder {
         Ok(raw)
     }
 
+    #[inline(never)]
     fn mirror_set(
         &self,
         recorder: &mut Recorder,

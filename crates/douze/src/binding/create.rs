@@ -9,7 +9,7 @@ use douze_types::{
     UnorderedAccessViewDesc, ViewKind, ViewShape,
 };
 
-use super::resolve::{content_of, view_info};
+use super::resolve::view_info;
 use super::{BindingError, Content, CpuDescriptorHandle, Descriptor};
 use crate::device::Shared;
 use crate::view::{CachedView, ShaderView, ViewId};
@@ -198,6 +198,16 @@ impl Device {
         desc: Option<&ShaderResourceViewDesc>,
     ) -> Result<Descriptor> {
         let shared = self.shared();
+        shared.check_owns(resource.0.device_id, "resource")?;
+        if let Some(desc) = desc
+            && let Some((id, entry)) = resource.extras().views.find_srv(desc)
+        {
+            return Ok(Descriptor::cached(
+                entry.content,
+                shared.bindings.registry.key(resource),
+                id.0,
+            ));
+        }
         Ok(shared.shader_view(resource, shared.srv(resource, desc)?, false))
     }
 
@@ -233,7 +243,7 @@ impl Shared {
         let key = self.bindings.registry.key(resource);
         match view {
             ShaderView::Cached(id) => {
-                Descriptor::cached(content_of(resource.cached_view(id), writable), key, id.0)
+                Descriptor::cached(resource.cached_entry(id).content, key, id.0)
             }
             // The view's check has held the size within a 32-bit limit.
             ShaderView::Storage(view) => {
@@ -305,7 +315,7 @@ impl CpuDescriptorHandle<'_> {
     ) -> Result<Option<(Resource, ViewId)>> {
         Ok(self.resolve(heap_type)?.and_then(|(descriptor, resource)| {
             let id = ViewId(descriptor.view_id());
-            let view = resource.extras().views.get(id);
+            let view = resource.extras().views.get(id).map(|entry| &entry.view);
             matches!(view, Some(CachedView::Texture(view)) if view.checked.kind == kind)
                 .then_some((resource, id))
         }))

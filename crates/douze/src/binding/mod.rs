@@ -37,5 +37,6 @@ pub(crate) use late::LateBindings;
 pub(crate) use layout::{BindingLayout, DeviceBindings};
 pub(crate) use reached::Reached;
 pub(crate) use registry::Registration;
+pub(crate) use resolve::content_of;
 pub use root_signature::RootSignature;
 pub(crate) use set_cache::SetCache;

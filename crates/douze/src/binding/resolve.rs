@@ -66,7 +66,7 @@ pub(super) fn scalar_of(format: Format) -> Scalar {
 
 /// How a shader sees a cached view. `writable` tells a typed buffer's UAV from its SRV.
 #[inline]
-pub(super) fn content_of(view: &CachedView, writable: bool) -> Content {
+pub(crate) fn content_of(view: &CachedView, writable: bool) -> Content {
     match view {
         CachedView::TypedBuffer { checked, .. } => {
             Content::of(ResourceKind::TypedBuffer { scalar: scalar_of(checked.format), writable })
@@ -97,8 +97,8 @@ pub(super) fn view_info(
         return Some((DescriptorInfo::Buffer(info), Part::Bytes([offset, range])));
     }
     let writable = kind.class() == DescriptorRangeType::Uav;
-    let view = resource.extras().views.get(ViewId(descriptor.view_id()))?;
-    (content_of(view, writable) == descriptor.content()).then(|| match view {
+    let entry = resource.extras().views.get(ViewId(descriptor.view_id()))?;
+    (entry.content == descriptor.content()).then(|| match &entry.view {
         CachedView::TypedBuffer { checked, raw } => {
             (DescriptorInfo::Texels(raw.raw()), Part::Bytes([checked.offset, checked.size]))
         }

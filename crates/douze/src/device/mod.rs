@@ -2,6 +2,7 @@
 
 mod allocation_info;
 mod budget;
+mod facts;
 mod options;
 mod shared;
 mod support;
@@ -12,8 +13,8 @@ use douze_map::{Capabilities, LayoutPolicy};
 use douze_types::Profile;
 use douze_vk::{Adapter, Instance, Requirements};
 
-pub(crate) use allocation_info::TextureFacts;
 pub use budget::*;
+pub(crate) use facts::TextureFacts;
 pub use options::*;
 pub(crate) use shared::{Shared, role_of};
 pub use support::*;

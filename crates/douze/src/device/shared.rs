@@ -11,7 +11,7 @@ use douze_vk::{InternalPipelines, Memory, MemoryKind, OneShots, Role};
 use parking_lot::Mutex;
 
 use super::DeviceOptions;
-use super::allocation_info::FactsCache;
+use super::facts::FactsCache;
 use crate::debug::DebugLayer;
 use crate::{Result, UsageError};
 

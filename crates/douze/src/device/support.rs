@@ -138,11 +138,18 @@ impl Device {
 
     /// Checks `desc` as [`get_copyable_footprints`](Self::get_copyable_footprints) does. The result
     /// can lay out its subresources without allocating.
-    #[inline]
+    #[inline(always)]
     pub fn check_for_footprints(&self, desc: &ResourceDesc) -> Result<CheckedDesc> {
+        match desc.check_castable(&[], self.profile()) {
+            Ok(checked) => Ok(checked),
+            Err(_) => self.check_with_every_format(desc),
+        }
+    }
+
+    #[cold]
+    fn check_with_every_format(&self, desc: &ResourceDesc) -> Result<CheckedDesc> {
         let own = self.profile();
-        let with_every_format =
-            || Profile { formats: Profile::reference(own.feature_level).formats, ..own.clone() };
-        Ok(desc.check(own).or_else(|_| desc.check(&with_every_format()))?)
+        let formats = Profile::reference(own.feature_level).formats;
+        Ok(desc.check(&Profile { formats, ..own.clone() })?)
     }
 }

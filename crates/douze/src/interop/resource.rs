@@ -87,13 +87,7 @@ impl Device {
         // SAFETY: as above. Every later submission comes after this one, as after an initialisation.
         unsafe { shared.memory.submit_ahead(record) }?;
 
-        let backing = Backing::Foreign(Deferred::new(&shared.vk, foreign.owner));
-        Ok(draft.finish(
-            desc.alignment,
-            backing,
-            BufferRange::default(),
-            Some(texture),
-            OnceLock::new(),
-        ))
+        let backing = || Backing::Foreign(Deferred::new(&shared.vk, foreign.owner));
+        Ok(draft.finish(backing, BufferRange::default(), Some(texture), OnceLock::new()))
     }
 }

@@ -55,8 +55,8 @@ fn reserve_buffer(draft: Draft<'_>) -> Result<Resource> {
     let bytes = BufferRange { buffer: buffer.raw(), offset: 0 };
     // SAFETY: this device has just made the buffer, which is sparse.
     let address = unsafe { vk.buffer_address(buffer.raw()) };
-    let backing = backing(address_space, layout, &memory, Points::START);
-    Ok(draft.finish(TILE_BYTES, backing, bytes, None, Extras::with_buffer(buffer, address)))
+    let backing = || backing(address_space, layout, &memory, Points::START);
+    Ok(draft.finish(backing, bytes, None, Extras::with_buffer(buffer, address)))
 }
 
 #[track_caller]
@@ -80,8 +80,8 @@ fn reserve_texture(draft: Draft<'_>) -> Result<Resource> {
     let first_use = texture.first_use.insert(FirstUse::new(&texture.plan));
     first_use.done.get_or_init(|| created);
 
-    let backing = backing(address_space, layout, &memory, created);
-    Ok(draft.finish(TILE_BYTES, backing, BufferRange::default(), Some(texture), OnceLock::new()))
+    let backing = || backing(address_space, layout, &memory, created);
+    Ok(draft.finish(backing, BufferRange::default(), Some(texture), OnceLock::new()))
 }
 
 fn backing(

@@ -43,7 +43,7 @@ impl Device {
         desc: &ResourceDesc,
         options: impl Into<ResourceOptions<'a>>,
     ) -> Result<Resource> {
-        self.shared().create_committed(heap.into(), heap_flags, desc, &options.into())
+        self.shared().create_committed(&heap.into(), heap_flags, desc, &options.into())
     }
 
     /// Checks the arguments of [`create_committed_resource`](Self::create_committed_resource), and
@@ -157,33 +157,42 @@ impl<'a> Draft<'a> {
     #[inline(always)]
     pub fn texture(&self, image: Owned<vk::Image>, plan: ImagePlan) -> Box<Texture> {
         let castable_formats = self.image.castable_formats.into();
-        Box::new(Texture { _own_memory: None, image, plan, castable_formats, first_use: None })
+        let alignment = self.desc.alignment;
+        Box::new(Texture {
+            _own_memory: None,
+            image,
+            plan,
+            alignment,
+            castable_formats,
+            first_use: None,
+        })
     }
 
-    /// The resource. For a buffer, `bytes` says where it is.
+    /// The resource, whose `backing` is built in place. For a buffer, `bytes` says where it is.
     #[inline(always)]
     #[track_caller]
     pub fn finish(
         &self,
-        alignment: u64,
-        backing: Backing,
+        backing: impl FnOnce() -> Backing,
         bytes: BufferRange,
         texture: Option<Box<Texture>>,
         extras: OnceLock<Box<Extras>>,
     ) -> Resource {
-        let resource = Resource(Recycled::new(|| ResourceInner {
-            device_id: self.shared.id(),
-            rules: self.rules,
-            layouts: self.layouts,
-            desc: *self.desc,
-            alignment_shift: alignment.trailing_zeros() as u8,
-            bytes,
-            backing,
-            texture,
-            extras,
-            cpu_access: Mutex::new(()),
-            has_weak: false.into(),
-        }));
+        let resource = Resource(Recycled::new(
+            #[inline(always)]
+            || ResourceInner {
+                device_id: self.shared.id(),
+                rules: self.rules,
+                layouts: self.layouts,
+                desc: *self.desc,
+                bytes,
+                backing: backing(),
+                texture,
+                extras,
+                cpu_access: Mutex::new(()),
+                has_weak: false.into(),
+            },
+        ));
         if let Some(debug) = &self.shared.debug {
             debug.register_resource(&resource, self.initial_layout, self.span);
         }
@@ -279,32 +288,32 @@ impl Shared {
     #[track_caller]
     pub(crate) fn create_committed(
         &self,
-        properties: HeapProperties,
+        properties: &HeapProperties,
         flags: HeapFlags,
         given: &ResourceDesc,
         options: &ResourceOptions<'_>,
     ) -> Result<Resource> {
         let desc = given.check_castable(options.castable_formats, &self.profile)?;
-        let draft = Draft::committed(self, &properties, flags, given, &desc, options)?;
+        let draft = Draft::committed(self, properties, flags, given, &desc, options)?;
         let (kind, zeroed) =
-            (self.memory_kind(&properties), !flags.contains(HeapFlags::CREATE_NOT_ZEROED));
+            (self.memory_kind(properties), !flags.contains(HeapFlags::CREATE_NOT_ZEROED));
         let shared_with_others = flags.contains(HeapFlags::SHARED_CROSS_ADAPTER);
         let flags = if shared_with_others { flags } else { flags | desc.category().only_flags() };
 
-        if let Some(info) = desc.buffer_allocation_info() {
+        if desc.is_buffer() {
             let memory = self.memory.allocate_buffer(desc.width, kind, zeroed)?;
             let (bytes, extras) = draft.locate(&memory, 0)?;
-            let backing = Backing::Committed { memory, properties, flags };
-            return Ok(draft.finish(info.committed().alignment, backing, bytes, None, extras));
+            let backing = || Backing::Committed { memory, properties: *properties, flags };
+            return Ok(draft.finish(backing, bytes, None, extras));
         }
-        let texture = draft.create_texture()?;
+        let mut texture = draft.create_texture()?;
         let TextureFacts { requirements, info } = draft.facts(given, &texture)?;
+        texture.alignment = desc.reported(info.committed()).alignment;
         let mut memory = draft.give_memory(&texture, requirements, kind)?;
         // SAFETY: the image is bound there, and a resource drops its backing first.
         unsafe { self.memory.start_image(&mut memory, draft.start(&texture, zeroed)) }?;
-        let backing = Backing::Committed { memory, properties, flags };
-        let alignment = info.committed().alignment;
-        Ok(draft.finish(alignment, backing, BufferRange::default(), Some(texture), OnceLock::new()))
+        let backing = || Backing::Committed { memory, properties: *properties, flags };
+        Ok(draft.finish(backing, BufferRange::default(), Some(texture), OnceLock::new()))
     }
 
     #[track_caller]
@@ -324,7 +333,7 @@ impl Shared {
             check_placement(&heap.0.desc, offset, &desc, info)?;
             draft.span = info.size_in_bytes;
             let (bytes, extras) = draft.locate(&heap.0.memory, offset)?;
-            return Ok(draft.finish(info.alignment, backing(), bytes, None, extras));
+            return Ok(draft.finish(backing, bytes, None, extras));
         }
         let mut texture = draft.create_texture()?;
         let facts = draft.facts(given, &texture)?;
@@ -334,7 +343,7 @@ impl Shared {
             false => self.placed_facts(given, options.castable_formats)?.info,
         };
         check_placement(&heap.0.desc, offset, &desc, info)?;
-        draft.span = info.size_in_bytes;
+        (draft.span, texture.alignment) = (info.size_in_bytes, desc.reported(info).alignment);
         if let Some(start) = fit(&heap.0.memory, offset, info, facts.requirements) {
             // SAFETY: the image is new, and `fit` has checked its requirements there.
             unsafe { heap.0.memory.bind_image(&texture.image, start) }?;
@@ -344,13 +353,7 @@ impl Shared {
             texture._own_memory = Some(memory);
             texture.first_use = Some(FirstUse::new(&texture.plan));
         }
-        Ok(draft.finish(
-            info.alignment,
-            backing(),
-            BufferRange::default(),
-            Some(texture),
-            OnceLock::new(),
-        ))
+        Ok(draft.finish(backing, BufferRange::default(), Some(texture), OnceLock::new()))
     }
 }
 

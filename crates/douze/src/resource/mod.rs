@@ -60,8 +60,6 @@ pub(crate) struct ResourceInner {
     pub rules: StateRules,
     pub layouts: LayoutRule,
     pub desc: CheckedDesc,
-    /// The alignment that was chosen, as a power of two.
-    alignment_shift: u8,
     /// Where a buffer's bytes are; null for a texture.
     pub bytes: BufferRange,
     /// Dropped before `texture`, which takes the image out of the initialisation batch in time.
@@ -94,6 +92,8 @@ pub(crate) struct Texture {
     _own_memory: Option<Allocation>,
     pub image: Owned<vk::Image>,
     pub plan: ImagePlan,
+    /// The alignment that was chosen for it.
+    alignment: u64,
     pub castable_formats: Box<[Format]>,
     /// Set if the image leaves UNDEFINED at its first use, not in the initialisation batch.
     pub first_use: Option<Arc<FirstUse>>,
@@ -146,10 +146,10 @@ impl Resource {
     #[doc(alias = "GetDesc", alias = "GetDesc1")]
     pub fn get_desc(&self) -> ResourceDesc {
         let desc = &self.0.desc;
-        if desc.is_tightly_aligned() {
-            desc.with_alignment(1 << self.0.alignment_shift)
-        } else {
-            **desc
+        match (desc.buffer_allocation_info(), &self.0.texture) {
+            (Some(info), _) if self.is_committed() => desc.reported(info.committed()),
+            (Some(info), _) => desc.reported(info),
+            (None, texture) => desc.with_alignment(texture.as_ref().map_or(0, |it| it.alignment)),
         }
     }
 

@@ -18,6 +18,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
+use crate::binding::{Content, content_of};
 
 /// A view among those of its resource.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,7 +45,14 @@ pub(crate) struct TextureView {
     pub raw: Owned<vk::ImageView>,
 }
 
-type Slot = OnceLock<(Key, CachedView)>;
+pub(crate) struct Entry {
+    key: Key,
+    /// What a descriptor of it is.
+    pub content: Content,
+    pub view: CachedView,
+}
+
+type Slot = OnceLock<Entry>;
 
 /// Bucket n has 2^n slots.
 const BUCKETS: usize = 20;
@@ -77,20 +85,25 @@ fn locate(ViewId(id): ViewId) -> (usize, usize) {
 
 impl Table {
     #[inline]
-    fn entry(&self, id: ViewId) -> Option<&(Key, CachedView)> {
+    fn entry(&self, id: ViewId) -> Option<&Entry> {
         let (bucket, place) = locate(id);
         self.buckets.get(bucket)?.get()?.get(place)?.get()
     }
 
     #[inline(always)]
     fn scan(&self, key: &Key) -> Option<ViewId> {
-        self.scan_by(|found| found == key)
+        self.scan_by(|found| found == key).map(|(id, _)| id)
     }
 
     #[inline(always)]
-    fn scan_by(&self, is_wanted: impl Fn(&Key) -> bool) -> Option<ViewId> {
-        let mut entries = (0..SCANNED).map(ViewId).map_while(|id| Some((id, self.entry(id)?)));
-        entries.find(|(_, entry)| is_wanted(&entry.0)).map(|(id, _)| id)
+    fn scan_by(&self, is_wanted: impl Fn(&Key) -> bool) -> Option<(ViewId, &Entry)> {
+        for id in (0..SCANNED).map(ViewId) {
+            let entry = self.entry(id)?;
+            if is_wanted(&entry.key) {
+                return Some((id, entry));
+            }
+        }
+        None
     }
 
     fn find_or_add(&self, key: &Key, create: &dyn Fn() -> Result<CachedView>) -> Result<ViewId> {
@@ -106,7 +119,8 @@ impl Table {
         let (bucket, place) = locate(id);
         let slots =
             self.buckets[bucket].get_or_init(|| (0..1 << bucket).map(|_| Slot::new()).collect());
-        slots[place].get_or_init(|| (*key, view));
+        let content = content_of(&view, matches!(key, Key::Uav(_)));
+        slots[place].get_or_init(|| Entry { key: *key, content, view });
         index.count += 1;
         if id.0 >= SCANNED {
             index.unscanned.insert(*key, id);
@@ -118,21 +132,24 @@ impl Table {
 impl ViewCache {
     /// The view with this id, if the cache gave the id out.
     #[inline]
-    pub fn get(&self, id: ViewId) -> Option<&CachedView> {
-        self.0.get()?.entry(id).map(|(_, view)| view)
+    pub fn get(&self, id: ViewId) -> Option<&Entry> {
+        self.0.get()?.entry(id)
     }
 
-    /// The id of one of the first few views, if `desc` describes it. This builds no key: copying
+    /// One of the first few views, if `desc` describes it. This builds no key: copying
     /// a description that has just been written stalls for longer than the search takes.
     #[inline(always)]
-    pub(super) fn find_srv(&self, desc: &ShaderResourceViewDesc) -> Option<ViewId> {
-        self.0.get()?.scan_by(|key| {
-            matches!(key, Key::Srv { format, dimension, mapping, min_lod_bits }
+    pub fn find_srv(&self, desc: &ShaderResourceViewDesc) -> Option<(ViewId, &Entry)> {
+        self.0.get()?.scan_by(
+            #[inline(always)]
+            |key| {
+                matches!(key, Key::Srv { format, dimension, mapping, min_lod_bits }
                 if *format == desc.format
                     && *mapping == desc.component_mapping
                     && *min_lod_bits == desc.min_lod_clamp.to_bits()
                     && *dimension == desc.dimension)
-        })
+            },
+        )
     }
 
     /// The id of the view that `key` describes, which `create` makes the first time.

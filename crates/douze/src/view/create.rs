@@ -33,20 +33,7 @@ impl Shared {
         Viewed { desc, castable_formats, profile: &self.profile }
     }
 
-    #[inline(always)]
     pub fn srv(
-        &self,
-        resource: &Resource,
-        desc: Option<&ShaderResourceViewDesc>,
-    ) -> Result<ShaderView> {
-        self.check_owns(resource.0.device_id, "resource")?;
-        match desc.and_then(|desc| resource.extras().views.find_srv(desc)) {
-            Some(id) => Ok(ShaderView::Cached(id)),
-            None => self.keyed_srv(resource, desc),
-        }
-    }
-
-    fn keyed_srv(
         &self,
         resource: &Resource,
         desc: Option<&ShaderResourceViewDesc>,

@@ -148,8 +148,14 @@ target_view_methods!(RenderTargetView, DepthStencilView);
 impl Resource {
     /// The view with an id that was given out for this resource.
     #[inline]
-    pub(crate) fn cached_view(&self, id: ViewId) -> &CachedView {
+    pub(crate) fn cached_entry(&self, id: ViewId) -> &cache::Entry {
         self.extras().views.get(id).expect("an id stays with the resource that gave it out")
+    }
+
+    /// The Vulkan view of that entry.
+    #[inline]
+    pub(crate) fn cached_view(&self, id: ViewId) -> &CachedView {
+        &self.cached_entry(id).view
     }
 
     /// The same, for the id of a render target or depth-stencil view.
