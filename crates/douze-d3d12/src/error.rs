@@ -1,6 +1,6 @@
 //! Why a call failed, and the `HRESULT` that says so.
 
-use douze::{PipelineCacheError, UsageError, VulkanError, rule_errors};
+use douze::{PipelineCacheError, QueryError, UsageError, VulkanError, rule_errors};
 
 use crate::debug::describe;
 use crate::root_signature::BlobError;
@@ -87,14 +87,17 @@ impl From<BlobError> for Failure {
 impl<E: Into<douze::Error>> From<E> for Failure {
     #[cold]
     fn from(error: E) -> Self {
-        use douze::Error::{PipelineCache, Usage, Vulkan};
+        use douze::Error::{PipelineCache, Query, Recorded, Usage, Vulkan};
         let error = error.into();
+        let is_recorded = matches!(error, Recorded { .. });
         let code = match error.cause() {
             error if error.is_out_of_memory() => E_OUTOFMEMORY,
             error if error.is_device_lost() => DXGI_ERROR_DEVICE_REMOVED,
             Vulkan(VulkanError::Failed { .. }) => E_FAIL,
             Vulkan(_) => DXGI_ERROR_UNSUPPORTED,
             Usage(UsageError::ListOpen | UsageError::ListClosed) => E_FAIL,
+            Usage(UsageError::WrongListType { .. }) if is_recorded => E_FAIL,
+            Query(QueryError::UnsupportedHeap { .. }) => E_NOTIMPL,
             PipelineCache(PipelineCacheError::OtherDriver) => D3D12_ERROR_DRIVER_VERSION_MISMATCH,
             douze::Error::Debug(report) => return Self::new(E_INVALIDARG, describe(report)),
             _ => E_INVALIDARG,

@@ -108,3 +108,27 @@ GPU_TEST("timestamps rise, between markers") {
     OK(queue->GetTimestampFrequency(&frequency));
     CHECK((ticks[0] > 0 && ticks[1] >= ticks[0] && frequency > 0));
 }
+
+GPU_TEST("a call on a closed list is dropped, and the list still runs") {
+    const Resource source = upload(Words{7}), destination = committed(buffer_desc(4));
+    list->CopyResource(destination.Get(), source.Get());
+    OK(list->Close());
+    list->CopyResource(destination.Get(), nullptr);
+    list->ClearState(nullptr);
+    expect_error("ClearState");
+    ID3D12CommandList *const lists[] = {list.Get()};
+    queue->ExecuteCommandLists(1, lists);
+    OK(device->GetDeviceRemovedReason());
+    OK(list->Reset(allocator.Get(), nullptr));
+    CHECK(read(destination) == Words{7});
+}
+
+GPU_TEST("a call that a list's type forbids fails Close with E_FAIL") {
+    ComPtr<ID3D12CommandAllocator> copies;
+    ComPtr<ID3D12GraphicsCommandList> copy;
+    OK(device->CreateCommandAllocator(D3D12_COMMAND_LIST_TYPE_COPY, IID_PPV_ARGS(&copies)));
+    OK(device->CreateCommandList(0, D3D12_COMMAND_LIST_TYPE_COPY, copies.Get(), nullptr, IID_PPV_ARGS(&copy)));
+    copy->SetGraphicsRootSignature(nullptr);
+    CHECK(copy->Close() == E_FAIL);
+    expect_error("SetGraphicsRootSignature");
+}

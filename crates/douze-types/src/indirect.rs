@@ -67,7 +67,8 @@ rule_errors! {
         UnsupportedCommand { argument: IndirectArgumentType } => "INDIRECT-1",
             "douze has no {argument}; use DRAW, DRAW_INDEXED or DISPATCH";
         NotOneCommand { count: usize } => "INDIRECT-2",
-            "a command signature has one draw or dispatch, not {count}; use one signature for each";
+            "a command signature has one draw or dispatch, as its last argument, and this has {count}; \
+             use one signature for each, and put it last";
         Stride { stride: u32, size: u32 } => "INDIRECT-3",
             "the stride is {stride} bytes; use a multiple of 4 from {size}, the arguments' size";
         Misaligned { offset: u64 } => "INDIRECT-4",
@@ -92,17 +93,19 @@ impl CommandSignatureDesc {
     /// Applies D3D12's rules, and douze's limits.
     pub fn check(&self) -> Result<CommandSignature, IndirectError> {
         use IndirectArgumentType::{DispatchMesh, DispatchRays};
-        let size_of = |&argument: &IndirectArgumentType| {
-            argument.size().ok_or(match argument {
-                DispatchRays | DispatchMesh => IndirectError::UnsupportedCommand { argument },
-                _ => IndirectError::ChangesBindings { argument },
-            })
-        };
-        let sizes = self.arguments.iter().map(size_of).collect::<Result<Vec<_>, _>>()?;
-        let (&[command], &[size], stride) = (&self.arguments[..], &sizes[..], self.byte_stride)
-        else {
-            return Err(IndirectError::NotOneCommand { count: sizes.len() });
-        };
+        let (arguments, stride) = (self.arguments.iter().copied(), self.byte_stride);
+        if let Some(argument) =
+            arguments.clone().find(|it| matches!(it, DispatchRays | DispatchMesh))
+        {
+            return Err(IndirectError::UnsupportedCommand { argument });
+        }
+        let count = arguments.clone().filter_map(IndirectArgumentType::size).count();
+        let last = arguments.last().and_then(|command| Some((command, command.size()?)));
+        let (command, size) =
+            last.filter(|_| count == 1).ok_or(IndirectError::NotOneCommand { count })?;
+        if let [argument, _, ..] = self.arguments[..] {
+            return Err(IndirectError::ChangesBindings { argument });
+        }
         ensure!(stride >= size && stride.is_multiple_of(4), IndirectError::Stride { stride, size });
         Ok(CommandSignature { command, size, stride })
     }

@@ -34,7 +34,7 @@ impl Body for douze::CommandAllocator {}
 
 impl Body for State {
     fn keep_failure(list: &CommandList, failure: &Failure) {
-        if list.body.code.get() == S_OK {
+        if list.body.code.get() == S_OK && list.douze().is_open() {
             list.body.code.set(failure.code());
             list.with(|list| list.fail(UsageError::RefusedByCaller));
         }
@@ -116,6 +116,10 @@ impl CommandList {
     #[inline(always)]
     pub fn record(&self, call: impl FnOnce(&mut douze::CommandList)) -> Result<()> {
         self.with(|list| {
+            // A call on a closed list is dropped, and what was recorded can still run.
+            if !list.is_open() {
+                return Err(UsageError::ListClosed.into());
+            }
             call(list);
             match list.error() {
                 Some(error) if self.body.code.get() == S_OK => Err(error.clone().into()),

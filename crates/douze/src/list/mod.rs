@@ -112,6 +112,12 @@ impl CommandList {
         self.recorder.list_type
     }
 
+    /// Whether it is between a `reset` and a `close`.
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        self.recorder.is_open()
+    }
+
     /// Empties a closed list and opens it on `allocator`. Work that was queued is unaffected.
     #[doc(alias = "Reset")]
     pub fn reset(&mut self, allocator: &CommandAllocator) -> Result<()> {

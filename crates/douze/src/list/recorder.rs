@@ -104,6 +104,7 @@ impl Recorder {
         }
     }
 
+    #[inline]
     pub(super) fn is_open(&self) -> bool {
         self.lease.is_some()
     }
