@@ -9,6 +9,8 @@
 // compile: compute store tests/spirv/store.spv
 // compile: compute halve tests/spirv/halve.spv
 // compile: compute increment tests/spirv/increment.spv
+// compile: compute count_atomically tests/spirv/count_atomically.spv
+// compile: compute wave_sum tests/spirv/wave_sum.spv
 // compile: compute index_range tests/spirv/index_range.spv
 // compile: compute index_heaps tests/spirv/index_heaps.spv
 
@@ -75,6 +77,12 @@ RWTexture2D<uint> counts : register(u4);
 
 [numthreads(1, 1, 1)]
 void increment(uint3 id : SV_DispatchThreadID) { counts[id.xy] += 1; }
+
+[numthreads(4, 1, 1)]
+void count_atomically() { InterlockedAdd(counts[uint2(0, 0)], 1); }
+
+[numthreads(1, 1, 1)]
+void wave_sum() { results[0] = WaveActiveSum(argument); }
 
 Texture2D<uint> textures[] : register(t0, space2);
 

@@ -1,9 +1,7 @@
 //! Descriptors and root arguments, as compute shaders see them.
 
 use douze::{DescriptorRange as Range, RootParameter as Parameter, *};
-use douze_tests::{
-    Gpu, Result, assert_error, narrowing, require, scenarios, set_compute, shader, word_bytes,
-};
+use douze_tests::{Gpu, Result, assert_error, require, scenarios, set_compute, shader, word_bytes};
 
 scenarios![
     every_kind_of_argument_reaches_the_shader,
@@ -14,6 +12,7 @@ scenarios![
     copies_move_descriptors_between_and_within_heaps,
     static_descriptors_are_captured_when_recorded,
     volatile_descriptors_change_until_submission,
+    a_placed_texture_can_be_first_written_through_a_late_descriptor,
     a_late_change_is_refused_without_update_after_bind,
     a_reused_allocator_never_binds_stale_sets,
     samplers_filter_and_address_as_described,
@@ -276,11 +275,52 @@ fn volatile_descriptors_change_until_submission(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
+fn a_placed_texture_can_be_first_written_through_a_late_descriptor(gpu: &Gpu) -> Result<()> {
+    require!(
+        gpu.device.capabilities().features.contains(Features::DESCRIPTOR_INDEXING),
+        "descriptor indexing"
+    );
+    let mut range = Range::uav(1, 3);
+    range.flags.insert(DescriptorRangeFlags::DESCRIPTORS_VOLATILE);
+    let parameters = [Parameter::constants(2, 0), Parameter::table([range])];
+    let (pipeline, views) = (gpu.compute(shader!("store"), parameters)?, gpu.views(1)?);
+    let list = gpu.record(CommandListType::Direct, |list| {
+        list.set_descriptor_heaps(&[&views]);
+        set_compute(list, &pipeline);
+        list.set_compute_root_32bit_constants(0, &[0, 9], 0);
+        list.set_compute_root_descriptor_table(1, views.gpu(0));
+        list.dispatch(1, 1, 1);
+    })?;
+
+    let (heap, state) =
+        (gpu.heap(1 << 20, HeapCategory::OtherTextures)?, ResourceStates::UNORDERED_ACCESS);
+    let desc = ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, 1, 1)
+        .with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
+    let texture = gpu.device.create_placed_resource(&heap, 0, &desc, state)?;
+    gpu.device.create_unordered_access_view(&texture, None, None, views.cpu(0))?;
+    gpu.queue.execute_command_lists(&[&list])?;
+    // douze does not see this barrier's image, so it has the validation layer check the layout.
+    let (image, plan) = texture.raw_image().expect("it is a texture");
+    let (general, range) = (ash::vk::ImageLayout::GENERAL, plan.full_range());
+    let barrier = [ash::vk::ImageMemoryBarrier2::default()
+        .old_layout(general)
+        .new_layout(general)
+        .src_queue_family_index(ash::vk::QUEUE_FAMILY_IGNORED)
+        .dst_queue_family_index(ash::vk::QUEUE_FAMILY_IGNORED)
+        .image(image)
+        .subresource_range(range)];
+    let info = ash::vk::DependencyInfo::default().image_memory_barriers(&barrier);
+    // SAFETY: the barrier changes nothing, and the image outlives the wait.
+    gpu.run(|list| unsafe {
+        list.record_raw(&[], |device, commands| device.cmd_pipeline_barrier2(commands, &info))
+    })?;
+    assert_eq!(gpu.queue.read_texture(&texture, state)?, [9; 4]);
+    Ok(())
+}
+
 fn a_late_change_is_refused_without_update_after_bind(gpu: &Gpu) -> Result<()> {
-    let gpu = &gpu.another(|options| {
-        options.narrow = narrowing(|it| {
-            it.features -= Features::DESCRIPTOR_INDEXING | Features::UNIFORM_BUFFER_INDEXING
-        });
+    let gpu = &gpu.narrowed(|it| {
+        it.features -= Features::DESCRIPTOR_INDEXING | Features::UNIFORM_BUFFER_INDEXING
     })?;
     let loader = Loader::new(gpu, 1, true)?;
     let (recorded, list) = (number(gpu, 1, loader.views.cpu(0))?, loader.record()?);
@@ -426,8 +466,7 @@ fn raw_handles_take_arithmetic(gpu: &Gpu) -> Result<()> {
 }
 
 fn tables_share_a_set_on_a_device_with_few(gpu: &Gpu) -> Result<()> {
-    let gpu =
-        gpu.another(|it| it.narrow = narrowing(|it| it.limits.max_bound_descriptor_sets = 2))?;
+    let gpu = gpu.narrowed(|it| it.limits.max_bound_descriptor_sets = 2)?;
     every_kind_of_argument_reaches_the_shader(&gpu)
 }
 

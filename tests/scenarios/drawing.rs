@@ -2,8 +2,7 @@
 
 use douze::*;
 use douze_tests::{
-    Gpu, Result, Target, narrowing, paint, require, scenarios, set_graphics, set_viewport, shader,
-    word_bytes,
+    Gpu, Result, Target, paint, require, scenarios, set_graphics, set_viewport, shader, word_bytes,
 };
 
 scenarios![
@@ -154,9 +153,7 @@ fn the_strip_cut_index_starts_a_new_strip(gpu: &Gpu) -> Result<()> {
 }
 
 fn strides_and_topologies_work_without_dynamic_state(gpu: &Gpu) -> Result<()> {
-    let gpu = &gpu.another(|options| {
-        options.narrow = narrowing(|it| it.features -= Features::EXTENDED_DYNAMIC_STATE)
-    })?;
+    let gpu = &gpu.narrowed(|it| it.features -= Features::EXTENDED_DYNAMIC_STATE)?;
     the_strip_cut_index_starts_a_new_strip(gpu)?;
     a_null_vertex_buffer_reads_zeros(gpu)
 }

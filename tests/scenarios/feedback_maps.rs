@@ -4,7 +4,7 @@ use douze::FeedbackKind::{MinMip, MipRegionUsed};
 use douze::ash::vk;
 use douze::*;
 use douze_tests::feedback::places;
-use douze_tests::{Gpu, Result, assert_error, narrowing, pattern, scenarios};
+use douze_tests::{Gpu, Result, assert_error, pattern, scenarios};
 
 scenarios![
     used_regions_survive_encoding_and_decoding,
@@ -208,9 +208,7 @@ fn an_invalid_map_is_refused_by_its_rule(gpu: &Gpu) -> Result<()> {
     }
     assert_eq!(gpu.device.profile().sampler_feedback_tier, SamplerFeedbackTier::Tier0_9);
 
-    let lesser = gpu.another(|options| {
-        options.narrow = narrowing(|device| device.core.fragment_stores_and_atomics = vk::FALSE);
-    })?;
+    let lesser = gpu.narrowed(|device| device.core.fragment_stores_and_atomics = vk::FALSE)?;
     assert_error!(
         lesser.committed(&valid, UAV),
         Error::Desc(DescError::FeedbackUnsupported { .. })

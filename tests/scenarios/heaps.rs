@@ -5,13 +5,14 @@ use douze::{
     HeapType, Resource, ResourceDesc, ResourceFlags, ResourceHeapTier, ResourceStates as States,
     UsageError, feature,
 };
-use douze_tests::{Gpu, Profile, Result, assert_error, narrowing, pattern, require, scenarios};
+use douze_tests::{Gpu, Profile, Result, assert_error, pattern, require, scenarios};
 
 scenarios![
     two_tiny_buffers_and_a_tiny_msaa_target_pack_like_a_struct,
     large_targets_placed_back_to_back_keep_their_texels,
     small_alignment_follows_the_tile_estimate_and_shows_in_the_answer,
     tight_resources_lie_close_together_and_stay_apart,
+    a_tight_resources_own_description_makes_another,
     a_resource_that_passes_the_end_of_its_heap_is_refused,
     allocation_info_refuses_bad_sets_and_never_varies,
     heaps_of_every_type_start_as_zeros,
@@ -136,6 +137,29 @@ fn small_alignment_follows_the_tile_estimate_and_shows_in_the_answer(gpu: &Gpu) 
     Ok(())
 }
 
+fn a_tight_resources_own_description_makes_another(gpu: &Gpu) -> Result<()> {
+    let (device, state) = (&gpu.device, States::COMMON);
+    for desc in [ResourceDesc::buffer(100), ResourceDesc::texture_2d(RGBA, 8, 8)] {
+        let tight = desc.with_flags(ResourceFlags::USE_TIGHT_ALIGNMENT);
+        let heap = gpu.heap(1 << 20, tight.check(device.profile())?.category())?;
+        let place = |desc: &_| device.create_placed_resource(&heap, 0, desc, state);
+        let (placed, committed) =
+            (place(&tight)?.get_desc(), gpu.committed(&tight, state)?.get_desc());
+        assert_eq!(place(&placed)?.get_desc(), placed);
+        assert_eq!(gpu.committed(&committed, state)?.get_desc(), committed);
+        for own in [placed, committed] {
+            assert_eq!(device.allocation_info(&own)?, device.allocation_info(&tight)?);
+            let footprints = |desc| device.get_copyable_footprints(desc, 0, 1, 0);
+            assert_eq!(footprints(&own)?, footprints(&desc)?);
+        }
+        assert_error!(
+            place(&tight.with_alignment(64 << 10)),
+            Error::Desc(DescError::TightAlignmentWithAlignment { .. })
+        );
+    }
+    Ok(())
+}
+
 fn tight_resources_lie_close_together_and_stay_apart(gpu: &Gpu) -> Result<()> {
     require!(gpu.device.profile().heap_tier == ResourceHeapTier::Tier2, "heap tier 2");
     let tight = |desc: ResourceDesc| desc.with_flags(ResourceFlags::USE_TIGHT_ALIGNMENT);
@@ -251,8 +275,7 @@ fn only_cpu_visible_buffers_map(gpu: &Gpu) -> Result<()> {
 }
 
 fn heap_tier_1_keeps_categories_apart(gpu: &Gpu) -> Result<()> {
-    let lesser =
-        gpu.another(|options| options.narrow = narrowing(|c| c.memory.force_heap_tier_1 = true))?;
+    let lesser = gpu.narrowed(|c| c.memory.force_heap_tier_1 = true)?;
     assert_eq!(lesser.device.profile().heap_tier, ResourceHeapTier::Tier1);
     let mixed = lesser.device.create_heap(&HeapDesc::new(MIB, HeapType::Default));
     assert_error!(mixed, Error::Heap(HeapError::MixedOnTier1 { .. }));

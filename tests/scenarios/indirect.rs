@@ -3,8 +3,8 @@
 use douze::ash::vk;
 use douze::{IndirectArgumentType as Argument, ResourceStates as States, *};
 use douze_tests::{
-    Gpu, Result, assert_error, narrowing, scenarios, set_compute, set_graphics, set_viewport,
-    shader, word_bytes,
+    Gpu, Result, assert_error, scenarios, set_compute, set_graphics, set_viewport, shader,
+    word_bytes,
 };
 
 scenarios![
@@ -96,7 +96,7 @@ fn indirect_draws_work_without_count_buffers_or_multiple_draws_in_vulkan(gpu: &G
         |device| device.core.multi_draw_indirect = vk::FALSE,
     ];
     narrowings.into_iter().try_for_each(|narrow| {
-        let lesser = gpu.another(|options| options.narrow = narrowing(narrow))?;
+        let lesser = gpu.narrowed(narrow)?;
         indirect_draws_stop_at_the_smaller_of_the_count_and_the_maximum(&lesser)
     })
 }
@@ -142,6 +142,8 @@ fn signatures_that_change_bindings_are_refused_by_name(gpu: &Gpu) -> Result<()> 
     }
     assert_error!(create(64, &[]), Error::Indirect(E::NotOneCommand { count: 0 }));
     assert_error!(create(64, &[Argument::Draw; 2]), Error::Indirect(E::NotOneCommand { count: 2 }));
+    let constant_last = create(64, &[Argument::Draw, Argument::Constant]);
+    assert_error!(constant_last, Error::Indirect(E::NotOneCommand { count: 1 }));
     for stride in [0, 16, 22] {
         assert_error!(
             create(stride, &[Argument::DrawIndexed]),

@@ -13,6 +13,7 @@ use douze_tests::{Gpu, Result, assert_error, pattern, require, scenarios};
 
 scenarios![
     a_wrapped_image_keeps_its_contents_and_outlives_its_work,
+    dropping_other_objects_never_drops_an_images_owner,
     raw_commands_see_the_barriers_around_them,
     raw_submissions_are_refused_on_a_parked_queue,
     a_raw_submission_sees_the_tile_mappings_before_it,
@@ -86,6 +87,38 @@ fn a_wrapped_image_keeps_its_contents_and_outlives_its_work(gpu: &Gpu) -> Result
     assert!(queue.read_texture(&copy, States::COMMON)? == texels);
     gpu.device.wait_idle()?;
     assert_eq!(Arc::strong_count(&owner), 1);
+    Ok(())
+}
+
+/// douze drops objects under its own locks, which an owner's destructor may need.
+fn dropping_other_objects_never_drops_an_images_owner(gpu: &Gpu) -> Result<()> {
+    let desc = ResourceDesc::texture_2d(Format::R8Unorm, 4, 4);
+    let original = gpu.committed(&desc, States::COMMON)?;
+    let buffers = (0..200).map(|_| gpu.buffer(4)).collect::<douze::Result<Vec<_>>>()?;
+    gpu.run(|_| ())?;
+    let (image, plan) = original.raw_image().expect("it is a texture");
+    let owner = Arc::new(gpu.device.create_fence(0));
+    let (flags, usage, layout, weak) =
+        (plan.flags, plan.usage, ImageLayout::GENERAL, Arc::downgrade(&owner));
+    let foreign = ForeignImage { image, flags, usage, layout, owner: Box::new(owner) };
+    // SAFETY: douze made the image from this description, and its work is over.
+    let wrapped = unsafe { gpu.device.wrap_image(foreign, &desc, States::COMMON) }?;
+
+    // The owner waits for the first of two held submissions, and the buffers will for the second.
+    let (queue, gate) = (gpu.device.create_command_queue(Type::Direct), gpu.device.create_fence(0));
+    queue.wait(&gate, 1)?;
+    gpu.submit_on(&queue, |_| ())?;
+    drop(wrapped);
+    queue.wait(&gate, 2)?;
+    gpu.submit_on(&queue, |_| ())?;
+    gate.signal(1)?;
+    // SAFETY: the queue is locked for the call.
+    unsafe { gpu.device.raw().queue_wait_idle(*gpu.device.lock_raw_queue(Type::Direct)) }?;
+    drop(buffers);
+    assert_eq!(weak.strong_count(), 1);
+    gate.signal(2)?;
+    gpu.device.wait_idle()?;
+    assert_eq!(weak.strong_count(), 0);
     Ok(())
 }
 

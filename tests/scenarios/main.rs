@@ -8,6 +8,7 @@ mod clears;
 mod debug_layer;
 mod depth_copies;
 mod descriptors;
+mod device_limits;
 mod drawing;
 mod enhanced_barriers;
 mod examples;
@@ -65,6 +66,7 @@ fn main() {
         debug_layer::states::SCENARIOS,
         depth_copies::SCENARIOS,
         descriptors::SCENARIOS,
+        device_limits::SCENARIOS,
         drawing::SCENARIOS,
         enhanced_barriers::SCENARIOS,
         examples::SCENARIOS,

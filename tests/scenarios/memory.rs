@@ -5,7 +5,7 @@ use douze::{
     Capabilities, Error, Format, HeapCategory, HeapFlags, HeapType, MemorySegmentGroup as Group,
     ResidencyPriority, ResourceDesc, ResourceFlags, ResourceStates as States, UsageError,
 };
-use douze_tests::{Gpu, Result, assert_error, narrowing, pattern, require, scenarios};
+use douze_tests::{Gpu, Result, assert_error, pattern, require, scenarios};
 
 scenarios![
     a_new_texture_is_zeros_where_an_old_one_had_texels,
@@ -128,7 +128,7 @@ fn upload_buffers_leave_video_memory_free(gpu: &Gpu) -> Result<()> {
 
 fn full_video_memory_overflows_into_system_memory(gpu: &Gpu) -> Result<()> {
     require!(has_system_memory(gpu), "memory that is not video memory");
-    let gpu = gpu.another(|options| options.narrow = narrowing(small_card))?;
+    let gpu = gpu.narrowed(small_card)?;
     let held = |group| gpu.device.query_video_memory_info(group).held;
     let (fast, slow) = (gpu.buffer(40 * MIB)?, gpu.buffer(40 * MIB)?);
     assert_eq!([held(Group::Local), held(Group::NonLocal)], [40 * MIB; 2]);
@@ -141,7 +141,7 @@ fn full_video_memory_overflows_into_system_memory(gpu: &Gpu) -> Result<()> {
 }
 
 fn running_out_of_memory_leaves_the_device_working(gpu: &Gpu) -> Result<()> {
-    let gpu = gpu.another(|options| options.narrow = narrowing(small_card))?;
+    let gpu = gpu.narrowed(small_card)?;
     assert!(gpu.device.query_video_memory_info(Group::Local).budget.is_multiple_of(64 * MIB));
     assert!(gpu.buffer(200 * MIB).is_err_and(|error| error.is_out_of_memory()));
     assert!(
@@ -239,9 +239,7 @@ fn gpu_addresses_are_distinct_and_follow_placement(gpu: &Gpu) -> Result<()> {
     let (low, high) = (place(0)?, place(128 * KIB)?);
     assert!(high.get_gpu_virtual_address()?.abs_diff(low.get_gpu_virtual_address()?) >= 4);
 
-    let lesser = gpu.another(|options| {
-        options.narrow = narrowing(|c| c.features -= douze::Features::BUFFER_ADDRESS)
-    })?;
+    let lesser = gpu.narrowed(|c| c.features -= douze::Features::BUFFER_ADDRESS)?;
     let address = lesser.buffer(4)?.get_gpu_virtual_address();
     assert_error!(
         address,

@@ -3,8 +3,8 @@
 use douze::PredicationOp::{EqualZero, NotEqualZero};
 use douze::{ResourceStates as States, *};
 use douze_tests::{
-    Gpu, Result, assert_error, narrowing, paint, pattern, require, scenarios, set_compute,
-    set_graphics, shader,
+    Gpu, Result, assert_error, paint, pattern, require, scenarios, set_compute, set_graphics,
+    shader,
 };
 
 use crate::drawing::{GREEN, PAINT_GREEN, PAINT_RED, RED, RGBA, canvas};
@@ -351,9 +351,7 @@ fn what_cannot_be_predicated_is_refused_by_name(gpu: &Gpu) -> Result<()> {
     });
     assert_error!(copied, Error::Query(QueryError::CannotPredicate { .. }));
 
-    let lesser = gpu.another(|options| {
-        options.narrow = narrowing(|it| it.features -= Features::CONDITIONAL_RENDERING)
-    })?;
+    let lesser = gpu.narrowed(|it| it.features -= Features::CONDITIONAL_RENDERING)?;
     let buffer = lesser.buffer(8)?;
     let refused = lesser.record(Direct, |list| list.set_predication(Some(&buffer), 0, EqualZero));
     assert_error!(refused, Error::Usage(UsageError::Unsupported { .. }));

@@ -4,7 +4,7 @@ use douze::TileRange::{Null, ReuseSingleTile, Skip};
 use douze::ash::vk;
 use douze::*;
 use douze_tests::tiles::{TILE, at, from_heap};
-use douze_tests::{Gpu, Result, assert_error, narrowing, pattern, require, scenarios};
+use douze_tests::{Gpu, Result, assert_error, pattern, require, scenarios};
 
 scenarios![
     a_reserved_buffer_is_one_row_of_tiles_that_the_cpu_cannot_map,
@@ -267,10 +267,7 @@ fn random_updates_and_mapping_copies_follow_a_model(gpu: &Gpu) -> Result<()> {
 }
 
 fn reserved_resources_share_one_address_space(gpu: &Gpu) -> Result<()> {
-    let gpu = gpu.another(|options| {
-        options.narrow =
-            narrowing(|device| device.limits.sparse_address_space_size = 4 * TILE_BYTES);
-    })?;
+    let gpu = gpu.narrowed(|device| device.limits.sparse_address_space_size = 4 * TILE_BYTES)?;
     let create = |tiles| {
         let desc = ResourceDesc::buffer(tiles * TILE_BYTES);
         gpu.device.create_reserved_resource(&desc, ResourceStates::COMMON)
@@ -284,9 +281,7 @@ fn reserved_resources_share_one_address_space(gpu: &Gpu) -> Result<()> {
 }
 
 fn a_device_without_sparse_resources_says_so(gpu: &Gpu) -> Result<()> {
-    let gpu = gpu.another(|options| {
-        options.narrow = narrowing(|device| device.core.sparse_residency_buffer = vk::FALSE);
-    })?;
+    let gpu = gpu.narrowed(|device| device.core.sparse_residency_buffer = vk::FALSE)?;
     assert_eq!(gpu.device.profile().tiled_tier, TiledResourcesTier::NotSupported);
     let support = gpu.device.check_feature_support(Format::R8G8B8A8Unorm);
     assert!(!support.support2.contains(FormatSupport2::TILED));

@@ -4,8 +4,7 @@ use douze::ash::vk;
 use douze::*;
 use douze_tests::tiles::{TILE, at, from_heap};
 use douze_tests::{
-    Gpu, Result, assert_error, narrowing, paint, pattern, require, scenarios, set_graphics, shader,
-    words_of,
+    Gpu, Result, assert_error, paint, pattern, require, scenarios, set_graphics, shader, words_of,
 };
 
 scenarios![
@@ -148,9 +147,7 @@ fn tile_copies_agree_with_the_texels_of_every_shape_and_format(gpu: &Gpu) -> Res
 
 fn the_tiles_of_a_volume_are_boxes(gpu: &Gpu) -> Result<()> {
     // Tier 3 includes tier 2's promise about unmapped tiles, and this touches none.
-    let gpu = gpu.another(|options| {
-        options.narrow = narrowing(|device| device.sparse.residency_non_resident_strict = vk::TRUE);
-    })?;
+    let gpu = gpu.narrowed(|device| device.sparse.residency_non_resident_strict = vk::TRUE)?;
     require!(gpu.device.profile().tiled_tier >= TiledResourcesTier::Tier3, "sparse 3D images");
     let desc = ResourceDesc::texture_3d(RGBA, 70, 64, 36).with_mips(2);
     check_tile_copies(&gpu, &gpu.queue, desc.with_layout(TextureLayout::UndefinedSwizzle64Kb), 0)
@@ -361,9 +358,7 @@ fn a_reserved_target_is_cleared_and_remapped(gpu: &Gpu) -> Result<()> {
 
 fn a_driver_that_would_misdraw_a_reserved_target_refuses_it(gpu: &Gpu) -> Result<()> {
     require!(is_tiled(gpu, RGBA), "tiled resources");
-    let gpu = gpu.another(|options| {
-        options.narrow = narrowing(|device| device.draws_past_sparse_tiles = true)
-    })?;
+    let gpu = gpu.narrowed(|device| device.draws_past_sparse_tiles = true)?;
     let desc = tiled(RGBA, 128, 128).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
     assert_error!(
         gpu.device.create_reserved_resource(&desc, COMMON),
@@ -464,12 +459,10 @@ fn reported_support_says_exactly_which_formats_can_be_reserved(gpu: &Gpu) -> Res
 }
 
 fn a_device_without_sparse_depth_still_reserves_colour(gpu: &Gpu) -> Result<()> {
-    let gpu = gpu.another(|options| {
-        options.narrow = narrowing(|device| {
-            let mut depth = device.formats.get(vk::Format::D32_SFLOAT);
-            depth.sparse_2d = false;
-            device.formats.set(vk::Format::D32_SFLOAT, depth);
-        });
+    let gpu = gpu.narrowed(|device| {
+        let mut depth = device.formats.get(vk::Format::D32_SFLOAT);
+        depth.sparse_2d = false;
+        device.formats.set(vk::Format::D32_SFLOAT, depth);
     })?;
     gpu.reserved(&tiled(Format::R32Float, 256, 256))?;
     assert!(!is_tiled(&gpu, Format::D32Float));

@@ -2,8 +2,8 @@
 
 use douze::{ResourceStates as States, *};
 use douze_tests::{
-    Gpu, Result, assert_error, narrowing, paint, require, scenarios, set_graphics, set_viewport,
-    shader, word_bytes,
+    Gpu, Result, assert_error, paint, require, scenarios, set_graphics, set_viewport, shader,
+    word_bytes,
 };
 
 use crate::drawing::{PAINT_RED, RED, RGBA, canvas};
@@ -11,6 +11,8 @@ use crate::drawing::{PAINT_RED, RED, RGBA, canvas};
 scenarios![
     draws_append_across_passes_pipelines_and_lists,
     a_full_view_drops_whole_primitives_and_nothing_leaves_it,
+    a_second_pipeline_stays_within_its_own_view,
+    a_vertex_past_the_devices_limits_is_refused,
     entries_fill_several_buffers_and_leave_gaps_alone,
     the_filled_size_of_a_geometry_shader_drives_an_indirect_draw,
     bad_views_and_missing_slots_spoil_the_list,
@@ -133,6 +135,39 @@ fn a_full_view_drops_whole_primitives_and_nothing_leaves_it(gpu: &Gpu) -> Result
     Ok(())
 }
 
+fn a_second_pipeline_stays_within_its_own_view(gpu: &Gpu) -> Result<()> {
+    let [to_first, to_second] = [0, 1].map(|slot| triangles(gpu, &[numbers(0, 1, slot)], &[]));
+    let (to_first, to_second) = (to_first?, to_second?);
+    let (first, second) = (stream_buffer(gpu, 0, 3)?, stream_buffer(gpu, u32::MAX - 3, 3)?);
+    gpu.run(|list| {
+        list.so_set_targets(0, &[Some(view(&first, 3)), Some(view(&second, 3))]);
+        stream(list, &to_first, 1, 3);
+        stream(list, &to_second, 4, 3);
+    })?;
+    assert_eq!(gpu.read_words(&first)?, [12, 1, 2, 3]);
+    assert_eq!(gpu.read_words(&second)?, [12, UNTOUCHED, UNTOUCHED, UNTOUCHED]);
+    Ok(())
+}
+
+fn a_vertex_past_the_devices_limits_is_refused(gpu: &Gpu) -> Result<()> {
+    let gpu = &gpu.narrowed(|device| {
+        let limits = &mut device.later_limits;
+        limits.max_transform_feedback_stride = 32;
+        limits.max_transform_feedback_entry_end = 12;
+        limits.max_transform_feedback_vertex_size = 20;
+    })?;
+    triangles(gpu, &[numbers(0, 3, 0), numbers(0, 2, 1)], &[32])?;
+    for (entries, stride, limit) in [
+        (vec![numbers(0, 1, 0)], 36, 32),
+        (vec![numbers(0, 4, 0)], 32, 12),
+        (vec![numbers(0, 3, 0), numbers(0, 3, 1)], 32, 20),
+    ] {
+        let error = triangles(gpu, &entries, &[stride]).unwrap_err().to_string();
+        assert!(error.contains(&format!("this device allows {limit} [LINK-11]")), "{error}");
+    }
+    Ok(())
+}
+
 fn entries_fill_several_buffers_and_leave_gaps_alone(gpu: &Gpu) -> Result<()> {
     let position =
         StreamOutputEntry { output_slot: 2, ..StreamOutputEntry::new("SV_Position", 0, 2) };
@@ -228,9 +263,7 @@ fn bad_views_and_missing_slots_spoil_the_list(gpu: &Gpu) -> Result<()> {
         gpu.record(CommandListType::Compute, |list| list.so_set_targets(0, &[Some(good)]));
     assert_error!(on_compute, Error::Usage(UsageError::WrongListType { .. }));
 
-    let lesser = gpu.another(|options| {
-        options.narrow = narrowing(|it| it.later_limits.max_transform_feedback_size = 16)
-    })?;
+    let lesser = gpu.narrowed(|it| it.later_limits.max_transform_feedback_size = 16)?;
     let buffer = lesser.buffer(36)?;
     let too_large = lesser
         .record(CommandListType::Direct, |list| list.so_set_targets(0, &[Some(view(&buffer, 8))]));

@@ -4,7 +4,7 @@
 mod flight;
 
 use douze::ash::vk;
-use douze_tests::{Gpu, Result, narrowing, require, scenarios};
+use douze_tests::{Gpu, Result, require, scenarios};
 
 use flight::{Flight, missing_capability};
 
@@ -31,9 +31,7 @@ fn a_settled_stream_draws_the_resident_frame_from_a_tenth_of_the_memory(gpu: &Gp
 }
 
 fn a_device_without_sparse_textures_is_told_what_it_lacks(gpu: &Gpu) -> Result<()> {
-    let gpu = gpu.another(|options| {
-        options.narrow = narrowing(|device| device.core.sparse_residency_image2_d = vk::FALSE);
-    })?;
+    let gpu = gpu.narrowed(|device| device.core.sparse_residency_image2_d = vk::FALSE)?;
     assert!(missing_capability(&gpu.device).is_some_and(|missing| missing.contains("sparse")));
     Ok(())
 }

@@ -1,9 +1,7 @@
 //! What shaders see through views, and resolves of samples that a draw has made differ.
 
 use douze::{Format::*, ResolveMode::*, ResourceStates as States, *};
-use douze_tests::{
-    Gpu, Result, narrowing, paint, scenarios, set_graphics, set_viewport, shader, words_of,
-};
+use douze_tests::{Gpu, Result, paint, scenarios, set_graphics, set_viewport, shader, words_of};
 
 scenarios![
     shaders_read_each_channel_where_its_format_puts_it,
@@ -61,7 +59,7 @@ fn shaders_read_each_channel_where_its_format_puts_it(gpu: &Gpu) -> Result<()> {
         }
     }
     check_channels(gpu)?;
-    check_channels(&gpu.another(|options| options.narrow = narrowing(force_substitutes))?)
+    check_channels(&gpu.narrowed(force_substitutes)?)
 }
 
 /// These are the formats whose Vulkan names run the other way, or that may have a substitute.

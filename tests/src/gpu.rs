@@ -76,6 +76,11 @@ impl Gpu {
         Self::open(self.profile, options, self.messages.clone())
     }
 
+    /// Another device, whose capabilities `narrow` reduces in place of the profile's narrowing.
+    pub fn narrowed(&self, narrow: fn(&mut douze::Capabilities)) -> Result<Self> {
+        self.another(|options| options.narrow = crate::profile::narrowing(narrow))
+    }
+
     /// The validation messages so far, for a scenario that provokes one on purpose.
     pub fn take_messages(&self) -> Vec<String> {
         take(&self.messages)

@@ -19,7 +19,7 @@ mod window;
 pub use anyhow::Result;
 pub use drawing::*;
 pub use gpu::{Gpu, pattern};
-pub use profile::{Profile, narrowing};
+pub use profile::Profile;
 pub use run::{Scenario, run, synchronization_settings};
 pub use window::TestWindow;
 

@@ -32,7 +32,7 @@ impl Profile {
 }
 
 /// Sets [`DeviceOptions::narrow`] for a scenario.
-pub fn narrowing(narrow: fn(&mut Capabilities)) -> Option<Narrowing> {
+pub(crate) fn narrowing(narrow: fn(&mut Capabilities)) -> Option<Narrowing> {
     // SAFETY: scenarios run under the validation layer, which reports a claim that is false.
     Some(unsafe { Narrowing::new(narrow) })
 }

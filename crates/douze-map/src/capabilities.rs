@@ -138,6 +138,18 @@ pub struct LaterLimits {
     pub max_transform_feedback_buffers: u32,
     /// `maxTransformFeedbackBufferSize`, up to what a 32-bit counter can count.
     pub max_transform_feedback_size: u64,
+    /// `maxTransformFeedbackBufferDataStride`.
+    pub max_transform_feedback_stride: u32,
+    /// `maxTransformFeedbackBufferDataSize`: where a vertex's captured bytes end in one buffer.
+    pub max_transform_feedback_entry_end: u32,
+    /// `maxTransformFeedbackStreamDataSize`: the captured bytes of a vertex, over all buffers.
+    pub max_transform_feedback_vertex_size: u32,
+    /// `maxCustomBorderColorSamplers`.
+    pub max_custom_border_samplers: u32,
+    /// The stages that have wave operations.
+    pub wave_stages: vk::ShaderStageFlags,
+    /// The classes of wave operations that those have.
+    pub wave_operations: vk::SubgroupFeatureFlags,
     /// `maxBufferSize`.
     pub max_buffer_size: u64,
     /// `maxVertexAttribDivisor`.

@@ -107,6 +107,8 @@ pub struct ShaderResource {
     pub size: u32,
     /// Whether it is a constant buffer that can be turned into push constants.
     pub can_be_pushed: bool,
+    /// Whether it is a typed UAV that the code may use atomics on.
+    pub has_atomics: bool,
     pub(crate) variable: Id,
     pub(crate) pointee: Id,
 }
@@ -185,7 +187,23 @@ impl Reflector<'_> {
             && self.instances.get(&element) == Some(&1)
             && !self.usage.escaping.contains(&id);
         let size = self.known.type_of(element).bytes;
-        Ok(ShaderResource { name, origin, kind, count, size, can_be_pushed, variable: id, pointee })
+        let is_typed_uav = matches!(
+            kind,
+            ResourceKind::Texture { writable: true, .. }
+                | ResourceKind::TypedBuffer { writable: true, .. }
+        );
+        let has_atomics = is_typed_uav && self.usage.may_have_atomics(id);
+        Ok(ShaderResource {
+            name,
+            origin,
+            kind,
+            count,
+            size,
+            can_be_pushed,
+            has_atomics,
+            variable: id,
+            pointee,
+        })
     }
 
     fn kind(

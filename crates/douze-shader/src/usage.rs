@@ -18,7 +18,8 @@ pub(crate) struct Usage {
     pub roots: FxHashMap<Id, Id>,
     /// Those with a use other than being stored to whole.
     pub not_only_stored: FxHashSet<Id>,
-    pub has_image_atomics: bool,
+    /// The variable of each image atomic, or `None` where that came through a parameter.
+    pub image_atomics: FxHashSet<Option<Id>>,
     pub has_image_reads: bool,
     pub has_formatless_reads: bool,
     formatless_images: FxHashSet<Id>,
@@ -35,6 +36,11 @@ impl Usage {
         usage
     }
 
+    pub fn may_have_atomics(&self, variable: Id) -> bool {
+        self.image_atomics.contains(&Some(variable))
+            || self.image_atomics.contains(&None) && self.escaping.contains(&variable)
+    }
+
     fn add_image_use(&mut self, op: Op, operands: &[u32], known: &Declarations) {
         match (op, operands) {
             (Op::Load | Op::FunctionParameter | Op::CopyObject, &[type_id, result, ..]) => {
@@ -45,7 +51,9 @@ impl Usage {
                 self.has_image_reads = true;
                 self.has_formatless_reads |= self.formatless_images.contains(image);
             }
-            (Op::ImageTexelPointer, _) => self.has_image_atomics = true,
+            (Op::ImageTexelPointer, [_, _, image, ..]) => {
+                self.image_atomics.insert(self.roots.get(image).copied());
+            }
             _ => {}
         }
     }

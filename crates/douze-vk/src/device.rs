@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString, c_void};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use arrayvec::ArrayVec;
 use ash::{ext, khr, vk};
@@ -44,8 +44,7 @@ pub struct Device {
     /// The index in `queues` of each [`Role`].
     roles: [usize; MAX_QUEUES],
     pub(crate) work: WorkLog,
-    /// The address space that sparse resources take.
-    pub(crate) sparse_bytes: AtomicU64,
+    pub(crate) used: crate::quota::Used,
     lost: AtomicBool,
     /// Naming an object needs exclusive access to it.
     naming: Mutex<()>,
@@ -116,7 +115,7 @@ impl Device {
             families: Vec::new(),
             roles: [0; MAX_QUEUES],
             work: WorkLog::default(),
-            sparse_bytes: AtomicU64::new(0),
+            used: Default::default(),
             lost: AtomicBool::new(false),
             naming: Mutex::new(()),
             owned,

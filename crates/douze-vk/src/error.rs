@@ -74,6 +74,14 @@ pub enum Error {
         /// The bytes that are left.
         free: u64,
     },
+    /// The samplers in use have reached a limit of the device's.
+    #[error("this device allows {limit} different {what} in use at once; use fewer")]
+    TooManySamplers {
+        /// What is limited.
+        what: &'static str,
+        /// The limit.
+        limit: u64,
+    },
     /// The device cannot show anything in a window.
     #[error("this device cannot present to the window: {reason}; try another adapter or driver")]
     CannotPresent {

@@ -28,7 +28,19 @@ pub(crate) struct WorkLog {
 struct Lists {
     /// Where each serial after `retired` ends; `None` while its ticket lives.
     work: VecDeque<Option<Points>>,
-    graveyard: VecDeque<(u64, Box<dyn Send>)>,
+    graveyard: Graveyard,
+    /// The caller's own values. Their destructors may call the library, so a burial, which can
+    /// happen under any lock, never runs them.
+    foreign: Graveyard,
+}
+
+/// Values in the order of their drops, each with the serial that it waits for.
+type Graveyard = VecDeque<(u64, Box<dyn Send>)>;
+
+impl Lists {
+    fn has_buried(&self) -> bool {
+        !(self.graveyard.is_empty() && self.foreign.is_empty())
+    }
 }
 
 /// Stands for work from its acceptance to its last submission. Nothing that is alive at the start
@@ -85,15 +97,18 @@ impl Device {
         }
     }
 
-    /// Drops `value` once the work accepted so far is over. It may drop other buried values, so
-    /// hold no lock that they take.
-    #[inline]
-    pub fn defer(&self, value: impl Send + 'static) {
+    /// Drops the caller's `value` once the work accepted so far is over. It may drop other such
+    /// values, so hold no lock that they take.
+    pub(crate) fn defer(&self, value: impl Send + 'static) {
         if !self.is_idle() {
-            self.bury(Box::new(value));
+            let mut lists = self.work.lists.lock();
+            lists.foreign.push_back((self.work.accepted.load(Ordering::Acquire), Box::new(value)));
+            drop(lists);
+            self.collect();
         }
     }
 
+    /// Drops one of the library's own values once the work accepted so far is over.
     pub(crate) fn bury(&self, value: Box<dyn Send>) {
         let mut lists = self.work.lists.lock();
         let serial = self.work.accepted.load(Ordering::Acquire);
@@ -102,15 +117,14 @@ impl Device {
         let due = self.is_idle() || lists.graveyard.len() % COLLECT_EVERY == 1;
         drop(lists);
         if due {
-            self.collect();
+            self.retire(false);
         }
     }
 
     /// [Collects](Self::collect) if that could free something, or shorten a long log.
     pub fn collect_if_due(&self) {
         let lists = self.work.lists.lock();
-        let due =
-            !lists.graveyard.is_empty() || lists.work.len() % COLLECT_EVERY == COLLECT_EVERY - 1;
+        let due = lists.has_buried() || lists.work.len() % COLLECT_EVERY == COLLECT_EVERY - 1;
         drop(lists);
         if due {
             self.collect();
@@ -119,13 +133,20 @@ impl Device {
 
     /// Retires finished work and destroys what waited for it. Says whether there was anything.
     pub fn collect(&self) -> bool {
+        self.retire(true)
+    }
+
+    fn retire(&self, drops_foreign: bool) -> bool {
         let mut lists = self.work.lists.lock();
         let is_over = |end: &&Option<Points>| end.is_some_and(|end| self.has_reached(end));
         let over = lists.work.iter().take_while(is_over).count();
         lists.work.drain(..over);
         let retired = self.work.retired.fetch_add(over as u64, Ordering::AcqRel) + over as u64;
-        let free = lists.graveyard.partition_point(|&(serial, _)| serial <= retired);
-        let dead: Vec<_> = lists.graveyard.drain(..free).collect();
+        let mut dead = Vec::new();
+        let Lists { graveyard, foreign, .. } = &mut *lists;
+        for buried in [Some(graveyard), drops_foreign.then_some(foreign)].into_iter().flatten() {
+            dead.extend(buried.drain(..buried.partition_point(|&(serial, _)| serial <= retired)));
+        }
         // Destroying one object may bury another.
         drop(lists);
         !dead.is_empty()
@@ -133,7 +154,7 @@ impl Device {
 
     /// Whether anything awaits destruction.
     pub fn has_buried(&self) -> bool {
-        !self.work.lists.lock().graveyard.is_empty()
+        self.work.lists.lock().has_buried()
     }
 
     /// Waits for all submitted work, and collects.

@@ -116,11 +116,15 @@ fn properties(
     let mut feedback = vk::PhysicalDeviceTransformFeedbackPropertiesEXT::default();
     let mut divisor = vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT::default();
     let mut texels = vk::PhysicalDeviceTexelBufferAlignmentProperties::default();
+    let mut border = vk::PhysicalDeviceCustomBorderColorPropertiesEXT::default();
+    let mut waves = vk::PhysicalDeviceSubgroupProperties::default();
     let mut all = vk::PhysicalDeviceProperties2::default()
         .push_next(&mut allocation)
         .push_next(&mut buffer)
+        .push_next(&mut waves)
         .push_next(&mut resolve);
-    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 5] = [
+    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 6] = [
+        (Features::CUSTOM_BORDER_COLOR, &mut border),
         (Features::SINGLE_TEXEL_ALIGNMENT, &mut texels),
         (Features::PUSH_DESCRIPTORS, &mut push),
         (Features::DESCRIPTOR_INDEXING, &mut indexing),
@@ -138,6 +142,10 @@ fn properties(
     {
         *features -= Features::SINGLE_TEXEL_ALIGNMENT;
     }
+    // Buffers are always bounded, which such a device cannot combine with late updates (10247).
+    if indexing.robust_buffer_access_update_after_bind == vk::FALSE {
+        *features -= Features::DESCRIPTOR_INDEXING | Features::UNIFORM_BUFFER_INDEXING;
+    }
 
     let limits = LaterLimits {
         max_push_descriptors: push.max_push_descriptors,
@@ -151,6 +159,12 @@ fn properties(
         max_transform_feedback_size: feedback
             .max_transform_feedback_buffer_size
             .min(MAX_STREAM_OUTPUT_SIZE),
+        max_transform_feedback_stride: feedback.max_transform_feedback_buffer_data_stride,
+        max_transform_feedback_entry_end: feedback.max_transform_feedback_buffer_data_size,
+        max_transform_feedback_vertex_size: feedback.max_transform_feedback_stream_data_size,
+        max_custom_border_samplers: border.max_custom_border_color_samplers,
+        wave_stages: waves.supported_stages,
+        wave_operations: waves.supported_operations,
         max_buffer_size: buffer.max_buffer_size,
         max_vertex_divisor: divisor.max_vertex_attrib_divisor,
         depth_resolve_modes: resolve.supported_depth_resolve_modes,

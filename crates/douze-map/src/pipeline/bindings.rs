@@ -30,6 +30,8 @@ pub struct BindingPlan {
     pub source: RootSource,
     /// For root constants that did not fit in the push constants, the bytes that shaders read.
     pub spilled_size: u32,
+    /// Whether a shader uses atomics on its texels.
+    pub has_atomics: bool,
     /// Whether it can be rewritten after it is bound.
     pub update_after_bind: bool,
 }
@@ -347,7 +349,7 @@ impl LayoutPlan {
         {
             return Placement::PushConstants { offset };
         }
-        let ShaderResource { kind, count, size, .. } = *next.resource;
+        let ShaderResource { kind, count, size, has_atomics, .. } = *next.resource;
         let late_feature = match kind {
             ResourceKind::ConstantBuffer => Features::UNIFORM_BUFFER_INDEXING,
             _ => Features::DESCRIPTOR_INDEXING,
@@ -359,6 +361,7 @@ impl LayoutPlan {
             register,
             source,
             spilled_size: if let RootSource::Constants { .. } = source { size } else { 0 },
+            has_atomics,
             update_after_bind: matches!(source, RootSource::Table { volatile: true, .. })
                 && device.features.contains(late_feature),
         };
@@ -385,7 +388,7 @@ fn check_limits(layout: &LayoutPlan, shaders: &[&Module], device: &Capabilities)
     use vk::DescriptorType as Type;
     let limits = &device.limits;
     #[rustfmt::skip]
-    let groups: [(&str, &[Type], u32, u32); 5] = [
+    let groups: [(&str, &[Type], u32, u32); 6] = [
         ("samplers", &[Type::SAMPLER],
             limits.max_per_stage_descriptor_samplers, limits.max_descriptor_set_samplers),
         ("constant buffers", &[Type::UNIFORM_BUFFER],
@@ -396,6 +399,10 @@ fn check_limits(layout: &LayoutPlan, shaders: &[&Module], device: &Capabilities)
             limits.max_per_stage_descriptor_sampled_images, limits.max_descriptor_set_sampled_images),
         ("typed UAVs", &[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER],
             limits.max_per_stage_descriptor_storage_images, limits.max_descriptor_set_storage_images),
+        ("views in all", &[Type::UNIFORM_BUFFER, Type::STORAGE_BUFFER, Type::SAMPLED_IMAGE,
+                Type::UNIFORM_TEXEL_BUFFER, Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER],
+            // A pixel shader's render targets count too.
+            limits.max_per_stage_resources.saturating_sub(limits.max_color_attachments), u32::MAX),
     ];
     for (what, types, per_stage, per_pipeline) in groups {
         let count = |stages| {

@@ -2,7 +2,9 @@
 
 use ash::vk;
 use douze_shader::{Capture, Module, Scalar, Varying};
-use douze_types::{GraphicsState, InputElementDesc, InputRate, StreamOutputDesc};
+use douze_types::{
+    GraphicsState, InputElementDesc, InputRate, MAX_STREAM_OUTPUT_BUFFERS, StreamOutputDesc,
+};
 
 use super::error::{PipelineError, Result, need, within};
 use crate::{Capabilities, Features, vulkan_format};
@@ -149,15 +151,15 @@ pub(super) fn captures(
     let outputs = shader.outputs();
     let end = |output: &Varying| Some(output.location?.saturating_add(output.rows));
     let mut location = outputs.iter().filter_map(end).max().unwrap_or(0);
-    let mut captures = Vec::new();
+    let (mut captures, limits) = (Vec::new(), &device.later_limits);
+    let mut ends = [0; MAX_STREAM_OUTPUT_BUFFERS];
     for (entry, offset) in desc.placed_entries() {
         let has_feedback = device.features.contains(Features::TRANSFORM_FEEDBACK);
         need(true, has_feedback, "stream output", "`VK_EXT_transform_feedback`")?;
         let is_first_stream = entry.stream == 0 && desc.rasterized_stream.unwrap_or(0) == 0;
         need(true, is_first_stream, "a stream other than 0", "`geometryStreams`")?;
         let buffer = u32::from(entry.output_slot);
-        let most_buffers = device.later_limits.max_transform_feedback_buffers;
-        within("stream-output buffers", buffer + 1, most_buffers)?;
+        within("stream-output buffers", buffer + 1, limits.max_transform_feedback_buffers)?;
         let Some(semantic) = entry.semantic() else { continue };
 
         let first = u32::from(entry.start_component);
@@ -172,6 +174,12 @@ pub(super) fn captures(
         let most_locations = device.limits.max_vertex_output_components / 4;
         within("outputs and stream-output entries", u64::from(location) + 1, most_locations)?;
         let stride = desc.stride(entry.output_slot);
+        within("bytes of stream-output stride", stride, limits.max_transform_feedback_stride)?;
+        let end = offset + 4 * u32::from(entry.component_count);
+        within("bytes of a vertex in one buffer", end, limits.max_transform_feedback_entry_end)?;
+        ends[buffer as usize] = end;
+        let size: u32 = ends.iter().sum();
+        within("bytes of a captured vertex", size, limits.max_transform_feedback_vertex_size)?;
         captures.push(Capture { output, components, location, buffer, offset, stride });
         location += 1;
     }

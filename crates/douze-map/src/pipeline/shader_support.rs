@@ -5,7 +5,7 @@ use douze_shader::{Capability, Module};
 use douze_types::ShaderStage;
 
 use super::error::{PipelineError, Result, need};
-use crate::{Capabilities, Features};
+use crate::{Capabilities, Features, LaterLimits};
 
 /// The Vulkan name of a stage.
 pub const fn stage_flag(stage: ShaderStage) -> vk::ShaderStageFlags {
@@ -37,7 +37,8 @@ pub fn check_shader(module: &Module, device: &Capabilities) -> Result {
         "a load from a typed UAV that has no `[[vk::image_format]]`",
         "`shaderStorageImageReadWithoutFormat`",
     )?;
-    match module.capabilities().iter().find(|&&capability| !is_enabled(capability, device)) {
+    let is_missing = |&&capability: &&Capability| !is_enabled(capability, module.stage(), device);
+    match module.capabilities().iter().find(is_missing) {
         Some(&capability) => Err(PipelineError::ShaderCapability { capability }),
         None => Ok(()),
     }
@@ -50,8 +51,11 @@ pub(super) fn has_formatless_uavs(module: &Module, device: &Capabilities) -> boo
         && (can_read || !module.reads_typed_uavs())
 }
 
-fn is_enabled(capability: Capability, device: &Capabilities) -> bool {
-    use Capability::*;
+fn is_enabled(capability: Capability, stage: ShaderStage, device: &Capabilities) -> bool {
+    use {Capability::*, vk::SubgroupFeatureFlags as Wave};
+    let LaterLimits { wave_stages, wave_operations, .. } = device.later_limits;
+    let has_waves =
+        |class| wave_stages.contains(stage_flag(stage)) && wave_operations.contains(class);
     let (core, has) = (&device.core, |feature| device.features.contains(feature));
     let per_format = vk::Bool32::from(has(Features::FORMAT_FEATURES_2));
     let core_feature = match capability {
@@ -63,14 +67,14 @@ fn is_enabled(capability: Capability, device: &Capabilities) -> bool {
         | ImageBuffer
         | ImageQuery
         | DerivativeControl
-        | StorageImageExtendedFormats
-        | GroupNonUniform
-        | GroupNonUniformVote
-        | GroupNonUniformArithmetic
-        | GroupNonUniformBallot
-        | GroupNonUniformShuffle
-        | GroupNonUniformShuffleRelative
-        | GroupNonUniformQuad => return true,
+        | StorageImageExtendedFormats => return true,
+        GroupNonUniform => return has_waves(Wave::BASIC),
+        GroupNonUniformVote => return has_waves(Wave::VOTE),
+        GroupNonUniformArithmetic => return has_waves(Wave::ARITHMETIC),
+        GroupNonUniformBallot => return has_waves(Wave::BALLOT),
+        GroupNonUniformShuffle => return has_waves(Wave::SHUFFLE),
+        GroupNonUniformShuffleRelative => return has_waves(Wave::SHUFFLE_RELATIVE),
+        GroupNonUniformQuad => return has_waves(Wave::QUAD),
         ShaderNonUniform
         | RuntimeDescriptorArray
         | SampledImageArrayNonUniformIndexing

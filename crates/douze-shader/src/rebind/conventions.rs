@@ -64,7 +64,7 @@ impl<'a> Conventions<'a> {
             (Op::TypeImage, &[id, texel, dim, _, arrayed, multisampled, sampled, format]) => {
                 // Compilers guess a format from the HLSL type, where D3D takes the view's.
                 // Atomics need the format, and it is the only one that they can have.
-                let may_be_atomic = self.module.usage.has_image_atomics
+                let may_be_atomic = !self.module.usage.image_atomics.is_empty()
                     && [ImageFormat::R32i as u32, ImageFormat::R32ui as u32].contains(&format);
                 let unknown = ImageFormat::Unknown as u32;
                 let is_uav = sampled == 2;

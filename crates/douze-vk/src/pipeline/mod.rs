@@ -5,4 +5,5 @@ mod sampler;
 mod sets;
 
 pub use program::{PipelineLayout, Program};
+pub use sampler::Sampler;
 pub use sets::{DescriptorInfo, DescriptorWrites, SetLayout, SetPool};

@@ -5,18 +5,30 @@ use std::sync::Arc;
 use ash::vk;
 use douze_map::SamplerPlan;
 
-use crate::{Context, Device, Owned, Result};
+use crate::{Context, Device, Owned, Quota, Result, Share};
+
+/// A sampler, which counts against the device's limits until it is destroyed.
+pub struct Sampler {
+    raw: Owned<vk::Sampler>,
+    _shares: (Share, Option<Share>),
+}
+
+impl Sampler {
+    /// The handle.
+    pub fn raw(&self) -> vk::Sampler {
+        self.raw.raw()
+    }
+}
 
 impl Device {
     /// Creates a sampler.
     ///
     /// # Safety
     ///
-    /// `plan` was made for this device, which has fewer samplers than its limit.
-    pub unsafe fn create_sampler(
-        self: &Arc<Self>,
-        plan: &SamplerPlan,
-    ) -> Result<Owned<vk::Sampler>> {
+    /// `plan` was made for this device.
+    pub unsafe fn create_sampler(self: &Arc<Self>, plan: &SamplerPlan) -> Result<Sampler> {
+        let border_share = plan.custom_border.map(|_| self.take(Quota::CustomBorders, 1));
+        let _shares = (self.take(Quota::Samplers, 1)?, border_share.transpose()?);
         let [mip_lod_bias, min_lod, max_lod] = plan.lod.map(f32::from_bits);
         let mut info = vk::SamplerCreateInfo {
             min_filter: plan.filters[0],
@@ -48,6 +60,6 @@ impl Device {
         // SAFETY: a plan uses only enabled features and stays within the device's limits.
         let raw = unsafe { self.raw().create_sampler(&info, None) }.context("vkCreateSampler")?;
         // SAFETY: the device has just made it.
-        Ok(unsafe { Owned::new(self, raw) })
+        Ok(Sampler { raw: unsafe { Owned::new(self, raw) }, _shares })
     }
 }

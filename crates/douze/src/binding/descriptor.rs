@@ -1,5 +1,6 @@
 //! What one slot of a descriptor heap holds.
 
+use douze_map::BindingPlan;
 use douze_shader::{ResourceKind, Scalar};
 use douze_types::{
     BorderColor, ComparisonFunc, Filter, SamplerDesc, TextureAddressMode, ViewShape,
@@ -49,8 +50,9 @@ impl Content {
     pub const SAMPLER: Self = Self::of(ResourceKind::Sampler);
     const TYPED_BUFFER: u8 = 5;
     const FIRST_TEXTURE: u8 = 6;
+    const ATOMIC: u8 = 1 << 7;
 
-    /// Four bits of form, two of scalar type, and one for UAVs.
+    /// Four bits of form, two of scalar type, and one for UAVs. The last says that atomics work.
     #[inline]
     pub const fn of(kind: ResourceKind) -> Self {
         let (form, scalar, writable) = match kind {
@@ -68,9 +70,21 @@ impl Content {
         Self(form | (scalar as u8) << 4 | (writable as u8) << 6)
     }
 
+    /// The same, for a typed UAV whose format has atomics.
+    pub const fn with_atomics(self) -> Self {
+        Self(self.0 | Self::ATOMIC)
+    }
+
+    /// Whether the shaders of `binding` can use it.
+    #[inline]
+    pub fn suits(self, binding: &BindingPlan) -> bool {
+        let needed = Self::of(binding.kind);
+        self == needed.with_atomics() || self == needed && !binding.has_atomics
+    }
+
     /// How a shader sees it; `None` for an empty slot or a target.
     pub fn kind(self) -> Option<ResourceKind> {
-        let (form, writable) = (self.0 & 0xf, self.0 >> 6 != 0);
+        let (form, writable) = (self.0 & 0xf, self.0 >> 6 & 1 != 0);
         let scalar = *SCALARS.get(usize::from(self.0 >> 4 & 3))?;
         Some(match form {
             1 => ResourceKind::ConstantBuffer,

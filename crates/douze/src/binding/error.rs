@@ -18,8 +18,8 @@ rule_errors! {
         CopyCounts { destination: u64, source: u64 } => "BIND-4",
             "the destination ranges hold {destination} descriptors and the sources {source}; \
              make them equal";
-        TooManySamplers { limit: u32 } => "BIND-5",
-            "this device allows {limit} different samplers in use at once; use fewer";
+        TooManySamplers { what: &'static str, limit: u64 } => "BIND-5",
+            "this device allows {limit} different {what} in use at once; use fewer";
         NotShaderVisible => "BIND-6",
             "shaders cannot see this descriptor heap; create it with SHADER_VISIBLE";
         TwoHeaps { heap_type: DescriptorHeapType } => "BIND-6",
@@ -57,6 +57,9 @@ rule_errors! {
             => "BIND-12",
             "the table of root parameter {parameter} puts {register} at descriptor {index} of a \
              heap of {length}; start the table earlier";
+        NoAtomics { register: Register, index: u32 } => "BIND-13",
+            "a shader uses atomics on {register}, and the format of descriptor {index} has none; \
+             write a view in R32_UINT or R32_SINT there";
         WrongDescriptor { register: Register, index: u32, found: String, needed: ResourceKind }
             => "BIND-13",
             "a shader reads {register} as {needed}, but descriptor {index} of the heap is {found}; \

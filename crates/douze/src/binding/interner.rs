@@ -17,24 +17,18 @@ impl<K, V> Default for Interner<K, V> {
 }
 
 impl<K: Eq + Hash + Clone, V> Interner<K, V> {
-    /// `make` is told how many other objects are alive, or a little more if that is below `limit`.
-    pub fn get(
-        &self,
-        key: &K,
-        limit: usize,
-        make: impl FnOnce(usize) -> Result<V>,
-    ) -> Result<Arc<V>> {
+    pub fn get(&self, key: &K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
         let mut objects = self.0.lock();
         if let Some(object) = objects.get(key).and_then(Weak::upgrade) {
             return Ok(object);
         }
-        if objects.len() >= objects.capacity().min(limit) {
+        if objects.len() == objects.capacity() {
             objects.retain(|_, object| object.strong_count() > 0);
             // Room for as many again, so that sweeps stay rare.
             let alive = objects.len();
             objects.reserve(alive);
         }
-        let object = Arc::new(make(objects.len())?);
+        let object = Arc::new(make()?);
         objects.insert(key.clone(), Arc::downgrade(&object));
         Ok(object)
     }

@@ -126,6 +126,12 @@ impl LateBindings {
         Ok(())
     }
 
+    /// The textures that rewritten descriptors name, of those that leave UNDEFINED at their first use.
+    pub fn first_uses(&self) -> impl Iterator<Item = &Resource> {
+        let resources = self.held.values().filter_map(|held| held.0.as_ref());
+        resources.filter(|it| it.texture().is_ok_and(|texture| texture.first_use.is_some()))
+    }
+
     /// The list's `log`, if volatile descriptors have changed what it uses.
     pub fn amended_log(&self, shared: &Shared, log: &[Entry]) -> Option<Arc<[Entry]>> {
         amend(shared, log, &self.logged)

@@ -5,10 +5,9 @@
 
 use std::sync::Arc;
 
-use ash::vk;
 use douze_map::{BindingPlan, LayoutPlan, SamplerPlan, SetPlan, plan_sampler};
 use douze_types::{RootSource, SamplerDesc};
-use douze_vk::{Owned, PipelineLayout, SetLayout};
+use douze_vk::{PipelineLayout, SetLayout};
 
 use super::interner::Interner;
 use super::registry::Registry;
@@ -18,7 +17,7 @@ use super::{BindingError, Descriptor, RootSignature};
 use crate::device::Shared;
 use crate::{Device, Features, Result};
 
-pub(super) type Sampler = Arc<Owned<vk::Sampler>>;
+pub(super) type Sampler = Arc<douze_vk::Sampler>;
 
 /// A set's plan, and for each binding its static sampler or an empty descriptor.
 type SetKey = (SetPlan, Vec<Descriptor>);
@@ -26,7 +25,7 @@ type SetKey = (SetPlan, Vec<Descriptor>);
 #[derive(Default)]
 pub(crate) struct DeviceBindings {
     pub registry: Registry,
-    samplers: Interner<SamplerPlan, Owned<vk::Sampler>>,
+    samplers: Interner<SamplerPlan, douze_vk::Sampler>,
     sets: Interner<SetKey, BindingSet>,
     layouts: Interner<(LayoutPlan, Vec<SetKey>), BindingLayout>,
 }
@@ -75,7 +74,7 @@ impl Device {
             |set: &SetPlan| (set.clone(), set.bindings().iter().map(static_sampler).collect());
         let key: (_, Vec<SetKey>) = (plan.clone(), plan.sets.iter().map(set_key).collect());
         let shared = self.shared();
-        shared.bindings.layouts.get(&key, usize::MAX, |_| {
+        shared.bindings.layouts.get(&key, || {
             let sets = key.1.iter().map(|set| self.binding_set(set)).collect::<Result<Vec<_>>>()?;
             // SAFETY: the plan is this device's, and these are its sets.
             let raw =
@@ -93,7 +92,7 @@ impl Device {
             false => StandIn::new(self, binding.kind),
         };
         let range = |(number, binding)| TableRange::of(number, binding);
-        shared.bindings.sets.get(key, usize::MAX, |_| {
+        shared.bindings.sets.get(key, || {
             Ok(BindingSet {
                 plan: plan.clone(),
                 // SAFETY: the plan is this device's.
@@ -113,13 +112,12 @@ impl Shared {
         let capabilities = self.vk.capabilities();
         let desc = descriptor.sampler_desc().filter(|desc| SamplerDesc::check(desc).is_ok());
         let plan = plan_sampler(&desc.unwrap_or_default(), capabilities)?;
-        let limit = capabilities.limits.max_sampler_allocation_count;
-        self.bindings.samplers.get(&plan, limit as usize, |alive| {
-            if alive >= limit as usize {
-                return Err(BindingError::TooManySamplers { limit }.into());
+        // SAFETY: the plan is this device's.
+        self.bindings.samplers.get(&plan, || match unsafe { self.vk.create_sampler(&plan) } {
+            Err(douze_vk::Error::TooManySamplers { what, limit }) => {
+                Err(BindingError::TooManySamplers { what, limit }.into())
             }
-            // SAFETY: the plan is this device's, which has room for another sampler.
-            Ok(unsafe { self.vk.create_sampler(&plan) }?)
+            result => Ok(result?),
         })
     }
 }

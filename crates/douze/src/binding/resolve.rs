@@ -9,7 +9,7 @@ use douze_vk::DescriptorInfo;
 use super::registry::ResourceKey;
 use super::{BindingError, Content, Descriptor};
 use crate::list::Part;
-use crate::view::{CachedView, ViewId};
+use crate::view::{CachedView, TextureView, ViewId};
 use crate::{Resource, Result};
 
 /// A stored descriptor as a binding sees it: empty if it is null or its resource is gone, and an
@@ -21,7 +21,7 @@ pub(super) fn settle(
     place: [u32; 2],
     mut is_alive: impl FnMut(ResourceKey) -> Result<bool>,
 ) -> Result<Result<Descriptor, BindingError>> {
-    let is_right = stored.content() == Content::of(binding.kind);
+    let is_right = stored.content().suits(binding);
     let seen = match binding.kind {
         ResourceKind::Counter if is_right => stored.counter(),
         _ => is_right.then_some(stored),
@@ -37,8 +37,11 @@ pub(super) fn settle(
 
 #[cold]
 fn mismatch(stored: Descriptor, binding: &BindingPlan, [element, index]: [u32; 2]) -> BindingError {
-    let found = stored.content().kind().map_or("empty".into(), |kind| kind.to_string());
-    let register = register_at(binding, element);
+    let (found, register) = (stored.content().kind(), register_at(binding, element));
+    if binding.has_atomics && found == Some(binding.kind) {
+        return BindingError::NoAtomics { register, index };
+    }
+    let found = found.map_or("empty".into(), |kind| kind.to_string());
     BindingError::WrongDescriptor { register, index, found, needed: binding.kind }
 }
 
@@ -64,23 +67,23 @@ pub(super) fn scalar_of(format: Format) -> Scalar {
     if format.viewed_plane() == 1 { Scalar::Uint } else { format.component_type().into() }
 }
 
-/// How a shader sees a cached view. `writable` tells a typed buffer's UAV from its SRV.
-#[inline]
+/// How a shader sees a cached view, which is `writable` if it is a UAV.
 pub(crate) fn content_of(view: &CachedView, writable: bool) -> Content {
-    match view {
+    let (format, kind) = match view {
         CachedView::TypedBuffer { checked, .. } => {
-            Content::of(ResourceKind::TypedBuffer { scalar: scalar_of(checked.format), writable })
+            let scalar = scalar_of(checked.format);
+            (checked.format, ResourceKind::TypedBuffer { scalar, writable })
         }
-        CachedView::Texture(view) => {
-            let (shape, scalar) = (view.checked.shape, scalar_of(view.checked.format));
-            let texture = |writable| Content::of(ResourceKind::Texture { shape, scalar, writable });
-            match view.checked.kind {
-                ViewKind::ShaderResource => texture(false),
-                ViewKind::UnorderedAccess => texture(true),
-                ViewKind::RenderTarget | ViewKind::DepthStencil => Content::TARGET,
+        CachedView::Texture(TextureView { checked, .. }) => {
+            if matches!(checked.kind, ViewKind::RenderTarget | ViewKind::DepthStencil) {
+                return Content::TARGET;
             }
+            let (shape, scalar) = (checked.shape, scalar_of(checked.format));
+            (checked.format, ResourceKind::Texture { shape, scalar, writable })
         }
-    }
+    };
+    let has_atomics = writable && matches!(format, Format::R32Uint | Format::R32Sint);
+    if has_atomics { Content::of(kind).with_atomics() } else { Content::of(kind) }
 }
 
 /// What to bind for a descriptor of `resource`, and the part that it covers. `None` if the two do
@@ -92,7 +95,15 @@ pub(super) fn view_info(
     let kind = descriptor.content().kind()?;
     if let ResourceKind::ConstantBuffer | ResourceKind::Buffer { .. } = kind {
         let [offset, range] = descriptor.bytes();
-        let at = resource.buffer_range(offset, range).ok()?;
+        let limits = &resource.vk().capabilities().limits;
+        let alignment = match kind {
+            ResourceKind::ConstantBuffer => limits.min_uniform_buffer_offset_alignment,
+            _ => limits.min_storage_buffer_offset_alignment,
+        };
+        let at = resource
+            .buffer_range(offset, range)
+            .ok()
+            .filter(|at| at.offset & (alignment - 1) == 0)?;
         let info = vk::DescriptorBufferInfo { buffer: at.buffer, offset: at.offset, range };
         return Some((DescriptorInfo::Buffer(info), Part::Bytes([offset, range])));
     }

@@ -1,5 +1,7 @@
 //! How much room resources take, without creating them.
 
+use std::borrow::Cow;
+
 use douze_map::{Binding, ImageOptions, plan_image};
 use douze_types::{
     AllocationInfo, Format, Packer, PlacedAllocation, ResourceDesc, check_node_mask,
@@ -10,6 +12,34 @@ use super::facts::{Key, TextureFacts};
 use crate::{Device, Result};
 
 impl Shared {
+    /// `desc` without the alignment that `get_desc` gives a tight resource. ALIGN-8 wants 0 there,
+    /// but a resource's own description must serve to make another like it.
+    #[inline(always)]
+    pub fn without_own_alignment<'a>(&self, desc: &'a ResourceDesc) -> Cow<'a, ResourceDesc> {
+        match desc.is_tightly_aligned() && desc.alignment != 0 && self.would_choose_alignment(desc)
+        {
+            true => Cow::Owned(desc.with_alignment(0)),
+            false => Cow::Borrowed(desc),
+        }
+    }
+
+    #[cold]
+    fn would_choose_alignment(&self, desc: &ResourceDesc) -> bool {
+        let info = self.allocation_info(&desc.with_alignment(0), &[]);
+        info.is_ok_and(|info| {
+            [info.alignment, info.committed().alignment].contains(&desc.alignment)
+        })
+    }
+
+    #[inline(always)]
+    fn allocation_info(&self, desc: &ResourceDesc, castable: &[Format]) -> Result<AllocationInfo> {
+        if desc.is_buffer() {
+            let desc = desc.check_castable(castable, &self.profile)?;
+            return Ok(desc.buffer_allocation_info().unwrap_or(AllocationInfo::INVALID));
+        }
+        Ok(self.placed_facts(desc, castable)?.info)
+    }
+
     /// The facts about the valid description `desc`, from the cache or else from `ask`. `options`
     /// that change the image bypass the cache.
     #[inline(always)]
@@ -69,11 +99,8 @@ impl Device {
         desc: &ResourceDesc,
         castable_formats: &[Format],
     ) -> Result<AllocationInfo> {
-        if desc.is_buffer() {
-            let desc = desc.check_castable(castable_formats, self.profile())?;
-            return Ok(desc.buffer_allocation_info().unwrap_or(AllocationInfo::INVALID));
-        }
-        Ok(self.shared().placed_facts(desc, castable_formats)?.info)
+        let shared = self.shared();
+        shared.allocation_info(&shared.without_own_alignment(desc), castable_formats)
     }
 
     /// The size and alignment of `descs` laid out in order, like the members of a C struct, and

@@ -278,14 +278,15 @@ impl DrawState {
             recorder.log_end_of_draw();
         }
         let streams = Some(&graphics.state.stream_output).filter(|desc| !desc.entries.is_empty());
+        let outgrows_pass = self.changed.contains(Changed::VIEWPORTS) && self.targets.is_empty();
+        // No pipeline can be bound during a capture. It ends first, so that the next is prepared.
+        let rebinds = self.variant != self.bound[BindPoint::Graphics as usize];
+        if recorder.capture.is_some() && (rebinds || recorder.has_barriers() || outgrows_pass) {
+            recorder.end_pass();
+        }
         if let Some(desc) = streams {
             self.stream_output.prepare(recorder, desc)?;
         }
-        // No pipeline can be bound during a capture.
-        if recorder.capture.is_some() && self.variant != self.bound[BindPoint::Graphics as usize] {
-            recorder.end_pass();
-        }
-        let outgrows_pass = self.changed.contains(Changed::VIEWPORTS) && self.targets.is_empty();
         if !recorder.is_in_pass || recorder.has_barriers() || outgrows_pass {
             self.targets.begin_pass(recorder, self.raster.reach(recorder))?;
         }

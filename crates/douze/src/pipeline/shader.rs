@@ -25,7 +25,12 @@ impl Shader {
     ///
     /// The code is valid SPIR-V for Vulkan. It indexes arrays of descriptors only within their
     /// bounds, and reaches through unbounded arrays and heaps only descriptors of the right kind
-    /// whose resources were alive when the list was submitted.
+    /// whose resources were alive when the list was submitted. A placed texture among those has
+    /// been named by a command or a barrier, and a view that gets atomics is `R32_UINT` or
+    /// `R32_SINT`.
+    ///
+    /// As in D3D12, it filters only views whose format has `SHADER_SAMPLE` support, and compares
+    /// only those with `SHADER_SAMPLE_COMPARISON`.
     pub unsafe fn new(spirv: &[u8]) -> Result<Self> {
         Ok(Self(Arc::new(Module::parse(spirv)?)))
     }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::debug::{Entry, Registration};
-use crate::device::Shared;
+use crate::device::{Shared, role_of};
 use crate::list::{Recording, Segment, Status};
 use crate::resource::{FirstUse, Texture};
 use crate::{CommandList, Result, UsageError};
@@ -19,6 +19,9 @@ pub(crate) struct Execution {
     /// Dropped first, so that what only `recordings` holds is freed as soon as it can be.
     ticket: Ticket,
     recordings: SmallVec<[Arc<Recording>; 4]>,
+    /// What comes before the recording of each index: a segment with no commands, for the textures
+    /// that only descriptors written since its `close` name.
+    preludes: Vec<(usize, Segment)>,
     /// How many segments, over all recordings, have been submitted.
     submitted: usize,
     end: Points,
@@ -36,6 +39,7 @@ impl Execution {
         let mut this = Self {
             ticket,
             recordings: SmallVec::new(),
+            preludes: Vec::new(),
             submitted: 0,
             end: Points::START,
             amended_logs: Vec::new(),
@@ -54,10 +58,18 @@ impl Execution {
             if let Some(generation) = &recording.generation {
                 generation.claim(this.ticket.serial())?;
             }
+            let mut late = recording.late.lock();
             // SAFETY: the list is not pending, and its allocator has been claimed.
-            unsafe { recording.late.lock().settle(shared) }?;
+            unsafe { late.settle(shared) }?;
+            let unnamed =
+                late.first_uses().filter(|&texture| !recording.resources.contains(texture));
+            let first_uses: Vec<_> = unnamed.cloned().collect();
+            if !first_uses.is_empty() {
+                let (role, buffer) = (role_of(needed), vk::CommandBuffer::null());
+                this.preludes.push((this.recordings.len(), Segment { role, buffer, first_uses }));
+            }
             if shared.debug.is_some() {
-                this.amended_logs.push(recording.late.lock().amended_log(shared, &recording.log));
+                this.amended_logs.push(late.amended_log(shared, &recording.log));
             }
             *status = Status::Queued;
             this.recordings.push(recording.clone());
@@ -99,8 +111,11 @@ impl Execution {
     fn submit_segments(&mut self, shared: &Shared, after: &mut Points) -> Result<()> {
         *after |= shared.memory.initialize()?;
         *after = self.recordings.iter().fold(*after, |after, recording| after | recording.after);
-        let segments = self.recordings.iter().flat_map(|recording| {
-            recording.segments.iter().map(|segment| (segment, recording.plain_copy.as_ref()))
+        let segments = self.recordings.iter().enumerate().flat_map(|(index, recording)| {
+            let prelude = self.preludes.iter().filter(move |it| it.0 == index).map(|it| &it.1);
+            prelude
+                .chain(&recording.segments)
+                .map(|segment| (segment, recording.plain_copy.as_ref()))
         });
         let segments: SmallVec<[_; 8]> = segments.skip(self.submitted).collect();
         // A plain copy has no barrier of its own for the next list's writes, so it ends its run.
@@ -166,6 +181,7 @@ fn submit_run(
         }
     }
     let mut submit = |buffers: &mut dyn Iterator<Item = vk::CommandBuffer>| {
+        let buffers = buffers.filter(|&buffer| buffer != vk::CommandBuffer::null());
         // SAFETY: each buffer is closed, of this family, not pending, and from an allocator that
         // has claimed it for the ticket; its recording holds all that it uses.
         unsafe { shared.vk.submit(role, after, buffers, None, ticket) }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use ash::vk;
 use douze_map::{Binding, SparseLayout, TileTable};
 use douze_types::{HeapType, ResourceDesc, ResourceTiling, TILE_BYTES, TileError};
-use douze_vk::{AddressSpace, BufferRange, Points, Role};
+use douze_vk::{BufferRange, Points, Quota, Role, Share};
 use parking_lot::Mutex;
 
 use super::Reservation;
@@ -43,7 +43,7 @@ fn reserve_buffer(draft: Draft<'_>) -> Result<Resource> {
     if size > limit {
         return Err(TileError::TooLarge { bytes: size, limit }.into());
     }
-    let address_space = vk.reserve_address_space(size)?;
+    let address_space = vk.take(Quota::AddressSpace, size)?;
     let flags = vk::BufferCreateFlags::SPARSE_BINDING
         | vk::BufferCreateFlags::SPARSE_RESIDENCY
         | vk::BufferCreateFlags::SPARSE_ALIASED;
@@ -64,7 +64,7 @@ fn reserve_texture(draft: Draft<'_>) -> Result<Resource> {
     let (shared, vk) = (draft.shared, &draft.shared.vk);
     // Packing only ever saves tiles.
     let tiles = ResourceTiling::new(draft.desc, None)?.total_tiles();
-    let address_space = vk.reserve_address_space(u64::from(tiles) * TILE_BYTES)?;
+    let address_space = vk.take(Quota::AddressSpace, u64::from(tiles) * TILE_BYTES)?;
     let mut texture = draft.create_texture()?;
     let (memory, aspects) = texture.image.sparse_requirements();
     let layout = SparseLayout::new(draft.desc, &memory, &aspects)?;
@@ -85,7 +85,7 @@ fn reserve_texture(draft: Draft<'_>) -> Result<Resource> {
 }
 
 fn backing(
-    address_space: AddressSpace,
+    address_space: Share,
     layout: SparseLayout,
     memory: &vk::MemoryRequirements,
     created: Points,

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU32;
 
 use douze_map::{SparseLayout, TileTable};
 use douze_types::{ResourceTiling, TileError};
-use douze_vk::{AddressSpace, Points};
+use douze_vk::{Points, Share};
 use parking_lot::Mutex;
 
 pub(crate) use batch::{Remap, TileBatch};
@@ -18,7 +18,7 @@ use crate::{Device, Heap, Resource, Result};
 
 /// What a reserved resource has in place of memory.
 pub(crate) struct Reservation {
-    pub address_space: AddressSpace,
+    pub address_space: Share,
     layout: SparseLayout,
     /// The mappings as of the operations that the queues have reached. It keeps their heaps alive.
     table: Mutex<TileTable<Heap>>,

@@ -56,6 +56,7 @@ impl Device {
         options: impl Into<ResourceOptions<'a>>,
     ) -> Result<()> {
         let (shared, options) = (self.shared(), options.into());
+        let desc = &*shared.without_own_alignment(desc);
         let checked = desc.check_castable(options.castable_formats, &shared.profile)?;
         let draft = Draft::committed(shared, &heap.into(), heap_flags, desc, &checked, &options)?;
         if !desc.is_buffer() {
@@ -200,14 +201,14 @@ impl<'a> Draft<'a> {
     }
 
     /// Where a buffer at `offset` in `memory` is. That is in the memory's own Vulkan buffer if the
-    /// driver can bound indexed fetches by a binding's size, and otherwise in a new one.
+    /// driver can bound vertex and indexed fetches by a binding's size, and otherwise in a new one.
     #[inline(always)]
     fn locate(
         &self,
         memory: &Allocation,
         offset: u64,
     ) -> Result<(BufferRange, OnceLock<Box<Extras>>)> {
-        if self.shared.has(Features::ROBUST_BUFFER_ACCESS_2) {
+        if self.shared.has(Features::ROBUST_BUFFER_ACCESS_2 | Features::EXTENDED_DYNAMIC_STATE) {
             let whole = memory.buffer();
             return Ok((BufferRange { offset: whole.offset + offset, ..whole }, OnceLock::new()));
         }
@@ -293,6 +294,7 @@ impl Shared {
         given: &ResourceDesc,
         options: &ResourceOptions<'_>,
     ) -> Result<Resource> {
+        let given = &*self.without_own_alignment(given);
         let desc = given.check_castable(options.castable_formats, &self.profile)?;
         let draft = Draft::committed(self, properties, flags, given, &desc, options)?;
         let (kind, zeroed) =
@@ -325,6 +327,7 @@ impl Shared {
         options: &ResourceOptions<'_>,
     ) -> Result<Resource> {
         self.check_owns(heap.0.device_id, "heap")?;
+        let given = &*self.without_own_alignment(given);
         let desc = given.check_castable(options.castable_formats, &self.profile)?;
         let mut draft = Draft::new(self, &desc, &heap.0.desc.properties, Binding::Placed, options)?;
         let backing = || Backing::Placed { heap: heap.clone(), offset };
