@@ -1,5 +1,6 @@
 //! Descriptors and root arguments, as compute shaders see them.
 
+use douze::ash::vk;
 use douze::{DescriptorRange as Range, RootParameter as Parameter, *};
 use douze_tests::{Gpu, Result, assert_error, require, scenarios, set_compute, shader, word_bytes};
 
@@ -299,22 +300,22 @@ fn a_placed_texture_can_be_first_written_through_a_late_descriptor(gpu: &Gpu) ->
     let texture = gpu.device.create_placed_resource(&heap, 0, &desc, state)?;
     gpu.device.create_unordered_access_view(&texture, None, None, views.cpu(0))?;
     gpu.queue.execute_command_lists(&[&list])?;
-    // douze does not see this barrier's image, so it has the validation layer check the layout.
-    let (image, plan) = texture.raw_image().expect("it is a texture");
-    let (general, range) = (ash::vk::ImageLayout::GENERAL, plan.full_range());
-    let barrier = [ash::vk::ImageMemoryBarrier2::default()
-        .old_layout(general)
-        .new_layout(general)
-        .src_queue_family_index(ash::vk::QUEUE_FAMILY_IGNORED)
-        .dst_queue_family_index(ash::vk::QUEUE_FAMILY_IGNORED)
-        .image(image)
-        .subresource_range(range)];
-    let info = ash::vk::DependencyInfo::default().image_memory_barriers(&barrier);
-    // SAFETY: the barrier changes nothing, and the image outlives the wait.
+    // douze does not see this copy's image, so the validation layer finds it as the list left it.
+    let ((image, _), readback) = (texture.raw_image().expect("it is a texture"), gpu.readback(4)?);
+    let to = readback.raw_buffer().expect("it is a buffer");
+    let color = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR);
+    let region = vk::BufferImageCopy::default()
+        .buffer_offset(to.offset)
+        .image_subresource(color.layer_count(1))
+        .image_extent(vk::Extent3D { width: 1, height: 1, depth: 1 });
+    // SAFETY: the copy is within both, and the image outlives the wait.
     gpu.run(|list| unsafe {
-        list.record_raw(&[], |device, commands| device.cmd_pipeline_barrier2(commands, &info))
+        list.record_raw(&[(&readback, ResourceStates::COPY_DEST)], |device, commands| {
+            let layout = vk::ImageLayout::GENERAL;
+            device.cmd_copy_image_to_buffer(commands, image, layout, to.buffer, &[region]);
+        })
     })?;
-    assert_eq!(gpu.queue.read_texture(&texture, state)?, [9; 4]);
+    assert_eq!(readback.read_to_vec()?, [9; 4]);
     Ok(())
 }
 
