@@ -33,11 +33,19 @@ impl Shared {
 
     #[inline(always)]
     fn allocation_info(&self, desc: &ResourceDesc, castable: &[Format]) -> Result<AllocationInfo> {
-        if desc.is_buffer() {
-            let desc = desc.check_castable(castable, &self.profile)?;
-            return Ok(desc.buffer_allocation_info().unwrap_or(AllocationInfo::INVALID));
+        match desc.is_buffer() {
+            true => self.buffer_allocation_info(desc, castable),
+            false => Ok(self.placed_facts(desc, castable)?.info),
         }
-        Ok(self.placed_facts(desc, castable)?.info)
+    }
+
+    fn buffer_allocation_info(
+        &self,
+        desc: &ResourceDesc,
+        castable: &[Format],
+    ) -> Result<AllocationInfo> {
+        let desc = self.without_own_alignment(desc).check_castable(castable, &self.profile)?;
+        Ok(desc.buffer_allocation_info().unwrap_or(AllocationInfo::INVALID))
     }
 
     /// The facts about the valid description `desc`, from the cache or else from `ask`. `options`
@@ -75,7 +83,9 @@ impl Shared {
 
     #[inline(never)]
     fn ask_driver(&self, desc: &ResourceDesc, options: &ImageOptions<'_>) -> Result<TextureFacts> {
-        let desc = desc.check_castable(options.castable_formats, &self.profile)?;
+        let desc = self
+            .without_own_alignment(desc)
+            .check_castable(options.castable_formats, &self.profile)?;
         let plan = plan_image(&desc, options, self.vk.capabilities())?;
         // SAFETY: the plan has just been made for this device.
         Ok(TextureFacts::new(&desc, unsafe { self.vk.planned_requirements(&plan) }))
@@ -99,8 +109,7 @@ impl Device {
         desc: &ResourceDesc,
         castable_formats: &[Format],
     ) -> Result<AllocationInfo> {
-        let shared = self.shared();
-        shared.allocation_info(&shared.without_own_alignment(desc), castable_formats)
+        self.shared().allocation_info(desc, castable_formats)
     }
 
     /// The size and alignment of `descs` laid out in order, like the members of a C struct, and
