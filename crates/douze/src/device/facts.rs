@@ -166,7 +166,7 @@ mod tests {
     fn entry(number: u32) -> (Key, TextureFacts) {
         let desc = ResourceDesc::texture_2d(Format::R8Unorm, 1 + number % 64, 1 + number / 64);
         let (size, alignment) = (u64::from(number) << 20, 1 << (number % 40));
-        let (type_bits, prefers_dedicated) = (!number, number % 3 == 0);
+        let (type_bits, prefers_dedicated) = (!number, number.is_multiple_of(3));
         let requirements = ImageRequirements { size, alignment, type_bits, prefers_dedicated };
         let info = AllocationInfo { size_in_bytes: !size, alignment: alignment << 1 };
         (Key::of(&desc, Binding::Placed).unwrap(), TextureFacts { requirements, info })
