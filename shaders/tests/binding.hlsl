@@ -10,6 +10,7 @@
 // compile: compute halve tests/spirv/halve.spv
 // compile: compute increment tests/spirv/increment.spv
 // compile: compute count_atomically tests/spirv/count_atomically.spv
+// compile: compute count_and_mark tests/spirv/count_and_mark.spv
 // compile: compute wave_sum tests/spirv/wave_sum.spv
 // compile: compute index_range tests/spirv/index_range.spv
 // compile: compute index_heaps tests/spirv/index_heaps.spv
@@ -80,6 +81,17 @@ void increment(uint3 id : SV_DispatchThreadID) { counts[id.xy] += 1; }
 
 [numthreads(4, 1, 1)]
 void count_atomically() { InterlockedAdd(counts[uint2(0, 0)], 1); }
+
+RWTexture2D<uint> marks : register(u5);
+RWTexture2D<uint> more_counts[2] : register(u6);
+
+[numthreads(4, 1, 1)]
+void count_and_mark() {
+    InterlockedAdd(counts[uint2(0, 0)], 1);
+    InterlockedAdd(more_counts[1][uint2(0, 0)], 2);
+    more_counts[0][uint2(0, 0)] = 3;
+    marks[uint2(1, 0)] = 7;
+}
 
 [numthreads(1, 1, 1)]
 void wave_sum() { results[0] = WaveActiveSum(argument); }

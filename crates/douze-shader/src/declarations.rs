@@ -78,6 +78,14 @@ impl Declarations {
         self.types.get(&id).copied().unwrap_or_default()
     }
 
+    /// The element type and length of an array. Any other type is one element.
+    pub fn element_of(&self, id: Id) -> (Id, Option<u32>) {
+        match self.type_of(id).shape {
+            Shape::Array { element, length } => (element, length),
+            _ => (id, Some(1)),
+        }
+    }
+
     pub fn pointee_of(&self, pointer_type: Id) -> Id {
         match self.type_of(pointer_type).shape {
             Shape::Pointer { pointee } => pointee,

@@ -107,7 +107,7 @@ pub struct ShaderResource {
     pub size: u32,
     /// Whether it is a constant buffer that can be turned into push constants.
     pub can_be_pushed: bool,
-    /// Whether it is a typed UAV that the code may use atomics on.
+    /// Whether it is a typed UAV that the code may use atomics on, or that must share the type of one.
     pub has_atomics: bool,
     pub(crate) variable: Id,
     pub(crate) pointee: Id,
@@ -134,18 +134,11 @@ pub(crate) fn reflect(
     let variables = || known.variables.iter().filter(|variable| is_resource(variable));
     let mut instances = FxHashMap::default();
     for variable in variables() {
-        *instances.entry(element_of(known, variable).0).or_default() += 1;
+        *instances.entry(known.element_of(variable.pointee).0).or_default() += 1;
     }
     let reflector = Reflector { known, usage, counted: pair_counters(known), instances };
     let used = variables().filter(|variable| usage.used.contains(&variable.id));
     used.map(|variable| reflector.resource(variable)).collect()
-}
-
-fn element_of(known: &Declarations, variable: &Variable) -> (Id, Option<u32>) {
-    match known.type_of(variable.pointee).shape {
-        Shape::Array { element, length } => (element, length),
-        _ => (variable.pointee, Some(1)),
-    }
 }
 
 /// Compilers link a counter to its buffer only under `-fspv-reflect`; otherwise the names do.
@@ -167,7 +160,7 @@ impl Reflector<'_> {
     fn resource(&self, variable: &Variable) -> Result<ShaderResource, ShaderError> {
         let Variable { id, pointee, .. } = *variable;
         let name = self.known.name_of(id);
-        let (element, count) = element_of(self.known, variable);
+        let (element, count) = self.known.element_of(pointee);
         let is_heap = HEAP_NAMES.iter().any(|heap| name.starts_with(heap));
         let kind = match self.kind(variable, element, is_heap) {
             Ok(_) if count == Some(0) => Err("it is an empty array"),
@@ -192,7 +185,8 @@ impl Reflector<'_> {
             ResourceKind::Texture { writable: true, .. }
                 | ResourceKind::TypedBuffer { writable: true, .. }
         );
-        let has_atomics = is_typed_uav && self.usage.may_have_atomics(id);
+        let has_atomics = is_typed_uav
+            && (self.usage.may_have_atomics(id) || self.usage.fixed_types.contains(&element));
         Ok(ShaderResource {
             name,
             origin,

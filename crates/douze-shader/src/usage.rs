@@ -19,7 +19,15 @@ pub(crate) struct Usage {
     /// Those with a use other than being stored to whole.
     pub not_only_stored: FxHashSet<Id>,
     /// The variable of each image atomic, or `None` where that came through a parameter.
-    pub image_atomics: FxHashSet<Option<Id>>,
+    image_atomics: FxHashSet<Option<Id>>,
+    /// The image types of the variables that may have atomics.
+    pub atomic_types: FxHashSet<Id>,
+    /// Those of them that must keep their format, because such a variable is passed on.
+    pub fixed_types: FxHashSet<Id>,
+    /// The variable behind each loaded value.
+    loaded: FxHashMap<Id, Id>,
+    /// The variables whose pointer or value goes where rebinding could not change its type.
+    passed_on: FxHashSet<Id>,
     pub has_image_reads: bool,
     pub has_formatless_reads: bool,
     formatless_images: FxHashSet<Id>,
@@ -32,6 +40,13 @@ impl Usage {
         for instruction in instructions(module) {
             usage.add(instruction.op, instruction.operands);
             usage.add_image_use(instruction.op, instruction.operands, known);
+        }
+        for variable in &known.variables {
+            if usage.may_have_atomics(variable.id) {
+                let image = known.element_of(variable.pointee).0;
+                usage.atomic_types.insert(image);
+                usage.fixed_types.extend(usage.passed_on.contains(&variable.id).then_some(image));
+            }
         }
         usage
     }
@@ -72,19 +87,24 @@ impl Usage {
                 }
                 return;
             }
-            (Op::Load, &[_, _, pointer, ..]) => {
+            (Op::Load, &[_, result, pointer, ..]) => {
                 if let Some(&root) = self.roots.get(&pointer) {
                     self.note_use(root);
+                    self.loaded.insert(result, root);
                 }
                 return;
             }
             (Op::Store | Op::CopyMemory, _) => operands.get(..2),
+            (Op::ReturnValue, _) => Some(operands),
             (Op::CopyObject | Op::ArrayLength | Op::ImageTexelPointer, _) => operands.get(2..3),
             (Op::FunctionCall | Op::Select | Op::Phi | Op::PtrAccessChain, _) => operands.get(2..),
             (Op::ExtInst, _) => operands.get(4..),
             _ => return,
         };
         for pointer in escaping.unwrap_or_default() {
+            if !matches!(op, Op::ImageTexelPointer | Op::ExtInst) {
+                self.passed_on.extend(self.roots.get(pointer).or(self.loaded.get(pointer)));
+            }
             let Some(&root) = self.roots.get(pointer) else { continue };
             self.used.insert(root);
             self.escaping.insert(root);

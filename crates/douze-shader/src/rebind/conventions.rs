@@ -4,6 +4,7 @@ use douze_types::ShaderStage;
 use rustc_hash::FxHashSet;
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ImageFormat, Op, StorageClass};
 
+use super::atomic_images::AtomicImages;
 use super::writer::Writer;
 use super::{Capture, Rebinding};
 use crate::binary::{Id, Instruction, instructions};
@@ -24,6 +25,7 @@ pub(super) struct Conventions<'a> {
     /// The operands of every image type, old and new, after its id.
     image_types: FxHashSet<[u32; 7]>,
     drops_formats: bool,
+    atomic_images: AtomicImages<'a>,
     /// Each id variable, and the one that holds its base.
     bases: Vec<(Id, Id)>,
     /// The point size's variable, and the constant 1.
@@ -42,6 +44,7 @@ impl<'a> Conventions<'a> {
             second_source: second_target.filter(|_| rebinding.dual_source).map(|it| it.variable),
             image_types: images.filter_map(|it| it.operands.get(1..)?.try_into().ok()).collect(),
             drops_formats: false,
+            atomic_images: AtomicImages::new(module),
             bases: Vec::new(),
             point_size: None,
             shadows: Vec::new(),
@@ -63,13 +66,10 @@ impl<'a> Conventions<'a> {
             }
             (Op::TypeImage, &[id, texel, dim, _, arrayed, multisampled, sampled, format]) => {
                 // Compilers guess a format from the HLSL type, where D3D takes the view's.
-                // Atomics need the format, and it is the only one that they can have.
-                let may_be_atomic = !self.module.usage.image_atomics.is_empty()
-                    && [ImageFormat::R32i as u32, ImageFormat::R32ui as u32].contains(&format);
-                let unknown = ImageFormat::Unknown as u32;
-                let is_uav = sampled == 2;
-                if format == unknown || is_uav && (may_be_atomic || !self.rebinding.formatless_uavs)
-                {
+                let keeps_format =
+                    !self.rebinding.formatless_uavs || self.module.usage.fixed_types.contains(&id);
+                let (unknown, is_uav) = (ImageFormat::Unknown as u32, sampled == 2);
+                if format == unknown || is_uav && keeps_format {
                     return false;
                 }
                 // No two types may be equal. Vulkan ignores the depth operand, so that tells apart
@@ -79,9 +79,11 @@ impl<'a> Conventions<'a> {
                 let free = choices.into_iter().find(|&choice| self.image_types.insert(choice));
                 let Some(operands) = free else { return false };
                 writer.globals.emit(Op::TypeImage, &[&[id][..], &operands].concat());
+                self.atomic_images.add_twin(id, &instruction.operands[1..], writer);
                 self.drops_formats |= is_uav;
                 true
             }
+            (Op::Variable, &[pointer, id, _]) => self.atomic_images.redeclare(pointer, id, writer),
             _ => false,
         }
     }
@@ -166,6 +168,7 @@ impl<'a> Conventions<'a> {
             (Op::Function, &[_, id, ..]) => self.in_entry_point = id == self.module.entry.function,
             (Op::Return, _) if self.in_entry_point && emits_on_return => self.finish_vertex(writer),
             (Op::EmitVertex | Op::EmitStreamVertex, _) => self.finish_vertex(writer),
+            _ if self.atomic_images.rewrite(instruction, writer) => return true,
             (Op::Load, &[type_id, result, pointer, ..]) => {
                 let Some(&(_, base)) = self.bases.iter().find(|pair| pair.0 == pointer) else {
                     return false;

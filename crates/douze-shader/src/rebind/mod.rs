@@ -1,5 +1,6 @@
 //! Rewrites a module for one pipeline: its bindings, and the conventions in which D3D differs.
 
+mod atomic_images;
 mod conventions;
 mod non_uniform;
 mod root_arguments;

@@ -113,6 +113,14 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// An array of descriptors, which is unbounded without a `length`.
+    pub fn array_type(&mut self, element: Id, length: Option<u32>) -> Id {
+        match length.map(|length| self.uint(length)) {
+            Some(length) => self.shared_type(Op::TypeArray, [element, length], 2),
+            None => self.shared_type(Op::TypeRuntimeArray, [element, 0], 1),
+        }
+    }
+
     pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
         self.shared_type(Op::TypePointer, [class as u32, pointee], 2)
     }
