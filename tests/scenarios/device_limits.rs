@@ -8,6 +8,8 @@ use crate::descriptors::load_parameters;
 
 scenarios![
     atomics_need_a_view_of_32_bit_integers,
+    atomics_on_one_texture_leave_another_its_own_format,
+    descriptor_sets_past_the_drivers_limit_are_an_error,
     wave_operations_need_their_stage_and_class,
     a_stage_has_only_so_many_views_in_all,
     a_sampler_counts_until_its_work_is_over,
@@ -35,6 +37,54 @@ fn atomics_need_a_view_of_32_bit_integers(gpu: &Gpu) -> Result<()> {
     assert_eq!(words_of(&count_in(Format::R32Uint)?), [4]);
     assert_error!(count_in(Format::R8Uint), Error::Binding(BindingError::NoAtomics { .. }));
     Ok(())
+}
+
+fn atomics_on_one_texture_leave_another_its_own_format(gpu: &Gpu) -> Result<()> {
+    let (state, views) = (ResourceStates::UNORDERED_ACCESS, gpu.views(4)?);
+    let pipeline =
+        gpu.compute(shader!("count_and_mark"), [Parameter::table([Range::uav(4, 4)])])?;
+    let mut textures = Vec::new();
+    for index in 0..4 {
+        let (format, width) = if index == 1 { (Format::R8Uint, 4) } else { (Format::R32Uint, 1) };
+        let desc = ResourceDesc::texture_2d(format, width, 1);
+        let texture =
+            gpu.committed(&desc.with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS), state)?;
+        gpu.device.create_unordered_access_view(&texture, None, None, views.cpu(index))?;
+        textures.push(texture);
+    }
+    gpu.run(|list| {
+        list.set_descriptor_heaps(&[&views]);
+        set_compute(list, &pipeline);
+        list.set_compute_root_descriptor_table(0, views.gpu(0));
+        list.dispatch(1, 1, 1);
+    })?;
+    let expected = [[4, 0, 0, 0], [0, 7, 0, 0], [3, 0, 0, 0], [8, 0, 0, 0]];
+    for (texture, expected) in textures.iter().zip(expected) {
+        assert_eq!(gpu.queue.read_texture(texture, state)?, expected);
+    }
+    Ok(())
+}
+
+fn descriptor_sets_past_the_drivers_limit_are_an_error(gpu: &Gpu) -> Result<()> {
+    let gpu = &gpu.narrowed(|device| device.max_descriptor_sets = Some(30))?;
+    let pipeline =
+        gpu.compute(shader!("count_atomically"), [Parameter::table([Range::uav(1, 4)])])?;
+    let views = gpu.views(40)?;
+    let dispatch_with = |tables| {
+        gpu.run(|list| {
+            list.set_descriptor_heaps(&[&views]);
+            set_compute(list, &pipeline);
+            for table in 0..tables {
+                list.set_compute_root_descriptor_table(0, views.gpu(table));
+                list.dispatch(0, 0, 0);
+            }
+        })
+    };
+    assert_error!(
+        dispatch_with(40),
+        Error::Vulkan(VulkanError::TooManyDescriptorSets { limit: 30 })
+    );
+    Ok(dispatch_with(20)?)
 }
 
 fn wave_operations_need_their_stage_and_class(gpu: &Gpu) -> Result<()> {

@@ -36,6 +36,8 @@ pub struct Capabilities {
     pub drops_indirect_index_offset: bool,
     /// Drawing to a sparse image ignores its division into tiles, so pixels land in other places.
     pub draws_past_sparse_tiles: bool,
+    /// How many descriptor sets can be alive, where a driver crashes past some number.
+    pub max_descriptor_sets: Option<u32>,
 }
 
 bitflags::bitflags! {

@@ -44,6 +44,7 @@ impl Capabilities {
             skips_outer_barriers: false,
             drops_indirect_index_offset: false,
             draws_past_sparse_tiles: false,
+            max_descriptor_sets: None,
             copies_both_planes: false,
             samples_depth_24_high: false,
         }

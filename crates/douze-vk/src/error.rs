@@ -82,6 +82,15 @@ pub enum Error {
         /// The limit.
         limit: u64,
     },
+    /// The tables that command allocators remember have reached a limit of the driver's.
+    #[error(
+        "this driver allows {limit} descriptor sets at once, and each distinct table in an \
+         allocator takes one; share tables between draws, or drop idle allocators"
+    )]
+    TooManyDescriptorSets {
+        /// The limit.
+        limit: u64,
+    },
     /// The device cannot show anything in a window.
     #[error("this device cannot present to the window: {reason}; try another adapter or driver")]
     CannotPresent {

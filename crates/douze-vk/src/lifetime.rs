@@ -159,12 +159,16 @@ impl Device {
 
     /// Waits for all submitted work, and collects.
     pub fn finish(&self) -> Result<()> {
+        self.finish_and_retire(true)
+    }
+
+    pub(crate) fn finish_and_retire(&self, drops_foreign: bool) -> Result<()> {
         let end = self.submitted();
         // A wait can fail for want of memory. Nothing may be left running, or it would leak.
         while self.wait(end, u64::MAX).is_err() && !self.has_reached(end) {
             std::thread::yield_now();
         }
-        self.collect();
+        self.retire(drops_foreign);
         if self.is_lost() { Err(crate::Error::DeviceLost) } else { Ok(()) }
     }
 }

@@ -44,6 +44,8 @@ pub(crate) fn capabilities(
         samples_depth_24_high: is_lavapipe,
         // Seen on 26.2; 22.3 has no sparse images.
         draws_past_sparse_tiles: is_lavapipe,
+        // Seen on 26.2, which maps memory for each set. Linux allows a process 65,530 mappings.
+        max_descriptor_sets: (is_lavapipe && !is_old_lavapipe).then_some(56_000),
         // Seen on 22.3, but not on 26.2.
         skips_outer_barriers: is_old_lavapipe,
         drops_indirect_index_offset: is_old_lavapipe,

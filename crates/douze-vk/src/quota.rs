@@ -14,10 +14,12 @@ pub enum Quota {
     Samplers,
     /// Samplers with a custom border colour (04012).
     CustomBorders,
+    /// Descriptor sets.
+    DescriptorSets,
 }
 
 /// How much of each [`Quota`] is in use.
-pub(crate) type Used = [AtomicU64; 3];
+pub(crate) type Used = [AtomicU64; 4];
 
 /// Part of a [`Quota`]. Drop it after its object: it comes back when that is destroyed.
 pub struct Share {
@@ -57,17 +59,19 @@ impl Device {
             Quota::AddressSpace => capabilities.limits.sparse_address_space_size,
             Quota::Samplers => capabilities.limits.max_sampler_allocation_count.into(),
             Quota::CustomBorders => capabilities.later_limits.max_custom_border_samplers.into(),
+            Quota::DescriptorSets => capabilities.max_descriptor_sets.map_or(u64::MAX, u64::from),
         };
         let add = |used: u64| used.checked_add(amount).filter(|&total| total <= limit);
         let take =
             || self.used[quota as usize].fetch_update(Ordering::Relaxed, Ordering::Relaxed, add);
         if take().is_err() {
-            // Dropped objects may only be waiting for their last work.
-            self.finish()?;
+            // Dropped objects may only be waiting for their last work. The caller may hold a lock.
+            self.finish_and_retire(false)?;
             take().map_err(|used| match quota {
                 Quota::AddressSpace => Error::NoAddressSpace { size: amount, free: limit - used },
                 Quota::Samplers => Error::TooManySamplers { what: "samplers", limit },
                 Quota::CustomBorders => Error::TooManySamplers { what: "custom borders", limit },
+                Quota::DescriptorSets => Error::TooManyDescriptorSets { limit },
             })?;
         }
         Ok(Share { device: self.clone(), quota, amount, is_buried: false })

@@ -7,7 +7,7 @@ use douze_map::{BindingPlan, SetPlan, descriptor_type, mirror_capacity, mirrored
 use douze_types::DescriptorHeapType;
 use smallvec::SmallVec;
 
-use crate::{Context, Device, Owned, Result};
+use crate::{Context, Device, Owned, Quota, Result, Share};
 
 /// The layout of one descriptor set.
 pub struct SetLayout {
@@ -79,6 +79,7 @@ impl SetLayout {
     /// and is within its capacity.
     pub unsafe fn allocate(&self, count: u32, length: Option<u32>) -> Result<SetPool> {
         let device = self.raw.device();
+        let share = device.take(Quota::DescriptorSets, count.into())?;
         let scale = |size: &vk::DescriptorPoolSize| {
             size.descriptor_count(length.unwrap_or(size.descriptor_count) * count)
         };
@@ -106,7 +107,7 @@ impl SetLayout {
         // SAFETY: nothing else has the pool, which was sized for exactly these sets.
         let sets = unsafe { device.raw().allocate_descriptor_sets(&info) }
             .context("vkAllocateDescriptorSets")?;
-        Ok(SetPool { _pool: pool, sets })
+        Ok(SetPool { _pool: pool, _share: share, sets })
     }
 }
 
@@ -142,6 +143,7 @@ fn mirror_binding(
 /// Descriptor sets of one layout, and the pool that they live in.
 pub struct SetPool {
     _pool: Owned<vk::DescriptorPool>,
+    _share: Share,
     /// The sets.
     pub sets: Vec<vk::DescriptorSet>,
 }
