@@ -104,6 +104,10 @@ fn a_castable_list_lets_a_uav_write_compressed_blocks(gpu: &Gpu) -> Result<()> {
     let options =
         ResourceOptions::new(States::UNORDERED_ACCESS).with_castable_formats(&[R32G32Uint]);
     let texture = gpu.committed(&square(Bc1Unorm).with_mips(0).with_flags(UAV), options)?;
+    // The list is what makes this description legal, also with the alignment that it was given.
+    let tight = square(Bc1Unorm).with_flags(UAV | Flags::USE_TIGHT_ALIGNMENT);
+    let own = gpu.committed(&tight, options)?.get_desc();
+    assert_eq!(gpu.committed(&own, options)?.get_desc(), own);
     gpu.device.shader_resource_view(&texture, None)?;
     for (mip, blocks) in [(0, 4), (1, 1), (3, 1)] {
         let view =

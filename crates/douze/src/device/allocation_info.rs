@@ -15,17 +15,21 @@ impl Shared {
     /// `desc` without the alignment that `get_desc` gives a tight resource. ALIGN-8 wants 0 there,
     /// but a resource's own description must serve to make another like it.
     #[inline(always)]
-    pub fn without_own_alignment<'a>(&self, desc: &'a ResourceDesc) -> Cow<'a, ResourceDesc> {
-        match desc.is_tightly_aligned() && desc.alignment != 0 && self.would_choose_alignment(desc)
-        {
+    pub fn without_own_alignment<'a>(
+        &self,
+        desc: &'a ResourceDesc,
+        castable: &[Format],
+    ) -> Cow<'a, ResourceDesc> {
+        let has_alignment = desc.is_tightly_aligned() && desc.alignment != 0;
+        match has_alignment && self.would_choose_alignment(desc, castable) {
             true => Cow::Owned(desc.with_alignment(0)),
             false => Cow::Borrowed(desc),
         }
     }
 
     #[cold]
-    fn would_choose_alignment(&self, desc: &ResourceDesc) -> bool {
-        let info = self.allocation_info(&desc.with_alignment(0), &[]);
+    fn would_choose_alignment(&self, desc: &ResourceDesc, castable: &[Format]) -> bool {
+        let info = self.allocation_info(&desc.with_alignment(0), castable);
         info.is_ok_and(|info| {
             [info.alignment, info.committed().alignment].contains(&desc.alignment)
         })
@@ -44,7 +48,8 @@ impl Shared {
         desc: &ResourceDesc,
         castable: &[Format],
     ) -> Result<AllocationInfo> {
-        let desc = self.without_own_alignment(desc).check_castable(castable, &self.profile)?;
+        let desc =
+            self.without_own_alignment(desc, castable).check_castable(castable, &self.profile)?;
         Ok(desc.buffer_allocation_info().unwrap_or(AllocationInfo::INVALID))
     }
 
@@ -84,7 +89,7 @@ impl Shared {
     #[inline(never)]
     fn ask_driver(&self, desc: &ResourceDesc, options: &ImageOptions<'_>) -> Result<TextureFacts> {
         let desc = self
-            .without_own_alignment(desc)
+            .without_own_alignment(desc, options.castable_formats)
             .check_castable(options.castable_formats, &self.profile)?;
         let plan = plan_image(&desc, options, self.vk.capabilities())?;
         // SAFETY: the plan has just been made for this device.

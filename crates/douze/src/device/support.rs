@@ -140,7 +140,7 @@ impl Device {
     /// can lay out its subresources without allocating.
     #[inline(always)]
     pub fn check_for_footprints(&self, desc: &ResourceDesc) -> Result<CheckedDesc> {
-        let desc = &*self.shared().without_own_alignment(desc);
+        let desc = &*self.shared().without_own_alignment(desc, &[]);
         match desc.check_castable(&[], self.profile()) {
             Ok(checked) => Ok(checked),
             Err(_) => self.check_with_every_format(desc),

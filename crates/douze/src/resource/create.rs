@@ -56,7 +56,7 @@ impl Device {
         options: impl Into<ResourceOptions<'a>>,
     ) -> Result<()> {
         let (shared, options) = (self.shared(), options.into());
-        let desc = &*shared.without_own_alignment(desc);
+        let desc = &*shared.without_own_alignment(desc, options.castable_formats);
         let checked = desc.check_castable(options.castable_formats, &shared.profile)?;
         let draft = Draft::committed(shared, &heap.into(), heap_flags, desc, &checked, &options)?;
         if !desc.is_buffer() {
@@ -294,7 +294,7 @@ impl Shared {
         given: &ResourceDesc,
         options: &ResourceOptions<'_>,
     ) -> Result<Resource> {
-        let given = &*self.without_own_alignment(given);
+        let given = &*self.without_own_alignment(given, options.castable_formats);
         let desc = given.check_castable(options.castable_formats, &self.profile)?;
         let draft = Draft::committed(self, properties, flags, given, &desc, options)?;
         let (kind, zeroed) =
@@ -327,7 +327,7 @@ impl Shared {
         options: &ResourceOptions<'_>,
     ) -> Result<Resource> {
         self.check_owns(heap.0.device_id, "heap")?;
-        let given = &*self.without_own_alignment(given);
+        let given = &*self.without_own_alignment(given, options.castable_formats);
         let desc = given.check_castable(options.castable_formats, &self.profile)?;
         let mut draft = Draft::new(self, &desc, &heap.0.desc.properties, Binding::Placed, options)?;
         let backing = || Backing::Placed { heap: heap.clone(), offset };
