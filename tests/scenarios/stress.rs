@@ -25,6 +25,9 @@ const MAX_SHELVED: usize = 32;
 const MAX_HELD_BYTES: u64 = 1 << 30;
 /// What the process may gain from its allocator's and the driver's pools.
 const MAX_GROWTH_KIB: u64 = 64 << 10;
+/// The sides of the textures that shaders read. lavapipe 26.2 compiles code for each size that a
+/// shader meets, and keeps its 160 KiB until the device is gone.
+const SHADER_SIDES: [u32; 4] = [1, 7, 32, 63];
 const TYPES: [CommandListType; 3] =
     [CommandListType::Direct, CommandListType::Compute, CommandListType::Copy];
 
@@ -182,7 +185,10 @@ impl<'a> Worker<'a> {
     }
 
     fn create(&mut self) -> Result<()> {
-        let (width, height) = (self.rng.u32(1..128), self.rng.u32(1..64));
+        let [width, height] = match self.rng.bool() {
+            true => [self.rng.u32(1..128), self.rng.u32(1..64)],
+            false => [(); 2].map(|()| SHADER_SIDES[self.rng.usize(..SHADER_SIDES.len())]),
+        };
         let (queue, size) = (self.queue(), (4 * width * height) as usize);
         let desc = match self.rng.bool() {
             true => ResourceDesc::buffer(size as u64),
@@ -278,7 +284,9 @@ impl<'a> Worker<'a> {
     }
 
     fn check_in_a_shader(&mut self, item: Item) -> Result<()> {
-        if item.resource.desc().is_buffer() {
+        let desc = item.resource.desc();
+        let sides = [desc.width as u32, desc.height];
+        if desc.is_buffer() || !sides.iter().all(|side| SHADER_SIDES.contains(side)) {
             return self.check(&item);
         }
         let (shop, queue) = (self.shop, &self.shop.queues[self.rng.usize(..2)]);
