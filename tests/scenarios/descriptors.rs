@@ -1,6 +1,5 @@
 //! Descriptors and root arguments, as compute shaders see them.
 
-use douze::ash::vk;
 use douze::{DescriptorRange as Range, RootParameter as Parameter, *};
 use douze_tests::{Gpu, Result, assert_error, require, scenarios, set_compute, shader, word_bytes};
 
@@ -13,7 +12,6 @@ scenarios![
     copies_move_descriptors_between_and_within_heaps,
     static_descriptors_are_captured_when_recorded,
     volatile_descriptors_change_until_submission,
-    a_placed_texture_can_be_first_written_through_a_late_descriptor,
     a_late_change_is_refused_without_update_after_bind,
     a_reused_allocator_never_binds_stale_sets,
     samplers_filter_and_address_as_described,
@@ -273,49 +271,6 @@ fn volatile_descriptors_change_until_submission(gpu: &Gpu) -> Result<()> {
     drop(second);
     gpu.device.create_shader_resource_view(&first, None, views.cpu(2))?;
     assert_eq!(loader.frame(&allocator, &mut list)?, [1, 2, 3]);
-    Ok(())
-}
-
-fn a_placed_texture_can_be_first_written_through_a_late_descriptor(gpu: &Gpu) -> Result<()> {
-    require!(
-        gpu.device.capabilities().features.contains(Features::DESCRIPTOR_INDEXING),
-        "descriptor indexing"
-    );
-    let mut range = Range::uav(1, 3);
-    range.flags.insert(DescriptorRangeFlags::DESCRIPTORS_VOLATILE);
-    let parameters = [Parameter::constants(2, 0), Parameter::table([range])];
-    let (pipeline, views) = (gpu.compute(shader!("store"), parameters)?, gpu.views(1)?);
-    let list = gpu.record(CommandListType::Direct, |list| {
-        list.set_descriptor_heaps(&[&views]);
-        set_compute(list, &pipeline);
-        list.set_compute_root_32bit_constants(0, &[0, 9], 0);
-        list.set_compute_root_descriptor_table(1, views.gpu(0));
-        list.dispatch(1, 1, 1);
-    })?;
-
-    let (heap, state) =
-        (gpu.heap(1 << 20, HeapCategory::OtherTextures)?, ResourceStates::UNORDERED_ACCESS);
-    let desc = ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, 1, 1)
-        .with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
-    let texture = gpu.device.create_placed_resource(&heap, 0, &desc, state)?;
-    gpu.device.create_unordered_access_view(&texture, None, None, views.cpu(0))?;
-    gpu.queue.execute_command_lists(&[&list])?;
-    // douze does not see this copy's image, so the validation layer finds it as the list left it.
-    let ((image, _), readback) = (texture.raw_image().expect("it is a texture"), gpu.readback(4)?);
-    let to = readback.raw_buffer().expect("it is a buffer");
-    let color = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR);
-    let region = vk::BufferImageCopy::default()
-        .buffer_offset(to.offset)
-        .image_subresource(color.layer_count(1))
-        .image_extent(vk::Extent3D { width: 1, height: 1, depth: 1 });
-    // SAFETY: the copy is within both, and the image outlives the wait.
-    gpu.run(|list| unsafe {
-        list.record_raw(&[(&readback, ResourceStates::COPY_DEST)], |device, commands| {
-            let layout = vk::ImageLayout::GENERAL;
-            device.cmd_copy_image_to_buffer(commands, image, layout, to.buffer, &[region]);
-        })
-    })?;
-    assert_eq!(readback.read_to_vec()?, [9; 4]);
     Ok(())
 }
 

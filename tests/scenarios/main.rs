@@ -21,6 +21,7 @@ mod fuzz;
 mod heaps;
 mod indirect;
 mod interop;
+mod late_first_use;
 mod lifetime;
 mod memory;
 mod multisampled_copies;
@@ -79,6 +80,7 @@ fn main() {
         heaps::SCENARIOS,
         indirect::SCENARIOS,
         interop::SCENARIOS,
+        late_first_use::SCENARIOS,
         lifetime::SCENARIOS,
         memory::SCENARIOS,
         multisampled_copies::SCENARIOS,

@@ -45,6 +45,8 @@ impl Volatile {
 #[derive(Default)]
 pub(crate) struct LateBindings {
     volatile: Vec<Volatile>,
+    /// The length of `volatile` when each of the list's command buffers was begun.
+    segment_starts: Vec<usize>,
     /// The volatile descriptors in the debug layer's log.
     pub(super) logged: Vec<LoggedSlot>,
     /// Where volatile descriptors come from and go to.
@@ -62,6 +64,7 @@ impl LateBindings {
     /// Lets go of everything, and keeps the collections' room.
     pub fn clear(&mut self) {
         self.volatile.clear();
+        self.segment_starts.clear();
         self.logged.clear();
         self.sources.clear();
         self.source_numbers.clear();
@@ -73,6 +76,11 @@ impl LateBindings {
     pub fn start(&mut self, cache: &mut super::SetCache) {
         cache.start_list();
         self.is_rewritten = Some(cache.is_rewritten.clone());
+    }
+
+    /// Notes that later draws are in another command buffer.
+    pub fn start_segment(&mut self) {
+        self.segment_starts.push(self.volatile.len());
     }
 
     #[inline]
@@ -127,9 +135,14 @@ impl LateBindings {
     }
 
     /// The textures that rewritten descriptors name, of those that leave UNDEFINED at their first use.
-    pub fn first_uses(&self) -> impl Iterator<Item = &Resource> {
-        let resources = self.held.values().filter_map(|held| held.0.as_ref());
-        resources.filter(|it| it.texture().is_ok_and(|texture| texture.first_use.is_some()))
+    /// Each comes with the number of segments that follow the one that reaches it.
+    pub fn first_uses(&self) -> impl Iterator<Item = (usize, &Resource)> {
+        self.held.iter().filter_map(|(&position, held)| {
+            let resource = held.0.as_ref()?;
+            resource.texture().ok()?.first_use.as_ref()?;
+            let begun = self.segment_starts.partition_point(|&start| start <= position);
+            Some((self.segment_starts.len() - begun, resource))
+        })
     }
 
     /// The list's `log`, if volatile descriptors have changed what it uses.

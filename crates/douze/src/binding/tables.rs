@@ -74,6 +74,10 @@ impl<'a> Tables<'a> {
         layout: &Arc<BindingSet>,
         writes: &mut DescriptorWrites,
     ) -> Result<vk::DescriptorSet> {
+        // A descriptor that is written later may name the texture that took the memory over.
+        if recorder.has_aliased_blindly && layout.ranges.iter().any(|range| range.is_volatile) {
+            recorder.split()?;
+        }
         let (cache, reached, late) = recorder.binding_parts()?;
         let entry = cache.entry(layout, self.starts(layout))?;
         let (mut cached, mut position) = (cache.open(entry), 0);

@@ -257,6 +257,7 @@ impl Recorder {
         } else {
             scopes.aliasing()
         });
+        self.has_aliased_blindly |= resources[1].is_none();
         // Either orders every kind of write that is tracked.
         self.writes.clear();
         self.note_unordered(resources[1]);

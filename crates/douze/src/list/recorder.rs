@@ -67,6 +67,8 @@ pub(crate) struct Recorder {
     pub capture: Option<Capture>,
     /// Whether the current segment has an aliasing barrier, before which memory had other owners.
     pub(super) has_aliased: bool,
+    /// Whether one of those barriers did not say which resource takes over.
+    pub has_aliased_blindly: bool,
     /// Whether any command has reached Vulkan.
     pub(super) has_commands: bool,
     /// Whether the last draws' render pass is still open.
@@ -98,6 +100,7 @@ impl Recorder {
             predication: Predication::default(),
             capture: None,
             has_aliased: false,
+            has_aliased_blindly: false,
             has_commands: false,
             is_in_pass: false,
             has_lost_state: true,
@@ -150,7 +153,7 @@ impl Recorder {
     ) -> Result<()> {
         let mut recorder = Self { buffer, ..Self::new(shared.clone(), list_type) };
         let role = recorder.role;
-        recorder.recording.segments.push(Segment { role, buffer, first_uses: Vec::new() });
+        recorder.recording.segments.push(Segment::new(role, buffer));
         call(&mut recorder)?;
         shared.debug.iter().for_each(|debug| debug.stop_checking(&recorder.recording.log));
         recorder.name_transitioned()?;
@@ -265,14 +268,20 @@ impl Recorder {
             Some(None) => {
                 // A caller's command buffer cannot be split: see `record_into`.
                 if self.has_aliased && self.is_open() {
-                    self.end_segment()?;
-                    self.begin_segment(self.role)?;
+                    self.split()?;
                 }
                 let segment = self.recording.segments.last_mut();
                 segment.ok_or(UsageError::ListClosed)?.first_uses.push(resource.clone());
             }
         }
         Ok(())
+    }
+
+    /// Goes on in another command buffer, so that a submission can put a transition in between.
+    #[cold]
+    pub fn split(&mut self) -> Result<()> {
+        self.end_segment()?;
+        self.begin_segment(self.role)
     }
 
     /// Keeps `object` alive for as long as the list can be executed. Says whether it is new to it.
@@ -312,9 +321,10 @@ impl Recorder {
         let shared = self.shared.clone();
         self.buffer = self.store()?.pool(&shared, role)?.begin()?;
         self.role = role;
-        self.has_aliased = false;
+        (self.has_aliased, self.has_aliased_blindly) = (false, false);
+        self.recording.late.get_mut().start_segment();
         (self.is_in_pass, self.has_lost_state) = (false, true);
-        self.recording.segments.push(Segment { role, buffer: self.buffer, first_uses: Vec::new() });
+        self.recording.segments.push(Segment::new(role, self.buffer));
         self.resume_events();
         Ok(())
     }

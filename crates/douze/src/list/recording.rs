@@ -20,6 +20,12 @@ pub(crate) struct Segment {
     pub first_uses: Vec<Resource>,
 }
 
+impl Segment {
+    pub const fn new(role: Role, buffer: vk::CommandBuffer) -> Self {
+        Self { role, buffer, first_uses: Vec::new() }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Status {
     /// Accepted by a queue, but not yet by Vulkan.

@@ -117,7 +117,7 @@ impl Recorder {
             }
         })?;
         self.queries.slots = all_slots;
-        self.recording.segments.insert(0, Segment { role, buffer, first_uses: Vec::new() });
+        self.recording.segments.insert(0, Segment::new(role, buffer));
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! One `execute_command_lists` call, from its acceptance to its last Vulkan submission.
 
+use std::collections::BTreeMap;
 use std::panic::Location;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::debug::{Entry, Registration};
-use crate::device::{Shared, role_of};
+use crate::device::Shared;
 use crate::list::{Recording, Segment, Status};
 use crate::resource::{FirstUse, Texture};
 use crate::{CommandList, Result, UsageError};
@@ -19,9 +20,9 @@ pub(crate) struct Execution {
     /// Dropped first, so that what only `recordings` holds is freed as soon as it can be.
     ticket: Ticket,
     recordings: SmallVec<[Arc<Recording>; 4]>,
-    /// What comes before the recording of each index: a segment with no commands, for the textures
-    /// that only descriptors written since its `close` name.
-    preludes: Vec<(usize, Segment)>,
+    /// By the index of a recording and of a segment in it, what comes before: a segment with no
+    /// commands, for the textures that it reaches through descriptors written since `close`.
+    preludes: BTreeMap<[usize; 2], Segment>,
     /// How many segments, over all recordings, have been submitted.
     submitted: usize,
     end: Points,
@@ -39,7 +40,7 @@ impl Execution {
         let mut this = Self {
             ticket,
             recordings: SmallVec::new(),
-            preludes: Vec::new(),
+            preludes: BTreeMap::new(),
             submitted: 0,
             end: Points::START,
             amended_logs: Vec::new(),
@@ -61,12 +62,11 @@ impl Execution {
             let mut late = recording.late.lock();
             // SAFETY: the list is not pending, and its allocator has been claimed.
             unsafe { late.settle(shared) }?;
-            let unnamed =
-                late.first_uses().filter(|&texture| !recording.resources.contains(texture));
-            let first_uses: Vec<_> = unnamed.cloned().collect();
-            if !first_uses.is_empty() {
-                let (role, buffer) = (role_of(needed), vk::CommandBuffer::null());
-                this.preludes.push((this.recordings.len(), Segment { role, buffer, first_uses }));
+            for (followers, texture) in late.first_uses() {
+                let index = recording.segments.len() - 1 - followers;
+                let empty = Segment::new(recording.segments[index].role, vk::CommandBuffer::null());
+                let prelude = this.preludes.entry([this.recordings.len(), index]).or_insert(empty);
+                prelude.first_uses.push(texture.clone());
             }
             if shared.debug.is_some() {
                 this.amended_logs.push(late.amended_log(shared, &recording.log));
@@ -112,10 +112,11 @@ impl Execution {
         *after |= shared.memory.initialize()?;
         *after = self.recordings.iter().fold(*after, |after, recording| after | recording.after);
         let segments = self.recordings.iter().enumerate().flat_map(|(index, recording)| {
-            let prelude = self.preludes.iter().filter(move |it| it.0 == index).map(|it| &it.1);
-            prelude
-                .chain(&recording.segments)
-                .map(|segment| (segment, recording.plain_copy.as_ref()))
+            let preludes = &self.preludes;
+            let with_prelude =
+                move |(at, segment)| preludes.get(&[index, at]).into_iter().chain([segment]);
+            let segments = recording.segments.iter().enumerate().flat_map(with_prelude);
+            segments.map(|segment| (segment, recording.plain_copy.as_ref()))
         });
         let segments: SmallVec<[_; 8]> = segments.skip(self.submitted).collect();
         // A plain copy has no barrier of its own for the next list's writes, so it ends its run.
