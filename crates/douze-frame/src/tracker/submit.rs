@@ -110,7 +110,7 @@ impl StateTracker {
     pub fn state(&self, resource: &Resource, subresource: u32) -> Result<ResourceStates> {
         resource.desc().subresource(subresource).map_err(douze::Error::from)?;
         let known = self.inner.lock().states.of(resource);
-        let run = known.iter().find(|(run, _)| run.contains(&subresource));
+        let run = known.within(subresource..subresource + 1).next();
         Ok(run.map_or(ResourceStates::COMMON, |(_, known)| known.state.states))
     }
 

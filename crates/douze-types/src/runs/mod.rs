@@ -1,37 +1,46 @@
 //! A value for each subresource or byte, stored as runs of equal neighbours.
 
+mod store;
+
 use std::convert::Infallible;
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-struct Run<T, I> {
-    /// One past the last index. A run starts where the one before it ends.
-    end: I,
-    value: T,
-}
+use store::{Chunk, Run, Store};
 
 /// A value for each index from 0, for tracking the states of subresources or the uses of bytes.
 ///
 /// Most resources are in one state throughout, and then this is one inline value, so a texture of
-/// 24,576 subresources costs what a buffer does.
-#[derive(Debug, Clone, PartialEq)]
+/// 24,576 subresources costs what a buffer does. Among many runs, reading or changing one
+/// takes logarithmic time.
+#[derive(Debug, Clone)]
 pub struct Runs<T, I = u32>(
     /// Never empty, and no two neighbouring runs are equal.
-    SmallVec<[Run<T, I>; 1]>,
+    Store<T, I>,
 );
+
+impl<T: Copy + PartialEq, I: Copy + Ord + Default> PartialEq for Runs<T, I> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Store::Few(these), Store::Few(those)) => these == those,
+            // Equal runs may be cut into different chunks.
+            _ => self.iter().eq(other.iter()),
+        }
+    }
+}
 
 impl<T: Copy + PartialEq, I: Copy + Ord + Default> Runs<T, I> {
     /// `value` for each of `count` indices.
     pub fn new(count: I, value: T) -> Self {
-        Self(smallvec![Run { end: count, value }])
+        Self(Store::Few(smallvec![Run { end: count, value }]))
     }
 
     /// Every index.
     #[inline]
     pub fn all(&self) -> Range<I> {
-        I::default()..self.0[self.0.len() - 1].end
+        I::default()..self.0.end()
     }
 
     /// Each run of equal values.
@@ -42,8 +51,7 @@ impl<T: Copy + PartialEq, I: Copy + Ord + Default> Runs<T, I> {
     /// Each run of equal values, cut to `range`.
     #[inline]
     pub fn within(&self, range: Range<I>) -> impl Iterator<Item = (Range<I>, T)> {
-        let runs = &self.0[self.0.partition_point(|run| run.end <= range.start)..];
-        runs.iter().scan(range.start, move |start, run| {
+        self.0.runs_from(range.start).scan(range.start, move |start, run| {
             let indices = std::mem::replace(start, run.end)..run.end.min(range.end);
             (!indices.is_empty()).then_some((indices, run.value))
         })
@@ -71,10 +79,13 @@ impl<T: Copy + PartialEq, I: Copy + Ord + Default> Runs<T, I> {
         range: Range<I>,
         mut change: impl FnMut(Range<I>, &mut T) -> Result<(), E>,
     ) -> Result<(), E> {
-        match &mut self.0[..] {
-            [only] if range == (I::default()..only.end) => change(range, &mut only.value),
-            _ => self.update_part(range.start..range.end.min(self.all().end), change),
+        if let Store::Few(runs) = &mut self.0
+            && let [only] = &mut runs[..]
+            && range == (I::default()..only.end)
+        {
+            return change(range, &mut only.value);
         }
+        self.update_part(range.start..range.end.min(self.0.end()), change)
     }
 
     fn update_part<E>(
@@ -85,37 +96,39 @@ impl<T: Copy + PartialEq, I: Copy + Ord + Default> Runs<T, I> {
         if range.is_empty() {
             return Ok(());
         }
-        let (first, end) = (self.split_at(range.start), self.split_at(range.end));
-        let mut start = range.start;
-        let result = self.0[first..end].iter_mut().try_for_each(|run| {
-            change(std::mem::replace(&mut start, run.end)..run.end, &mut run.value)
-        });
-        self.join(first.saturating_sub(1)..self.0.len().min(end + 1));
-        result
+        self.0.edit(range.clone(), |runs| {
+            let (first, end) = (Self::split_at(runs, range.start), Self::split_at(runs, range.end));
+            let mut start = range.start;
+            let result = runs[first..end].iter_mut().try_for_each(|run| {
+                change(std::mem::replace(&mut start, run.end)..run.end, &mut run.value)
+            });
+            Self::join(runs, first.saturating_sub(1)..runs.len().min(end + 1));
+            result
+        })
     }
 
     /// Makes a run start at `index`, and returns its position.
-    fn split_at(&mut self, index: I) -> usize {
+    fn split_at(runs: &mut Chunk<T, I>, index: I) -> usize {
         if index == I::default() {
             return 0;
         }
-        let position = self.0.partition_point(|run| run.end < index);
-        let run = self.0[position];
+        let position = runs.partition_point(|run| run.end < index);
+        let run = runs[position];
         if run.end != index {
-            self.0.insert(position, Run { end: index, ..run });
+            runs.insert(position, Run { end: index, ..run });
         }
         position + 1
     }
 
     /// Joins equal neighbours among the runs at `positions`.
-    fn join(&mut self, positions: Range<usize>) {
+    fn join(runs: &mut Chunk<T, I>, positions: Range<usize>) {
         let mut last = positions.start;
         for position in positions.start + 1..positions.end {
-            let run = self.0[position];
-            last += usize::from(run.value != self.0[last].value);
-            self.0[last] = run;
+            let run = runs[position];
+            last += usize::from(run.value != runs[last].value);
+            runs[last] = run;
         }
-        self.0.drain(last + 1..positions.end);
+        runs.drain(last + 1..positions.end);
     }
 }
 
@@ -147,6 +160,39 @@ mod tests {
     }
 
     #[test]
+    fn many_runs_match_a_plain_array_as_they_scatter_and_gather() {
+        const COUNT: usize = 600;
+        let mut rng = fastrand::Rng::with_seed(5);
+        let (mut runs, mut model) = (Runs::new(COUNT, 0), [0; COUNT]);
+        for _ in 0..4 {
+            for _ in 0..800 {
+                let longest = if rng.u8(0..100) == 0 { 200 } else { 3 };
+                let (start, value) = (rng.usize(0..COUNT), rng.u8(0..3));
+                let range = start..COUNT.min(start + rng.usize(1..=longest));
+                runs.set(range.clone(), value);
+                model[range].fill(value);
+
+                let start = rng.usize(0..=COUNT);
+                for part in [0..COUNT, start..rng.usize(start..=COUNT)] {
+                    let found = runs.within(part.clone()).map(|(run, value)| (run.len(), value));
+                    assert!(found.eq(model[part].chunk_by(u8::eq).map(|run| (run.len(), run[0]))));
+                }
+            }
+            assert!(matches!(runs.0, Store::Many(_)));
+
+            let mut in_order = Runs::new(COUNT, 0);
+            (0..COUNT).for_each(|index| in_order.set(index..index + 1, model[index]));
+            assert_eq!(runs, in_order);
+            in_order.set(COUNT - 1..COUNT, 3);
+            assert_ne!(runs, in_order);
+
+            runs.set(runs.all(), 0);
+            model.fill(0);
+            assert!(matches!(&runs.0, Store::Few(runs) if runs.len() == 1));
+        }
+    }
+
+    #[test]
     fn indices_past_the_end_are_left_out() {
         let mut runs = Runs::new(4, 'a');
         runs.set(2..u64::MAX, 'b');
@@ -159,6 +205,7 @@ mod tests {
         let mut runs = Runs::new(2048 * 12, 0);
         let mut visits = 0;
         runs.update(0..2048 * 12, |_, value| (*value, visits) = (1, visits + 1));
-        assert_eq!((visits, runs.0.spilled()), (1, false));
+        assert_eq!(visits, 1);
+        assert!(matches!(runs.0, Store::Few(runs) if !runs.spilled()));
     }
 }
