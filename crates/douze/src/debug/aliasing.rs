@@ -61,16 +61,40 @@ pub(super) struct Trespass {
 }
 
 /// The tenancy of every byte of a heap.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(super) struct Occupancy {
     bytes: Runs<Tenancy, u64>,
-    /// The first step of the latest submission that saved a copy.
-    pub saved: Step,
+    /// What the bytes that have changed since the checkpoint were then.
+    originals: Runs<Option<Tenancy>, u64>,
+    /// The first step of the submission that made the checkpoint.
+    checkpoint: Step,
 }
 
 impl Occupancy {
     pub fn new(size: u64) -> Self {
-        Self { bytes: Runs::new(size, Tenancy::default()), saved: 0 }
+        Self {
+            bytes: Runs::new(size, Tenancy::default()),
+            originals: Runs::new(size, None),
+            checkpoint: 0,
+        }
+    }
+
+    /// Makes the start of `now` the state to roll back to. Returns false if it already is.
+    pub fn checkpoint(&mut self, now: &Submission) -> bool {
+        let is_new = std::mem::replace(&mut self.checkpoint, now.first_step) != now.first_step;
+        if is_new {
+            self.originals.set(self.originals.all(), None);
+        }
+        is_new
+    }
+
+    /// Undoes every change since the checkpoint.
+    pub fn roll_back(&mut self) {
+        for (bytes, original) in self.originals.iter() {
+            if let Some(original) = original {
+                self.bytes.set(bytes, original);
+            }
+        }
     }
 
     /// The latest writes to `bytes` that `resource` did not make.
@@ -103,7 +127,7 @@ impl Occupancy {
         let neighbour = neighbour.and_then(|(_, tenancy)| tenancy.holder(now));
         let active = neighbour.filter(|it| it.resource == claim.resource).unwrap_or(claim);
         let mut worst: Option<Trespass> = None;
-        self.bytes.update(bytes, |_, tenancy| {
+        self.update(bytes, |tenancy| {
             let holder = tenancy.holder(now);
             if let Some(other) = holder.filter(|other| other.resource != claim.resource)
                 && !worst.is_some_and(|worst| worst.is_hazard)
@@ -123,15 +147,24 @@ impl Occupancy {
 
     /// An aliasing barrier's "after".
     pub fn activate(&mut self, claim: Claim, bytes: Range<u64>) {
-        self.bytes
-            .update(bytes, |_, tenancy| (tenancy.active, tenancy.dirty) = (Some(claim), false));
+        self.update(bytes, |tenancy| (tenancy.active, tenancy.dirty) = (Some(claim), false));
     }
 
     /// An aliasing barrier's "before".
     pub fn release(&mut self, resource: ObjectKey, bytes: Range<u64>) {
-        self.bytes.update(bytes, |_, tenancy| {
+        self.update(bytes, |tenancy| {
             if tenancy.active.is_some_and(|active| active.resource == resource) {
                 (tenancy.active, tenancy.dirty) = (None, false);
+            }
+        });
+    }
+
+    fn update(&mut self, bytes: Range<u64>, mut change: impl FnMut(&mut Tenancy)) {
+        self.bytes.update(bytes, |run, tenancy| {
+            let before = *tenancy;
+            change(tenancy);
+            if *tenancy != before {
+                self.originals.update(run, |_, original| *original = original.or(Some(before)));
             }
         });
     }
@@ -149,6 +182,43 @@ impl Claim {
             shape: placement.shape,
             epoch: now.first_step.max(now.aliasing_step),
             cause: now.here(kind),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use douze_types::CommandListType;
+    use slotmap::SlotMap;
+
+    use super::*;
+
+    #[test]
+    fn rolling_back_gives_what_a_copy_at_the_checkpoint_holds() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut objects = SlotMap::with_key();
+        let [heap, resources @ ..]: [ObjectKey; 4] = std::array::from_fn(|_| objects.insert(()));
+        let placement = Placement { heap, offset: 0, size: 400, shape: 0 };
+        let mut occupancy = Occupancy::new(placement.size);
+        for step in 0..300 {
+            let now =
+                Submission::new(CommandListType::Direct, step, std::panic::Location::caller());
+            let copy = occupancy.bytes.clone();
+            for change in 0..random.usize(1..20) {
+                assert_eq!(occupancy.checkpoint(&now), change == 0);
+                let (resource, start) = (resources[random.usize(0..3)], random.u64(0..400));
+                let bytes = start..start + random.u64(1..4).pow(3);
+                let claim = Claim::new(&now, CauseKind::Use, resource, &placement);
+                match random.u8(0..4) {
+                    0 => occupancy.activate(claim, bytes),
+                    1 => occupancy.release(resource, bytes),
+                    _ => _ = occupancy.apply_use(&now, claim, bytes, random.bool()),
+                }
+            }
+            if random.bool() {
+                occupancy.roll_back();
+                assert_eq!(occupancy.bytes, copy);
+            }
         }
     }
 }

@@ -171,9 +171,9 @@ impl Model {
                 shadow.state = state;
             }
         }
-        for (key, saved) in heaps {
+        for key in heaps {
             if let Some(heap) = self.heaps.get_mut(key) {
-                *heap = saved;
+                heap.roll_back();
             }
         }
     }

@@ -31,7 +31,8 @@ pub(super) struct Replay<'a> {
 #[derive(Default)]
 pub(super) struct Undo {
     pub states: Vec<(ObjectKey, ResourceState)>,
-    pub heaps: Vec<(ObjectKey, Occupancy)>,
+    /// Each remembers its own changes, since a copy would cost as much as the heap has tenants.
+    pub heaps: Vec<ObjectKey>,
 }
 
 impl Replay<'_> {
@@ -254,8 +255,8 @@ impl Replay<'_> {
 
     fn save_heap(&mut self, key: ObjectKey) -> &mut Occupancy {
         let heap = &mut self.heaps[key];
-        if std::mem::replace(&mut heap.saved, self.now.first_step) != self.now.first_step {
-            self.undo.heaps.push((key, heap.clone()));
+        if heap.checkpoint(&self.now) {
+            self.undo.heaps.push(key);
         }
         heap
     }
