@@ -8,8 +8,9 @@ use douze_types::{
 };
 
 use super::event::EnhancedBarrier;
+use super::ordering::{holds_back, left_running};
 use super::report::{Finding, Verdict};
-use super::submission::{Submission, holds_back, left_running};
+use super::submission::Submission;
 use super::tracked::{Phase, SplitSides, Tracked};
 
 impl Tracked {
@@ -31,13 +32,13 @@ impl Tracked {
         }
         let together = earlier | needed;
         if !together.is_legal() && together != ResourceStates::DEPTH {
-            if !now.globals_order(self.used, earlier, needed) {
+            if !now.globals.order(self.used, earlier, needed) {
                 return Err(Finding::MissingBarrier { needed, earlier }.after(self.last_use));
             }
             self.unordered = ResourceStates::empty();
         } else if !earlier.contains(needed)
             && !holds_back(open, needed)
-            && !now.globals_order(self.changed, ResourceStates::empty(), needed)
+            && !now.globals.order(self.changed, ResourceStates::empty(), needed)
         {
             return Err(Finding::UseOutsideBarrier { needed, allowed: open }.after(self.cause));
         }
@@ -105,7 +106,7 @@ impl Tracked {
         if !overwrites {
             earlier &= ResourceStates::WRITES;
         }
-        if earlier.is_empty() || now.globals_after(self.used, earlier).next().is_some() {
+        if earlier.is_empty() || now.globals.first_waiting(self.used, earlier).is_some() {
             return Ok(());
         }
         Err(Finding::BarrierMissesUse { earlier, named: before }.after(self.last_use))

@@ -31,7 +31,7 @@ impl Tracked {
             None => rules
                 .after_access(CurrentState::COMMON, needed)
                 .filter(|_| {
-                    current.promoted && now.globals_order(self.used, self.unordered, needed)
+                    current.promoted && now.globals.order(self.used, self.unordered, needed)
                 })
                 .inspect(|_| self.unordered = ResourceStates::empty())
                 .ok_or_else(|| {

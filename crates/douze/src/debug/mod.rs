@@ -26,6 +26,7 @@ mod layer;
 mod legacy;
 mod live;
 mod model;
+mod ordering;
 mod races;
 mod recording;
 mod replay;

@@ -66,7 +66,7 @@ impl Replay<'_> {
             Event::Uav(Some(key)) => self.save(key).state.uav_step = step,
             Event::Uav(None) => self.now.uav_step = step,
             Event::Global { before, after } => {
-                self.now.globals.push((step, before, after));
+                self.now.globals.push(step, before, after);
                 (self.now.uav_step, self.now.aliasing_step) = (step, step);
             }
             Event::Aliasing { before: None, after: None } => self.now.aliasing_step = step,
