@@ -11,7 +11,7 @@
 //! | What state is each subresource in? | `tracked`, with `legacy` and `enhanced` |
 //! | Whose is each byte of a heap? | `aliasing` |
 //! | What is known to have finished? | `clock` |
-//! | Who else may be using this? | `races` |
+//! | Who else may be using this? | `races`, with `touches` |
 //!
 //! States and heaps are stored as [`Runs`](douze_types::Runs) of equal values, so the cost follows how much the
 //! parts of a resource differ, and not how many there are. Only `layer` and `recording` know of the
@@ -33,6 +33,7 @@ mod replay;
 mod report;
 mod shadow;
 mod submission;
+mod touches;
 mod tracked;
 
 pub(crate) use event::{Coverage, EnhancedBarrier, Entry, Event, Transition as LoggedTransition};

@@ -1,15 +1,10 @@
 //! Which parts of a resource each submission that may still be running uses.
-//!
-//! Noting a use is one push, in any order: a frame may read ten thousand constants from one buffer.
-//! A submission's uses are sorted only if something is checked against them while they are running.
-
-use std::ops::Range;
 
 use douze_types::CommandListType;
 
 use super::clock::Clock;
-use super::event::Coverage;
 use super::report::Cause;
+use super::touches::{Footprint, Touches};
 
 /// A program that never waits would pile up submissions for ever. Past this many for one resource,
 /// a race with the oldest goes unreported.
@@ -23,29 +18,12 @@ pub(super) struct Turn {
     pub serial: u64,
 }
 
-/// What a use does to some positions: a buffer's bytes, or a texture's subresources.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Footprint {
-    pub positions: Range<u64>,
-    pub writes: bool,
-    pub coverage: Coverage,
-}
-
-#[derive(Debug)]
-struct Touch {
-    footprint: Footprint,
-    cause: Cause,
-    /// Once sorted: the furthest end of this touch and those before it.
-    reach: u64,
-}
-
 /// One submission's reads of a resource, or its writes.
 #[derive(Debug)]
 struct Lane {
     turn: Turn,
     writes: bool,
-    touches: Vec<Touch>,
-    is_sorted: bool,
+    touches: Touches,
 }
 
 /// A use that may overlap in time with the one being checked.
@@ -68,22 +46,8 @@ impl Lane {
     }
 
     fn race(&mut self, new: &Footprint) -> Option<Race> {
-        if !std::mem::replace(&mut self.is_sorted, true) {
-            self.touches.sort_by_key(|touch| touch.footprint.positions.start);
-            self.touches.iter_mut().fold(0, |reach, touch| {
-                touch.reach = touch.footprint.positions.end.max(reach);
-                touch.reach
-            });
-        }
-        let Range { start, end } = new.positions;
-        let first = self.touches.partition_point(|touch| touch.reach <= start);
-        let mut near =
-            self.touches[first..].iter().take_while(|touch| touch.footprint.positions.start < end);
-        near.find_map(|Touch { footprint: old, cause, .. }| {
-            let position = old.positions.start.max(start);
-            (position < old.positions.end.min(end) && old.coverage.surely_meets(new.coverage))
-                .then_some(Race { position, queue_type: self.turn.queue_type, cause: *cause })
-        })
+        let (position, cause) = self.touches.first_meeting(new)?;
+        Some(Race { position, queue_type: self.turn.queue_type, cause })
     }
 }
 
@@ -100,30 +64,25 @@ impl History {
 
     /// Notes a use by the newest submission, and forgets those that `finished` covers.
     pub fn record(&mut self, turn: Turn, finished: &Clock, footprint: Footprint, cause: Cause) {
-        let (writes, touch) = (footprint.writes, Touch { footprint, cause, reach: 0 });
+        let writes = footprint.writes;
         let mut of_turn = self.lanes.iter_mut().rev().take_while(|lane| lane.turn == turn);
         if let Some(lane) = of_turn.find(|lane| lane.writes == writes) {
-            if lane.touches.last().is_none_or(|last| last.footprint != touch.footprint) {
-                lane.touches.push(touch);
-                lane.is_sorted = false;
-            }
-            return;
+            return lane.touches.push(footprint, cause);
         }
         // Whatever would race with an earlier use just like this one races with this one too.
-        let is_repeated = |lane: &Lane| {
-            lane.turn.queue == turn.queue
-                && matches!(&lane.touches[..], [only] if only.footprint == touch.footprint)
-        };
+        let is_repeated =
+            |lane: &Lane| lane.turn.queue == turn.queue && lane.touches.is_only(&footprint);
         self.lanes.retain(|lane| !lane.has_finished(finished) && !is_repeated(lane));
         if self.lanes.len() == MAX_LANES {
             self.lanes.remove(0);
         }
-        self.lanes.push(Lane { turn, writes, touches: vec![touch], is_sorted: false });
+        self.lanes.push(Lane { turn, writes, touches: Touches::new(footprint, cause) });
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::event::Coverage;
     use super::super::report::CauseKind;
     use super::*;
 

@@ -8,9 +8,10 @@ use douze_types::{CheckedDesc, ResourceStates, Runs, StateRules, SubresourceRang
 use super::aliasing::Placement;
 use super::clock::Clock;
 use super::event::{Access, Coverage, Part, Transition};
-use super::races::{Footprint, History, Race};
+use super::races::{History, Race};
 use super::report::{Cause, CauseKind, Found, Site, Verdict};
 use super::submission::Step;
+use super::touches::Footprint;
 use super::tracked::{Phase, Tracked};
 
 /// What the debug layer knows of one resource.
