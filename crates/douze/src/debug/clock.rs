@@ -3,7 +3,8 @@
 //! Only what the program itself waited for or observed counts. Work that merely happened to finish
 //! early does not, so a race is reported on every run and every driver.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 
 use smallvec::SmallVec;
 
@@ -19,10 +20,11 @@ impl Clock {
     }
 
     pub fn advance(&mut self, queue: usize, submissions: u64) {
-        if self.0.len() <= queue {
-            self.0.resize(queue + 1, 0);
+        // Zeros are left out, so that a queue that has submitted nothing lengthens no clock.
+        if submissions > self.get(queue) {
+            self.0.resize(self.0.len().max(queue + 1), 0);
+            self.0[queue] = submissions;
         }
-        self.0[queue] = self.0[queue].max(submissions);
     }
 
     /// Learns all that `other` knows.
@@ -41,8 +43,8 @@ impl Clock {
 pub(super) struct FenceHistory {
     /// In order of value, and never empty.
     signals: VecDeque<(u64, Clock)>,
-    /// The queues that wait for a value that has not been signalled yet.
-    waiters: Vec<(u64, ObjectKey)>,
+    /// The queues that wait for a value that has not been signalled yet, lowest value first.
+    waiters: BinaryHeap<Reverse<(u64, ObjectKey)>>,
 }
 
 impl FenceHistory {
@@ -50,7 +52,10 @@ impl FenceHistory {
     const SIGNALS_KEPT: usize = 256;
 
     pub fn new(initial_value: u64) -> Self {
-        Self { signals: VecDeque::from([(initial_value, Clock::default())]), waiters: Vec::new() }
+        Self {
+            signals: VecDeque::from([(initial_value, Clock::default())]),
+            waiters: BinaryHeap::new(),
+        }
     }
 
     /// Notes a signal that follows `clock`, and returns the queues that it releases.
@@ -64,14 +69,21 @@ impl FenceHistory {
             self.signals.pop_front();
         }
         self.signals.push_back((value, clock));
-        self.waiters.extract_if(.., |waiter| waiter.0 <= value).map(|waiter| waiter.1).collect()
+        let mut released = Vec::new();
+        while let Some(&Reverse((awaited, queue))) = self.waiters.peek()
+            && awaited <= value
+        {
+            self.waiters.pop();
+            released.push(queue);
+        }
+        released
     }
 
     /// What is known so far once the fence has reached `value`. If no signal gives that yet,
     /// `queue` learns the rest from the one that does.
     pub fn wait(&mut self, queue: Option<ObjectKey>, value: u64) -> &Clock {
         let (index, last) = (self.first_reaching(value), self.signals.len() - 1);
-        self.waiters.extend(queue.filter(|_| index > last).map(|queue| (value, queue)));
+        self.waiters.extend(queue.filter(|_| index > last).map(|queue| Reverse((value, queue))));
         &self.signals[index.min(last)].1
     }
 

@@ -1,6 +1,7 @@
 //! Everything that the debug layer knows of one device. It holds no Vulkan object.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use douze_map::LayoutRule;
@@ -49,6 +50,8 @@ pub(super) struct Model {
     shadows: SecondaryMap<ObjectKey, Shadow>,
     heaps: SecondaryMap<ObjectKey, Occupancy>,
     queues: SecondaryMap<ObjectKey, QueueShadow>,
+    /// The slots that dropped queues have left.
+    free_slots: BTreeSet<usize>,
     fences: SecondaryMap<ObjectKey, FenceHistory>,
     /// What the program has seen finish, on any thread.
     cpu: Clock,
@@ -73,8 +76,7 @@ impl Model {
     }
 
     pub fn track_queue(&mut self, key: ObjectKey, queue_type: CommandListType) {
-        let is_free = |slot: &usize| self.queues.values().all(|queue| queue.slot != *slot);
-        let slot = (0..self.queues.len()).find(is_free).unwrap_or(self.queues.len());
+        let slot = self.free_slots.pop_first().unwrap_or(self.queues.len());
         let mut clock = Clock::default();
         clock.advance(slot, self.submitted.get(slot));
         self.queues.insert(key, QueueShadow { slot, queue_type, clock, refusal: None });
@@ -118,7 +120,7 @@ impl Model {
             }
         }
         self.heaps.remove(key);
-        self.queues.remove(key);
+        self.free_slots.extend(self.queues.remove(key).map(|queue| queue.slot));
         self.fences.remove(key);
         self.objects.remove(key);
     }
