@@ -3,18 +3,21 @@
 use douze::{
     CommandList, CommandListType, DescriptorRange as Range, DescriptorRangeFlags, Finding, Format,
     GraphicsState, IndexBufferView, ResourceBarrier, ResourceDesc, ResourceStates as S,
-    RootParameter as Parameter,
+    RootParameter as Parameter, VertexBufferView,
 };
 use douze_tests::{Gpu, Result, paint, scenarios, set_compute, set_graphics, shader};
 
 use super::{assert_finds, either, write};
 use crate::descriptors::{load, load_parameters, start_loading};
+use crate::drawing::colored_state;
 
 scenarios![
     a_dispatch_needs_the_non_pixel_state_of_what_its_table_names,
     a_volatile_descriptor_counts_as_it_is_at_submission,
     an_element_of_a_volatile_array_is_only_advice,
     the_cpu_leaves_constants_alone_while_they_are_read,
+    the_cpu_leaves_vertices_alone_while_they_are_drawn,
+    a_draw_waits_for_the_upload_of_its_indices,
     a_missing_uav_barrier_is_advice,
     each_draw_of_a_run_is_checked_for_what_changed,
 ];
@@ -105,6 +108,48 @@ fn the_cpu_leaves_constants_alone_while_they_are_read(gpu: &Gpu) -> Result<()> {
         let ring = gpu.upload(&[0; 1024])?;
         gather(gpu, DescriptorRangeFlags::NONE, READY, &ring)?;
         ring.write(either(legal, 512, 256), &[0; 256])
+    });
+    Ok(())
+}
+
+fn the_cpu_leaves_vertices_alone_while_they_are_drawn(gpu: &Gpu) -> Result<()> {
+    let pipeline = gpu.graphics(shader!("colored"), shader!("varying"), colored_state())?;
+    let target = gpu.target(PICTURE)?;
+    let story = |vertex_count, overwritten: std::ops::Range<usize>| {
+        let vertices = gpu.upload(&[0; 72])?;
+        gpu.submit(|list| {
+            set_graphics(list, &pipeline);
+            target.set(list, None);
+            list.ia_set_vertex_buffers(0, &[VertexBufferView::new(&vertices, 12)]);
+            list.draw_instanced(vertex_count, 1, 0, 0);
+        })?;
+        vertices.write(overwritten.start as u64, &[0; 72][overwritten])
+    };
+    assert_finds!(gpu, Finding::CpuRace { .. }, |legal| story(3, either(legal, 36..72, 0..72)));
+    assert_finds!(gpu, Finding::CpuRace { .. }, |legal| story(either(legal, 0, 3), 0..72));
+    Ok(())
+}
+
+fn a_draw_waits_for_the_upload_of_its_indices(gpu: &Gpu) -> Result<()> {
+    let state = GraphicsState::new(&[PICTURE.format]);
+    let (pipeline, views) =
+        (gpu.graphics(shader!("cover"), shader!("textured"), state)?, gpu.views(1)?);
+    let (target, copy) =
+        (gpu.target(PICTURE)?, gpu.device.create_command_queue(CommandListType::Copy));
+    assert_finds!(gpu, Finding::QueueRace { .. }, |legal| {
+        let (indices, uploaded) = (gpu.buffer(16)?, gpu.device.create_fence(0));
+        gpu.submit_on(&copy, |list| write(gpu, list, &indices))?;
+        copy.signal(&uploaded, 1)?;
+        gpu.queue.wait(&uploaded, either(legal, 1, 0))?;
+        gpu.submit(|list| {
+            list.set_descriptor_heaps(&[&views]);
+            set_graphics(list, &pipeline);
+            target.set(list, None);
+            list.set_graphics_root_descriptor_table(1, views.gpu(0));
+            paint(list, [0.0; 4], 0.0);
+            list.ia_set_index_buffer(IndexBufferView::new(&indices, Format::R16Uint));
+            list.draw_indexed_instanced(3, 1, 0, 0, 0);
+        })
     });
     Ok(())
 }

@@ -99,6 +99,8 @@ pub(crate) enum Coverage {
     Texels(TexelBox),
     /// This many of its first bytes, and perhaps the rest.
     Start(u64),
+    /// At least one of its bytes.
+    Somewhere,
     /// Whatever a shader or the rasteriser decides.
     Unknown,
 }
@@ -124,10 +126,10 @@ impl Access {
 }
 
 impl Coverage {
-    /// Whether two uses of one part are certain to touch the same memory.
+    /// Whether two uses of overlapping parts are certain to touch the same memory.
     pub(super) fn surely_meets(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Unknown, _) | (_, Self::Unknown) => false,
+            (Self::Unknown | Self::Somewhere, _) | (_, Self::Unknown | Self::Somewhere) => false,
             (Self::All | Self::Start(_), _) | (_, Self::All | Self::Start(_)) => true,
             (Self::Texels(a), Self::Texels(b)) => {
                 a.left.max(b.left) < a.right.min(b.right)

@@ -37,8 +37,13 @@ pub(super) struct Touches {
 impl Footprint {
     fn meets(&self, other: &Self) -> bool {
         let (these, those) = (&self.positions, &other.positions);
+        let holds = |a: &Range<u64>, b: &Range<u64>| a.start <= b.start && b.end <= a.end;
         these.start.max(those.start) < these.end.min(those.end)
-            && self.coverage.surely_meets(other.coverage)
+            && match (self.coverage, other.coverage) {
+                (Coverage::All, Coverage::Somewhere) => holds(these, those),
+                (Coverage::Somewhere, Coverage::All) => holds(those, these),
+                (this, that) => this.surely_meets(that),
+            }
     }
 
     /// Grows to meet whatever `other` meets.
@@ -148,10 +153,16 @@ mod tests {
         let coverage = match random.u8(0..60) {
             0 => Coverage::All,
             1 => Coverage::Unknown,
+            2..6 => Coverage::Somewhere,
             _ => Coverage::Texels(TexelBox { left, top, front, right, bottom, back }),
         };
         let start = random.u64(0..4);
         Footprint { positions: start..start + random.u64(0..3), writes: true, coverage }
+    }
+
+    fn lies_in(inner: &Footprint, outer: &Footprint) -> bool {
+        (inner.coverage, outer.coverage) == (Coverage::Somewhere, Coverage::All)
+            && inner.positions.clone().all(|at| outer.positions.contains(&at))
     }
 
     #[test]
@@ -170,7 +181,10 @@ mod tests {
                 for new in std::iter::repeat_with(|| random_footprint(random)).take(5) {
                     let scanned = uses.iter().find_map(|(old, cause)| {
                         let shared = old.positions.clone().find(|at| new.positions.contains(at))?;
-                        old.coverage.surely_meets(new.coverage).then_some((shared, *cause))
+                        let meets = old.coverage.surely_meets(new.coverage)
+                            || lies_in(old, &new)
+                            || lies_in(&new, old);
+                        meets.then_some((shared, *cause))
                     });
                     assert_eq!(touches.first_meeting(&new), scanned);
                 }

@@ -7,6 +7,7 @@ use douze_types::{
 };
 use douze_vk::{Binding, BufferRange, InternalShader};
 
+use super::input::Fetch;
 use super::{Changed, DrawState};
 use crate::list::{COMPUTE, Part, Recorder, TRANSFER};
 use crate::{CommandList, Device, Resource, Result, UsageError};
@@ -96,7 +97,7 @@ impl Commands {
         }
         let commands = match is_dispatch {
             true => state.prepare_dispatch(recorder)?,
-            false => state.prepare_draw(recorder, is_indexed)?,
+            false => state.prepare_draw(recorder, Fetch { is_indexed, is_certain: false })?,
         };
         if let Some((buffer, index_type, _)) = base {
             // SAFETY: the list holds the buffer.

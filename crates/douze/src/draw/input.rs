@@ -8,6 +8,7 @@ use douze_types::{
 
 use super::{Changed, DrawError};
 use crate::binding::BindPoint;
+use crate::debug::Coverage;
 use crate::list::{HeldBuffer, Recorder};
 use crate::{CommandList, Features, Resource, Result};
 
@@ -58,6 +59,14 @@ impl<'a> IndexBufferView<'a> {
 
 fn whole(buffer: &Resource) -> u32 {
     buffer.desc().width.try_into().unwrap_or(u32::MAX)
+}
+
+/// What a draw takes from its vertex and index buffers.
+#[derive(Clone, Copy)]
+pub(crate) struct Fetch {
+    pub is_indexed: bool,
+    /// False if it may have no vertices.
+    pub is_certain: bool,
 }
 
 #[derive(Default)]
@@ -243,16 +252,19 @@ impl Input {
         &self,
         recorder: &mut Recorder,
         plan: &GraphicsPlan,
-        is_indexed: bool,
+        Fetch { is_indexed, is_certain }: Fetch,
     ) -> Result<()> {
+        let is_certain = is_certain && !recorder.predication.may_skip();
+        let coverage = if is_certain { Coverage::Somewhere } else { Coverage::Unknown };
         let vertices = plan.vertex_slots.iter().map(|slot| &self.vertices[slot.slot as usize]);
         let vertices = vertices.map(|held| (held, ResourceStates::VERTEX_AND_CONSTANT_BUFFER));
         let indices = is_indexed.then_some((&self.indices, ResourceStates::INDEX_BUFFER));
         vertices.chain(indices).try_for_each(|(held, state)| {
-            match held.as_ref().and_then(HeldBuffer::logged) {
-                Some((buffer, part)) => recorder.access(buffer, part, state),
-                None => Ok(()),
+            if let Some((buffer, part)) = held.as_ref().and_then(HeldBuffer::logged) {
+                recorder.access(buffer, part, state)?;
+                recorder.log_coverage(|| coverage);
             }
+            Ok(())
         })
     }
 

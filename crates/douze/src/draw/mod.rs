@@ -25,7 +25,7 @@ pub use stream_output::StreamOutputBufferView;
 use crate::binding::{BindPoint, Binder};
 use crate::list::Recorder;
 use crate::{CommandList, PipelineState, Result, UsageError};
-use input::Input;
+use input::{Fetch, Input};
 use pipelines::Pipelines;
 use raster::Raster;
 use stream_output::StreamOutput;
@@ -105,7 +105,8 @@ impl CommandList {
         start_instance: u32,
     ) {
         self.record_with(|recorder, state| {
-            let commands = state.prepare_draw(recorder, false)?;
+            let is_certain = vertex_count > 0 && instance_count > 0;
+            let commands = state.prepare_draw(recorder, Fetch { is_indexed: false, is_certain })?;
             // SAFETY: a pass is open, and everything that the pipeline reads is bound, with sizes.
             unsafe {
                 recorder.raw().cmd_draw(
@@ -136,7 +137,8 @@ impl CommandList {
         start_instance: u32,
     ) {
         self.record_with(|recorder, state| {
-            let commands = state.prepare_draw(recorder, true)?;
+            let is_certain = index_count > 0 && instance_count > 0;
+            let commands = state.prepare_draw(recorder, Fetch { is_indexed: true, is_certain })?;
             state.input.check_indices(start_index, index_count)?;
             // SAFETY: as in `draw_instanced`, and the indices are within the index buffer's view.
             unsafe {
@@ -206,7 +208,7 @@ impl DrawState {
     pub fn prepare_draw(
         &mut self,
         recorder: &mut Recorder,
-        is_indexed: bool,
+        fetch: Fetch,
     ) -> Result<vk::CommandBuffer> {
         if !self.changed.is_empty() {
             self.check_changes(recorder)?;
@@ -223,9 +225,9 @@ impl DrawState {
         if continues_pass {
             recorder.begin_draw()?;
         } else {
-            self.emit_changes(recorder, is_indexed, follows_draw)?;
+            self.emit_changes(recorder, fetch, follows_draw)?;
         }
-        if is_indexed {
+        if fetch.is_indexed {
             self.input.require_indices()?;
         }
         let commands = recorder.commands_in_pass();
@@ -258,7 +260,7 @@ impl DrawState {
     fn emit_changes(
         &mut self,
         recorder: &mut Recorder,
-        is_indexed: bool,
+        fetch: Fetch,
         follows_draw: bool,
     ) -> Result<()> {
         let (_, graphics) = self.pipelines.graphics()?;
@@ -266,11 +268,11 @@ impl DrawState {
             // The debug layer has seen whatever the last draw used.
             let changed = if follows_draw { self.changed } else { Changed::all() };
             let is_newly_indexed =
-                !std::mem::replace(&mut self.was_indexed, is_indexed) && is_indexed;
+                !std::mem::replace(&mut self.was_indexed, fetch.is_indexed) && fetch.is_indexed;
             if is_newly_indexed
                 || changed.intersects(Changed::PIPELINE | Changed::VERTICES | Changed::INDICES)
             {
-                self.input.report(recorder, &graphics.plan, is_indexed)?;
+                self.input.report(recorder, &graphics.plan, fetch)?;
             }
             if changed.intersects(Changed::PIPELINE | Changed::TARGETS) {
                 self.targets.report(recorder, graphics)?;
