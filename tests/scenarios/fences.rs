@@ -13,6 +13,7 @@ scenarios![
     a_queue_that_rewinds_a_fence_then_waits_for_the_old_value_blocks,
     a_value_that_a_queue_gave_and_took_back_does_not_release_its_own_wait,
     a_value_that_is_rewound_at_once_still_wakes_its_waiters,
+    a_backlog_of_rewinds_applies_in_order_and_wakes_only_what_it_reaches,
     a_chain_of_parked_queues_runs_in_order,
     callbacks_run_for_gpu_signals_cpu_signals_and_past_values,
     a_later_call_sees_an_earlier_calls_writes_with_no_barrier,
@@ -118,6 +119,26 @@ fn a_value_that_is_rewound_at_once_still_wakes_its_waiters(gpu: &Gpu) -> Result<
     called.recv_timeout(FOR_EVER)?;
     assert!(done.wait_timeout(1, FOR_EVER)?);
     assert_eq!(fence.get_completed_value(), 0);
+    Ok(())
+}
+
+fn a_backlog_of_rewinds_applies_in_order_and_wakes_only_what_it_reaches(gpu: &Gpu) -> Result<()> {
+    let (fence, (sender, called)) = (gpu.device.create_fence(0), mpsc::channel());
+    for value in [10, 9, 1, 5] {
+        let sender = sender.clone();
+        fence.on_completion(value, move || _ = sender.send(value))?;
+    }
+    let (from, to) = (gpu.buffer(4 << 20)?, gpu.buffer(4 << 20)?);
+    gpu.submit(|list| list.copy_resource(&to, &from))?;
+    for value in [6, 2, 9, 3, 0, 4, 1] {
+        gpu.queue.signal(&fence, value)?;
+    }
+    gpu.queue.wait_idle()?;
+    assert_eq!(fence.get_completed_value(), 1);
+    let mut woken = (0..3).map(|_| called.recv_timeout(FOR_EVER)).collect::<Result<Vec<_>, _>>()?;
+    woken.sort_unstable();
+    assert_eq!(woken, [1, 5, 9]);
+    assert!(called.recv_timeout(A_MOMENT).is_err());
     Ok(())
 }
 

@@ -4,8 +4,9 @@ use std::panic::Location;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::fence_state::{FenceState, Waiter};
+use super::fence_state::FenceState;
 use super::scheduler::FenceKey;
+use super::waiters::Waiter;
 use crate::debug::Registration;
 use crate::{Device, Result};
 
@@ -118,7 +119,7 @@ impl Fence {
             return Ok(());
         }
         locked.notifier.watch(scheduler, key)?;
-        locked.fences[key].waiters.push((value, Waiter::Callback(Box::new(callback))));
+        locked.fences[key].cpu.add(value, Waiter::Callback(Box::new(callback)));
         locked.wake_sleepers();
         Ok(())
     }
@@ -139,17 +140,12 @@ impl Fence {
         let vk = &scheduler.shared.vk;
         let mut locked = scheduler.lock();
         locked.update(key);
-        locked.next_thread_waiter += 1;
-        let id = locked.next_thread_waiter;
-        if locked.fences[key].value < value {
-            locked.fences[key].waiters.push((value, Waiter::Thread(id)));
-        }
-        let is_this =
-            |waiter: &(u64, Waiter)| matches!(waiter.1, Waiter::Thread(other) if other == id);
+        let fence = &mut locked.fences[key];
+        let place = (fence.value < value).then(|| fence.cpu.add(value, Waiter::Thread));
         let result = loop {
             let retried = locked.retry();
             locked.update(key);
-            let is_waiting = locked.fences[key].waiters.iter().any(is_this);
+            let is_waiting = place.is_some_and(|place| locked.fences[key].cpu.contains(place));
             let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
             match (locked.fences[key].next_reaching(value), retried) {
                 _ if scheduler.is_lost() => break Err(douze_vk::Error::DeviceLost.into()),
@@ -167,7 +163,9 @@ impl Fence {
                 (None, Ok(())) => locked.sleep(Some(left.unwrap_or(NAP).min(NAP))),
             }
         };
-        locked.fences[key].waiters.retain(|waiter| !is_this(waiter));
+        if let Some(place) = place {
+            locked.fences[key].cpu.remove(place);
+        }
         if result == Ok(true) {
             observe(&self.0.debug, value);
         }

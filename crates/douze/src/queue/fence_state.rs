@@ -8,31 +8,19 @@ use std::sync::Arc;
 
 use douze_vk::Points;
 
-use super::scheduler::QueueKey;
+use super::pending_signals::PendingSignals;
+use super::waiters::{Waiter, Waiters};
 use crate::debug::Registration;
-
-/// Who waits for a value.
-pub(super) enum Waiter {
-    /// A queue, which goes on as soon as a suitable signal is submitted.
-    Queue(QueueKey),
-    /// A thread that looks for this number to see whether it still waits.
-    Thread(u64),
-    Callback(Box<dyn FnOnce() + Send>),
-}
-
-impl Waiter {
-    pub fn is_queue(&self) -> bool {
-        matches!(self, Self::Queue(_))
-    }
-}
 
 pub(super) struct FenceState {
     pub value: u64,
     /// The end of the work that the signals so far have followed.
     reached: Points,
-    /// Submitted signals, oldest first: where each happens, and its value.
-    pending: Vec<(Points, u64)>,
-    pub waiters: Vec<(u64, Waiter)>,
+    pending: PendingSignals,
+    /// The queues that wait. They go on as soon as a suitable signal is submitted.
+    pub queues: Waiters,
+    /// The threads and callbacks that wait. They go on when it has happened.
+    pub cpu: Waiters,
     /// The handle and the parked signals. With none left, no wait can ever be satisfied.
     pub signalers: u32,
     /// The parked waits.
@@ -42,12 +30,12 @@ pub(super) struct FenceState {
 
 impl FenceState {
     pub fn new(value: u64, debug: Option<Arc<Registration>>) -> Self {
-        let (pending, waiters) = (Vec::new(), Vec::new());
         Self {
             value,
             reached: Points::START,
-            pending,
-            waiters,
+            pending: PendingSignals::default(),
+            queues: Waiters::default(),
+            cpu: Waiters::default(),
             signalers: 1,
             parked_waits: 0,
             debug,
@@ -56,25 +44,24 @@ impl FenceState {
 
     /// The point by which every pending signal has happened.
     pub fn horizon(&self) -> Points {
-        self.pending.iter().fold(Points::START, |all, signal| all | signal.0)
+        self.pending.horizon()
     }
 
     /// The number of pending signals.
     pub fn backlog(&self) -> usize {
-        self.pending.len()
+        self.pending.count()
     }
 
     /// Adds a signal that happens at `at`, and releases the queues that it satisfies.
     pub fn post(&mut self, at: Points, value: u64, mut release: impl FnMut(Waiter, Points)) {
-        self.pending.push((at, value));
-        let goes_on = |waiter: &mut (u64, Waiter)| waiter.0 <= value && waiter.1.is_queue();
-        self.waiters.extract_if(.., goes_on).for_each(|(_, waiter)| release(waiter, at));
+        self.pending.push(at, value);
+        self.queues.take_up_to(value).for_each(|(_, waiter)| release(waiter, at));
     }
 
     /// Takes the value, and releases whoever waits for it or for less.
     pub fn set(&mut self, value: u64, mut release: impl FnMut(Waiter, Points)) {
         self.value = value;
-        let satisfied = self.waiters.extract_if(.., |waiter| waiter.0 <= value);
+        let satisfied = self.queues.take_up_to(value).chain(self.cpu.take_up_to(value));
         satisfied.for_each(|(_, waiter)| release(waiter, self.reached));
     }
 
@@ -83,31 +70,27 @@ impl FenceState {
     ///
     /// No queue is released: one that still waits came after these signals, and saw them undone.
     pub fn advance(&mut self, complete: Points, mut release: impl FnMut(Waiter, Points)) {
-        let mut pending = std::mem::take(&mut self.pending);
-        for (at, value) in pending.extract_if(.., |signal| complete.covers(signal.0)) {
-            self.reached |= at;
-            self.value = value;
-            let wakes = |waiter: &mut (u64, Waiter)| waiter.0 <= value && !waiter.1.is_queue();
-            self.waiters.extract_if(.., wakes).for_each(|(_, waiter)| release(waiter, at));
-        }
-        self.pending = pending;
+        self.pending.take_behind(complete, |signal| {
+            self.reached |= signal.at;
+            self.value = signal.value;
+            self.cpu.take_up_to(signal.value).for_each(|(_, waiter)| release(waiter, signal.at));
+        });
     }
 
     /// Where the first pending signal of at least `value` happens.
     pub fn next_reaching(&self, value: u64) -> Option<Points> {
-        self.pending.iter().find(|signal| signal.1 >= value).map(|signal| signal.0)
+        self.pending.first_reaching(value, None).map(|signal| signal.at)
     }
 
     /// What a queue that has got to `position` must come after in order to see `value`, if a
     /// submitted signal gives it. Signals behind the queue count as applied: they may rewind.
     pub fn satisfies(&self, position: Points, value: u64) -> Option<Points> {
-        let behind = self.pending.iter().rfind(|signal| position.covers(signal.0));
-        let (at, current) = behind.copied().unwrap_or((self.reached, self.value));
-        let mut ahead = self.pending.iter().filter(|signal| !position.covers(signal.0));
+        let behind = self.pending.last_behind(position).map(|signal| (signal.at, signal.value));
+        let (at, current) = behind.unwrap_or((self.reached, self.value));
         if current >= value {
             Some(at)
         } else {
-            ahead.find(|signal| signal.1 >= value).map(|signal| signal.0)
+            self.pending.first_reaching(value, Some(position)).map(|signal| signal.at)
         }
     }
 }

@@ -5,7 +5,9 @@ mod fence;
 mod fence_state;
 mod multiple_fences;
 mod notifier;
+mod pending_signals;
 mod scheduler;
+mod waiters;
 
 use std::panic::Location;
 use std::sync::Arc;

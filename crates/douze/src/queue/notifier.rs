@@ -1,19 +1,21 @@
 //! The one thread of the library, which runs fence callbacks. It starts with the first of them.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use douze_vk::sync::thread::{self, JoinHandle};
 
 use super::fence::{NAP, POLL_NS};
-use super::fence_state::Waiter;
 use super::scheduler::{FenceKey, Scheduler};
 use crate::Result;
 
 #[derive(Default)]
 pub(super) struct Notifier {
     thread: Option<JoinHandle<()>>,
-    /// The fences that may have callbacks.
-    watched: Vec<FenceKey>,
+    /// The fences that may have callbacks, and that the thread looks at each time it wakes.
+    watched: BTreeSet<FenceKey>,
+    /// Those with callbacks and no pending signal. Until they change, only a loss concerns them.
+    dormant: BTreeSet<FenceKey>,
     is_stopped: bool,
 }
 
@@ -28,10 +30,20 @@ impl Notifier {
                 thread.map_err(|_| douze_vk::Error::OutOfHostMemory { call: "thread::spawn" })?,
             );
         }
-        if !self.watched.contains(&fence) {
-            self.watched.push(fence);
-        }
+        self.dormant.remove(&fence);
+        self.watched.insert(fence);
         Ok(())
+    }
+
+    /// Call when `fence` gets a signal, is set or is gone.
+    pub fn note_change(&mut self, fence: FenceKey) {
+        if self.dormant.remove(&fence) {
+            self.watched.insert(fence);
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.watched.is_empty() && self.dormant.is_empty()
     }
 
     /// Tells the thread to end. Wake it, let go of the lock, and [`join`](Self::join) the result.
@@ -54,21 +66,26 @@ fn notify(scheduler: &Scheduler) {
     while !locked.notifier.is_stopped {
         locked.run_released();
         let mut watched = std::mem::take(&mut locked.notifier.watched);
+        if scheduler.is_lost() {
+            watched.append(&mut locked.notifier.dormant);
+        }
         let mut next = None;
         watched.retain(|&key| {
             locked.update(key);
             let Some(fence) = locked.fences.get(key) else { return false };
-            let callbacks =
-                fence.waiters.iter().filter(|waiter| matches!(waiter.1, Waiter::Callback(_)));
-            let lowest = callbacks.map(|waiter| waiter.0).min();
-            next = next.or(lowest.and_then(|value| fence.next_reaching(value)));
-            lowest.is_some()
+            let Some(lowest) = fence.cpu.lowest_callback() else { return false };
+            next = next.or(fence.next_reaching(lowest));
+            let is_dormant = fence.backlog() == 0;
+            if is_dormant {
+                locked.notifier.dormant.insert(key);
+            }
+            !is_dormant
         });
         locked.notifier.watched = watched;
         match next {
             // After a failure, the next update finds the device lost or tries again.
             Some(signal) => _ = locked.unlocked(|| scheduler.shared.vk.wait(signal, POLL_NS)),
-            None if locked.notifier.watched.is_empty() => locked.sleep(None),
+            None if locked.notifier.is_idle() => locked.sleep(None),
             None => locked.sleep(Some(NAP)),
         }
     }

@@ -15,8 +15,9 @@ use slotmap::{SlotMap, new_key_type};
 use smallvec::SmallVec;
 
 use super::execution::Execution;
-use super::fence_state::{FenceState, Waiter};
+use super::fence_state::FenceState;
 use super::notifier::Notifier;
+use super::waiters::Waiter;
 use crate::debug::Registration;
 use crate::device::Shared;
 use crate::reserved::{Remap, TileBatch};
@@ -67,7 +68,6 @@ pub(super) struct State {
     /// Queues with parked operations that wait for no fence: just released, or out of memory.
     runnable: Vec<QueueKey>,
     pub notifier: Notifier,
-    pub next_thread_waiter: u64,
     afterwards: Afterwards,
 }
 
@@ -211,6 +211,7 @@ impl Locked<'_> {
         let state = &mut *self.state;
         let release = releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
         state.fences[key].set(value, release);
+        state.notifier.note_change(key);
         self.scheduler.changed.notify_all();
     }
 
@@ -290,14 +291,16 @@ impl Locked<'_> {
             return;
         };
         let mut release = releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
-        for (value, waiter) in fence.waiters.extract_if(.., |waiter| waiter.1.is_queue()) {
+        for (value, waiter) in fence.queues.take_up_to(u64::MAX) {
             log::warn!("a queue waited for value {value} of a fence that is gone; it goes on");
             release(waiter, Points::START);
         }
         drop(release);
-        let will_fire = fence.waiters.iter().any(|waiter| fence.next_reaching(waiter.0).is_some());
+        let will_fire =
+            fence.cpu.lowest().is_some_and(|value| fence.next_reaching(value).is_some());
         if fence.parked_waits == 0 && !will_fire {
             state.afterwards.abandoned.extend(state.fences.remove(key));
+            state.notifier.note_change(key);
         }
     }
 
@@ -324,6 +327,7 @@ impl Locked<'_> {
                 let release =
                     releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
                 state.fences[fence].post(position, value, release);
+                state.notifier.note_change(fence);
                 if state.fences[fence].backlog().is_multiple_of(MAX_BACKLOG) {
                     self.update(fence);
                 }
@@ -338,7 +342,7 @@ impl Locked<'_> {
                     Some(signal) => queue.position |= signal,
                     None => {
                         queue.is_waiting = true;
-                        fence.waiters.push((value, Waiter::Queue(key)));
+                        fence.queues.add(value, Waiter::Queue(key));
                     }
                 }
             }
@@ -421,7 +425,7 @@ fn releaser<'a>(
             runnable.push(key);
         }
         Waiter::Callback(callback) => afterwards.callbacks.push(callback),
-        Waiter::Thread(_) => {}
+        Waiter::Thread => {}
     }
 }
 
