@@ -77,7 +77,7 @@ fn reserve_texture(draft: Draft<'_>) -> Result<Resource> {
     let record = |commands| unsafe { vk.raw().cmd_pipeline_barrier2(commands, &info) };
     // SAFETY: any family can run the barrier, and the image is alive.
     let created = unsafe { shared.one_shots(Role::Copy).lock().submit(Points::START, record) }?;
-    let first_use = texture.first_use.insert(FirstUse::new(&texture.plan));
+    let first_use = texture.first_use.insert(FirstUse::new());
     first_use.done.get_or_init(|| created);
 
     let backing = || backing(address_space, layout, &memory, created);

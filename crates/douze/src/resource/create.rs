@@ -354,7 +354,7 @@ impl Shared {
         } else {
             let memory = draft.give_memory(&texture, facts.requirements, MemoryKind::Video)?;
             texture._own_memory = Some(memory);
-            texture.first_use = Some(FirstUse::new(&texture.plan));
+            texture.first_use = Some(FirstUse::new());
         }
         Ok(draft.finish(backing, BufferRange::default(), Some(texture), OnceLock::new()))
     }
