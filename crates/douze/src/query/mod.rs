@@ -5,6 +5,7 @@
 //! list measures into Vulkan queries of its own ([`slots`]), one for each timestamp and for each
 //! stretch of draws. It moves them into the heaps before a resolve and at its end ([`results`]).
 
+mod open;
 mod results;
 mod slots;
 
@@ -18,6 +19,7 @@ use douze_vk::{Allocation, BufferRange, MemoryKind};
 
 pub(crate) use slots::QueryPools;
 
+use self::open::OpenQueries;
 use self::results::Run;
 use self::slots::{Kind, Slots};
 use crate::device::role_of;
@@ -56,19 +58,11 @@ struct HeapInner {
 pub(crate) struct Queries {
     /// By [`Kind`].
     slots: [Slots; 2],
-    open: Vec<OpenQuery>,
+    open: OpenQueries,
     /// The Vulkan occlusion query that is counting, which is always within one render pass.
     span: Option<(vk::QueryPool, u32)>,
     /// What has ended, and is not in its heap yet.
     ended: Vec<Run>,
-}
-
-/// An occlusion query between its beginning and its end. It counts every span from `first_slot`.
-struct OpenQuery {
-    heap: BufferRange,
-    index: u32,
-    query: QueryType,
-    first_slot: u32,
 }
 
 impl Queries {
@@ -177,12 +171,9 @@ impl Recorder {
             }
             _ => {}
         }
-        if self.queries.open.iter().any(|open| (open.heap, open.index) == (heap, index)) {
-            return Err(QueryError::AlreadyBegun { index }.into());
-        }
-        self.end_occlusion_span();
         let first_slot = self.queries.slots[Kind::Occlusion as usize].used();
-        self.queries.open.push(OpenQuery { heap, index, query, first_slot });
+        self.queries.open.begin(heap, query, index, first_slot)?;
+        self.end_occlusion_span();
         Ok(())
     }
 
@@ -192,11 +183,9 @@ impl Recorder {
         let first_slot = match kind {
             Kind::Timestamp => self.write_timestamp()?,
             Kind::Occlusion => {
-                let is_it = |it: &OpenQuery| (it.heap, it.index, it.query) == (heap, index, query);
-                let place = self.queries.open.iter().rposition(is_it);
-                let place = place.ok_or(QueryError::NotBegun { index, query })?;
+                let first_slot = self.queries.open.end(heap, query, index)?;
                 self.end_occlusion_span();
-                self.queries.open.swap_remove(place).first_slot
+                first_slot
             }
         };
         let slots_each = self.queries.slots[kind as usize].used() - first_slot;
@@ -224,7 +213,7 @@ impl Recorder {
         if self.queries.open.is_empty() || self.queries.span.is_some() {
             return Ok(());
         }
-        let is_precise = self.queries.open.iter().any(|open| open.query == QueryType::Occlusion);
+        let is_precise = self.queries.open.is_any_precise();
         let flags = if is_precise { vk::QueryControlFlags::PRECISE } else { Default::default() };
         let (pool, index) = self.take_slot(Kind::Occlusion)?;
         // SAFETY: no other span is open, the list's prologue resets this unused query, and
@@ -252,11 +241,7 @@ impl Recorder {
         offset: u64,
     ) -> Result<()> {
         let heap = self.use_queries(heap, query, [first, count])?;
-        let is_resolved =
-            |open: &&OpenQuery| open.heap == heap && (first..first + count).contains(&open.index);
-        if let Some(open) = self.queries.open.iter().find(is_resolved) {
-            return Err(QueryError::NotEnded { index: open.index }.into());
-        }
+        self.queries.open.check_ended(heap, first..first + count)?;
         check_result_offset(offset)?;
         let size = u64::from(count) * QUERY_RESULT_SIZE;
         let written = destination.buffer_range(offset, size)?;
@@ -278,9 +263,7 @@ impl Recorder {
 
     /// Completes the queries of a list that is closing.
     pub fn finish_queries(&mut self) -> Result<()> {
-        if let Some(open) = self.queries.open.first() {
-            return Err(QueryError::NotEnded { index: open.index }.into());
-        }
+        self.queries.open.check_all_ended()?;
         self.store_query_results()?;
         self.prepend_slot_resets()
     }
