@@ -68,9 +68,11 @@ fn each_broken_sampler_and_heap_cites_its_rule() {
         (DescriptorHeapDesc::new(DescriptorHeapType::Dsv, 0), "DHEAP-1"),
         (DescriptorHeapDesc::new(DescriptorHeapType::Rtv, 1).shader_visible(), "DHEAP-3"),
         (DescriptorHeapDesc::new(DescriptorHeapType::Sampler, 2049).shader_visible(), "DHEAP-4"),
+        (DescriptorHeapDesc::new(DescriptorHeapType::CbvSrvUav, (1 << 24) + 1), "DHEAP-5"),
     ] {
         assert_eq!(heap.check().map_err(|error| error.rule()), Err(rule));
     }
+    assert_eq!(DescriptorHeapDesc::new(DescriptorHeapType::Sampler, 1 << 24).check(), Ok(()));
 }
 
 #[test]

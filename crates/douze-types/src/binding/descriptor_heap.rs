@@ -43,6 +43,12 @@ rule_errors! {
         TooLarge { heap_type: DescriptorHeapType, count: u32, limit: u32 } => "DHEAP-4",
             "a shader-visible {heap_type} heap holds at most {limit} descriptors, not {count}; \
              keep the rest in a heap that is not shader-visible";
+        TooLargeForCpu { count: u32, limit: u32 } => "DHEAP-5",
+            "a heap that is not shader-visible holds at most {limit} descriptors, not {count}; \
+             split it into several";
+        TooManyHeaps { limit: u32 } => "DHEAP-6",
+            "a process has at most {limit} descriptor heaps at once; drop some, or keep more \
+             descriptors in each";
     }
 }
 
@@ -51,6 +57,8 @@ impl DescriptorHeapDesc {
     pub const MAX_VISIBLE_VIEWS: u32 = 1_000_000;
     /// The most descriptors in a shader-visible sampler heap.
     pub const MAX_VISIBLE_SAMPLERS: u32 = 2048;
+    /// The most descriptors in a heap that shaders cannot see, which then takes 512 MiB.
+    pub const MAX_CPU_ONLY: u32 = 1 << 24;
 
     /// A heap of `count` descriptors that shaders cannot see.
     pub const fn new(heap_type: DescriptorHeapType, count: u32) -> Self {
@@ -76,8 +84,13 @@ impl DescriptorHeapDesc {
         if !DescriptorHeapFlags::all().contains(flags) {
             return Err(DescriptorHeapError::UnknownFlags { flags });
         }
+        if !self.is_shader_visible() {
+            return match Self::MAX_CPU_ONLY {
+                limit if count > limit => Err(DescriptorHeapError::TooLargeForCpu { count, limit }),
+                _ => Ok(()),
+            };
+        }
         let limit = match heap_type {
-            _ if !self.is_shader_visible() => return Ok(()),
             DescriptorHeapType::CbvSrvUav => Self::MAX_VISIBLE_VIEWS,
             DescriptorHeapType::Sampler => Self::MAX_VISIBLE_SAMPLERS,
             DescriptorHeapType::Rtv | DescriptorHeapType::Dsv => {

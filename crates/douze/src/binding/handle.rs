@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use douze_types::DescriptorHeapType;
+use douze_types::{DescriptorHeapError, DescriptorHeapType};
 use parking_lot::Mutex;
 
 use super::heap::HeapInner;
@@ -28,13 +28,14 @@ static NUMBERS: Mutex<(u32, Vec<u32>)> = Mutex::new((0, Vec::new()));
 pub(super) struct HeapNumber(u32);
 
 impl HeapNumber {
-    pub fn take() -> Option<Self> {
+    pub fn take() -> Result<Self, DescriptorHeapError> {
+        let limit = MAX_HEAPS as u32 - 1;
         let (last, free) = &mut *NUMBERS.lock();
-        if free.is_empty() && (*last as usize) < MAX_HEAPS - 1 {
+        if free.is_empty() && *last < limit {
             *last += 1;
             free.push(*last);
         }
-        free.pop().map(Self)
+        free.pop().map(Self).ok_or(DescriptorHeapError::TooManyHeaps { limit })
     }
 
     pub fn publish(&self, heap: &Arc<HeapInner>) {

@@ -68,16 +68,15 @@ impl Device {
     #[doc(alias = "CreateDescriptorHeap")]
     pub fn create_descriptor_heap(&self, desc: &DescriptorHeapDesc) -> Result<DescriptorHeap> {
         desc.check()?;
-        let (count, out_of_memory) = (
-            desc.count as usize,
-            douze_vk::Error::OutOfHostMemory { call: "create_descriptor_heap" },
-        );
+        let count = desc.count as usize;
         let mut slots = Vec::new();
-        slots.try_reserve_exact(count).map_err(|_| out_of_memory.clone())?;
+        slots
+            .try_reserve_exact(count)
+            .map_err(|_| douze_vk::Error::OutOfHostMemory { call: "create_descriptor_heap" })?;
         slots.resize_with(count, Slot::default);
         let pages = if desc.is_shader_visible() { count.div_ceil(PAGE) } else { 0 };
         let heap = Arc::new(HeapInner {
-            number: HeapNumber::take().ok_or(out_of_memory)?,
+            number: HeapNumber::take()?,
             shared: self.shared().clone(),
             desc: *desc,
             slots: slots.into(),
