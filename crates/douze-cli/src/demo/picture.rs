@@ -68,8 +68,9 @@ impl Picture {
     /// Reads a PNG, JPEG or DDS file, whatever its name.
     pub fn load(path: &Path, device: &Device) -> Result<Self> {
         let load = || {
-            let reader =
-                ImageReader::new(BufReader::new(File::open(path)?)).with_guessed_format()?;
+            let mut file = BufReader::new(File::open(path)?);
+            declared_png_size(file.fill_buf()?).map_or(Ok(()), check_size)?;
+            let reader = ImageReader::new(file).with_guessed_format()?;
             match reader.format() {
                 Some(ImageFormat::Jpeg) if !reaches_end_marker(&std::fs::read(path)?) => {
                     bail!("it ends before its picture does")
@@ -153,6 +154,13 @@ fn check_size((width, height): (u32, u32)) -> Result<()> {
         "{width}x{height} is past the limit of {MAX_PIXELS} pixels and {MAX_SIDE} a side; scale it down"
     );
     Ok(())
+}
+
+/// The PNG decoder allocates a row before it tells the size, and blames memory if that is too long.
+fn declared_png_size(start: &[u8]) -> Option<(u32, u32)> {
+    let header = start.strip_prefix(b"\x89PNG\r\n\x1A\n\0\0\0\x0DIHDR")?;
+    let (&[width, height, ..], _) = header.as_chunks() else { return None };
+    Some((u32::from_be_bytes(width), u32::from_be_bytes(height)))
 }
 
 /// The JPEG decoder paints what is missing from a cut file grey, and says nothing.

@@ -212,6 +212,8 @@ fn a_file_that_cannot_be_shown_gives_one_line_and_no_output() {
     let compressed = dds_file(&Header::new_image(16, 16, dds::Format::BC1_UNORM));
     let mut jpeg = Vec::new();
     JpegEncoder::new(&mut jpeg).encode_image(&noise(64, 64)).unwrap();
+    let mut wide = whole.clone();
+    wide[16..20].copy_from_slice(&i32::MAX.to_be_bytes()); // The width in its header.
     let mut huge = Vec::new();
     Header::new_image(1 << 15, 1 << 15, dds::Format::BC1_UNORM).write(&mut huge).unwrap();
     for (name, bytes, cause) in [
@@ -223,6 +225,7 @@ fn a_file_that_cannot_be_shown_gives_one_line_and_no_output() {
         ("cut.dds", &compressed[..compressed.len() - 1], "it is cut short"),
         ("huge.dds", &huge, "32768x32768 is past the limit"),
         ("long.png", &png(&RgbaImage::new((1 << 18) + 1, 1)), "past the limit"),
+        ("wide.png", &wide, "2147483647x16 is past the limit"),
         ("fog.dds", &dds_file(&Header::new_volume(4, 4, 4, dds::Format::BC4_UNORM)), "3D"),
     ] {
         let (mut command, folder) = demo_on(name, bytes);
