@@ -46,6 +46,7 @@ fn version(packed: u32) -> String {
 fn list_capabilities(profile: &Profile, report: &mut Report) {
     report.section("D3D12 capabilities");
     report.row("MaxSupportedFeatureLevel", profile.feature_level);
+    report.row("ResourceBindingTier", profile.binding_tier);
     report.row("ResourceHeapTier", profile.heap_tier);
     report.row("TiledResourcesTier", profile.tiled_tier);
     report.row("SamplerFeedbackTier", profile.sampler_feedback_tier);

@@ -8,6 +8,7 @@ fn info_reports_the_device_that_the_library_opens() {
     let (name, tier) = (&device.adapter().info().name, device.profile().tiled_tier);
     let text = printed(&mut douze(["info"]));
     assert_has(&text, &[name, "in use", &format!("TiledResourcesTier {tier}\n"), "of a budget of"]);
+    assert_has(&text, &[&format!("ResourceBindingTier {}\n", device.profile().binding_tier)]);
 }
 
 #[test]
