@@ -15,7 +15,7 @@ rule_errors! {
     /// A valid view that this device cannot create.
     pub enum ViewPlanError {
         FormatNotSupported { kind: ViewKind, format: Format } => "VIEW-3",
-            "on this device a {kind} of this resource cannot have the format {format}; choose \
+            "on this device {kind}s of this resource cannot have the format {format}; choose \
              another of its family";
         DepthAsOtherType { format: Format } => "VIEW-3",
             "Vulkan cannot read depth as {format}; read it as UNORM or FLOAT, or copy it to a \

@@ -53,7 +53,10 @@ rule_errors! {
             "the shader is SPIR-V 1.{minor}, and this device takes up to 1.{limit}; compile for that";
         ShaderCapability { capability: Capability } => "LINK-9",
             "the shader needs the SPIR-V capability {capability:?}, which this device does not \
-             have enabled";
+             have enabled; compile it without the feature that needs that";
+        HalfFloats => "LINK-9",
+            "the shader computes in 16-bit floats (the SPIR-V capability Float16), which douze \
+             enables on no device; use `float` in place of `half`";
         MissingFeature { what: &'static str, feature: &'static str } => "LINK-10",
             "{what} needs {feature}, which is not available on this device";
         UnsupportedFormat { format: Format, usage: &'static str } => "LINK-10",

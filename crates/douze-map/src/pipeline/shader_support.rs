@@ -39,6 +39,7 @@ pub fn check_shader(module: &Module, device: &Capabilities) -> Result {
     )?;
     let is_missing = |&&capability: &&Capability| !is_enabled(capability, module.stage(), device);
     match module.capabilities().iter().find(is_missing) {
+        Some(Capability::Float16) => Err(PipelineError::HalfFloats),
         Some(&capability) => Err(PipelineError::ShaderCapability { capability }),
         None => Ok(()),
     }

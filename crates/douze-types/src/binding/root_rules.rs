@@ -19,7 +19,8 @@ rule_errors! {
             "the parameters take {cost} of 64 words (1 per constant or table, 2 per descriptor); \
              move some into a table";
         EmptyRange { parameter: u32, register: Register } => "ROOT-3",
-            "the range at {register} in parameter {parameter} is empty; remove it";
+            "the range at {register} in parameter {parameter} has a count of 0; remove it, or \
+             check the order of the arguments: the count comes before the register";
         MixedTable { parameter: u32 } => "ROOT-4",
             "parameter {parameter} mixes samplers with views, which live in different heaps; \
              use two tables";

@@ -86,7 +86,8 @@ rule_errors! {
             "the source has {src_mips} mips in {src_slices} slices and the destination {dst_mips} \
              in {dst_slices}; use `copy_texture_region`";
         SampleDescsDiffer { src: SampleDesc, dst: SampleDesc } => "COPY-6",
-            "the source has {src:?} and the destination {dst:?}; resolve instead";
+            "the source is sampled {src} and the destination {dst}; make them equal, or use \
+             `resolve_subresource`";
         FeedbackRegion { side: CopySide } => "FB-11",
             "the {side} is a feedback map, whose texels are opaque; use `copy_resource`, or decode \
              it with `resolve_subresource_region`";
@@ -101,6 +102,7 @@ rule_errors! {
         MemoryTooSmall { needed: u128, given: usize } => "MAP-6",
             "the texels take {needed} bytes with these pitches, but {given} were passed";
         PackedSizeDiffers { needed: u64, given: usize } => "COPY-1",
-            "the subresources take {needed} bytes when tightly packed, but {given} were passed";
+            "the subresources take {needed} bytes when tightly packed, but {given} were passed; \
+             a whole texture takes every mip of every slice, so pass them all or create fewer mips";
     }
 }

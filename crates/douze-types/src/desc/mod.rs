@@ -109,6 +109,12 @@ impl SampleDesc {
     }
 }
 
+impl std::fmt::Display for SampleDesc {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}x at quality {}", self.count, self.quality)
+    }
+}
+
 impl Default for SampleDesc {
     fn default() -> Self {
         Self::SINGLE

@@ -26,8 +26,8 @@ rule_errors! {
             "nothing transitions into or out of RAYTRACING_ACCELERATION_STRUCTURE; create the \
              buffer in that state and order its uses with UAV barriers";
         WrongListType { states: ResourceStates, list_type: CommandListType } => "STATE-10",
-            "a {list_type} list cannot name {states}; use a list of a type that can, which for \
-             all but the video states is DIRECT";
+            "a {list_type} list cannot name {states}; create the resource in COMMON, or return it \
+             to COMMON on another queue first, or else use a list of a type that can name it";
         WrongInitialState { states: ResourceStates, heap_type: HeapType, fixed: ResourceStates }
             => "HEAP-7", "a resource in a heap of type {heap_type} cannot start in {states}; use {fixed}";
         FixedByHeap { heap_type: HeapType, fixed: ResourceStates } => "HEAP-7",

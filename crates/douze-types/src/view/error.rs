@@ -7,7 +7,7 @@ rule_errors! {
     /// A view that does not suit its resource.
     pub enum ViewError {
         FlagMissing { kind: ViewKind, flag: ResourceFlags } => "VIEW-1",
-            "a {kind} needs a resource created with {flag}; add the flag";
+            "{kind}s need a resource created with {flag}; add the flag";
         ShaderResourceDenied => "VIEW-1",
             "the resource was created with DENY_SHADER_RESOURCE; remove the flag to give it a \
              shader resource view";

@@ -245,6 +245,7 @@ fn check_arguments(arguments: &Arguments, demand: Demand<'_>) -> Result<(), Bind
         missing => {
             let parameter = missing.trailing_zeros();
             Err(BindingError::ParameterNotSet {
+                point,
                 parameter,
                 register: register_fed_by(parameter, demand),
             })

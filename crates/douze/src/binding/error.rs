@@ -7,8 +7,8 @@ rule_errors! {
     /// A descriptor or a root argument that is wrong for where it is used.
     pub enum BindingError {
         OutsideHeap { first: u32, count: u32, length: u32 } => "BIND-1",
-            "{count} descriptors from number {first} do not fit in a heap of {length}; \
-             use a larger heap";
+            "a range of {count} from descriptor {first} runs past the end of a heap of {length}; \
+             start earlier, or use a larger heap";
         WrongHeapType { found: DescriptorHeapType, needed: DescriptorHeapType } => "BIND-2",
             "this handle is in a {found} heap; use one in a {needed} heap";
         NullWithoutDesc => "BIND-3",
@@ -50,9 +50,10 @@ rule_errors! {
              multiple of {alignment}";
         RootUavNotAllowed { parameter: u32 } => "BIND-10",
             "root parameter {parameter} is a UAV; create its buffer with ALLOW_UNORDERED_ACCESS";
-        ParameterNotSet { parameter: u32, register: Register } => "BIND-11",
-            "a shader reads {register} through root parameter {parameter}, which is not set; \
-             set it after the root signature and the descriptor heaps";
+        ParameterNotSet { point: &'static str, parameter: u32, register: Register } => "BIND-11",
+            "a shader reads {register} through {point} root parameter {parameter}, which is not \
+             set; call a `set_{point}_root_*` method after setting the root signature and the \
+             descriptor heaps";
         TableRunsOffHeap { parameter: u32, register: Register, index: u64, length: u32 }
             => "BIND-12",
             "the table of root parameter {parameter} puts {register} at descriptor {index} of a \
