@@ -97,7 +97,13 @@ fn a_twin_at_the_same_offset_inherits_a_cleared_texture(gpu: &Gpu) -> Result<()>
             States::RENDER_TARGET,
         )
     };
-    let (first, second) = (twin()?, twin()?);
+    let first = twin()?;
+    // Enough others come and go for the heap to sweep out the dead ones.
+    for other in 0..600 {
+        let desc = ResourceDesc::texture_2d(Format::R8Uint, 1 + other % 30, 1 + other / 30);
+        place(gpu, &heap, desc.with_flags(Flags::ALLOW_RENDER_TARGET), States::RENDER_TARGET)?;
+    }
+    let second = twin()?;
     let view = gpu.device.render_target_view(&first, None)?;
     gpu.submit(|list| {
         list.clear_render_target_view(&view, [5.0, 6.0, 7.0, 8.0], &[]);
