@@ -36,6 +36,7 @@ impl Notifier {
     }
 
     /// Call when `fence` gets a signal, is set or is gone.
+    #[inline]
     pub fn note_change(&mut self, fence: FenceKey) {
         if self.dormant.remove(&fence) {
             self.watched.insert(fence);

@@ -31,15 +31,18 @@ fn count_behind(run: &Run, position: Points) -> usize {
 }
 
 impl PendingSignals {
+    #[inline]
     pub fn count(&self) -> usize {
         self.runs.iter().map(Run::len).sum()
     }
 
     /// The point by which every one has happened.
+    #[inline]
     pub fn horizon(&self) -> Points {
         self.runs.iter().filter_map(Run::back).fold(Points::START, |all, last| all | last.at)
     }
 
+    #[inline]
     pub fn push(&mut self, at: Points, value: u64) {
         self.submitted += 1;
         let signal = Signal { number: self.submitted, at, value };
@@ -54,7 +57,11 @@ impl PendingSignals {
     pub fn take_behind(&mut self, complete: Points, mut apply: impl FnMut(Signal)) {
         // The usual fence has nothing to merge, and keeps its memory.
         if let [run] = &mut self.runs[..] {
-            return run.drain(..count_behind(run, complete)).for_each(&mut apply);
+            while let Some(&signal) = run.front().filter(|first| complete.covers(first.at)) {
+                run.pop_front();
+                apply(signal);
+            }
+            return;
         }
         let taken = self.runs.iter_mut().flat_map(|run| run.drain(..count_behind(run, complete)));
         let mut taken: Vec<_> = taken.collect();
@@ -70,6 +77,7 @@ impl PendingSignals {
     }
 
     /// The oldest of at least `value`, leaving out those that have happened by `after`.
+    #[inline]
     pub fn first_reaching(&self, value: u64, after: Option<Points>) -> Option<&Signal> {
         let is_passed = |signal: &Signal| {
             signal.value < value || after.is_some_and(|after| after.covers(signal.at))
