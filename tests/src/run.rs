@@ -10,6 +10,9 @@ use crate::{Gpu, Lacks, Profile};
 
 /// The first layer whose synchronisation checks are switched by their present names.
 const NEW_SETTINGS: u32 = vk::make_api_version(0, 1, 3, 280);
+/// Layer 1.3.239 finds each device's state in a map with no lock, so opening one device can crash a
+/// call on another. No 1.4 layer has been seen to.
+const LOCKED_DISPATCH: u32 = vk::make_api_version(0, 1, 4, 0);
 
 /// A test on a real device.
 #[derive(Clone, Copy)]
@@ -37,7 +40,11 @@ pub fn run(modules: &[&[Scenario]]) -> ! {
             })
         })
     });
-    let conclusion = libtest_mimic::run(&Arguments::from_args(), trials.collect());
+    let mut arguments = Arguments::from_args();
+    if layer_is_older_than(LOCKED_DISPATCH) {
+        arguments.test_threads.get_or_insert(1);
+    }
+    let conclusion = libtest_mimic::run(&arguments, trials.collect());
     crate::expected::print_tally();
     conclusion.exit()
 }
@@ -59,15 +66,19 @@ fn check(scenario: Scenario, profile: Profile) -> Result<()> {
     outcome
 }
 
-/// The environment that turns on the installed layer's synchronisation checks.
-pub fn synchronization_settings() -> &'static [(&'static str, &'static str)] {
+fn layer_is_older_than(version: u32) -> bool {
     // SAFETY: the system's loader is trusted, and listing layers needs nothing else.
     let layers =
         unsafe { ash::Entry::load().map(|entry| entry.enumerate_instance_layer_properties()) };
     let layers = layers.ok().and_then(Result::ok).unwrap_or_default();
     let layer =
         layers.iter().find(|l| l.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation"));
-    if layer.is_some_and(|layer| layer.spec_version < NEW_SETTINGS) {
+    layer.is_some_and(|layer| layer.spec_version < version)
+}
+
+/// The environment that turns on the installed layer's synchronisation checks.
+pub fn synchronization_settings() -> &'static [(&'static str, &'static str)] {
+    if layer_is_older_than(NEW_SETTINGS) {
         &[(
             "VK_LAYER_ENABLES",
             "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:\
