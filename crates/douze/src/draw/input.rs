@@ -254,7 +254,7 @@ impl Input {
         plan: &GraphicsPlan,
         Fetch { is_indexed, is_certain }: Fetch,
     ) -> Result<()> {
-        let is_certain = is_certain && !recorder.predication.may_skip();
+        let is_certain = is_certain && !recorder.is_predicated();
         let coverage = if is_certain { Coverage::Somewhere } else { Coverage::Unknown };
         let vertices = plan.vertex_slots.iter().map(|slot| &self.vertices[slot.slot as usize]);
         let vertices = vertices.map(|held| (held, ResourceStates::VERTEX_AND_CONSTANT_BUFFER));

@@ -113,7 +113,7 @@ impl Recorder {
 
     /// Records `call` between full barriers, with each of `parts` moved from its layout to GENERAL.
     /// Only `LayoutPolicy::PerState` has transfer layouts, which no shader can use.
-    pub(super) fn in_general(
+    pub fn in_general(
         &mut self,
         parts: &[(&Resource, SubresourceRange, vk::ImageLayout)],
         call: impl FnOnce(&mut Self) -> Result<()>,

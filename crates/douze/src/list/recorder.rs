@@ -49,7 +49,7 @@ pub(crate) struct Recorder {
     /// The queue of the current segment.
     role: Role,
     /// The current segment's command buffer.
-    pub buffer: vk::CommandBuffer,
+    pub(super) buffer: vk::CommandBuffer,
     lease: Option<Lease>,
     pub recording: Recording,
     /// The addresses of the objects that `recording` holds.

@@ -122,18 +122,18 @@ impl Recorder {
 
     /// Moves the bytes between the scratch memory and the decoded resource, which is in `layout`.
     fn transfer_decoded(&mut self, job: &Job<'_>, layout: vk::ImageLayout) -> Result<()> {
-        let (commands, scratch) = (self.commands(), job.scratch);
+        let scratch = job.scratch;
         let Ok(texture) = job.decoded.texture() else {
             // Only one slice of one mip has a buffer form, so there is one pass.
             let size = job.passes[0].bytes.into();
             let (from, to) = job.direction.arrange(scratch, job.decoded.buffer_range(0, size)?);
-            let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size };
-            // SAFETY: the command buffer is open, and the ranges are alive, in bounds and apart.
-            unsafe { self.raw().cmd_copy_buffer(commands, from.buffer, to.buffer, &[region]) };
+            // SAFETY: the ranges are retained, in bounds, not empty and apart.
+            unsafe { self.copy_bytes(to, from, size) };
             return Ok(());
         };
         let regions =
             Vec::from_iter(job.passes.iter().map(|pass| pass.texture_region(scratch.offset)));
+        let commands = self.commands();
         let (raw, image, buffer) = (self.raw(), texture.image.raw(), scratch.buffer);
         match job.direction {
             // SAFETY: the command buffer is open, the texture is retained and has one-byte texels,

@@ -38,12 +38,6 @@ pub(crate) struct Predication {
     undo: Undo,
 }
 
-impl Predication {
-    pub fn may_skip(&self) -> bool {
-        self.word.is_some()
-    }
-}
-
 impl CommandList {
     /// Skips later draws, dispatches, clears, copies and resolves if the `u64` at `offset` in
     /// `buffer` meets `skip_if`. With no buffer, nothing is skipped any more.

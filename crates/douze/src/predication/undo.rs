@@ -194,34 +194,30 @@ impl Recorder {
                 let (image, region) =
                     (texture.image.raw(), [level_copy(&texture.plan, &level, memory.offset)]);
                 let layout = resource.0.layouts.layout(*states, level.first_plane);
-                if layout != general {
-                    self.change_layout(resource, level, layout, general)?;
-                    self.order(Dependency::FULL);
-                }
-                let (commands, raw) = (self.commands(), self.raw());
-                // SAFETY: the image is retained, has one sample and is in `GENERAL`; the family can
-                // copy its aspect; and the memory is aligned, with room for the whole level.
-                unsafe {
-                    match direction {
-                        Direction::Out => raw.cmd_copy_image_to_buffer(
-                            commands,
-                            image,
-                            general,
-                            memory.buffer,
-                            &region,
-                        ),
-                        Direction::In => raw.cmd_copy_buffer_to_image(
-                            commands,
-                            memory.buffer,
-                            image,
-                            general,
-                            &region,
-                        ),
+                self.in_general(&[(resource, level, layout)], |recorder| {
+                    let (commands, raw) = (recorder.commands(), recorder.raw());
+                    // SAFETY: the image is retained, has one sample and is in `GENERAL`; the family
+                    // can copy its aspect; and the memory is aligned, with room for the whole level.
+                    unsafe {
+                        match direction {
+                            Direction::Out => raw.cmd_copy_image_to_buffer(
+                                commands,
+                                image,
+                                general,
+                                memory.buffer,
+                                &region,
+                            ),
+                            Direction::In => raw.cmd_copy_buffer_to_image(
+                                commands,
+                                memory.buffer,
+                                image,
+                                general,
+                                &region,
+                            ),
+                        }
                     }
-                }
-                if layout != general {
-                    self.change_layout(resource, level, general, layout)?;
-                }
+                    Ok(())
+                })?;
             }
         }
         self.order(Dependency::FULL);

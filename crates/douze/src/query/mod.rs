@@ -200,7 +200,7 @@ impl Recorder {
         let slot = self.queries.slots[Kind::Timestamp as usize].used();
         let (pool, index) = self.take_slot(Kind::Timestamp)?;
         // Barriers count towards the work before, but are not worth breaking a pass for.
-        let commands = if self.is_in_pass { self.buffer } else { self.commands() };
+        let commands = if self.is_in_pass { self.commands_in_pass() } else { self.commands() };
         let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
         // SAFETY: the family has timestamps, and the list's prologue resets this unused query.
         unsafe { self.raw().cmd_write_timestamp2(commands, stage, pool, index) };
@@ -218,7 +218,7 @@ impl Recorder {
         let (pool, index) = self.take_slot(Kind::Occlusion)?;
         // SAFETY: no other span is open, the list's prologue resets this unused query, and
         // `begin_query` has checked that the device can be precise.
-        unsafe { self.raw().cmd_begin_query(self.buffer, pool, index, flags) };
+        unsafe { self.raw().cmd_begin_query(self.commands_in_pass(), pool, index, flags) };
         self.queries.span = Some((pool, index));
         Ok(())
     }
@@ -228,7 +228,7 @@ impl Recorder {
     pub fn end_occlusion_span(&mut self) {
         if let Some((pool, index)) = self.queries.span.take() {
             // SAFETY: the query began in the pass that is still open.
-            unsafe { self.raw().cmd_end_query(self.buffer, pool, index) };
+            unsafe { self.raw().cmd_end_query(self.commands_in_pass(), pool, index) };
         }
     }
 
