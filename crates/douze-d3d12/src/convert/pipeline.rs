@@ -10,8 +10,6 @@ use crate::sys::*;
 
 /// `D3D12_SO_NO_RASTERIZED_STREAM`
 const NO_RASTERIZED_STREAM: u32 = u32::MAX;
-/// `D3D12_SO_STREAM_COUNT * D3D12_SO_OUTPUT_COMPONENT_COUNT`
-const MAX_STREAM_OUTPUT_ENTRIES: usize = 512;
 
 impl Convert<RenderTargetBlendDesc> for D3D12_RENDER_TARGET_BLEND_DESC {
     fn convert(&self) -> Result<RenderTargetBlendDesc> {

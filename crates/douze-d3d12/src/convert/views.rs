@@ -6,8 +6,6 @@ use super::{Convert, check_flags, unknown};
 use crate::error::{AbiError, Result, ensure, refuse_if};
 use crate::sys::*;
 
-const CUBE_FACES: u32 = 6;
-
 macro_rules! mips {
     ($view:expr) => {
         Span::new($view.MostDetailedMip, $view.MipLevels)

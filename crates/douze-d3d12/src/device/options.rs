@@ -1,7 +1,7 @@
 //! The features that a device has or lacks. A field that is left out is false, or tier 0.
 
 use douze::ash::vk;
-use douze::{Features, Format, FormatSupport2, QueryHeapDesc, QueryHeapType};
+use douze::{Features, Format, FormatSupport2};
 
 use super::Device;
 use super::features::Question;
@@ -41,7 +41,6 @@ impl Device {
         let (profile, capabilities) = (self.douze().profile(), self.douze().capabilities());
         let core = &capabilities.core;
         let has = |features| capabilities.features.contains(features);
-        let copy_timestamps = QueryHeapDesc::new(QueryHeapType::CopyQueueTimestamp, 1);
         let loads = |&format: &Format| {
             profile.formats[format].support2.contains(FormatSupport2::UAV_TYPED_LOAD)
         };
@@ -89,8 +88,7 @@ impl Device {
                 DepthBoundsTestSupported: core.depth_bounds,
             }
             D3D12_FEATURE_D3D12_OPTIONS3 => D3D12_FEATURE_DATA_D3D12_OPTIONS3 {
-                CopyQueueTimestampQueriesSupported:
-                    self.douze().create_query_heap(&copy_timestamps).is_ok(),
+                CopyQueueTimestampQueriesSupported: true,
                 CastingFullyTypedFormatSupported: true,
                 WriteBufferImmediateSupportFlags: D3D12_COMMAND_LIST_SUPPORT_FLAG_DIRECT
                     | D3D12_COMMAND_LIST_SUPPORT_FLAG_COMPUTE
@@ -176,8 +174,8 @@ impl Device {
         use vk::{ShaderStageFlags as Stage, SubgroupFeatureFlags as Can};
         let needed =
             Can::BASIC | Can::VOTE | Can::ARITHMETIC | Can::BALLOT | Can::SHUFFLE | Can::QUAD;
-        let (subgroups, _) = self.subgroups();
-        subgroups.supported_operations.contains(needed)
-            && subgroups.supported_stages.contains(Stage::COMPUTE | Stage::FRAGMENT)
+        let limits = &self.douze().capabilities().later_limits;
+        limits.wave_operations.contains(needed)
+            && limits.wave_stages.contains(Stage::COMPUTE | Stage::FRAGMENT)
     }
 }

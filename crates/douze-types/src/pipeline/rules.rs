@@ -12,7 +12,8 @@ use crate::{
 #[doc(alias = "D3D12_REQ_MULTI_ELEMENT_STRUCTURE_SIZE_IN_BYTES")]
 pub const MAX_VERTEX_STRIDE: u32 = 2048;
 const MAX_INPUT_ELEMENTS: usize = 32;
-const MAX_STREAM_OUTPUT_ENTRIES: usize = 512;
+/// The most entries in a stream output description: four streams of 128 components.
+pub const MAX_STREAM_OUTPUT_ENTRIES: usize = 512;
 
 rule_errors! {
     /// Why no device could have a graphics pipeline with this state.

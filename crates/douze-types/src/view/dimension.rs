@@ -182,7 +182,8 @@ pub(super) enum Coverage {
     Texture(Selection),
 }
 
-pub(super) const CUBE_FACES: u32 = 6;
+/// The array slices that one cube takes.
+pub const CUBE_FACES: u32 = 6;
 const FIRST: Span = Span::one(0);
 
 impl SrvDimension {
