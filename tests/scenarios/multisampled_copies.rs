@@ -2,12 +2,12 @@
 
 use douze::Format::*;
 use douze::{
-    CommandList, CommandListType, DescriptorRange, Format, GraphicsState, LayoutPolicy, Position,
-    Resource, ResourceDesc, ResourceFlags, ResourceStates as States, RootParameter,
+    CommandList, DescriptorRange, Format, GraphicsState, LayoutPolicy, Position, Resource,
+    ResourceDesc, ResourceFlags, ResourceStates as States, RootParameter,
 };
 use douze_tests::{Gpu, Result, scenarios, set_compute, set_graphics, shader};
 
-use crate::texture_copies::at;
+use crate::texture_copies::{at, on_copy_queue};
 
 scenarios![
     every_sample_survives_a_copy_between_colour_targets,
@@ -85,14 +85,12 @@ fn run_copy(
     from: &Resource,
     copy: impl FnOnce(&mut CommandList),
 ) -> Result<()> {
-    let queue = gpu.device.create_command_queue(CommandListType::Copy);
     let ends = [(to, States::COPY_DEST), (from, States::COPY_SOURCE)];
-    gpu.submit_on(&queue, |list| {
+    on_copy_queue(gpu, |list| {
         ends.iter().for_each(|&(end, state)| list.transition(end, States::COMMON, state));
         copy(list);
         ends.iter().for_each(|&(end, state)| list.transition(end, state, States::COMMON));
-    })?;
-    Ok(queue.wait_idle()?)
+    })
 }
 
 fn copy_region(gpu: &Gpu, to: (&Resource, u32), from: (&Resource, u32)) -> Result<()> {

@@ -1,9 +1,9 @@
 //! Occlusion queries, across everything that breaks a render pass.
 
 use douze::*;
-use douze_tests::{Gpu, Result, paint, scenarios, set_graphics, shader};
+use douze_tests::{Gpu, Result, paint, scenarios, set_graphics};
 
-use crate::drawing::{PAINT_RED, RGBA, canvas};
+use crate::drawing::{PAINT_RED, RGBA, canvas, flat_pipeline};
 
 scenarios![
     a_query_counts_the_samples_that_pass_the_depth_test,
@@ -29,7 +29,7 @@ fn paint_row(list: &mut CommandList, width: i32, depth: f32) {
 fn a_query_counts_the_samples_that_pass_the_depth_test(gpu: &Gpu) -> Result<()> {
     let tested = DepthStencilDesc::read_write(ComparisonFunc::Greater);
     let state = GraphicsState::new(&[RGBA]).with_depth_stencil(Format::D32Float, tested);
-    let pipeline = gpu.graphics(shader!("cover"), shader!("flat"), state.with_samples(4))?;
+    let pipeline = flat_pipeline(gpu, state.with_samples(4))?;
     let target = |format| gpu.target(ResourceDesc::texture_2d(format, 8, 1).with_samples(4));
     let (color, depth, (heap, readback)) =
         (target(RGBA)?, target(Format::D32Float)?, queries(gpu, 5)?);
@@ -56,7 +56,7 @@ fn a_query_counts_the_samples_that_pass_the_depth_test(gpu: &Gpu) -> Result<()> 
 }
 
 fn overlapping_queries_survive_broken_passes_and_count_only_draws(gpu: &Gpu) -> Result<()> {
-    let pipeline = gpu.graphics(shader!("cover"), shader!("flat"), GraphicsState::new(&[RGBA]))?;
+    let pipeline = flat_pipeline(gpu, GraphicsState::new(&[RGBA]))?;
     let (first, second, (heap, readback)) =
         (canvas(gpu, 64, 1)?, canvas(gpu, 64, 1)?, queries(gpu, 4)?);
     let (early, view) = (gpu.readback(8)?, gpu.device.render_target_view(&first.texture, None)?);
@@ -106,7 +106,7 @@ fn overlapping_queries_survive_broken_passes_and_count_only_draws(gpu: &Gpu) -> 
 
 fn hundreds_of_queries_keep_their_own_counts_when_the_list_runs_again(gpu: &Gpu) -> Result<()> {
     const COUNT: u32 = 300;
-    let pipeline = gpu.graphics(shader!("cover"), shader!("flat"), GraphicsState::new(&[RGBA]))?;
+    let pipeline = flat_pipeline(gpu, GraphicsState::new(&[RGBA]))?;
     let (target, (heap, readback)) = (canvas(gpu, 16, 1)?, queries(gpu, COUNT)?);
     let list = gpu.record(CommandListType::Direct, |list| {
         set_graphics(list, &pipeline);

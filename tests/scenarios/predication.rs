@@ -7,7 +7,7 @@ use douze_tests::{
     shader,
 };
 
-use crate::drawing::{GREEN, PAINT_GREEN, PAINT_RED, RED, RGBA, canvas};
+use crate::drawing::{GREEN, PAINT_GREEN, PAINT_RED, RED, RGBA, canvas, flat_pipeline};
 
 scenarios![
     all_64_bits_count_and_are_captured_when_the_predicate_is_set,
@@ -49,7 +49,7 @@ fn outcomes<T>(
 }
 
 fn all_64_bits_count_and_are_captured_when_the_predicate_is_set(gpu: &Gpu) -> Result<()> {
-    let pipeline = gpu.graphics(shader!("cover"), shader!("flat"), GraphicsState::new(&[RGBA]))?;
+    let pipeline = flat_pipeline(gpu, GraphicsState::new(&[RGBA]))?;
     for value in [0, 1, 1 << 32, 1 << 63] {
         for skip_if in [EqualZero, NotEqualZero] {
             let (first, later) = (predicate(gpu, value)?, predicate(gpu, (value == 0).into())?);
@@ -82,7 +82,7 @@ fn all_64_bits_count_and_are_captured_when_the_predicate_is_set(gpu: &Gpu) -> Re
 fn an_occlusion_query_predicates_draws_across_passes_and_command_buffers(gpu: &Gpu) -> Result<()> {
     const BINARY: QueryType = QueryType::BinaryOcclusion;
     predicate(gpu, 0)?;
-    let pipeline = gpu.graphics(shader!("cover"), shader!("flat"), GraphicsState::new(&[RGBA]))?;
+    let pipeline = flat_pipeline(gpu, GraphicsState::new(&[RGBA]))?;
     let heap = gpu.device.create_query_heap(&QueryHeapDesc::new(QueryHeapType::Occlusion, 2))?;
     let (visible, target) = (gpu.buffer(16)?, canvas(gpu, 8, 1)?);
     let memory = gpu.heap(1 << 20, HeapCategory::OtherTextures)?;
@@ -298,16 +298,12 @@ fn a_skipped_copy_larger_than_one_dispatch_is_undone_whole(gpu: &Gpu) -> Result<
 }
 
 fn a_skipped_feedback_clear_or_transcode_changes_nothing(gpu: &Gpu) -> Result<()> {
-    let mut desc = ResourceDesc::texture_2d(Format::SamplerFeedbackMinMipOpaque, 8, 8)
-        .with_mips(3)
-        .with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
-    desc.sampler_feedback_mip_region = MipRegion { width: 4, height: 4, depth: 1 };
+    let desc =
+        ResourceDesc::texture_2d(RGBA, 8, 8).with_mips(3).feedback_map(FeedbackKind::MinMip, 4, 4);
     let map = gpu.committed(&desc, States::COMMON)?;
     let decoded = gpu.committed(&ResourceDesc::texture_2d(Format::R8Uint, 2, 2), States::COMMON)?;
     let view = gpu.device.unordered_access_view(&map, None)?;
-    let transcode = |list: &mut CommandList, to, from, mode| {
-        let region = ResolveRegion::new(Format::R8Uint, mode)
-            .with_subresources(ALL_SUBRESOURCES, ALL_SUBRESOURCES);
+    let transcode = |list: &mut CommandList, to, from, region: ResolveRegion| {
         list.transition(to, States::COMMON, States::RESOLVE_DEST);
         list.transition(from, States::COMMON, States::RESOLVE_SOURCE);
         list.resolve_subresource_region(to, from, &region);
@@ -315,13 +311,12 @@ fn a_skipped_feedback_clear_or_transcode_changes_nothing(gpu: &Gpu) -> Result<()
         list.transition(from, States::RESOLVE_SOURCE, States::COMMON);
     };
     let requested = || {
-        gpu.run(|list| transcode(list, &decoded, &map, ResolveMode::DecodeSamplerFeedback))?;
+        gpu.run(|list| transcode(list, &decoded, &map, ResolveRegion::DECODE_FEEDBACK))?;
         let mips = gpu.queue.read_texture(&decoded, States::COMMON)?;
         gpu.queue.upload_texture(&decoded, States::COMMON, &[0; 4]).map(|()| mips)
     };
-    let encode = |list: &mut CommandList| {
-        transcode(list, &map, &decoded, ResolveMode::EncodeSamplerFeedback)
-    };
+    let encode =
+        |list: &mut CommandList| transcode(list, &map, &decoded, ResolveRegion::ENCODE_FEEDBACK);
     assert_eq!(outcomes(gpu, encode, requested)?, [[0xff; 4], [0xff; 4], [0; 4]]);
     let clear = |list: &mut CommandList| {
         list.transition(&map, States::COMMON, States::UNORDERED_ACCESS);

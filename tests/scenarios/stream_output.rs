@@ -6,7 +6,7 @@ use douze_tests::{
     word_bytes,
 };
 
-use crate::drawing::{PAINT_RED, RED, RGBA, canvas};
+use crate::drawing::{PAINT_RED, RED, RGBA, canvas, flat_pipeline};
 
 scenarios![
     draws_append_across_passes_pipelines_and_lists,
@@ -89,7 +89,7 @@ fn stream(list: &mut CommandList, pipeline: &PipelineState, first: u32, vertex_c
 fn draws_append_across_passes_pipelines_and_lists(gpu: &Gpu) -> Result<()> {
     let (plain, hundreds) =
         (triangles(gpu, &[numbers(0, 1, 0)], &[])?, triangles(gpu, &[numbers(1, 1, 0)], &[])?);
-    let flat = gpu.graphics(shader!("cover"), shader!("flat"), GraphicsState::new(&[RGBA]))?;
+    let flat = flat_pipeline(gpu, GraphicsState::new(&[RGBA]))?;
     let (buffer, target) = (stream_buffer(gpu, 4, 20)?, canvas(gpu, 1, 1)?);
     let first = gpu.record(CommandListType::Direct, |list| {
         target.set(list, None);

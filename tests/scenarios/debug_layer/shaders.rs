@@ -5,7 +5,7 @@ use douze::{
     GraphicsState, IndexBufferView, ResourceBarrier, ResourceDesc, ResourceStates as S,
     RootParameter as Parameter, VertexBufferView,
 };
-use douze_tests::{Gpu, Result, paint, scenarios, set_compute, set_graphics, shader};
+use douze_tests::{Gpu, Result, paint, scenarios, set_graphics, shader};
 
 use super::{assert_finds, either, write};
 use crate::descriptors::{load, load_parameters, start_loading};
@@ -159,9 +159,7 @@ fn a_missing_uav_barrier_is_advice(gpu: &Gpu) -> Result<()> {
     let results = gpu.results(2)?;
     let story = |barrier: Option<ResourceBarrier<'_>>| {
         gpu.run(|list| {
-            list.set_descriptor_heaps(&[&views]);
-            set_compute(list, &pipeline);
-            list.set_compute_root_unordered_access_view(1, &results, 0);
+            start_loading(list, &pipeline, &views, &results);
             list.set_compute_root_descriptor_table(2, views.gpu(0));
             for slot in 0..2 {
                 list.set_compute_root_32bit_constants(0, &[slot, 0], 0);

@@ -75,9 +75,8 @@ impl Gpu {
 
     fn subresource_barriers(&self) -> Result<Batch<'_>> {
         const PER_CALL: u32 = 16;
-        let subresources =
-            u32::from(BIG_ARRAY.mip_levels) * u32::from(BIG_ARRAY.depth_or_array_size);
         let array = committed(&self.device, &BIG_ARRAY, States::RENDER_TARGET)?;
+        let subresources = array.desc().subresource_count();
         let mut states =
             vec![[States::RENDER_TARGET, States::PIXEL_SHADER_RESOURCE]; subresources as usize];
         self.submit_lists(COMMANDS_PER_LIST, move |list, random| {

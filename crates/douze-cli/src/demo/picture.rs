@@ -106,9 +106,9 @@ impl Picture {
 
         let compressed = compressed_desc(&header, stored);
         if let Some(desc) = compressed.filter(|desc| device.allocation_info(desc).is_ok()) {
-            let mips = (0..desc.mip_levels as u8).map(|mip| size.get_mipmap(mip));
-            let blocks: u32 = mips.map(|mip| mip.width.div_ceil(4) * mip.height.div_ceil(4)).sum();
-            let mut bytes = vec![0; (blocks * desc.format.block_bytes()) as usize];
+            let mips = device.get_copyable_footprints(&desc, 0, desc.mip_levels.into(), 0)?.entries;
+            let length: u64 = mips.iter().map(|mip| u64::from(mip.rows) * mip.row_size).sum();
+            let mut bytes = vec![0; length as usize];
             file.read_exact(&mut bytes).context("it is cut short")?;
             return Ok(Self {
                 size: uvec2(size.width, size.height),
