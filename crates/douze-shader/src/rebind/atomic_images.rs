@@ -27,7 +27,8 @@ impl<'a> AtomicImages<'a> {
     /// Call when the type `id`, declared with `operands`, has lost its format.
     pub fn add_twin(&mut self, id: Id, operands: &[u32], writer: &mut Writer<'_>) {
         if self.module.usage.atomic_types.contains(&id) {
-            let twin = *self.twins.entry(id).insert_entry(writer.id()).get();
+            let twin = writer.id();
+            self.twins.insert(id, twin);
             writer.globals.emit(Op::TypeImage, &[&[twin], operands].concat());
         }
     }
@@ -35,7 +36,7 @@ impl<'a> AtomicImages<'a> {
     /// Declares the variable `id` with a twin, if it needs one. Says whether it did.
     pub fn redeclare(&mut self, pointer: Id, id: Id, writer: &mut Writer<'_>) -> bool {
         let (known, class) = (&self.module.known, StorageClass::UniformConstant);
-        let Shape::Pointer { pointee } = known.type_of(pointer).shape else { return false };
+        let pointee = known.pointee_of(pointer);
         let twin = self.twins.get(&known.element_of(pointee).0);
         let Some(&twin) = twin.filter(|_| self.module.usage.may_have_atomics(id)) else {
             return false;

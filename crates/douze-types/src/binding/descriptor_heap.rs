@@ -85,10 +85,11 @@ impl DescriptorHeapDesc {
             return Err(DescriptorHeapError::UnknownFlags { flags });
         }
         if !self.is_shader_visible() {
-            return match Self::MAX_CPU_ONLY {
-                limit if count > limit => Err(DescriptorHeapError::TooLargeForCpu { count, limit }),
-                _ => Ok(()),
-            };
+            let limit = Self::MAX_CPU_ONLY;
+            if count > limit {
+                return Err(DescriptorHeapError::TooLargeForCpu { count, limit });
+            }
+            return Ok(());
         }
         let limit = match heap_type {
             DescriptorHeapType::CbvSrvUav => Self::MAX_VISIBLE_VIEWS,
