@@ -28,7 +28,7 @@ use crate::workload::Workload;
 const USAGE: &str = "\
 usage: douze-bench [--quick | --smoke] [--tsv] [--only API] [--list] [CASE...]
 
-  CASE        run the cases whose names start with this (default: all)
+  CASE        run the case of this name, or else those that start with it (default: all)
   --quick     fewer and shorter repetitions
   --smoke     run everything twice, only to show that it works
   --tsv       print `API<TAB>case<TAB>nanoseconds` instead of the table
@@ -150,7 +150,11 @@ fn parse_options() -> Result<Option<Options>> {
         }
     }
     if !prefixes.is_empty() {
-        options.cases.retain(|case| prefixes.iter().any(|prefix| case.name.starts_with(prefix)));
+        let (names, prefixes): (Vec<_>, Vec<_>) =
+            prefixes.iter().partition(|&name| options.cases.iter().any(|case| case.name == *name));
+        options.cases.retain(|case| {
+            names.contains(&&case.name) || prefixes.iter().any(|it| case.name.starts_with(*it))
+        });
     }
     let chosen =
         |api: &Api| options.apis.is_empty() && api.is_built() || options.apis.contains(api);
