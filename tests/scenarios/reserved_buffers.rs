@@ -14,6 +14,7 @@ scenarios![
     hundreds_of_small_updates_fall_between_the_work_around_them,
     a_held_back_update_waits_its_turn_and_reaches_another_queue,
     overlapping_mapping_copies_read_before_they_write,
+    a_copy_may_read_the_tiles_that_it_writes,
     a_mapped_tile_keeps_its_heap_alive_until_it_is_unmapped,
     a_bad_update_changes_no_mapping,
     random_updates_and_mapping_copies_follow_a_model,
@@ -175,6 +176,17 @@ fn overlapping_mapping_copies_read_before_they_write(gpu: &Gpu) -> Result<()> {
     let upload = gpu.upload(&[99; TILE])?;
     gpu.submit(|list| list.copy_buffer_region(&twin, TILE_BYTES, &upload, 0, TILE_BYTES))?;
     assert_eq!(numbers(gpu, &buffer, &[2, 3])?, [11, 99]);
+    Ok(())
+}
+
+/// The copy is longer than its scratch memory, and moves the bytes down by one tile.
+fn a_copy_may_read_the_tiles_that_it_writes(gpu: &Gpu) -> Result<()> {
+    let (heap, tiled) = (numbered_heap(gpu, 0, 140)?, reserved(gpu, 139)?);
+    gpu.queue.update_tile_mappings(&tiled, &[run(0, 139)], Some(&heap), &[from_heap(0, 139)])?;
+    let whole = ResourceDesc::buffer(140 * TILE_BYTES);
+    let placed = gpu.device.create_placed_resource(&heap, 0, &whole, ResourceStates::COMMON)?;
+    gpu.run(|list| list.copy_buffer_region(&tiled, 0, &placed, TILE_BYTES, 139 * TILE_BYTES))?;
+    assert_eq!(numbers(gpu, &placed, &[0, 127, 128, 138, 139])?, [1, 128, 129, 139, 139]);
     Ok(())
 }
 

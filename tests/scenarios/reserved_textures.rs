@@ -16,6 +16,7 @@ scenarios![
     an_inner_tile_an_edge_tile_and_packed_mips_are_all_that_is_backed,
     packed_mips_are_a_run_of_tiles_that_only_ordinary_copies_fill,
     textures_that_share_heap_tiles_share_their_texels,
+    a_texture_copy_may_read_the_tiles_that_it_writes,
     a_box_steps_through_the_slices_of_an_array,
     a_mapping_a_copy_and_a_draw_happen_in_queue_order,
     a_reserved_target_is_cleared_and_remapped,
@@ -287,6 +288,21 @@ fn textures_that_share_heap_tiles_share_their_texels(gpu: &Gpu) -> Result<()> {
     gpu.queue.copy_tile_mappings(&reader, at(0, 0, 0), &writer, at(1, 0, 0), column)?;
     let expected = [1, 2, 3, 0].map(|tile| &tiles[tile * TILE..][..TILE]);
     assert!(read_tiles(gpu, &reader, all)?.chunks(TILE).eq(expected));
+    Ok(())
+}
+
+fn a_texture_copy_may_read_the_tiles_that_it_writes(gpu: &Gpu) -> Result<()> {
+    let [source, flipped] = [(); 2].map(|()| gpu.reserved(&tiled(RGBA, 256, 256)));
+    let (source, flipped, all) = (source?, flipped?, TileRegion::run(at(0, 0, 0), 4));
+    let (heap, tiles) = (gpu.map_whole(&source)?, pattern(1, 4 * TILE));
+    let ranges = [3, 2, 1, 0].map(|tile| from_heap(tile, 1));
+    gpu.queue.update_tile_mappings(&flipped, &[all], Some(&heap), &ranges)?;
+    write_tiles(gpu, &source, all, &tiles)?;
+    gpu.run(|list| {
+        list.copy_resource(&flipped, &source);
+        list.transition(&flipped, ResourceStates::COPY_DEST, ResourceStates::COMMON);
+    })?;
+    assert!(read_tiles(gpu, &flipped, all)? == tiles);
     Ok(())
 }
 

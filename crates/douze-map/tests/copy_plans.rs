@@ -54,7 +54,7 @@ fn depth(format: Format) -> ResourceDesc {
 fn plan_for(capabilities: &Capabilities, src: &End, dst: &End) -> CopyPlan {
     let region = RegionCopy { dst: dst.1, position: Position::ORIGIN, src: src.1, src_box: None };
     let copy = region.check(&dst.0, &src.0, false, &profile()).unwrap().unwrap();
-    plan_copy(&copy, src.2, dst.2, capabilities, 0)
+    plan_copy(&copy, src.2, dst.2, false, capabilities, 0)
 }
 
 fn plan_on(queue_flags: QueueFlags, granularity: u32, src: &End, dst: &End) -> CopyPlan {

@@ -88,7 +88,8 @@ impl Device {
                 DepthBoundsTestSupported: core.depth_bounds,
             }
             D3D12_FEATURE_D3D12_OPTIONS3 => D3D12_FEATURE_DATA_D3D12_OPTIONS3 {
-                CopyQueueTimestampQueriesSupported: true,
+                CopyQueueTimestampQueriesSupported:
+                    self.douze().has_timestamps(douze::CommandListType::Copy),
                 CastingFullyTypedFormatSupported: true,
                 WriteBufferImmediateSupportFlags: D3D12_COMMAND_LIST_SUPPORT_FLAG_DIRECT
                     | D3D12_COMMAND_LIST_SUPPORT_FLAG_COMPUTE

@@ -40,7 +40,8 @@ pub struct DrawnCopy {
     pub source_reads_high: bool,
 }
 
-/// Plans `copy` for a list of the queue family `family`.
+/// Plans `copy` for a list of the queue family `family`. `may_overlap` says that its two ends
+/// could be the same memory.
 ///
 /// # Panics
 /// If a texture end has a buffer behind it, a buffer end has an image, or the family does not
@@ -50,6 +51,7 @@ pub fn plan_copy(
     copy: &CheckedCopy,
     src: Backing,
     dst: Backing,
+    may_overlap: bool,
     capabilities: &Capabilities,
     family: u32,
 ) -> CopyPlan {
@@ -59,7 +61,8 @@ pub fn plan_copy(
         && (needs_graphics(&from, family) || needs_graphics(&to, family));
     let conversion = DepthConversion::between(from.encoding(), to.encoding());
     let is_direct = match (&from, &to) {
-        _ if conversion.is_some() => false,
+        // No command may read what it writes (00124, 00173, 00184).
+        _ if conversion.is_some() || may_overlap => false,
         (Place::Image(from), Place::Image(to)) => {
             let spoils_other_plane =
                 capabilities.copies_both_planes && to.aspect != to.image.aspects;

@@ -52,8 +52,9 @@ pub struct StagedPiece {
 }
 
 impl StagedCopy {
-    /// Well inside the 128 MiB that every device can bind as one storage buffer.
-    const MAX_PIECE_SIZE: u64 = 8 << 20;
+    /// The most bytes of a piece: well inside the 128 MiB that every device can bind as one
+    /// storage buffer.
+    pub const MAX_PIECE_SIZE: u64 = 8 << 20;
 
     /// Room to move a start that is aligned to 16 bytes on to a multiple of 12.
     const SLACK: u64 = 8;

@@ -70,6 +70,10 @@ impl Recorder {
             return Ok(());
         }
         self.order_buffer_write(written, size, TRANSFER_WRITE);
+        if source.may_share_tiles(destination) {
+            // SAFETY: both are retained, and have those bytes.
+            return unsafe { self.copy_bytes_through_scratch(written, read, size) };
+        }
 
         let resources = [source.id(), destination.id()];
         let copies = &self.copies;

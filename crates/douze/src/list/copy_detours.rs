@@ -66,6 +66,35 @@ impl Recorder {
         Ok(())
     }
 
+    /// Copies between ranges that may be the same memory, which one command may not (00117).
+    ///
+    /// # Safety
+    ///
+    /// Both ranges are retained and hold `size` bytes, which is not 0.
+    #[cold]
+    pub(super) unsafe fn copy_bytes_through_scratch(
+        &mut self,
+        to: BufferRange,
+        from: BufferRange,
+        size: u64,
+    ) -> Result<()> {
+        let room = size.min(StagedCopy::MAX_PIECE_SIZE);
+        let scratch = self.scratch(room)?;
+        for done in (0..size).step_by(room as usize) {
+            let rest = |range: BufferRange| BufferRange { offset: range.offset + done, ..range };
+            let piece = room.min(size - done);
+            if done > 0 {
+                self.then(TRANSFER, TRANSFER);
+            }
+            // SAFETY: the caller's contract, and the scratch memory is no resource's.
+            unsafe { self.copy_bytes(scratch, rest(from), piece) };
+            self.then(TRANSFER, TRANSFER);
+            // SAFETY: likewise.
+            unsafe { self.copy_bytes(rest(to), scratch, piece) };
+        }
+        Ok(())
+    }
+
     /// # Safety
     ///
     /// The family can compute. `texels` is aligned for a storage buffer and has `size` bytes,

@@ -132,8 +132,9 @@ impl Recorder {
         initializes: bool,
     ) -> Result<()> {
         let capabilities = self.shared.vk.capabilities();
-        let plan =
-            plan_copy(copy, backing(source), backing(destination), capabilities, self.family());
+        let (from, to) = (backing(source), backing(destination));
+        let may_overlap = source.may_share_tiles(destination);
+        let plan = plan_copy(copy, from, to, may_overlap, capabilities, self.family());
         if plan.needs_graphics_family {
             self.require(vk::QueueFlags::GRAPHICS)?;
         }

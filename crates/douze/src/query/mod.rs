@@ -13,7 +13,8 @@ use std::sync::Arc;
 
 use ash::vk;
 use douze_types::{
-    QUERY_RESULT_SIZE, QueryError, QueryHeapDesc, QueryType, ResourceStates, check_result_offset,
+    CommandListType, QUERY_RESULT_SIZE, QueryError, QueryHeapDesc, QueryType, ResourceStates,
+    check_result_offset,
 };
 use douze_vk::{Allocation, BufferRange, MemoryKind};
 
@@ -82,6 +83,13 @@ impl Device {
         let (shared, size) = (self.shared(), u64::from(desc.count) * QUERY_RESULT_SIZE);
         let results = shared.memory.allocate_buffer(size, MemoryKind::Video, true)?;
         Ok(QueryHeap(Arc::new(HeapInner { device_id: shared.id(), desc: *desc, results })))
+    }
+
+    /// Whether lists of this type can write timestamps.
+    #[doc(alias = "CopyQueueTimestampQueriesSupported")]
+    pub fn has_timestamps(&self, list_type: CommandListType) -> bool {
+        let vk = &self.shared().vk;
+        check_has_timestamps(vk, vk.queue(role_of(list_type)).family()).is_ok()
     }
 }
 

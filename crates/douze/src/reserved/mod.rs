@@ -43,6 +43,19 @@ impl Resource {
         self.reservation().is_ok()
     }
 
+    /// Whether tile mappings can give the two the same memory. A list cannot tell whether they do,
+    /// since they may change after it is closed.
+    #[inline]
+    pub(crate) fn may_share_tiles(&self, other: &Self) -> bool {
+        let can_back = |heap: &Heap, it: &Self| heap.0.desc.check_holds(it.desc()).is_ok();
+        match (&self.0.backing, &other.0.backing) {
+            (Backing::Reserved(_), Backing::Reserved(_)) => true,
+            (Backing::Reserved(_), Backing::Placed { heap, .. }) => can_back(heap, self),
+            (Backing::Placed { heap, .. }, Backing::Reserved(_)) => can_back(heap, other),
+            _ => false,
+        }
+    }
+
     pub(crate) fn reservation(&self) -> Result<&Reservation, TileError> {
         match &self.0.backing {
             Backing::Reserved(reservation) => Ok(reservation),
