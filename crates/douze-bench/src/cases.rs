@@ -176,6 +176,7 @@ pub fn all() -> Vec<Case> {
         random("clears_targets", Commands::TargetClears, "copy_record"),
         random("clears_uavs", Commands::UavClears, "copy_record"),
         random("dispatches", Commands::Dispatches, "draw_record"),
+        alone("draw_record_volatile", W::VolatileDrawRecord, &[Beside("draw_record")]),
         alone("draws_one_table", W::RandomDraws(Draws::OneTable), &[Beside("draw_record")]),
         draws("draws_volatile", Draws::VolatileTable),
         draws("draws_rewritten", Draws::RewrittenTable),

@@ -32,6 +32,8 @@ pub enum Workload {
     CopyDescriptors,
     /// Set one constant and one table, and record a draw, in a list of this many.
     DrawRecord(u32),
+    /// The same with a volatile table, which is all that a root signature 1.0 has.
+    VolatileDrawRecord,
     /// The same on this many threads, each with a list of its own. The figure is wall time, resets
     /// included, over the draws of all of them.
     DrawThreads(usize),

@@ -56,9 +56,10 @@ pub const IID_IUnknown: GUID =
 pub type MessageFunc = Option<unsafe extern "C" fn(u32, u32, u32, *const c_char, *mut c_void)>;
 
 impl PartialEq for GUID {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        (self.Data1, self.Data2, self.Data3, self.Data4)
-            == (other.Data1, other.Data2, other.Data3, other.Data4)
+        // SAFETY: a GUID is 16 bytes with no padding.
+        let bits = |guid: &Self| unsafe { std::mem::transmute::<Self, u128>(*guid) };
+        bits(self) == bits(other)
     }
 }

@@ -2,6 +2,8 @@
 
 use ash::vk;
 
+use crate::casts::KnownCasts;
+
 /// What a device can do. `douze-vk` fills this in; a test may narrow it to imitate another device.
 #[derive(Debug, Clone, Default)]
 pub struct Capabilities {
@@ -203,6 +205,8 @@ pub struct FormatCapabilities {
 pub struct FormatTable {
     core: Vec<FormatCapabilities>,
     extensions: Vec<(vk::Format, FormatCapabilities)>,
+    /// Follows from the rest.
+    known_casts: KnownCasts,
 }
 
 impl FormatTable {
@@ -216,8 +220,14 @@ impl FormatTable {
         self.core.get(format.as_raw() as usize).or_else(extension).copied().unwrap_or_default()
     }
 
+    #[inline]
+    pub(crate) fn known_casts(&self) -> &KnownCasts {
+        &self.known_casts
+    }
+
     /// Replaces what `format` can do.
     pub fn set(&mut self, format: vk::Format, capabilities: FormatCapabilities) {
+        self.known_casts = KnownCasts::default();
         self.core.resize(Self::CORE_FORMATS, FormatCapabilities::default());
         if let Some(row) = self.core.get_mut(format.as_raw() as usize) {
             *row = capabilities;

@@ -8,6 +8,7 @@
 mod barrier;
 mod buffer_usage;
 mod capabilities;
+mod casts;
 mod clear;
 mod copy;
 mod formats;

@@ -7,6 +7,7 @@ use douze_types::{
     CheckedDesc, Format, PreserveFlags, ResourceDimension, ResourceFlags, rule_errors,
 };
 
+use crate::casts::Casts;
 use crate::{
     Capabilities, Features, FormatCapabilities, ImagePlan, ViewFormats, format_aspects,
     vulkan_format,
@@ -125,7 +126,9 @@ pub fn plan_image(
     };
     let mut features = own.image_features(capabilities);
     if plan.aspects == vk::ImageAspectFlags::COLOR {
-        features |= allow_casts(&mut plan, desc, options.castable_formats, capabilities);
+        let casts = Casts::of(own.format, desc, options.castable_formats, capabilities);
+        (plan.view_formats, plan.flags) = (casts.formats.clone(), casts.flags);
+        features |= casts.features;
         // Vulkan's A8 is in a compatibility class of its own (06722).
         if plan.view_formats.contains(&vk::Format::A8_UNORM_KHR) {
             return Err(ImageError::AlphaCast { format });
@@ -169,52 +172,6 @@ fn extent(desc: &CheckedDesc) -> vk::Extent3D {
         (width, height) = (width.div_ceil(region.width), height.div_ceil(region.height));
     }
     vk::Extent3D { width, height, depth: desc.depth() }
-}
-
-/// Lists the formats of a colour image's views, and returns what they can do between them.
-/// The list is exact because drivers keep compression only if every format on it allows that.
-#[inline]
-fn allow_casts(
-    plan: &mut ImagePlan,
-    desc: &CheckedDesc,
-    castable: &[Format],
-    capabilities: &Capabilities,
-) -> Can {
-    let (mut features, mut is_complete) = (Can::empty(), true);
-    plan.view_formats.push(plan.format);
-    desc.view_formats(castable).chain(sample_copy_format(desc)).for_each(|view| {
-        let Some(held) = vulkan_format(view, capabilities) else { return };
-        let can = held.image_features(capabilities);
-        if view.is_depth() || can.is_empty() {
-            return;
-        }
-        features |= can;
-        if !plan.view_formats.contains(&held.format) {
-            is_complete &= plan.view_formats.try_push(held.format).is_ok();
-        }
-        if desc.format.is_block_compressed() && !view.is_block_compressed() {
-            plan.flags |= Create::BLOCK_TEXEL_VIEW_COMPATIBLE;
-        }
-    });
-    let is_mutable = plan.view_formats.len() > 1;
-    if is_mutable {
-        plan.flags |= Create::MUTABLE_FORMAT;
-    }
-    if !is_mutable || !is_complete {
-        plan.view_formats.clear();
-    }
-    features
-}
-
-/// Samples are copied between colour and a depth or stencil plane by drawing, as integers.
-#[inline]
-fn sample_copy_format(desc: &CheckedDesc) -> Option<Format> {
-    match desc.format.typeless_family().filter(|_| desc.is_multisampled())? {
-        Format::R8Typeless => Some(Format::R8Uint),
-        Format::R16Typeless => Some(Format::R16Uint),
-        Format::R32Typeless => Some(Format::R32Uint),
-        _ => None,
-    }
 }
 
 #[inline]

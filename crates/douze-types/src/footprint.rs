@@ -103,7 +103,7 @@ impl CheckedDesc {
     }
 
     /// Like [`write_copyable_footprints`](Self::write_copyable_footprints), for a caller that keeps
-    /// them in another form: `put` gets each one, numbered from 0.
+    /// them in another form: `put` gets each one, numbered from 0, in no fixed order.
     #[inline]
     pub fn for_each_copyable_footprint(
         &self,
@@ -186,16 +186,19 @@ impl<'a> PlaneLayout<'a> {
             next += model.1.next_multiple_of(FOOTPRINT_ALIGNMENT);
         }
 
-        let (mut shift, mut end) = (0, end);
-        for slice_start in run.clone().step_by(models.len()) {
-            for (index, &(mut entry, bytes)) in (slice_start..run.end).zip(&*models) {
-                end = entry.placed.offset + shift + bytes;
-                entry.placed.offset = base.wrapping_add(entry.placed.offset + shift);
+        // Mip by mip, which keeps each model in registers.
+        let (stride, period) = (next - start, models.len());
+        for (first, &(mut entry, _)) in run.clone().zip(&*models) {
+            entry.placed.offset = base.wrapping_add(entry.placed.offset);
+            let mut index = first;
+            while index < run.end {
                 put(index, entry);
+                entry.placed.offset = entry.placed.offset.wrapping_add(stride);
+                index += period;
             }
-            shift += next - start;
         }
-        end
+        let (slice, (last, bytes)) = ((run.len() - 1) / period, models[(run.len() - 1) % period]);
+        last.placed.offset + slice as u64 * stride + bytes
     }
 
     /// A mip's footprint at offset 0, and its bytes up to the last texel (FOOT-2 to FOOT-6).

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use douze::{
     CommandList, CpuDescriptorHandle, CullMode, DescriptorHeap, DescriptorHeapDesc,
-    DescriptorHeapType, DescriptorRange, GraphicsPipelineDesc, GraphicsState, PipelineState,
-    PrimitiveTopology, Resource, ResourceBarrier, ResourceStates as States, RootParameter,
-    RootSignature, RootSignatureDesc, Shader, Viewport,
+    DescriptorHeapType, DescriptorRange, DescriptorRangeFlags, GraphicsPipelineDesc, GraphicsState,
+    PipelineState, PrimitiveTopology, Resource, ResourceBarrier, ResourceStates as States,
+    RootParameter, RootSignature, RootSignatureDesc, Shader, Viewport,
 };
 
 use super::descriptors::VIEWS;
@@ -81,8 +81,8 @@ impl Gpu {
         Ok(self.device.create_graphics_pipeline_state(&desc)?)
     }
 
-    fn drawer(&self, more_textures: &[Resource]) -> Result<Drawer> {
-        let root = self.root_signature([DescriptorRange::srv(1, 0)])?;
+    fn drawer(&self, table: DescriptorRangeFlags, more_textures: &[Resource]) -> Result<Drawer> {
+        let root = self.root_signature([DescriptorRange::srv(1, 0).with_flags(table)])?;
         self.drawer_with(self.pipeline(&root, PIXEL_SHADER)?, more_textures)
     }
 
@@ -113,9 +113,13 @@ impl Gpu {
     }
 
     /// What records a list of `draws`.
-    fn draw_list(&self, draws: u32) -> Result<impl Fn(&mut CommandList) + Send + Sync + use<>> {
+    fn draw_list(
+        &self,
+        draws: u32,
+        table: DescriptorRangeFlags,
+    ) -> Result<impl Fn(&mut CommandList) + Send + Sync + use<>> {
         let targets = self.committed_many(&RENDER_TARGET, States::RENDER_TARGET, 1)?;
-        let (views, drawer) = (self.target_views(&targets)?, self.drawer(&[])?);
+        let (views, drawer) = (self.target_views(&targets)?, self.drawer(table, &[])?);
         Ok(move |list: &mut CommandList| {
             let _alive = &targets;
             drawer.bind(list);
@@ -123,12 +127,12 @@ impl Gpu {
         })
     }
 
-    pub(super) fn draw_record(&self, draws: u32) -> Result<Batch<'_>> {
-        self.record_lists(draws, self.draw_list(draws)?)
+    pub(super) fn draw_record(&self, draws: u32, table: DescriptorRangeFlags) -> Result<Batch<'_>> {
+        self.record_lists(draws, self.draw_list(draws, table)?)
     }
 
     pub(super) fn draw_threads(&self, threads: usize) -> Result<Batch<'_>> {
-        let body = Arc::new(self.draw_list(COMMANDS_PER_LIST)?);
+        let body = Arc::new(self.draw_list(COMMANDS_PER_LIST, DescriptorRangeFlags::NONE)?);
         let workers = (0..threads).map(|_| {
             let (mut recorder, body) = (self.recorder(), body.clone());
             move || recorder.time(COMMANDS_PER_LIST, &*body).map(|_| COMMANDS_PER_LIST)
@@ -149,7 +153,8 @@ impl Gpu {
             None => committed(device, &RENDER_TARGET, sampled),
         });
         let targets: Vec<_> = targets.collect::<Result<_>>()?;
-        let (slots, drawer) = (self.target_views(&targets)?, self.drawer(&targets)?);
+        let (slots, drawer) =
+            (self.target_views(&targets)?, self.drawer(DescriptorRangeFlags::NONE, &targets)?);
         let views: Vec<_> = targets
             .iter()
             .map(|target| device.render_target_view(target, None))

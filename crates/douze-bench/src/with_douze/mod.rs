@@ -15,13 +15,13 @@ use std::cell::Cell;
 
 use anyhow::Result;
 use douze::{
-    CommandList, CommandListType, CommandQueue, Device, DeviceOptions, Fence, HeapFlags, HeapType,
-    Resource, ResourceDesc, ResourceStates, TiledResourcesTier,
+    CommandList, CommandListType, CommandQueue, DescriptorRangeFlags, Device, DeviceOptions, Fence,
+    HeapFlags, HeapType, Resource, ResourceDesc, ResourceStates, TiledResourcesTier,
 };
 
 use crate::Implementation;
 use crate::timing::Batch;
-use crate::workload::{COPY_BUFFER, COPY_BYTES, Workload, copy_offset};
+use crate::workload::{COMMANDS_PER_LIST, COPY_BUFFER, COPY_BYTES, Workload, copy_offset};
 
 pub struct Gpu {
     device: Device,
@@ -113,7 +113,10 @@ impl Implementation for Gpu {
             Workload::CreateSrv => self.create_srv(),
             Workload::CreateCbv => self.create_cbv(),
             Workload::CopyDescriptors => self.copy_descriptors(),
-            Workload::DrawRecord(draws) => self.draw_record(*draws),
+            Workload::DrawRecord(draws) => self.draw_record(*draws, DescriptorRangeFlags::NONE),
+            Workload::VolatileDrawRecord => {
+                self.draw_record(COMMANDS_PER_LIST, DescriptorRangeFlags::DESCRIPTORS_VOLATILE)
+            }
             Workload::DrawThreads(threads) => self.draw_threads(*threads),
             Workload::Frame(clock) => self.frame(*clock),
             Workload::SubmitRoundtrip => self.submit_roundtrip(),

@@ -159,7 +159,8 @@ where
     /// Whether its own vtable is that interface.
     #[inline(always)]
     pub fn implements(iid: &GUID) -> bool {
-        Self::IIDS.contains(iid) || *iid == IID_IUnknown
+        // Not `contains`, which stays a call.
+        Self::IIDS.iter().chain([&IID_IUnknown]).any(|known| known == iid)
     }
 
     /// A new reference to the interface, if the object has it.

@@ -29,16 +29,14 @@ impl Children {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn this_threads_shard() -> usize {
     static NEXT: AtomicUsize = AtomicUsize::new(0);
     thread_local!(static SHARD: Cell<usize> = const { Cell::new(SHARDS) });
-    SHARD.with(|shard| {
-        if shard.get() == SHARDS {
-            shard.set(NEXT.fetch_add(1, Ordering::Relaxed) % SHARDS);
-        }
-        shard.get()
-    })
+    if SHARD.get() == SHARDS {
+        SHARD.set(NEXT.fetch_add(1, Ordering::Relaxed) % SHARDS);
+    }
+    SHARD.get()
 }
 
 /// Keeps a device alive for a child.

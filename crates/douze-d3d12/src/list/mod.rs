@@ -100,6 +100,7 @@ fn open(
 }
 
 impl CommandList {
+    #[inline(always)]
     pub fn douze(&self) -> &douze::CommandList {
         // SAFETY: a list is not recorded while it is being executed, by the caller's contract.
         unsafe { &*self.body.douze.get() }
@@ -115,17 +116,20 @@ impl CommandList {
     /// Makes recording calls. The first to fail is reported at once, under the method's name.
     #[inline(always)]
     pub fn record(&self, call: impl FnOnce(&mut douze::CommandList)) -> Result<()> {
-        self.with(|list| {
+        if self.douze().is_recording() {
+            self.with(call);
+        }
+        if self.douze().is_recording() { Ok(()) } else { self.explain_refusal() }
+    }
+
+    #[cold]
+    fn explain_refusal(&self) -> Result<()> {
+        match self.douze().error() {
             // A call on a closed list is dropped, and what was recorded can still run.
-            if !list.is_open() {
-                return Err(UsageError::ListClosed.into());
-            }
-            call(list);
-            match list.error() {
-                Some(error) if self.body.code.get() == S_OK => Err(error.clone().into()),
-                _ => Ok(()),
-            }
-        })
+            _ if !self.douze().is_open() => Err(UsageError::ListClosed.into()),
+            Some(error) if self.body.code.get() == S_OK => Err(error.clone().into()),
+            _ => Ok(()),
+        }
     }
 
     pub fn get_type(&self) -> u32 {

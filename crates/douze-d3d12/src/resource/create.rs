@@ -36,21 +36,32 @@ unsafe fn castable(count: u32, formats: *const u32) -> Result<Few<Format>> {
 }
 
 impl Device {
+    /// Each branch converts for itself: a value that two calls take is copied, and that stalls.
     #[inline(always)]
-    fn committed(
+    fn committed<'a>(
         &self,
         heap: &D3D12_HEAP_PROPERTIES,
         flags: u32,
         desc: &impl Convert<ResourceDesc>,
-        options: ResourceOptions<'_>,
+        options: impl FnOnce() -> Result<ResourceOptions<'a>>,
         out: Out<'_>,
     ) -> Result<HRESULT> {
-        let (heap, flags, desc) = (heap.convert()?, flags.convert()?, desc.convert()?);
+        let (device, flags) = (self.douze(), flags.convert()?);
         if out.only_validates() {
-            self.douze().check_committed_resource(heap, flags, &desc, options)?;
+            device.check_committed_resource(
+                heap.convert()?,
+                flags,
+                &desc.convert()?,
+                options()?,
+            )?;
             return Ok(S_FALSE);
         }
-        let resource = self.douze().create_committed_resource(heap, flags, &desc, options)?;
+        let resource = device.create_committed_resource(
+            heap.convert()?,
+            flags,
+            &desc.convert()?,
+            options()?,
+        )?;
         out.create_as::<State>(Some(self), resource)
     }
 
@@ -87,7 +98,7 @@ impl Device {
         clear_value: Clear<'_>,
         out: Out<'_>,
     ) -> Result<HRESULT> {
-        self.committed(heap, flags, desc, in_state(state, clear_value)?, out)
+        self.committed(heap, flags, desc, || in_state(state, clear_value), out)
     }
 
     pub fn create_committed_resource1(
@@ -101,7 +112,7 @@ impl Device {
         out: Out<'_>,
     ) -> Result<HRESULT> {
         check_unprotected(session)?;
-        self.committed(heap, flags, desc, in_state(state, clear_value)?, out)
+        self.committed(heap, flags, desc, || in_state(state, clear_value), out)
     }
 
     pub unsafe fn create_committed_resource3(
@@ -119,7 +130,7 @@ impl Device {
         check_unprotected(session)?;
         // SAFETY: an array and its count, by the caller's contract.
         let formats = unsafe { castable(format_count, formats) }?;
-        self.committed(heap, flags, desc, in_layout(layout, clear_value, &formats)?, out)
+        self.committed(heap, flags, desc, || in_layout(layout, clear_value, &formats), out)
     }
 
     #[inline(always)]

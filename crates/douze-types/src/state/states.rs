@@ -92,7 +92,8 @@ impl ResourceStates {
     /// Whether this is COMMON, one write state alone, or a set of read states (STATE-7).
     #[inline]
     pub const fn is_legal(self) -> bool {
-        Self::READS.contains(self) || (self.bits().is_power_of_two() && Self::WRITES.contains(self))
+        let has_one_bit = self.bits() & self.bits().wrapping_sub(1) == 0;
+        Self::all().contains(self) && (has_one_bit || !self.is_write())
     }
 
     /// Whether this is one or more read states and nothing else. COMMON is not.

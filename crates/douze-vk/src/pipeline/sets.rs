@@ -219,6 +219,7 @@ impl DescriptorWrites {
     ///
     /// `commands` is recording, that set of `layout` is a pushed one, and each write suits its
     /// binding and names live objects.
+    #[inline(never)]
     pub unsafe fn push(
         &self,
         device: &Device,

@@ -26,8 +26,8 @@ pub(super) struct Arguments {
     tables: [GpuDescriptorHandle; WORDS],
     /// A root descriptor takes two words, so each pair of words has one place here.
     buffers: [Option<HeldBuffer>; WORDS / 2],
-    /// One bit for each parameter.
-    pub is_set: u64,
+    /// One bit for each parameter that has no argument.
+    pub unset: u64,
     /// The parameters set since the last draw or dispatch.
     pub changed: u64,
 }
@@ -40,7 +40,7 @@ impl Default for Arguments {
             words: [0; WORDS],
             tables: [GpuDescriptorHandle::from_raw(0); WORDS],
             buffers: Default::default(),
-            is_set: 0,
+            unset: u64::MAX,
             changed: 0,
         }
     }
@@ -57,7 +57,7 @@ impl Arguments {
     /// The start of a table that is set.
     #[inline]
     pub fn table(&self, parameter: u32) -> GpuDescriptorHandle {
-        self.tables[parameter as usize]
+        self.tables[parameter as usize % WORDS]
     }
 
     /// The buffer of a root descriptor that the signature has, unless it is null.
@@ -78,13 +78,16 @@ impl Arguments {
             Some(&found) => found,
             None => return Err(self.no_such(point, parameter).into()),
         };
-        let are_tables =
-            matches!([found.kind, given], [ParameterKind::Table(_), ParameterKind::Table(_)]);
-        if found.kind != given && !are_tables {
+        let suits = match given {
+            ParameterKind::Table(_) => matches!(found.kind, ParameterKind::Table(_)),
+            ParameterKind::Constants => matches!(found.kind, ParameterKind::Constants),
+            ParameterKind::Descriptor(_) => found.kind == given,
+        };
+        if !suits {
             let (found, given) = (found.kind.name(), given.name());
             return Err(BindingError::WrongParameterKind { parameter, found, given }.into());
         }
-        self.is_set |= 1 << parameter;
+        self.unset &= !(1 << parameter);
         self.changed |= 1 << parameter;
         Ok(found)
     }
@@ -102,7 +105,7 @@ impl Arguments {
         let parameters = self.parameters.iter().enumerate();
         let tables =
             parameters.filter(|(_, parameter)| parameter.kind == ParameterKind::Table(heap));
-        self.is_set = tables.fold(self.is_set, |is_set, (index, _)| is_set & !(1 << index));
+        self.unset = tables.fold(self.unset, |unset, (index, _)| unset | 1 << index);
     }
 }
 
@@ -147,7 +150,7 @@ impl Binder {
         }
         let arguments = &mut self.arguments[point as usize];
         if arguments.signature.as_ref() != signature {
-            (arguments.signature, arguments.is_set) = (signature.cloned(), 0);
+            (arguments.signature, arguments.unset) = (signature.cloned(), u64::MAX);
             arguments.parameters.clear();
             arguments
                 .parameters
@@ -181,7 +184,7 @@ impl Binder {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_table(
         &mut self,
         point: BindPoint,

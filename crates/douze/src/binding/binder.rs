@@ -84,7 +84,7 @@ impl Binder {
         self.unbound = (1 << self.sets.len()) - 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&mut self, recorder: &mut Recorder, demand: Demand<'_>) -> Result<()> {
         let is_all_new = !self.is_resolved;
         if is_all_new {
@@ -96,11 +96,8 @@ impl Binder {
                 let raw = match set.plan {
                     SetPlan::Tables(_) => {
                         let arguments = &self.arguments[demand.point as usize];
-                        Tables { heaps: &self.heaps, arguments }.set(
-                            recorder,
-                            set,
-                            &mut self.writes,
-                        )?
+                        let tables = Tables { heaps: &self.heaps, arguments };
+                        tables.set(recorder, set, &mut self.writes)?
                     }
                     SetPlan::Root { .. } => self.root_set(recorder, demand.point, set)?,
                     SetPlan::Heap(heap_type) => self.mirror_set(recorder, heap_type)?,
@@ -129,7 +126,7 @@ impl Binder {
     }
 
     /// Records what the last `resolve` found to have changed.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, recorder: &Recorder, commands: vk::CommandBuffer, demand: Demand<'_>) {
         let (device, layout, point) = (&recorder.shared.vk, demand.layout, demand.point.raw());
         let arguments = &mut self.arguments[demand.point as usize];
@@ -240,7 +237,7 @@ fn check_arguments(arguments: &Arguments, demand: Demand<'_>) -> Result<(), Bind
         }
         Some(_) => {}
     }
-    match layout.parameters & !arguments.is_set {
+    match layout.parameters & arguments.unset {
         0 => Ok(()),
         missing => {
             let parameter = missing.trailing_zeros();

@@ -23,8 +23,8 @@ pub(super) struct Volatile {
     stored: Descriptor,
     set: vk::DescriptorSet,
     index: u32,
-    /// The binding and the element.
-    place: [u32; 2],
+    /// Its place among the set's descriptors that are in tables.
+    position: u32,
     /// An index into [`LateBindings::sources`].
     source: u32,
     /// Whether `stored` did not suit the shader, so that the set holds a placeholder.
@@ -32,15 +32,24 @@ pub(super) struct Volatile {
 }
 
 impl Volatile {
-    #[inline]
-    pub fn new(set: vk::DescriptorSet, index: u32, place: [u32; 2], stored: Descriptor) -> Self {
-        Self { stored, set, index, place, source: 0, is_unsettled: false }
+    #[inline(always)]
+    pub fn new(
+        source: u32,
+        set: vk::DescriptorSet,
+        index: u32,
+        position: usize,
+        stored: Descriptor,
+    ) -> Self {
+        Self { stored, set, index, position: position as u32, source, is_unsettled: false }
     }
 
     pub fn unsettled(self) -> Self {
         Self { is_unsettled: true, ..self }
     }
 }
+
+/// The addresses of a heap and of a set's layout.
+type Source = [usize; 2];
 
 #[derive(Default)]
 pub(crate) struct LateBindings {
@@ -51,7 +60,8 @@ pub(crate) struct LateBindings {
     pub(super) logged: Vec<LoggedSlot>,
     /// Where volatile descriptors come from and go to.
     sources: Vec<(DescriptorHeap, Arc<BindingSet>)>,
-    source_numbers: FxHashMap<[usize; 2], u32>,
+    source_numbers: FxHashMap<Source, u32>,
+    latest_source: (Source, u32),
     /// The heaps that bindless shaders index.
     indexed: Vec<DescriptorHeap>,
     /// What each rewritten descriptor refers to, by its place in `volatile`.
@@ -68,6 +78,7 @@ impl LateBindings {
         self.logged.clear();
         self.sources.clear();
         self.source_numbers.clear();
+        self.latest_source = Default::default();
         self.indexed.clear();
         self.held.clear();
     }
@@ -83,23 +94,23 @@ impl LateBindings {
         self.segment_starts.push(self.volatile.len());
     }
 
-    #[inline]
-    pub(super) fn watch(
-        &mut self,
-        heap: &DescriptorHeap,
-        set: &Arc<BindingSet>,
-        volatile: Volatile,
-    ) {
-        let is_source = |source: &(_, _)| source.0 == *heap && Arc::ptr_eq(&source.1, set);
-        let source = match self.volatile.last().map(|last| last.source) {
-            Some(last) if is_source(&self.sources[last as usize]) => last,
-            _ => self.source_number(heap, set),
-        };
-        self.volatile.push(Volatile { source, ..volatile });
+    /// The number under which descriptors that go from `heap` to a `set` are watched.
+    #[inline(always)]
+    pub(super) fn source(&mut self, heap: &DescriptorHeap, set: &Arc<BindingSet>) -> u32 {
+        let key = [Arc::as_ptr(&heap.0).addr(), Arc::as_ptr(set).addr()];
+        if self.latest_source.0 != key {
+            self.latest_source = (key, self.source_number(key, heap, set));
+        }
+        self.latest_source.1
     }
 
-    fn source_number(&mut self, heap: &DescriptorHeap, set: &Arc<BindingSet>) -> u32 {
-        let key = [Arc::as_ptr(&heap.0).addr(), Arc::as_ptr(set).addr()];
+    #[inline(always)]
+    pub(super) fn watch(&mut self, volatile: Volatile) {
+        self.volatile.push(volatile);
+    }
+
+    #[inline(never)]
+    fn source_number(&mut self, key: Source, heap: &DescriptorHeap, set: &Arc<BindingSet>) -> u32 {
         *self.source_numbers.entry(key).or_insert_with(|| {
             self.sources.push((heap.clone(), set.clone()));
             self.sources.len() as u32 - 1
@@ -158,8 +169,8 @@ impl LateBindings {
         stored: Descriptor,
     ) -> Result<()> {
         let volatile = &mut self.volatile[position];
-        let Volatile { index, place: [number, element], .. } = *volatile;
         let set = &self.sources[volatile.source as usize].1;
+        let (index, [number, element]) = (volatile.index, set.place_of(volatile.position));
         let binding = &set.plan.bindings()[number as usize];
         if !binding.update_after_bind {
             let register = register_at(binding, element);

@@ -36,12 +36,27 @@ pub(crate) struct BindingSet {
     pub raw: SetLayout,
     /// One bit for each root parameter that feeds it.
     pub parameters: u64,
-    /// The bindings that are in tables.
+    /// The descriptors that are in tables.
     pub(super) ranges: Box<[TableRange]>,
+    /// Whether any of those has volatile descriptors.
+    pub(super) has_volatile: bool,
     /// By binding.
     pub static_samplers: Vec<Descriptor>,
     /// By binding, where the device has no null descriptors.
     pub stand_ins: Vec<Option<StandIn>>,
+}
+
+impl BindingSet {
+    /// The binding and the element of the descriptor at `position` in its `ranges`.
+    pub(super) fn place_of(&self, mut position: u32) -> [u32; 2] {
+        for (number, binding) in (0..).zip(self.plan.bindings()) {
+            match position.checked_sub(TableRange::of(binding).map_or(0, |range| range.count)) {
+                Some(rest) => position = rest,
+                None => return [number, position],
+            }
+        }
+        unreachable!("a position is within its set")
+    }
 }
 
 /// A pipeline layout, and how a draw fills it.
@@ -91,14 +106,15 @@ impl Device {
             true => Ok(None),
             false => StandIn::new(self, binding.kind),
         };
-        let range = |(number, binding)| TableRange::of(number, binding);
         shared.bindings.sets.get(key, || {
+            let ranges = TableRange::joined(plan.bindings());
             Ok(BindingSet {
                 plan: plan.clone(),
                 // SAFETY: the plan is this device's.
                 raw: unsafe { SetLayout::new(&shared.vk, plan) }?,
                 parameters: mask(plan.bindings().iter().filter_map(|it| it.source.parameter())),
-                ranges: (0..).zip(plan.bindings()).filter_map(range).collect(),
+                has_volatile: ranges.iter().any(|range| range.is_volatile),
+                ranges,
                 static_samplers: static_samplers.clone(),
                 stand_ins: plan.bindings().iter().map(stand_in).collect::<Result<_>>()?,
             })

@@ -28,7 +28,7 @@ impl Reached {
     }
 
     /// Whether the list is known, at a glance, to hold all that a descriptor names.
-    #[inline]
+    #[inline(always)]
     pub(super) fn surely_covers(&self, descriptor: &Descriptor) -> bool {
         descriptor.keys().all(|key| self.is_recent(key))
     }

@@ -9,7 +9,7 @@ use douze_types::{DescriptorRangeType, RootSource};
 use super::layout::BindingSet;
 use super::registry::ResourceKey;
 use super::resolve::{settle, states_of, view_info};
-use super::tables::{Span, TableRange, Tables};
+use super::tables::{Span, Tables};
 use super::{Binder, Demand, Descriptor, DescriptorHeap};
 use crate::debug::{Coverage, Entry, Event, access_of};
 use crate::device::Shared;
@@ -63,9 +63,8 @@ impl Binder {
                         }
                     }
                     RootSource::Table { volatile, .. } => {
-                        let Some(range) = TableRange::of(number as u32, binding) else { continue };
-                        let Span { heap, first, slots } =
-                            Tables { heaps: &self.heaps, arguments }.span(&range)?;
+                        let span = Tables { heaps: &self.heaps, arguments }.span(binding)?;
+                        let Some(Span { heap, first, slots }) = span else { continue };
                         for (index, stored) in (first..).zip(slots.iter().map(|slot| slot.get())) {
                             if volatile {
                                 let (heap, set) = (heap.clone(), set.clone());

@@ -33,6 +33,8 @@ pub(crate) struct SetCache {
     ids: FxHashMap<Key, EntryId>,
     /// The entry that was last asked for.
     latest: EntryId,
+    /// The one that followed it last time.
+    expected: EntryId,
     /// The descriptors of each entry, as the heaps last held them.
     contents: Vec<Descriptor>,
     stocks: FxHashMap<usize, Stock>,
@@ -108,7 +110,7 @@ impl OpenEntry<'_> {
     }
 
     /// Takes its set for the list, if that has these descriptors, with `dropped` resources gone.
-    #[inline]
+    #[inline(always)]
     pub fn reuse(&mut self, layout: &BindingSet, dropped: u32) -> Option<vk::DescriptorSet> {
         let is_idle = self.entry.list <= self.last_finished;
         // A submission may rewrite volatile descriptors, so such a set serves one list.
@@ -166,16 +168,18 @@ impl SetCache {
     }
 
     /// The entry of `layout` for the tables at `starts`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn entry(&mut self, layout: &Arc<BindingSet>, starts: u64) -> Result<EntryId> {
         let key = (Arc::as_ptr(layout).addr(), starts);
-        self.latest = match self.entries.get(self.latest.0).map(|latest| latest.next) {
-            Some(next) if self.entries[next.0].key == key => next,
+        let id = match self.entries.get(self.expected.0) {
+            Some(entry) if entry.key == key => self.expected,
             _ => self.look_up(layout, key)?,
         };
-        Ok(self.latest)
+        (self.latest, self.expected) = (id, self.entries[id.0].next);
+        Ok(id)
     }
 
+    #[inline(never)]
     fn look_up(&mut self, layout: &Arc<BindingSet>, key: Key) -> Result<EntryId> {
         let id = match self.ids.entry(key) {
             hash_map::Entry::Occupied(found) => *found.get(),
@@ -206,7 +210,7 @@ impl SetCache {
         &self.contents[self.entries[id.0].contents.clone()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(&mut self, id: EntryId) -> OpenEntry<'_> {
         let entry = &mut self.entries[id.0];
         let (contents, list, last_finished) =

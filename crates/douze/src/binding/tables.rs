@@ -9,18 +9,18 @@ use std::sync::Arc;
 use ash::vk;
 use douze_map::{BindingPlan, descriptor_type};
 use douze_shader::ResourceKind;
-use douze_types::{DescriptorHeapType, Register, RootSource};
+use douze_types::{DescriptorHeapType, RootSource};
 use douze_vk::DescriptorWrites;
 
 use super::arguments::Arguments;
 use super::heap::Slot;
 use super::late::{LateBindings, Volatile};
 use super::layout::BindingSet;
-use super::resolve::{sampler_info, settle, view_info};
+use super::resolve::{register_at, sampler_info, settle, view_info};
 use super::set_cache::EntryId;
 use super::{BindingError, Descriptor, DescriptorHeap};
-use crate::Result;
 use crate::list::Recorder;
+use crate::{Error, Result};
 
 /// The heaps that are set, by type, and the arguments that point into them.
 #[derive(Clone, Copy)]
@@ -29,31 +29,40 @@ pub(super) struct Tables<'a> {
     pub arguments: &'a Arguments,
 }
 
-/// Where a binding lies in its table, in the form that a draw reads fastest.
+/// Neighbouring descriptors of one table that a set holds, in the form that a draw reads fastest.
 #[derive(Clone, Copy)]
 pub(super) struct TableRange {
-    binding: u32,
     parameter: u8,
-    heap_type: DescriptorHeapType,
-    is_volatile: bool,
+    /// Also its index among the heaps that are set.
+    has_samplers: bool,
+    pub is_volatile: bool,
     offset: u32,
     pub count: u32,
-    register: Register,
 }
 
 impl TableRange {
-    /// `None` if binding `number` is in no table.
-    pub fn of(number: u32, binding: &BindingPlan) -> Option<Self> {
+    /// `None` if the binding is in no table.
+    pub fn of(binding: &BindingPlan) -> Option<Self> {
         let RootSource::Table { parameter, offset, volatile } = binding.source else { return None };
         Some(Self {
-            binding: number,
             parameter: parameter as u8,
-            heap_type: binding.register.class.heap_type(),
+            has_samplers: binding.register.class.heap_type() == DescriptorHeapType::Sampler,
             is_volatile: volatile,
             offset,
             count: binding.count,
-            register: binding.register,
         })
+    }
+
+    /// The ranges of `bindings` in their order, with neighbours joined.
+    pub fn joined(bindings: &[BindingPlan]) -> Box<[Self]> {
+        let mut ranges: Vec<_> = bindings.iter().filter_map(Self::of).collect();
+        ranges.dedup_by(|next, kept| {
+            let joins = (kept.parameter, kept.is_volatile) == (next.parameter, next.is_volatile)
+                && kept.offset.checked_add(kept.count) == Some(next.offset);
+            kept.count += if joins { next.count } else { 0 };
+            joins
+        });
+        ranges.into()
     }
 }
 
@@ -67,7 +76,7 @@ pub(super) struct Span<'a> {
 
 impl<'a> Tables<'a> {
     /// The set of this layout that has what the tables hold now.
-    #[inline]
+    #[inline(always)]
     pub fn set(
         self,
         recorder: &mut Recorder,
@@ -75,29 +84,42 @@ impl<'a> Tables<'a> {
         writes: &mut DescriptorWrites,
     ) -> Result<vk::DescriptorSet> {
         // A descriptor that is written later may name the texture that took the memory over.
-        if recorder.has_aliased_blindly && layout.ranges.iter().any(|range| range.is_volatile) {
+        if recorder.has_aliased_blindly && layout.has_volatile {
             recorder.split()?;
         }
         let (cache, reached, late) = recorder.binding_parts()?;
         let entry = cache.entry(layout, self.starts(layout))?;
-        let (mut cached, mut position) = (cache.open(entry), 0);
-        for range in &layout.ranges {
-            cached.refresh(position, self.span(range)?.slots);
-            position += range.count as usize;
-        }
-        if let Some(raw) = cached.used_by_this_list() {
-            return Ok(raw);
-        }
-        if cached.contents.iter().all(|stored| reached.surely_covers(stored))
-            && let Some(raw) = cached.reuse(layout, 0)
-        {
-            self.watch(late, layout, cached.contents, raw)?;
-            return Ok(raw);
+        let mut cached = cache.open(entry);
+        if self.hold(layout, cached.contents) {
+            if let Some(raw) = cached.used_by_this_list() {
+                return Ok(raw);
+            }
+            if cached.contents.iter().all(|stored| reached.surely_covers(stored))
+                && let Some(raw) = cached.reuse(layout, 0)
+            {
+                if layout.has_volatile {
+                    self.watch(late, layout, cached.contents, raw);
+                }
+                return Ok(raw);
+            }
         }
         self.claim(recorder, layout, entry, writes)
     }
 
-    /// A list's first use of an entry whose resources or descriptors may be new.
+    /// Whether the tables are within their heaps, and hold `contents`.
+    #[inline(always)]
+    fn hold(self, layout: &BindingSet, mut contents: &[Descriptor]) -> bool {
+        for range in &layout.ranges {
+            let Some(slots) = self.slots(range) else { return false };
+            let Some(known) = contents.split_off(..slots.len()) else { return false };
+            if !slots.iter().zip(known).all(|(slot, known)| slot.holds(known)) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// A use of an entry whose resources or descriptors may be new.
     #[inline(never)]
     fn claim(
         self,
@@ -106,6 +128,12 @@ impl<'a> Tables<'a> {
         entry: EntryId,
         writes: &mut DescriptorWrites,
     ) -> Result<vk::DescriptorSet> {
+        let (mut cached, mut position) = (recorder.store()?.sets.open(entry), 0);
+        for range in &layout.ranges {
+            let Some(slots) = self.slots(range) else { return Err(self.blame(layout)) };
+            cached.refresh(position, slots);
+            position += slots.len();
+        }
         let mut dropped = 0;
         for position in 0..recorder.store()?.sets.contents(entry).len() {
             let stored = recorder.store()?.sets.contents(entry)[position];
@@ -116,7 +144,7 @@ impl<'a> Tables<'a> {
         let (cache, _, late) = recorder.binding_parts()?;
         let reused = cache.open(entry).reuse(layout, dropped);
         let raw = reused.map_or_else(|| cache.blank(entry, layout), Ok)?;
-        self.watch(late, layout, cache.contents(entry), raw)?;
+        self.watch(late, layout, cache.contents(entry), raw);
         if reused.is_none() && self.write(recorder, layout, entry, raw, writes)? {
             recorder.store()?.sets.note_written(entry, dropped);
         }
@@ -124,7 +152,7 @@ impl<'a> Tables<'a> {
     }
 
     /// A hash of where the layout's tables start.
-    #[inline]
+    #[inline(always)]
     fn starts(self, layout: &BindingSet) -> u64 {
         let mix = |hash: u64, word: u64| {
             (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -137,20 +165,41 @@ impl<'a> Tables<'a> {
         hash
     }
 
+    /// Where a range starts in its heap.
     #[inline(always)]
-    pub fn span(self, range: &TableRange) -> Result<Span<'a>, BindingError> {
-        let Some(heap) = &self.heaps[range.heap_type as usize] else {
-            return Err(BindingError::HeapNotSet { heap_type: range.heap_type });
+    fn first(self, range: &TableRange) -> usize {
+        self.arguments.table(range.parameter.into()).index() as usize + range.offset as usize
+    }
+
+    #[inline(always)]
+    fn slots(self, range: &TableRange) -> Option<&'a [Slot]> {
+        let (heap, first) =
+            (self.heaps[usize::from(range.has_samplers)].as_ref()?, self.first(range));
+        heap.0.all_slots().get(first..first + range.count as usize)
+    }
+
+    /// The descriptors of `binding`, if it is in a table.
+    pub fn span(self, binding: &BindingPlan) -> Result<Option<Span<'a>>, BindingError> {
+        let Some(range) = TableRange::of(binding) else { return Ok(None) };
+        let Some(heap) = &self.heaps[usize::from(range.has_samplers)] else {
+            return Err(BindingError::HeapNotSet { heap_type: binding.register.class.heap_type() });
         };
-        let start = self.arguments.table(range.parameter.into()).index();
-        let first = start as usize + range.offset as usize;
-        match heap.0.all_slots().get(first..first + range.count as usize) {
-            Some(slots) => Ok(Span { heap, first: first as u32, slots }),
-            None => Err(runs_off_heap(range, start, heap.0.desc.count)),
+        let first = self.first(&range);
+        match self.slots(&range) {
+            Some(slots) => Ok(Some(Span { heap, first: first as u32, slots })),
+            None => Err(runs_off_heap(binding, range.parameter, first as u64, heap.0.desc.count)),
         }
     }
 
-    /// Has each submission compare the volatile descriptors with the `contents` of `raw`.
+    /// The error of the first binding that is not within its heap.
+    #[cold]
+    fn blame(self, layout: &BindingSet) -> Error {
+        let mut errors = layout.plan.bindings().iter().filter_map(|it| self.span(it).err());
+        errors.next().expect("a range is made of bindings").into()
+    }
+
+    /// Has each submission compare the volatile descriptors with the `contents` of `raw`. The
+    /// tables are within their heaps.
     #[inline(always)]
     fn watch(
         self,
@@ -158,20 +207,20 @@ impl<'a> Tables<'a> {
         layout: &Arc<BindingSet>,
         contents: &[Descriptor],
         raw: vk::DescriptorSet,
-    ) -> Result<(), BindingError> {
+    ) {
         let mut position = 0;
         for range in &layout.ranges {
-            if range.is_volatile {
-                let Span { heap, first, .. } = self.span(range)?;
-                for element in 0..range.count {
-                    let (place, stored) =
-                        ([range.binding, element], contents[position + element as usize]);
-                    late.watch(heap, layout, Volatile::new(raw, first + element, place, stored));
+            let end = position + range.count as usize;
+            if range.is_volatile
+                && let Some(heap) = &self.heaps[usize::from(range.has_samplers)]
+            {
+                let source = late.source(heap, layout);
+                for (index, position) in (self.first(range) as u32..).zip(position..end) {
+                    late.watch(Volatile::new(source, raw, index, position, contents[position]));
                 }
             }
-            position += range.count as usize;
+            position = end;
         }
-        Ok(())
     }
 
     /// Writes the entry's contents to the blank set `raw`. Says whether all suited the shaders.
@@ -187,16 +236,14 @@ impl<'a> Tables<'a> {
         writes.clear();
         for (number, binding) in (0..).zip(layout.plan.bindings()) {
             let kind = descriptor_type(binding.kind);
-            let Some(range) = TableRange::of(number, binding) else {
+            let Some(Span { heap, first, .. }) = self.span(binding)? else {
                 let (shared, cache) = recorder.set_cache()?;
                 let sampler = cache.sampler(shared, layout.static_samplers[number as usize])?;
                 writes.add(number, 0, kind, sampler_info(sampler));
                 continue;
             };
-            let Span { heap, first, .. } = self.span(&range)?;
             for (element, index) in (0..binding.count).zip(first..) {
                 let stored = recorder.store()?.sets.contents(entry)[position];
-                position += 1;
                 let mut resource = None;
                 let settled = settle(stored, binding, [element, index], |key| {
                     resource = recorder.reached.get(key);
@@ -214,10 +261,12 @@ impl<'a> Tables<'a> {
                 };
                 writes.add(number, element, kind, info);
                 if is_deferred {
-                    let volatile = Volatile::new(raw, index, [number, element], stored).unsettled();
-                    recorder.recording.late.get_mut().watch(heap, layout, volatile);
+                    let late = recorder.recording.late.get_mut();
+                    let source = late.source(heap, layout);
+                    late.watch(Volatile::new(source, raw, index, position, stored).unsettled());
                     is_settled = false;
                 }
+                position += 1;
             }
         }
         // SAFETY: a blank set is in no list that can still run, each descriptor is of its binding's
@@ -228,11 +277,8 @@ impl<'a> Tables<'a> {
 }
 
 #[cold]
-fn runs_off_heap(range: &TableRange, start: u32, length: u32) -> BindingError {
-    let first = u64::from(start) + u64::from(range.offset);
+fn runs_off_heap(binding: &BindingPlan, parameter: u8, first: u64, length: u32) -> BindingError {
     let element = u64::from(length).saturating_sub(first) as u32;
-    let register =
-        Register { index: range.register.index.saturating_add(element), ..range.register };
-    let (parameter, index) = (range.parameter.into(), first + u64::from(element));
-    BindingError::TableRunsOffHeap { parameter, register, index, length }
+    let (register, index) = (register_at(binding, element), first + u64::from(element));
+    BindingError::TableRunsOffHeap { parameter: parameter.into(), register, index, length }
 }

@@ -112,7 +112,8 @@ impl Way {
         if !self.key.iter().zip(key.0).all(|(word, wanted)| word.load(Relaxed) == wanted) {
             return None;
         }
-        let facts = [0, 1, 2].map(|word| self.facts[word].load(Relaxed));
+        let [a, b, c] = &self.facts;
+        let facts = [a.load(Relaxed), b.load(Relaxed), c.load(Relaxed)];
         fence(Acquire);
         (self.version.load(Relaxed) == version & !1).then_some(facts)
     }
@@ -130,11 +131,11 @@ impl Way {
     }
 }
 
-pub(super) struct FactsCache(Box<[[Way; WAYS]]>);
+pub(super) struct FactsCache(Box<[[Way; WAYS]; SETS]>);
 
 impl FactsCache {
     pub fn new() -> Self {
-        Self((0..SETS).map(|_| Default::default()).collect())
+        Self(Box::new(std::array::from_fn(|_| Default::default())))
     }
 
     #[inline(always)]

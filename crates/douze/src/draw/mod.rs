@@ -204,19 +204,19 @@ impl DrawState {
 
     /// Does everything for a draw but the draw itself, and gives the command buffer for that.
     /// Announce any other resource that the draw reads before calling this.
-    #[inline]
     pub fn prepare_draw(
         &mut self,
         recorder: &mut Recorder,
         fetch: Fetch,
     ) -> Result<vk::CommandBuffer> {
+        let point = BindPoint::Graphics;
         if !self.changed.is_empty() {
             self.check_changes(recorder)?;
         }
-        let (pipeline, graphics) = self.pipelines.graphics()?;
+        let (mut pipeline, graphics) = self.pipelines.graphics()?;
         recorder.name_transitioned()?;
         let follows_draw = recorder.is_logged && recorder.follows_draw();
-        self.binder.resolve(recorder, pipeline.demand())?;
+        self.binder.resolve(recorder, pipeline.demand(point))?;
         // Most draws differ from the one before only in their root arguments.
         let continues_pass = self.changed.is_empty()
             && recorder.is_in_pass
@@ -226,16 +226,18 @@ impl DrawState {
             recorder.begin_draw()?;
         } else {
             self.emit_changes(recorder, fetch, follows_draw)?;
+            pipeline = self.pipelines.graphics()?.0;
         }
         if fetch.is_indexed {
             self.input.require_indices()?;
         }
         let commands = recorder.commands_in_pass();
-        self.binder.emit(recorder, commands, self.pipelines.graphics()?.0.demand());
+        self.binder.emit(recorder, commands, pipeline.demand(point));
         Ok(commands)
     }
 
     /// Checks the state that has changed, and finds the pipeline's variant for it.
+    #[inline(never)]
     fn check_changes(&mut self, recorder: &Recorder) -> Result<()> {
         if self.changed.intersects(Changed::TARGETS | Changed::TOPOLOGY) {
             self.pipelines.forget_variants();
@@ -257,6 +259,7 @@ impl DrawState {
     }
 
     /// Has a pass open for the next draw, with all of its state but the root arguments.
+    #[inline(never)]
     fn emit_changes(
         &mut self,
         recorder: &mut Recorder,
@@ -317,12 +320,11 @@ impl DrawState {
     }
 
     /// Like [`prepare_draw`](Self::prepare_draw), for a dispatch.
-    #[inline]
     pub fn prepare_dispatch(&mut self, recorder: &mut Recorder) -> Result<vk::CommandBuffer> {
         let point = BindPoint::Compute;
         let pipeline = self.pipelines.compute()?;
         recorder.name_transitioned()?;
-        self.binder.resolve(recorder, pipeline.demand())?;
+        self.binder.resolve(recorder, pipeline.demand(point))?;
         let commands = recorder.commands();
         if recorder.has_lost_state {
             forget(recorder, &mut self.binder, &mut self.input, &mut self.bound, point);
@@ -330,7 +332,7 @@ impl DrawState {
         }
         bind(recorder, commands, &mut self.bound, point, pipeline.raw.raw());
         recorder.begin_conditional();
-        self.binder.emit(recorder, commands, pipeline.demand());
+        self.binder.emit(recorder, commands, pipeline.demand(point));
         Ok(commands)
     }
 }
@@ -375,7 +377,7 @@ impl Recorder {
     }
 
     /// Has the next draw of the open pass counted by queries, and skipped by the predicate.
-    #[inline]
+    #[inline(always)]
     fn begin_draw(&mut self) -> Result<()> {
         self.begin_occlusion_span()?;
         self.begin_conditional();

@@ -113,8 +113,15 @@ impl CommandList {
         &mut self,
         barriers: impl IntoIterator<Item: Borrow<ResourceBarrier<'a>>>,
     ) {
-        let mut barriers = barriers.into_iter();
-        self.record(|r| barriers.try_for_each(|barrier| r.resource_barrier(barrier.borrow())));
+        self.record(
+            #[inline(always)]
+            |recorder| {
+                for barrier in barriers {
+                    recorder.resource_barrier(barrier.borrow())?;
+                }
+                Ok(())
+            },
+        );
     }
 
     /// Records one transition of every subresource.
@@ -131,7 +138,7 @@ impl CommandList {
 }
 
 impl Recorder {
-    #[inline]
+    #[inline(always)]
     pub fn resource_barrier(&mut self, barrier: &ResourceBarrier<'_>) -> Result<()> {
         match *barrier {
             ResourceBarrier::Transition(ref transition) => self.transition(transition),
@@ -140,8 +147,33 @@ impl Recorder {
         }
     }
 
-    #[inline]
+    /// Most transitions only widen the scopes of the next barrier, and take no call.
+    #[inline(always)]
     pub fn transition(&mut self, transition: &Transition<'_>) -> Result<()> {
+        let &Transition { resource, subresource, before, after, flags } = transition;
+        let is_plain = flags.is_empty()
+            && subresource == ALL_SUBRESOURCES
+            && resource.0.has_plain_transitions
+            && resource.0.device_id == self.shared.id()
+            && resource.0.rules.allows_transition(self.list_type, before.states, after.states)
+            && self.clears.is_empty()
+            && !self.is_logged;
+        if !is_plain {
+            return self.any_transition(&Transition {
+                resource,
+                subresource,
+                before,
+                after,
+                flags,
+            });
+        }
+        self.batch.add_states(before.states, after.states);
+        self.forget_writes(resource, before.states, after.states);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn any_transition(&mut self, transition: &Transition<'_>) -> Result<()> {
         if !self.clears.is_empty() {
             return self.transition_among_clears(transition);
         }
@@ -186,7 +218,7 @@ impl Recorder {
     fn transition_among_clears(&mut self, transition: &Transition<'_>) -> Result<()> {
         let (resource, range) =
             (transition.resource, transition.resource.desc().all_subresources());
-        self.sparing_clears(resource, &range, |recorder| recorder.transition(transition))
+        self.sparing_clears(resource, &range, |recorder| recorder.any_transition(transition))
     }
 
     /// A transition may be the only sign of a bindless use, so it counts as a placed texture's
@@ -227,6 +259,7 @@ impl Recorder {
         Ok(())
     }
 
+    #[inline(never)]
     fn uav_barrier(&mut self, resource: Option<&Resource>) -> Result<()> {
         self.list_type.check_states(ResourceStates::UNORDERED_ACCESS)?;
         if let Some(resource) = resource {
@@ -239,6 +272,7 @@ impl Recorder {
         Ok(())
     }
 
+    #[inline(never)]
     fn aliasing_barrier(&mut self, resources: [Option<&Resource>; 2]) -> Result<()> {
         for resource in resources.into_iter().flatten() {
             self.shared.check_owns(resource.0.device_id, "resource")?;

@@ -83,6 +83,13 @@ impl Batch {
         }
     }
 
+    #[inline(always)]
+    pub fn add_states(&mut self, before: ResourceStates, after: ResourceStates) {
+        self.is_pending = true;
+        self.before.add(before);
+        self.after.add(after);
+    }
+
     fn clear(&mut self) {
         self.is_pending = false;
         (self.before, self.after, self.dependency) = Default::default();
@@ -102,9 +109,7 @@ impl Recorder {
     #[inline]
     pub fn order_states(&mut self, before: ResourceStates, after: ResourceStates) {
         self.flush_clears();
-        self.batch.is_pending = true;
-        self.batch.before.add(before);
-        self.batch.after.add(after);
+        self.batch.add_states(before, after);
     }
 
     /// Adds a barrier for all memory, in scopes that the current family has.
@@ -145,8 +150,13 @@ impl Recorder {
     }
 
     /// Counts the textures that transitions have named as used from here on.
-    #[inline]
+    #[inline(always)]
     pub fn name_transitioned(&mut self) -> Result<()> {
+        if self.batch.transitioned.is_empty() { Ok(()) } else { self.retain_transitioned() }
+    }
+
+    #[inline(never)]
+    fn retain_transitioned(&mut self) -> Result<()> {
         while let Some(resource) = self.batch.transitioned.pop() {
             self.retain_resource(&resource)?;
         }

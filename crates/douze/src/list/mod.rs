@@ -1,5 +1,6 @@
 //! Command lists: recording, from `reset` to `close`.
 
+mod addresses;
 mod allocator;
 mod barrier;
 mod batch;
@@ -118,6 +119,12 @@ impl CommandList {
         self.recorder.is_open()
     }
 
+    /// Whether it is open, and no call has spoiled it.
+    #[inline]
+    pub fn is_recording(&self) -> bool {
+        self.is_recording
+    }
+
     /// Empties a closed list and opens it on `allocator`. Work that was queued is unaffected.
     #[doc(alias = "Reset")]
     pub fn reset(&mut self, allocator: &CommandAllocator) -> Result<()> {
@@ -177,14 +184,14 @@ impl CommandList {
     }
 
     /// Runs one recording call. Every public one is `#[track_caller]` and goes through here.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn record(&mut self, call: impl FnOnce(&mut Recorder) -> Result<()>) {
         self.record_with(|recorder, _| call(recorder));
     }
 
     /// Like [`record`](Self::record), for a call that sets or uses the state of draws.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn record_with(
         &mut self,

@@ -13,8 +13,8 @@ use ash::vk;
 use douze_map::ScopeMapper;
 use douze_types::{CommandListType, ResourceStates, SubresourceRange};
 use douze_vk::{Context, Points, Role};
-use rustc_hash::FxHashSet;
 
+use super::addresses::Addresses;
 use super::allocator::{Lease, Store};
 use super::batch::Batch;
 use super::buffer_copy::PendingCopies;
@@ -53,7 +53,7 @@ pub(crate) struct Recorder {
     lease: Option<Lease>,
     pub recording: Recording,
     /// The addresses of the objects that `recording` holds.
-    retained: FxHashSet<usize>,
+    retained: Addresses,
     pub reached: Reached,
     pub(super) batch: Batch,
     pub(super) writes: Writes,
@@ -89,7 +89,7 @@ impl Recorder {
             buffer: vk::CommandBuffer::null(),
             lease: None,
             recording: Recording::default(),
-            retained: FxHashSet::default(),
+            retained: Addresses::default(),
             reached: Reached::default(),
             batch: Batch::default(),
             writes: Writes::default(),
@@ -237,7 +237,7 @@ impl Recorder {
     }
 
     /// Announces that the next command uses `part` of `resource`, which must be in `states`.
-    #[inline]
+    #[inline(always)]
     pub fn access(
         &mut self,
         resource: &Resource,
@@ -252,14 +252,17 @@ impl Recorder {
     }
 
     /// Keeps `resource` alive, and has it out of UNDEFINED before the next command.
-    #[inline]
+    #[inline(always)]
     pub fn retain_resource(&mut self, resource: &Resource) -> Result<()> {
-        if self.retained.contains(&resource.id()) { Ok(()) } else { self.add_resource(resource) }
+        if self.retained.is_recent(resource.id()) { Ok(()) } else { self.add_resource(resource) }
     }
 
+    #[inline(never)]
     fn add_resource(&mut self, resource: &Resource) -> Result<()> {
         self.shared.check_owns(resource.0.device_id, "resource")?;
-        self.retained.insert(resource.id());
+        if !self.retained.insert(resource.id()) {
+            return Ok(());
+        }
         self.recording.resources.push(resource.clone());
         let first_use = resource.0.texture.as_ref().and_then(|texture| texture.first_use.as_ref());
         match first_use.map(|first_use| first_use.done.get()) {

@@ -44,7 +44,7 @@ struct Ranges {
 
 impl Ranges {
     /// Adds a range, unless it overlaps another or there are too many to sort it among.
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, start: u64, end: u64) -> bool {
         // Every stray ends before the last of `sorted` does.
         if self.sorted.last().is_none_or(|last| last.1 <= start) {
@@ -54,6 +54,7 @@ impl Ranges {
         self.insert_stray(start, end).is_some()
     }
 
+    #[inline(never)]
     fn insert_stray(&mut self, start: u64, end: u64) -> Option<()> {
         if self.strays.len() == MAX_STRAYS {
             (self.sorted.len() < MAX_SORTED).then(|| self.merge_strays())?;
@@ -150,28 +151,41 @@ impl Regions {
 struct ByTarget<K, T> {
     indices: FxHashMap<K, usize>,
     values: Vec<T>,
+    /// The entry of `indices` that was last asked for. Writes to one object come in runs.
+    latest: Option<(K, usize)>,
 }
 
 impl<K, T> Default for ByTarget<K, T> {
     fn default() -> Self {
-        Self { indices: FxHashMap::default(), values: Vec::new() }
+        Self { indices: FxHashMap::default(), values: Vec::new(), latest: None }
     }
 }
 
-impl<K: Eq + std::hash::Hash, T: Default> ByTarget<K, T> {
-    #[inline]
+impl<K: Copy + Eq + std::hash::Hash, T: Default> ByTarget<K, T> {
+    #[inline(always)]
     fn get(&mut self, target: K) -> &mut T {
+        let index = match self.latest {
+            Some((latest, index)) if latest == target => index,
+            _ => self.look_up(target),
+        };
+        &mut self.values[index]
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, target: K) -> usize {
         let next = self.indices.len();
         let index = *self.indices.entry(target).or_insert(next);
         if index == self.values.len() {
             self.values.push(T::default());
         }
-        &mut self.values[index]
+        self.latest = Some((target, index));
+        index
     }
 
     fn clear(&mut self, clear: impl Fn(&mut T)) {
         self.values[..self.indices.len()].iter_mut().for_each(clear);
         self.indices.clear();
+        self.latest = None;
     }
 }
 
@@ -204,9 +218,11 @@ impl Recorder {
     /// Announces that the next command writes `size` bytes at `at`, in `scope`.
     #[inline]
     pub fn order_buffer_write(&mut self, at: BufferRange, size: u64, scope: Scope) {
-        self.order_write(scope, |writes| {
-            writes.buffers.get(at.buffer).insert(at.offset, at.offset + size)
-        });
+        self.order_write(
+            scope,
+            #[inline(always)]
+            |writes| writes.buffers.get(at.buffer).insert(at.offset, at.offset + size),
+        );
     }
 
     /// Announces that the next command writes `texels` of `range`, or all of it, in `scope`.
@@ -234,12 +250,16 @@ impl Recorder {
     }
 
     /// Forgets the writes to a texture that a transition of all of it has ordered.
-    #[inline]
+    #[inline(always)]
     pub(super) fn forget_writes(&mut self, resource: &Resource, before: States, after: States) {
         // A pass may store its depth in DEPTH_READ, with no further transition.
-        if self.writes.images.indices.is_empty() || after.contains(States::DEPTH_READ) {
-            return;
+        if !self.writes.images.indices.is_empty() && !after.contains(States::DEPTH_READ) {
+            self.forget_ordered_writes(resource, before);
         }
+    }
+
+    #[inline(never)]
+    fn forget_ordered_writes(&mut self, resource: &Resource, before: States) {
         let image = resource.0.texture.as_ref().map(|texture| texture.image.raw());
         if let Some(&index) = image.and_then(|image| self.writes.images.indices.get(&image)) {
             let (source, regions) =
@@ -250,7 +270,7 @@ impl Recorder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn order_write(&mut self, scope: Scope, insert: impl Fn(&mut Writes) -> bool) {
         self.flush_clears();
         if !insert(&mut self.writes) {

@@ -214,9 +214,10 @@ impl Pipeline {
         if self.graphics.is_some() { BindPoint::Graphics } else { BindPoint::Compute }
     }
 
+    /// `point` is its own, which callers have as a constant.
     #[inline]
-    pub fn demand(&self) -> Demand<'_> {
-        Demand { point: self.point(), signature: &self.signature, layout: &self.layout }
+    pub fn demand(&self, point: BindPoint) -> Demand<'_> {
+        Demand { point, signature: &self.signature, layout: &self.layout }
     }
 
     /// The Vulkan pipeline for one of this pipeline's variants. It lives as long as this does.

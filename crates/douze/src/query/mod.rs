@@ -216,11 +216,13 @@ impl Recorder {
     }
 
     /// Starts counting before a draw, if a query is open. The draw's pass has begun.
-    #[inline]
+    #[inline(always)]
     pub fn begin_occlusion_span(&mut self) -> Result<()> {
-        if self.queries.open.is_empty() || self.queries.span.is_some() {
-            return Ok(());
-        }
+        let is_due = !self.queries.open.is_empty() && self.queries.span.is_none();
+        if is_due { self.open_occlusion_span() } else { Ok(()) }
+    }
+
+    fn open_occlusion_span(&mut self) -> Result<()> {
         let is_precise = self.queries.open.is_any_precise();
         let flags = if is_precise { vk::QueryControlFlags::PRECISE } else { Default::default() };
         let (pool, index) = self.take_slot(Kind::Occlusion)?;

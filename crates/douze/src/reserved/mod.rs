@@ -45,7 +45,7 @@ impl Resource {
 
     /// Whether tile mappings can give the two the same memory. A list cannot tell whether they do,
     /// since they may change after it is closed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn may_share_tiles(&self, other: &Self) -> bool {
         let can_back = |heap: &Heap, it: &Self| heap.0.desc.check_holds(it.desc()).is_ok();
         match (&self.0.backing, &other.0.backing) {

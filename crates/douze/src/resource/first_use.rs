@@ -3,6 +3,7 @@
 //! That transition can write to memory, which at creation may still belong to another resource.
 //! So it waits for the first submitted list that uses the texture.
 
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use douze_map::ImagePlan;
@@ -27,9 +28,25 @@ impl FirstUse {
     }
 }
 
+#[derive(PartialEq, Eq)]
+struct Twin {
+    offset: u64,
+    plan: ImagePlan,
+}
+
+/// Only what tells most textures apart: hashing a whole plan takes a tenth of a creation.
+impl Hash for Twin {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let ImagePlan { extent, format, mip_levels, array_layers, .. } = self.plan;
+        let size = u64::from(extent.width) << 32 | u64::from(extent.height);
+        (self.offset, size, format, (extent.depth * array_layers) << 4 | mip_levels).hash(state);
+    }
+}
+
 /// The placed textures of one heap, by offset and plan. An entry that only this holds is dead.
 #[derive(Default)]
-pub(crate) struct Twins(Mutex<FxHashMap<(u64, ImagePlan), Arc<FirstUse>>>);
+pub(crate) struct Twins(Mutex<FxHashMap<Twin, Arc<FirstUse>>>);
 
 impl Twins {
     /// The first use of a live texture like this at `offset`, or else a new one.
@@ -41,7 +58,7 @@ impl Twins {
             let live = all.len();
             all.reserve(live);
         }
-        let first_use = all.entry((offset, plan.clone())).or_default();
+        let first_use = all.entry(Twin { offset, plan: plan.clone() }).or_default();
         if let Some(dead) = Arc::get_mut(first_use) {
             *dead = FirstUse::default();
         }

@@ -59,6 +59,8 @@ pub(crate) struct ResourceInner {
     pub device_id: usize,
     pub rules: StateRules,
     pub layouts: LayoutRule,
+    /// Whether a transition of it changes no layout, and cannot be its first use.
+    pub has_plain_transitions: bool,
     pub desc: CheckedDesc,
     /// Where a buffer's bytes are; null for a texture.
     pub bytes: BufferRange,
