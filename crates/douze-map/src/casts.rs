@@ -17,6 +17,8 @@ pub(crate) struct Casts {
     pub flags: Create,
     /// What the formats can do between them.
     pub features: Can,
+    /// Whether A8 is on the list.
+    pub has_alpha_cast: bool,
 }
 
 /// The [`Casts`] of textures with no castable formats, which take longer to work out than the rest
@@ -29,7 +31,7 @@ type OfFormat = [[OnceLock<Casts>; 2]; 2];
 
 impl Casts {
     /// Those of the texture `desc`, whose image has the format `own`.
-    #[inline]
+    #[inline(always)]
     pub fn of<'a>(
         own: vk::Format,
         desc: &CheckedDesc,
@@ -76,6 +78,7 @@ impl Casts {
         if !is_mutable || !is_complete {
             casts.formats.clear();
         }
+        casts.has_alpha_cast = casts.formats.contains(&vk::Format::A8_UNORM_KHR);
         casts
     }
 }

@@ -86,7 +86,7 @@ pub(crate) const TEXTURE_FEATURES: Can = Can::from_raw(
 ///
 /// Every layout gets optimal tiling: the order of texels is never visible, and a size that
 /// depended on the heap would break allocation info.
-#[inline]
+#[inline(always)]
 pub fn plan_image(
     desc: &CheckedDesc,
     options: &ImageOptions<'_>,
@@ -127,12 +127,12 @@ pub fn plan_image(
     let mut features = own.image_features(capabilities);
     if plan.aspects == vk::ImageAspectFlags::COLOR {
         let casts = Casts::of(own.format, desc, options.castable_formats, capabilities);
-        (plan.view_formats, plan.flags) = (casts.formats.clone(), casts.flags);
-        features |= casts.features;
         // Vulkan's A8 is in a compatibility class of its own (06722).
-        if plan.view_formats.contains(&vk::Format::A8_UNORM_KHR) {
+        if casts.has_alpha_cast {
             return Err(ImageError::AlphaCast { format });
         }
+        (plan.view_formats, plan.flags) = (casts.formats.clone(), casts.flags);
+        features |= casts.features;
     }
     allow_uses(&mut plan, desc, support.image, features)?;
     check_size(&plan, desc, &capabilities.limits)?;
@@ -174,7 +174,7 @@ fn extent(desc: &CheckedDesc) -> vk::Extent3D {
     vk::Extent3D { width, height, depth: desc.depth() }
 }
 
-#[inline]
+#[inline(always)]
 fn allow_uses(
     plan: &mut ImagePlan,
     desc: &CheckedDesc,
@@ -200,7 +200,7 @@ fn allow_uses(
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn check_size(
     plan: &ImagePlan,
     desc: &CheckedDesc,
@@ -212,21 +212,18 @@ fn check_size(
         _ => limits.max_image_dimension3_d,
     };
     let drawn = |limit: u32| if desc.is_target() { side.min(limit) } else { side };
-    for (field, value, limit) in [
-        ("width", plan.extent.width, drawn(limits.max_framebuffer_width)),
-        ("height", plan.extent.height, drawn(limits.max_framebuffer_height)),
-        ("depth", plan.extent.depth, side),
-        ("slice count", plan.array_layers, limits.max_image_array_layers),
-    ] {
-        if value > limit {
-            return Err(ImageError::TooLarge { field, value, limit });
-        }
-    }
-    Ok(())
+    let check = |field, value, limit| match value > limit {
+        true => Err(ImageError::TooLarge { field, value, limit }),
+        false => Ok(()),
+    };
+    check("width", plan.extent.width, drawn(limits.max_framebuffer_width))?;
+    check("height", plan.extent.height, drawn(limits.max_framebuffer_height))?;
+    check("depth", plan.extent.depth, side)?;
+    check("slice count", plan.array_layers, limits.max_image_array_layers)
 }
 
 /// A description never announces cube or slice views, so whatever could have them allows them.
-#[inline]
+#[inline(always)]
 fn shape_flags(plan: &ImagePlan, limits: &vk::PhysicalDeviceLimits) -> Create {
     let vk::Extent3D { width, height, .. } = plan.extent;
     let could_be_cube = plan.array_layers >= 6
@@ -242,7 +239,7 @@ fn shape_flags(plan: &ImagePlan, limits: &vk::PhysicalDeviceLimits) -> Create {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn binding_flags(
     plan: &ImagePlan,
     desc: &CheckedDesc,

@@ -78,16 +78,15 @@ impl Key {
             | (dimension as u32) << 16
             | (layout as u32) << 24
             | (binding as u32) << 28;
-        ((width | alignment) >> 32 == 0 && sampler_feedback_mip_region == MipRegion::NONE).then(
-            || {
-                Self([
-                    pair(width as u32, height),
-                    pair(counts, kinds | 1 << 31),
-                    pair(flags.bits(), alignment as u32),
-                    pair(sample_desc.count, sample_desc.quality),
-                ])
-            },
-        )
+        if (width | alignment) >> 32 != 0 || sampler_feedback_mip_region != MipRegion::NONE {
+            return None;
+        }
+        Some(Self([
+            pair(width as u32, height),
+            pair(counts, kinds | 1 << 31),
+            pair(flags.bits(), alignment as u32),
+            pair(sample_desc.count, sample_desc.quality),
+        ]))
     }
 
     #[inline(always)]

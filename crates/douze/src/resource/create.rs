@@ -157,16 +157,14 @@ impl<'a> Draft<'a> {
 
     #[inline(always)]
     pub fn texture(&self, image: Owned<vk::Image>, plan: ImagePlan) -> Box<Texture> {
+        // The calls come first, so that it is built in place and not copied there.
         let castable_formats = self.image.castable_formats.into();
-        let alignment = self.desc.alignment;
-        Box::new(Texture {
-            _own_memory: None,
-            image,
-            plan,
-            alignment,
-            castable_formats,
-            first_use: None,
-        })
+        let (room, alignment) = (Box::new_uninit(), self.desc.alignment);
+        let (_own_memory, first_use) = (None, None);
+        Box::write(
+            room,
+            Texture { _own_memory, image, plan, alignment, castable_formats, first_use },
+        )
     }
 
     /// The resource, whose `backing` is built in place. For a buffer, `bytes` says where it is.
