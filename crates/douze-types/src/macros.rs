@@ -11,7 +11,6 @@ macro_rules! d3d12_enum {
     ) => {
         $(#[$meta])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[repr(u32)]
         pub enum $name {
             $(
                 $(#[$variant_meta])*

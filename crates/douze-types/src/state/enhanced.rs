@@ -117,6 +117,7 @@ d3d12_enum! {
     /// How a texture's texels are arranged, which decides the accesses that it allows.
     #[doc(alias = "D3D12_BARRIER_LAYOUT")]
     #[derive(Default)]
+    #[repr(u32)]
     pub enum BarrierLayout, prefix "D3D12_BARRIER_LAYOUT_" {
         #[default]
         Common = 0 => "COMMON",

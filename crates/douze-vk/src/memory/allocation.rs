@@ -8,7 +8,7 @@ use ash::vk;
 use super::Request;
 use super::arena::{Home, State};
 use super::block::BufferRange;
-use super::initialize::{ImageStart, Pending, Place};
+use super::initialize::{ImageStart, Place};
 use super::pool::RangeId;
 use crate::{Context, Device, Owned, Result};
 
@@ -49,11 +49,10 @@ impl Range {
     ) -> Self {
         // SAFETY: see the field.
         let Home { block, arena, .. } = unsafe { home.as_ref() };
-        let (range, size) = (BufferRange { buffer: block.buffer, offset }, request.size);
+        let (buffer, size) = (block.buffer, request.size);
         let (mut pending, mappable) = (Place::NONE, request.kind.is_mappable());
-        if request.zeroed && !mappable && range.buffer != vk::Buffer::null() {
-            let fill = Pending::Fill { range, size: size.next_multiple_of(4) };
-            pending = arena.add_waiting(state, fill);
+        if request.zeroed && !mappable && buffer != vk::Buffer::null() {
+            pending = arena.waiting(state).add_fill((buffer, offset, size.next_multiple_of(4)));
         }
         state.used += size;
         Self { home, offset, id, pending, mappable, buried: false }
@@ -188,7 +187,7 @@ impl Allocation {
     #[inline]
     pub(super) unsafe fn schedule(&mut self, start: ImageStart) {
         let arena = &self.home().arena;
-        let pending = arena.add_waiting(&mut arena.state.lock(), Pending::Image(start));
+        let pending = arena.waiting(&mut arena.state.lock()).add_image(start);
         self.range.pending = pending;
     }
 }

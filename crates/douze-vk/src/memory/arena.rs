@@ -13,22 +13,27 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::allocation::Range;
 use super::block::{Block, BlockSource, MIN_BLOCK_SIZE};
-use super::initialize::{Pending, Place, Waiting};
+use super::initialize::Waiting;
 use super::pool::{Pool, RangeId};
 use super::{Contents, DEDICATED_SIZE, Request};
 use crate::{Device, Result};
 
 pub(super) const ARENAS: usize = 16;
 const CONTENTS: usize = 3;
-/// A wait adds this to a thread's annoyance, and a free lock takes away one.
+/// A wait adds this to a thread's annoyance, and each allocation takes away one.
 const WAIT: u32 = 64;
-/// So a thread moves only if it waits for more than one lock in 65, time after time. A wait that
+/// So a thread moves only if it waits for more than one lock in 64, time after time. A wait that
 /// sleeps costs both threads more than a hundred allocations.
 const PATIENCE: u32 = 32 * WAIT;
 
+/// A thread's choice of arena. It is one variable, since a shared library calls for each.
+struct Choice {
+    preferred: Cell<Option<usize>>,
+    annoyance: Cell<u32>,
+}
+
 thread_local! {
-    static PREFERRED: Cell<Option<usize>> = const { Cell::new(None) };
-    static ANNOYANCE: Cell<u32> = const { Cell::new(0) };
+    static CHOICE: Choice = const { Choice { preferred: Cell::new(None), annoyance: Cell::new(0) } };
 }
 
 /// Aligned so that no two arenas share a cache line.
@@ -61,17 +66,15 @@ pub(super) struct State {
 impl Arena {
     #[inline]
     pub fn lock_to_free(&self) -> MutexGuard<'_, State> {
-        if PREFERRED.get().is_none() {
-            PREFERRED.set(Some(self.index));
-        }
+        CHOICE.with(|choice| choice.preferred.update(|index| index.or(Some(self.index))));
         self.state.lock()
     }
 
-    /// Puts `item` into the next batch. `state` is this arena's.
+    /// The next batch, to add to. `state` is this arena's.
     #[inline]
-    pub fn add_waiting(&self, state: &mut State, item: Pending) -> Place {
+    pub fn waiting<'a>(&self, state: &'a mut State) -> &'a mut Waiting {
         self.has_waiting.store(true, Ordering::Relaxed);
-        state.pending.insert(item)
+        &mut state.pending
     }
 
     pub fn trim(&self) {
@@ -113,11 +116,15 @@ impl Arenas {
     /// Locks this thread's arena.
     #[inline(always)]
     fn lock(&self) -> (&Arc<Arena>, MutexGuard<'_, State>) {
-        let arena = &self.all[PREFERRED.get().unwrap_or(0) % ARENAS];
+        let preferred = CHOICE.with(
+            #[inline(always)]
+            |choice| {
+                choice.annoyance.update(|annoyance| annoyance.saturating_sub(1));
+                choice.preferred.get()
+            },
+        );
+        let arena = &self.all[preferred.unwrap_or(0) % ARENAS];
         let Some(state) = arena.state.try_lock() else { return self.wait_or_move(arena) };
-        if let Some(less) = ANNOYANCE.get().checked_sub(1) {
-            ANNOYANCE.set(less);
-        }
         (arena, state)
     }
 
@@ -126,12 +133,14 @@ impl Arenas {
         &'a self,
         mut arena: &'a Arc<Arena>,
     ) -> (&'a Arc<Arena>, MutexGuard<'a, State>) {
-        ANNOYANCE.set(ANNOYANCE.get() + WAIT);
-        if ANNOYANCE.get() >= PATIENCE {
-            arena = &self.all[(self.moves.fetch_add(1, Ordering::Relaxed) + 1) % ARENAS];
-            PREFERRED.set(Some(arena.index));
-            ANNOYANCE.set(0);
-        }
+        CHOICE.with(|Choice { preferred, annoyance }| {
+            annoyance.update(|annoyance| annoyance + WAIT);
+            if annoyance.get() >= PATIENCE {
+                arena = &self.all[(self.moves.fetch_add(1, Ordering::Relaxed) + 1) % ARENAS];
+                preferred.set(Some(arena.index));
+                annoyance.set(0);
+            }
+        });
         (arena, arena.state.lock())
     }
 

@@ -53,46 +53,57 @@ pub struct ImageStart {
     pub layouts: [ImageLayout; 2],
 }
 
-pub(super) enum Pending {
-    Fill { range: BufferRange, size: u64 },
-    Image(ImageStart),
-}
+/// Bytes that are to become zeros: their buffer, offset and number.
+pub(super) type Fill = (vk::Buffer, u64, u64);
 
-/// What waits in one arena for the next batch.
+/// What waits in one arena for the next batch. Fills are many and small, so they lie apart.
 #[derive(Default)]
 pub(super) struct Waiting {
-    items: Slab<Pending>,
+    fills: Slab<Fill>,
+    images: Slab<ImageStart>,
     /// How many batches have emptied it.
     batches: u64,
 }
 
 /// Where something was put, which means nothing once a batch has taken it.
 #[derive(Clone, Copy)]
-#[repr(C, packed(4))]
+#[repr(C, packed)]
 pub(super) struct Place {
     batches: u64,
     index: u32,
+    is_image: bool,
 }
 
 impl Place {
-    pub const NONE: Self = Self { batches: u64::MAX, index: 0 };
+    pub const NONE: Self = Self { batches: u64::MAX, index: 0, is_image: false };
 }
 
 impl Waiting {
-    #[inline]
-    pub fn insert(&mut self, item: Pending) -> Place {
-        Place { batches: self.batches, index: self.items.insert(item) as u32 }
+    #[inline(always)]
+    pub fn add_fill(&mut self, fill: Fill) -> Place {
+        Place { batches: self.batches, index: self.fills.insert(fill) as u32, is_image: false }
     }
 
     #[inline]
-    pub fn remove(&mut self, place: Place) {
-        if place.batches == self.batches {
-            self.items.try_remove(place.index as usize);
+    pub fn add_image(&mut self, start: ImageStart) -> Place {
+        Place { batches: self.batches, index: self.images.insert(start) as u32, is_image: true }
+    }
+
+    #[inline]
+    pub fn remove(&mut self, Place { batches, index, is_image }: Place) {
+        match is_image {
+            _ if batches != self.batches => {}
+            true => _ = self.images.try_remove(index as usize),
+            false => _ = self.fills.try_remove(index as usize),
         }
     }
 
+    fn is_empty(&self) -> bool {
+        self.fills.is_empty() && self.images.is_empty()
+    }
+
     fn clear(&mut self) {
-        *self = Self { items: Slab::new(), batches: self.batches + 1 };
+        *self = Self { batches: self.batches + 1, ..Self::default() };
     }
 }
 
@@ -138,19 +149,20 @@ impl Memory {
         let mut arenas = ArrayVec::<_, ARENAS>::new();
         for arena in flagged {
             let state = arena.state.lock();
-            match state.pending.items.is_empty() {
+            match state.pending.is_empty() {
                 true => arena.has_waiting.store(false, Ordering::Relaxed),
                 false => arenas.push(state),
             }
         }
         if !arenas.is_empty() {
-            let pending =
-                arenas.iter().flat_map(|arena| arena.pending.items.iter().map(|(_, item)| item));
+            let fills = arenas.iter().flat_map(|arena| &arena.pending.fills).map(|(_, fill)| *fill);
+            let images = arenas.iter().flat_map(|arena| &arena.pending.images).map(|(_, it)| it);
             let zeros = self.zeros.get().map(Allocation::buffer);
             let unfilled = zeros.filter(|_| !initializer.has_zeros);
-            let fill = unfilled.map(|range| Pending::Fill { range, size: ZEROS_SIZE });
-            let (pending, zeros) = (pending.chain(&fill), zeros.unwrap_or_default());
-            let record = |buffer| Batch { raw: self.device.raw(), buffer, zeros }.record(pending);
+            let fill = unfilled.map(|range| (range.buffer, range.offset, ZEROS_SIZE));
+            let (raw, zeros) = (self.device.raw(), zeros.unwrap_or_default());
+            let (fills, images) = (fills.chain(fill).collect(), Vec::from_iter(images));
+            let record = |buffer| Batch { raw, buffer, zeros }.record(fills, &images);
             // SAFETY: a drop first takes its object out of its arena, and those are locked.
             initializer.end = unsafe { initializer.batches.submit(Points::START, record) }?;
             initializer.has_zeros |= fill.is_some();
@@ -180,14 +192,7 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    fn record<'a>(&self, pending: impl Iterator<Item = &'a Pending>) {
-        let (mut fills, mut images) = (Vec::new(), Vec::new());
-        for item in pending {
-            match item {
-                &Pending::Fill { range, size } => fills.push((range.buffer, range.offset, size)),
-                Pending::Image(start) => images.push(start),
-            }
-        }
+    fn record(&self, fills: Vec<Fill>, images: &[&ImageStart]) {
         self.fill(fills);
         if images.is_empty() {
             return;
@@ -217,7 +222,7 @@ impl Batch<'_> {
     }
 
     /// Fills each range, and neighbours with one command.
-    fn fill(&self, mut fills: Vec<(vk::Buffer, u64, u64)>) {
+    fn fill(&self, mut fills: Vec<Fill>) {
         fills.sort_unstable();
         fills.dedup_by(|next, kept| {
             let touches = next.0 == kept.0 && next.1 == kept.1 + kept.2;

@@ -113,15 +113,17 @@ impl CommandList {
         &mut self,
         barriers: impl IntoIterator<Item: Borrow<ResourceBarrier<'a>>>,
     ) {
-        self.record(
-            #[inline(always)]
-            |recorder| {
-                for barrier in barriers {
-                    recorder.resource_barrier(barrier.borrow())?;
+        let mut barriers = barriers.into_iter();
+        self.record(|recorder| {
+            loop {
+                // The inner loop makes no call, so it reads the recorder's state only once.
+                let mut latest = None;
+                match barriers.find(|it| !recorder.add_if_plain(it.borrow(), &mut latest)) {
+                    Some(other) => recorder.resource_barrier(other.borrow())?,
+                    None => return Ok(()),
                 }
-                Ok(())
-            },
-        );
+            }
+        });
     }
 
     /// Records one transition of every subresource.
@@ -138,7 +140,43 @@ impl CommandList {
 }
 
 impl Recorder {
+    /// Takes a valid transition that only widens the scopes of the next barrier, as most do.
+    /// `latest` has the states of one that the same barrier already covers.
     #[inline(always)]
+    fn add_if_plain(
+        &mut self,
+        barrier: &ResourceBarrier<'_>,
+        latest: &mut Option<[ResourceStates; 2]>,
+    ) -> bool {
+        let &ResourceBarrier::Transition(Transition {
+            resource,
+            subresource,
+            before,
+            after,
+            flags,
+        }) = barrier
+        else {
+            return false;
+        };
+        let (inner, states) = (&*resource.0, [before.states, after.states]);
+        let is_plain = (self.clears.is_empty() & !self.is_logged)
+            && inner.device_id == self.shared.id()
+            && flags.is_empty()
+            && subresource == ALL_SUBRESOURCES
+            && inner.has_plain_transitions
+            && (!self.writes.has_images() || inner.texture.is_none());
+        // Transitions come in runs between the same two states, which need one check between them.
+        if !is_plain || *latest == Some(states) {
+            return is_plain && inner.rules.transition_states().contains(states[0] | states[1]);
+        }
+        let is_valid = inner.rules.allows_transition(self.list_type, states[0], states[1]);
+        if is_valid {
+            self.batch.add_states(states[0], states[1]);
+            *latest = Some(states);
+        }
+        is_valid
+    }
+
     pub fn resource_barrier(&mut self, barrier: &ResourceBarrier<'_>) -> Result<()> {
         match *barrier {
             ResourceBarrier::Transition(ref transition) => self.transition(transition),
@@ -147,33 +185,7 @@ impl Recorder {
         }
     }
 
-    /// Most transitions only widen the scopes of the next barrier, and take no call.
-    #[inline(always)]
     pub fn transition(&mut self, transition: &Transition<'_>) -> Result<()> {
-        let &Transition { resource, subresource, before, after, flags } = transition;
-        let is_plain = flags.is_empty()
-            && subresource == ALL_SUBRESOURCES
-            && resource.0.has_plain_transitions
-            && resource.0.device_id == self.shared.id()
-            && resource.0.rules.allows_transition(self.list_type, before.states, after.states)
-            && self.clears.is_empty()
-            && !self.is_logged;
-        if !is_plain {
-            return self.any_transition(&Transition {
-                resource,
-                subresource,
-                before,
-                after,
-                flags,
-            });
-        }
-        self.batch.add_states(before.states, after.states);
-        self.forget_writes(resource, before.states, after.states);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn any_transition(&mut self, transition: &Transition<'_>) -> Result<()> {
         if !self.clears.is_empty() {
             return self.transition_among_clears(transition);
         }
@@ -218,7 +230,7 @@ impl Recorder {
     fn transition_among_clears(&mut self, transition: &Transition<'_>) -> Result<()> {
         let (resource, range) =
             (transition.resource, transition.resource.desc().all_subresources());
-        self.sparing_clears(resource, &range, |recorder| recorder.any_transition(transition))
+        self.sparing_clears(resource, &range, |recorder| recorder.transition(transition))
     }
 
     /// A transition may be the only sign of a bindless use, so it counts as a placed texture's
@@ -259,7 +271,6 @@ impl Recorder {
         Ok(())
     }
 
-    #[inline(never)]
     fn uav_barrier(&mut self, resource: Option<&Resource>) -> Result<()> {
         self.list_type.check_states(ResourceStates::UNORDERED_ACCESS)?;
         if let Some(resource) = resource {
@@ -272,7 +283,6 @@ impl Recorder {
         Ok(())
     }
 
-    #[inline(never)]
     fn aliasing_barrier(&mut self, resources: [Option<&Resource>; 2]) -> Result<()> {
         for resource in resources.into_iter().flatten() {
             self.shared.check_owns(resource.0.device_id, "resource")?;

@@ -198,6 +198,11 @@ pub(super) struct Writes {
 }
 
 impl Writes {
+    #[inline]
+    pub fn has_images(&self) -> bool {
+        !self.images.indices.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.scope = Scope::NONE;
         self.buffers.clear(|ranges| {
@@ -250,16 +255,12 @@ impl Recorder {
     }
 
     /// Forgets the writes to a texture that a transition of all of it has ordered.
-    #[inline(always)]
+    #[inline]
     pub(super) fn forget_writes(&mut self, resource: &Resource, before: States, after: States) {
         // A pass may store its depth in DEPTH_READ, with no further transition.
-        if !self.writes.images.indices.is_empty() && !after.contains(States::DEPTH_READ) {
-            self.forget_ordered_writes(resource, before);
+        if !self.writes.has_images() || after.contains(States::DEPTH_READ) {
+            return;
         }
-    }
-
-    #[inline(never)]
-    fn forget_ordered_writes(&mut self, resource: &Resource, before: States) {
         let image = resource.0.texture.as_ref().map(|texture| texture.image.raw());
         if let Some(&index) = image.and_then(|image| self.writes.images.indices.get(&image)) {
             let (source, regions) =
