@@ -2,9 +2,9 @@
 
 use douze::ash::vk::{AccessFlags2 as Access, ImageLayout, PipelineStageFlags2 as Stage};
 use douze::{
-    BarrierFlags, CommandListType as Type, Error, Format, LayoutPolicy, PreserveFlags, Resource,
-    ResourceBarrier as Barrier, ResourceDesc, ResourceFlags, ResourceStates as States, StateError,
-    SubresourceError, UsageError,
+    BarrierFlags, CommandListType as Type, Error, Format, HeapCategory, LayoutPolicy,
+    PreserveFlags, Resource, ResourceBarrier as Barrier, ResourceDesc, ResourceFlags,
+    ResourceStates as States, StateError, SubresourceError, UsageError,
 };
 use douze_tests::{Gpu, Result, assert_error, scenarios};
 
@@ -17,6 +17,9 @@ scenarios![
     a_read_to_read_transition_is_kept,
     xbox_flags_never_change_the_texels,
     malformed_barriers_spoil_the_list,
+    each_of_a_run_of_like_transitions_is_checked,
+    a_run_of_transitions_resumes_after_a_barrier_that_went_out,
+    a_transition_alone_gives_a_placed_texture_its_layout,
     the_harness_reports_a_missing_barrier,
     names_reach_the_validation_layer,
 ];
@@ -213,6 +216,57 @@ fn malformed_barriers_spoil_the_list(gpu: &Gpu) -> Result<()> {
         Error::Usage(UsageError::CannotDiscard { .. })
     );
     Ok(())
+}
+
+fn each_of_a_run_of_like_transitions_is_checked(gpu: &Gpu) -> Result<()> {
+    let (gpu, other) = (&gpu.without_debug_layer()?, gpu.another(|_| {})?);
+    let first = uav_buffer(gpu)?;
+    let then = |second: Resource| {
+        let run = [&first, &second]
+            .map(|it| Barrier::transition(it, States::COMMON, States::UNORDERED_ACCESS));
+        gpu.record(Type::Direct, |list| list.resource_barrier(&run))
+    };
+    assert_eq!(then(uav_buffer(gpu)?)?.emitted_barriers().len(), 1);
+    assert_error!(then(gpu.buffer(4)?), Error::State(StateError::MissingResourceFlag { .. }));
+    assert_error!(then(gpu.upload(b"a")?), Error::State(StateError::FixedByHeap { .. }));
+    assert_error!(then(uav_buffer(&other)?), Error::Usage(UsageError::OtherDevice { .. }));
+    Ok(())
+}
+
+fn a_run_of_transitions_resumes_after_a_barrier_that_went_out(gpu: &Gpu) -> Result<()> {
+    let gpu = &gpu.without_debug_layer()?;
+    let (buffers, texture) =
+        ([gpu.buffer(4)?, gpu.buffer(4)?], target(gpu, 1, States::RENDER_TARGET)?);
+    let like = |buffer| Barrier::transition(buffer, States::COPY_DEST, States::INDEX_BUFFER);
+    // A second change of one layout sends out the barriers before it.
+    let list = gpu.record(Type::Direct, |list| {
+        list.resource_barrier(&[
+            like(&buffers[0]),
+            Barrier::transition(&texture, States::RENDER_TARGET, States::COPY_SOURCE),
+            Barrier::transition(&texture, States::COPY_SOURCE, States::RENDER_TARGET),
+            like(&buffers[1]),
+        ]);
+    })?;
+    let last = list.emitted_barriers().last().expect("there are barriers");
+    assert!(last.dependency.destination.stages.contains(Stage::INDEX_INPUT));
+    Ok(())
+}
+
+fn a_transition_alone_gives_a_placed_texture_its_layout(gpu: &Gpu) -> Result<()> {
+    let gpu = &gpu.without_debug_layer()?;
+    let heap = gpu.heap(1 << 20, HeapCategory::OtherTextures)?;
+    let desc = ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, 1, 1);
+    let texture = gpu.device.create_placed_resource(&heap, 0, &desc, States::COMMON)?;
+    gpu.run(|list| list.transition(&texture, States::COMMON, States::COPY_DEST))?;
+    // douze does not see this clear's image, so the validation layer finds it as the list left it.
+    let (image, plan) = texture.raw_image().expect("it is a texture");
+    // SAFETY: the clear is within the image, which outlives the wait.
+    Ok(gpu.run(|list| unsafe {
+        list.record_raw(&[], |device, commands| {
+            let (layout, all) = (ImageLayout::GENERAL, [plan.full_range()]);
+            device.cmd_clear_color_image(commands, image, layout, &Default::default(), &all);
+        })
+    })?)
 }
 
 /// Writes `resource` twice, with nothing between, and returns what the layer said.

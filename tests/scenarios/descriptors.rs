@@ -1,7 +1,11 @@
 //! Descriptors and root arguments, as compute shaders see them.
 
 use douze::{DescriptorRange as Range, RootParameter as Parameter, *};
-use douze_tests::{Gpu, Result, assert_error, require, scenarios, set_compute, shader, word_bytes};
+use douze_tests::{
+    Gpu, Result, assert_error, require, scenarios, set_compute, set_graphics, shader, word_bytes,
+};
+
+use super::drawing::{RGBA, canvas};
 
 scenarios![
     every_kind_of_argument_reaches_the_shader,
@@ -12,7 +16,10 @@ scenarios![
     copies_move_descriptors_between_and_within_heaps,
     static_descriptors_are_captured_when_recorded,
     volatile_descriptors_change_until_submission,
+    a_late_change_finds_its_binding_and_element_among_neighbours,
+    a_late_change_finds_its_binding_beyond_a_static_sampler,
     a_late_change_is_refused_without_update_after_bind,
+    a_table_that_runs_off_its_heap_names_the_first_register_outside,
     a_reused_allocator_never_binds_stale_sets,
     samplers_filter_and_address_as_described,
     a_uav_counter_lives_in_its_own_buffer,
@@ -24,9 +31,14 @@ scenarios![
 
 /// For the `load` shader: its constants, its results and a table of its texture.
 pub fn load_parameters(is_volatile: bool) -> [Parameter; 3] {
-    let mut range = Range::srv(1, 0);
-    range.flags.set(DescriptorRangeFlags::DESCRIPTORS_VOLATILE, is_volatile);
-    [Parameter::constants(2, 0), Parameter::uav(0), Parameter::table([range])]
+    [Parameter::constants(2, 0), Parameter::uav(0), table([Range::srv(1, 0)], is_volatile)]
+}
+
+fn table<const N: usize>(mut ranges: [Range; N], is_volatile: bool) -> Parameter {
+    for range in &mut ranges {
+        range.flags.set(DescriptorRangeFlags::DESCRIPTORS_VOLATILE, is_volatile);
+    }
+    Parameter::table(ranges)
 }
 
 pub fn start_loading(
@@ -93,7 +105,13 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn gather(gpu: &Gpu, views: &DescriptorHeap, buffer: Option<&Resource>) -> Result<Vec<u32>> {
+/// A list that reads b2, t2, t3, t7 and t8 from descriptors 1 to 5, and its results.
+fn record_gather(
+    gpu: &Gpu,
+    views: &DescriptorHeap,
+    buffer: Option<&Resource>,
+    is_volatile: bool,
+) -> douze::Result<(CommandList, Resource)> {
     let pipeline = gpu.compute(
         shader!("gather"),
         [
@@ -101,12 +119,12 @@ fn gather(gpu: &Gpu, views: &DescriptorHeap, buffer: Option<&Resource>) -> Resul
             Parameter::uav(0),
             Parameter::cbv(1),
             Parameter::srv(1),
-            Parameter::table([Range::cbv(1, 2), Range::srv(2, 2)]),
-            Parameter::table([Range::srv(4, 6).with_offset(1)]).with_space(3),
+            table([Range::cbv(1, 2), Range::srv(2, 2)], is_volatile),
+            table([Range::srv(4, 6).with_offset(1)], is_volatile).with_space(3),
         ],
     )?;
     let results = gpu.results(8)?;
-    gpu.run(|list| {
+    let list = gpu.record(CommandListType::Direct, |list| {
         start_loading(list, &pipeline, views, &results);
         list.set_compute_root_32bit_constant(0, 100, 1);
         list.set_compute_root_constant_buffer_view(2, buffer, 256);
@@ -115,6 +133,12 @@ fn gather(gpu: &Gpu, views: &DescriptorHeap, buffer: Option<&Resource>) -> Resul
         list.set_compute_root_descriptor_table(5, views.gpu(2));
         list.dispatch(1, 1, 1);
     })?;
+    Ok((list, results))
+}
+
+fn gather(gpu: &Gpu, views: &DescriptorHeap, buffer: Option<&Resource>) -> Result<Vec<u32>> {
+    let (list, results) = record_gather(gpu, views, buffer, false)?;
+    gpu.queue.execute_command_lists(&[&list])?;
     Ok(gpu.read_words(&results)?)
 }
 
@@ -271,6 +295,72 @@ fn volatile_descriptors_change_until_submission(gpu: &Gpu) -> Result<()> {
     drop(second);
     gpu.device.create_shader_resource_view(&first, None, views.cpu(2))?;
     assert_eq!(loader.frame(&allocator, &mut list)?, [1, 2, 3]);
+    Ok(())
+}
+
+fn a_late_change_finds_its_binding_and_element_among_neighbours(gpu: &Gpu) -> Result<()> {
+    let features = gpu.device.capabilities().features;
+    require!(features.contains(Features::DESCRIPTOR_INDEXING), "descriptor indexing");
+    let one_set = gpu.narrowed(|it| it.limits.max_bound_descriptor_sets = 2)?;
+    for gpu in [gpu, &one_set] {
+        let (device, views) = (&gpu.device, gpu.views(6)?);
+        let counting = gpu.upload(&word_bytes(&Vec::from_iter(0..256)))?;
+        let raw = ShaderResourceViewDesc::raw_buffer(8, 4);
+        let typed = ShaderResourceViewDesc::typed_buffer(Format::R32Uint, 32, 4);
+        // t3 starts with a view of the wrong kind.
+        device.create_shader_resource_view(&counting, Some(&raw), views.cpu(3))?;
+        let _first = number(gpu, 600, views.cpu(4))?;
+        let (list, results) = record_gather(gpu, &views, None, true)?;
+
+        device.create_shader_resource_view(&counting, Some(&raw), views.cpu(2))?;
+        device.create_shader_resource_view(&counting, Some(&typed), views.cpu(3))?;
+        let _second = number(gpu, 700, views.cpu(5))?;
+        gpu.queue.execute_command_lists(&[&list])?;
+        assert_eq!(gpu.read_words(&results)?, [100, 0, 0, 0, 9, 33, 600, 700]);
+    }
+    Ok(())
+}
+
+/// The shader's bindings are b0, s0, t0 and u0, in that order.
+fn a_late_change_finds_its_binding_beyond_a_static_sampler(gpu: &Gpu) -> Result<()> {
+    let (device, views, target) = (&gpu.device, gpu.views(3)?, canvas(gpu, 1, 1)?);
+    let features = device.capabilities().features;
+    require!(features.contains(Features::DESCRIPTOR_INDEXING), "descriptor indexing");
+    let sampler = SamplerDesc::new(Filter::MinMagMipPoint, TextureAddressMode::Clamp);
+    let ranges = [Range::cbv(1, 0), Range::srv(1, 0), Range::uav(1, 0)];
+    let root = RootSignatureDesc::new([table(ranges, true)])
+        .with_static_sampler(StaticSamplerDesc::new(0, sampler));
+    let (root, state) = (device.create_root_signature(&root)?, GraphicsState::new(&[RGBA]));
+    let (vertex, pixel) = (shader!("feedback_vertex"), shader!("feedback_2d"));
+    let pipeline = device
+        .create_graphics_pipeline_state(&GraphicsPipelineDesc::new(&root, vertex, pixel, state))?;
+    let list = gpu.record(CommandListType::Direct, |list| {
+        set_graphics(list, &pipeline);
+        target.set(list, None);
+        list.set_descriptor_heaps(&[&views]);
+        list.set_graphics_root_descriptor_table(0, views.gpu(0));
+        list.draw_instanced(3, 1, 0, 0);
+    })?;
+
+    let picture = gpu.texture_of(RGBA, 1, &[0x0403_0201])?;
+    device.create_shader_resource_view(&picture, None, views.cpu(1))?;
+    gpu.queue.execute_command_lists(&[&list])?;
+    assert_eq!(
+        gpu.queue.read_texture(&target.texture, ResourceStates::RENDER_TARGET)?,
+        [1, 2, 3, 4]
+    );
+    Ok(())
+}
+
+fn a_table_that_runs_off_its_heap_names_the_first_register_outside(gpu: &Gpu) -> Result<()> {
+    for (length, name) in [(2, "t2"), (3, "t3"), (5, "t8")] {
+        let recorded = record_gather(gpu, &gpu.views(length)?, None, false);
+        assert_error!(
+            recorded,
+            Error::Binding(BindingError::TableRunsOffHeap { register, index, .. })
+                if register.to_string().starts_with(name) && *index == u64::from(length)
+        );
+    }
     Ok(())
 }
 

@@ -10,6 +10,7 @@ use douze_tests::{Gpu, Result, assert_error, pattern, require, scenarios};
 
 scenarios![
     timestamps_rise_on_every_type_of_queue,
+    a_device_says_when_its_queues_have_no_timestamps,
     the_frequency_turns_ticks_into_the_time_that_passed,
     a_query_keeps_its_latest_value_across_lists_and_is_zero_before_any,
     a_list_of_timestamps_runs_again_and_outlives_its_heap,
@@ -45,6 +46,16 @@ fn timestamps_rise_on_every_type_of_queue(gpu: &Gpu) -> Result<()> {
         let ticks = gpu.read_u64s(&readback)?;
         assert!(0 < ticks[0] && ticks[0] < ticks[1] && ticks.is_sorted(), "{list_type}: {ticks:?}");
     }
+    Ok(())
+}
+
+fn a_device_says_when_its_queues_have_no_timestamps(gpu: &Gpu) -> Result<()> {
+    let has_them = gpu.queue.get_timestamp_frequency().is_ok();
+    assert_eq!(gpu.device.has_timestamps(CommandListType::Direct), has_them);
+    let gpu = gpu.narrowed(|it| {
+        it.queue_families.iter_mut().for_each(|family| family.timestamp_valid_bits = 0)
+    })?;
+    assert!(!gpu.device.has_timestamps(CommandListType::Copy));
     Ok(())
 }
 

@@ -81,6 +81,12 @@ impl Gpu {
         self.another(|options| options.narrow = crate::profile::narrowing(narrow))
     }
 
+    /// Another device with no debug layer, which is the only kind that takes short cuts for plain
+    /// transitions and for draws that continue a pass.
+    pub fn without_debug_layer(&self) -> Result<Self> {
+        self.another(|options| options.debug_layer = Some(false))
+    }
+
     /// The validation messages so far, for a scenario that provokes one on purpose.
     pub fn take_messages(&self) -> Vec<String> {
         take(&self.messages)

@@ -38,6 +38,36 @@ fn the_format_list_holds_exactly_the_legal_views() {
 }
 
 #[test]
+fn a_format_list_does_not_depend_on_earlier_plans() {
+    let (device, options) = (Capabilities::reference(), ImageOptions::default());
+    let cast = ImageOptions { castable_formats: &[R32Sint], ..options };
+    let (words, floats) = (square(R8G8B8A8Typeless), square(R32Float).with_flags(RT));
+    for pair in [
+        [(words, options), (words.with_flags(UAV), options)],
+        [(floats, cast), (floats, options)],
+        [(floats, options), (floats.with_samples(4), options)],
+    ] {
+        let [first, second] = pair.map(|(desc, options)| {
+            let image = plan_on(desc, options, &device).unwrap();
+            assert_eq!(image, plan_on(desc, options, &Capabilities::reference()).unwrap());
+            image.view_formats
+        });
+        assert_ne!(first, second);
+    }
+}
+
+#[test]
+fn a_format_that_is_taken_away_leaves_later_lists() {
+    let mut device = Capabilities::reference();
+    let listed = |device: &_| {
+        plan_on(square(R8Unorm), ImageOptions::default(), device).unwrap().view_formats
+    };
+    assert!(listed(&device).contains(&Vk::R8_SINT));
+    device.formats.set(Vk::R8_SINT, FormatCapabilities::default());
+    assert!(!listed(&device).contains(&Vk::R8_SINT));
+}
+
+#[test]
 fn a_native_a8_shares_its_image_with_no_other_format() {
     for (format, other) in [(Format::A8Unorm, Format::R8Uint), (Format::R8Uint, Format::A8Unorm)] {
         let options = ImageOptions { castable_formats: &[other], ..ImageOptions::default() };

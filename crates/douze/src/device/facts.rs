@@ -134,7 +134,9 @@ pub(super) struct FactsCache(Box<[[Way; WAYS]; SETS]>);
 
 impl FactsCache {
     pub fn new() -> Self {
-        Self(Box::new(std::array::from_fn(|_| Default::default())))
+        // An array would be built on the stack, and it has 64 KiB.
+        let sets: Box<[_]> = (0..SETS).map(|_| Default::default()).collect();
+        Self(sets.try_into().ok().expect("there are that many"))
     }
 
     #[inline(always)]

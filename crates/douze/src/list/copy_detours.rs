@@ -67,6 +67,7 @@ impl Recorder {
     }
 
     /// Copies between ranges that may be the same memory, which one command may not (00117).
+    /// Beyond one piece, an earlier one may overwrite what a later one reads.
     ///
     /// # Safety
     ///
