@@ -172,6 +172,7 @@ fn a_barrier_readies_a_placed_texture_for_writes_that_no_list_can_see(gpu: &Gpu)
 }
 
 fn only_the_lists_that_d3d12_allows_can_discard(gpu: &Gpu) -> Result<()> {
+    require!(gpu.device.has_debug_layer(), "the debug layer");
     let target = square(Format::R8Uint, Flags::ALLOW_RENDER_TARGET);
     let target = gpu.committed(&target, States::COMMON)?;
     for list_type in [CommandListType::Compute, CommandListType::Copy] {

@@ -219,7 +219,7 @@ fn malformed_barriers_spoil_the_list(gpu: &Gpu) -> Result<()> {
 }
 
 fn each_of_a_run_of_like_transitions_is_checked(gpu: &Gpu) -> Result<()> {
-    let (gpu, other) = (&gpu.without_debug_layer()?, gpu.another(|_| {})?);
+    let other = gpu.another(|_| {})?;
     let first = uav_buffer(gpu)?;
     let then = |second: Resource| {
         let run = [&first, &second]
@@ -234,7 +234,6 @@ fn each_of_a_run_of_like_transitions_is_checked(gpu: &Gpu) -> Result<()> {
 }
 
 fn a_run_of_transitions_resumes_after_a_barrier_that_went_out(gpu: &Gpu) -> Result<()> {
-    let gpu = &gpu.without_debug_layer()?;
     let (buffers, texture) =
         ([gpu.buffer(4)?, gpu.buffer(4)?], target(gpu, 1, States::RENDER_TARGET)?);
     let like = |buffer| Barrier::transition(buffer, States::COPY_DEST, States::INDEX_BUFFER);
@@ -253,7 +252,6 @@ fn a_run_of_transitions_resumes_after_a_barrier_that_went_out(gpu: &Gpu) -> Resu
 }
 
 fn a_transition_alone_gives_a_placed_texture_its_layout(gpu: &Gpu) -> Result<()> {
-    let gpu = &gpu.without_debug_layer()?;
     let heap = gpu.heap(1 << 20, HeapCategory::OtherTextures)?;
     let desc = ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, 1, 1);
     let texture = gpu.device.create_placed_resource(&heap, 0, &desc, States::COMMON)?;

@@ -12,7 +12,6 @@ scenarios![
     a_waiting_clear_precedes_whatever_follows_it,
     a_pass_is_ordered_after_each_target_of_the_one_before,
     a_transition_orders_the_writes_before_it,
-    clears_and_transitions_act_alike_without_the_debug_layer,
     a_render_pass_initialises_a_placed_target_and_resolves_it,
 ];
 
@@ -173,13 +172,6 @@ fn a_transition_orders_the_writes_before_it(gpu: &Gpu) -> Result<()> {
     })?;
     assert_eq!((barriers, first.texels(gpu)?), (3, vec![GREEN]));
     Ok(())
-}
-
-fn clears_and_transitions_act_alike_without_the_debug_layer(gpu: &Gpu) -> Result<()> {
-    let gpu = &gpu.without_debug_layer()?;
-    a_frame_of_aliased_targets_has_one_barrier_between_passes(gpu)?;
-    a_waiting_clear_precedes_whatever_follows_it(gpu)?;
-    a_transition_orders_the_writes_before_it(gpu)
 }
 
 fn a_render_pass_initialises_a_placed_target_and_resolves_it(gpu: &Gpu) -> Result<()> {

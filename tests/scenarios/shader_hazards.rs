@@ -2,7 +2,8 @@
 
 use douze::{DescriptorRange as Range, ResourceStates as States, RootParameter as Parameter, *};
 use douze_tests::{
-    Gpu, Result, Target, paint, scenarios, set_compute, set_graphics, shader, word_bytes, words_of,
+    Gpu, Result, Target, paint, require, scenarios, set_compute, set_graphics, shader, word_bytes,
+    words_of,
 };
 
 use super::descriptors::{load, load_parameters, start_loading};
@@ -221,6 +222,7 @@ fn the_next_submission_sees_a_uav_with_no_barrier(gpu: &Gpu) -> Result<()> {
 }
 
 fn the_debug_layer_sees_states_through_descriptors(gpu: &Gpu) -> Result<()> {
+    require!(gpu.device.has_debug_layer(), "the debug layer");
     let source = canvas(gpu, 2, 2)?;
     let viewer = Viewer::new(gpu, &source.texture, None)?;
     let (target, readable) = (States::RENDER_TARGET, States::PIXEL_SHADER_RESOURCE);
@@ -242,6 +244,7 @@ fn the_debug_layer_sees_states_through_descriptors(gpu: &Gpu) -> Result<()> {
 }
 
 fn a_missing_uav_barrier_is_advised_against(gpu: &Gpu) -> Result<()> {
+    require!(gpu.device.has_debug_layer(), "the debug layer");
     let ((_texture, views), pipeline) = (counters(gpu)?, writer(gpu, shader!("increment"), 4)?);
     gpu.run(|list| {
         write(list, &pipeline, &views, 0);

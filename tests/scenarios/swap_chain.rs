@@ -156,6 +156,7 @@ fn a_hidden_window_is_no_error_and_a_closed_one_stops_no_queue(gpu: &Gpu) -> Res
 }
 
 fn bad_descriptions_queues_and_states_are_refused_and_lose_nothing(gpu: &Gpu) -> Result<()> {
+    require!(gpu.device.has_debug_layer(), "the debug layer");
     use SwapChainError as E;
     let (window, mut chain) = open(gpu, &RGBA)?;
     let before = chain.get_desc();

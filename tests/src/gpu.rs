@@ -48,7 +48,6 @@ impl Gpu {
                 lock(&sink).push(message.into());
             }
         }));
-        options.debug_layer = Some(true);
         Self::open(profile, options, messages.clone())
     }
 
@@ -79,12 +78,6 @@ impl Gpu {
     /// Another device, whose capabilities `narrow` reduces in place of the profile's narrowing.
     pub fn narrowed(&self, narrow: fn(&mut douze::Capabilities)) -> Result<Self> {
         self.another(|options| options.narrow = crate::profile::narrowing(narrow))
-    }
-
-    /// Another device with no debug layer, which is the only kind that takes short cuts for plain
-    /// transitions and for draws that continue a pass.
-    pub fn without_debug_layer(&self) -> Result<Self> {
-        self.another(|options| options.debug_layer = Some(false))
     }
 
     /// The validation messages so far, for a scenario that provokes one on purpose.

@@ -12,17 +12,30 @@ pub enum Profile {
     Attachments,
     /// The least that douze runs on, and the quirks of GPUs that we do not have.
     Narrowed,
+    /// The default options with no debug layer, which lets recording take its short cuts.
+    Shipped,
 }
 
 impl Profile {
-    pub(crate) const ALL: [Self; 3] = [Self::Unified, Self::Attachments, Self::Narrowed];
+    pub(crate) const WITH_DEBUG_LAYER: [Self; 3] =
+        [Self::Unified, Self::Attachments, Self::Narrowed];
+
+    /// Those that the scenario at `path` runs on.
+    pub(crate) fn all_for(path: &str) -> impl Iterator<Item = Self> {
+        // These rely on the debug layer, or open devices of their own.
+        let modules = ["debug_layer::", "fuzz::", "faults::"];
+        let is_shipped = !modules.iter().any(|module| path.starts_with(module));
+        Self::WITH_DEBUG_LAYER.into_iter().chain(is_shipped.then_some(Self::Shipped))
+    }
 
     pub(crate) fn options(self) -> DeviceOptions {
-        let policy = match self {
-            Self::Unified => LayoutPolicy::Unified,
-            Self::Attachments | Self::Narrowed => LayoutPolicy::Attachments,
+        let layout_policy = match self {
+            Self::Unified => Some(LayoutPolicy::Unified),
+            Self::Attachments | Self::Narrowed => Some(LayoutPolicy::Attachments),
+            Self::Shipped => None,
         };
-        let mut options = DeviceOptions { layout_policy: Some(policy), ..Default::default() };
+        let debug_layer = Some(self != Self::Shipped);
+        let mut options = DeviceOptions { layout_policy, debug_layer, ..Default::default() };
         if self == Self::Narrowed {
             options.instance.max_api_version = Some(vk::API_VERSION_1_1);
             options.narrow = narrowing(narrow);

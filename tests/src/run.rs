@@ -30,8 +30,8 @@ pub fn run(modules: &[&[Scenario]]) -> ! {
         unsafe { std::env::set_var(name, value) };
     }
     let trials = modules.concat().into_iter().flat_map(|scenario| {
-        Profile::ALL.map(|profile| {
-            let path = scenario.name.split_once("::").map_or(scenario.name, |(_, path)| path);
+        let path = scenario.name.split_once("::").map_or(scenario.name, |(_, path)| path);
+        Profile::all_for(path).map(move |profile| {
             let name = format!("{path}::{profile:?}").to_lowercase();
             Trial::ignorable_test(name, move || match check(scenario, profile) {
                 Ok(()) => Ok(Completion::Completed),

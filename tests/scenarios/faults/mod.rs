@@ -21,7 +21,7 @@ const FOR_EVER: Duration = Duration::from_secs(60);
 /// out. A shortage reaches every path that only the third has.
 fn a_failed_call_loses_nothing_leaks_nothing_and_leaves_no_wait_hanging(gpu: &Gpu) -> Result<()> {
     let faults: &[_] = match gpu.profile {
-        Profile::Unified => &[Fault::HostMemory, Fault::DeviceMemory],
+        Profile::Unified | Profile::Shipped => &[Fault::HostMemory, Fault::DeviceMemory],
         Profile::Attachments => &[Fault::Loss],
         Profile::Narrowed => &[Fault::Shortage],
     };

@@ -31,8 +31,9 @@ pub struct Tally {
 
 /// Runs a sequence on devices that last as long as the process.
 pub fn calls(bytes: &[u8]) {
-    static GPUS: LazyLock<[Gpu; 3]> =
-        LazyLock::new(|| TestProfile::ALL.map(|it| Gpu::new(it, &Default::default()).unwrap()));
+    static GPUS: LazyLock<[Gpu; 3]> = LazyLock::new(|| {
+        TestProfile::WITH_DEBUG_LAYER.map(|it| Gpu::new(it, &Default::default()).unwrap())
+    });
     if let [first, bytes @ ..] = bytes {
         calls_on(&GPUS[usize::from(*first) % GPUS.len()], bytes, &mut Tally::default());
     }
