@@ -56,8 +56,10 @@ impl Usage {
 #[derive(Debug)]
 pub(super) struct Used {
     pub usages: Runs<Usage>,
-    /// Covers every subresource of which something is wanted.
+    /// The latest run of subresources of which something is wanted.
     unsettled: Option<Range<u32>>,
+    /// The earlier runs. One range around them all would also cover whatever lies between.
+    also_unsettled: Vec<Range<u32>>,
 }
 
 /// A command list that works out its own barriers. Run it with
@@ -158,7 +160,18 @@ impl TrackedList {
             let Some((resource, used)) = self.used.get_index_mut(place) else { continue };
             let Some(range) = used.unsettled.take() else { continue };
             let rules = resource.state_rules();
-            used.usages.update(range, |run, usage| self.barriers.push(run, usage.settle(rules)));
+            let mut settle = |range| {
+                used.usages
+                    .update(range, |run, usage| self.barriers.push(run, usage.settle(rules)));
+            };
+            if used.also_unsettled.is_empty() {
+                settle(range);
+            } else {
+                // In ascending order, so that neighbours' barriers join.
+                used.also_unsettled.push(range);
+                used.also_unsettled.sort_unstable_by_key(|range| range.start);
+                used.also_unsettled.drain(..).for_each(settle);
+            }
             self.barrier_count += self.barriers.record(resource, &mut self.list);
         }
         &mut self.list
@@ -218,15 +231,15 @@ impl TrackedList {
 
         let place = self.used.get_index_of(resource).unwrap_or_else(|| {
             let usages = Runs::new(resource.desc().subresource_count(), Usage::default());
-            self.used.insert_full(resource.clone(), Used { usages, unsettled: None }).0
+            let used = Used { usages, unsettled: None, also_unsettled: Vec::new() };
+            self.used.insert_full(resource.clone(), used).0
         });
         let used = &mut self.used[place];
         Ok(subresources.for_each_run(resource.desc(), |run| {
-            let hull = used.unsettled.get_or_insert_with(|| {
-                self.unsettled.push(place);
-                run.clone()
-            });
-            *hull = hull.start.min(run.start)..hull.end.max(run.end);
+            match used.unsettled.replace(run.clone()) {
+                Some(earlier) => used.also_unsettled.push(earlier),
+                None => self.unsettled.push(place),
+            }
             used.usages.update(run, |_, usage| {
                 usage.wanted = Some(usage.wanted.map_or(need, |earlier| earlier.then(need)));
             });

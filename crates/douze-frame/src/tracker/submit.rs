@@ -1,5 +1,8 @@
 //! Tracks states from one list to the next.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use douze::{
     CommandAllocator, CommandList, CommandListType, CommandQueue, CurrentState, Device, Resource,
     ResourceStates, Runs, WeakResource,
@@ -25,6 +28,9 @@ impl Known {
         Self { state: CurrentState::explicit(states), wrote: None }
     }
 }
+
+/// What a submission has done to a resource so far; `None` where it has done nothing.
+type Changes = Runs<Option<Known>>;
 
 /// Knows the state of every resource between submissions, and submits [`TrackedList`]s.
 ///
@@ -65,7 +71,7 @@ impl StateTracker {
     #[track_caller]
     pub fn execute(&self, queue: &CommandQueue, lists: &[&TrackedList]) -> Result<usize> {
         let (list_type, inner) = (queue.list_type(), &mut *self.inner.lock());
-        let mut changed: FxHashMap<&Resource, Runs<Known>> = FxHashMap::default();
+        let mut changed: FxHashMap<&Resource, Changes> = FxHashMap::default();
         let create_allocator = || self.device.create_command_allocator(list_type);
         let allocator = inner.allocators.entry(list_type).or_insert_with(create_allocator);
         let (mut barriers, mut count, mut patches) = (Barriers::default(), 0, Vec::new());
@@ -73,8 +79,10 @@ impl StateTracker {
         for list in lists {
             let mut patch = None;
             for (resource, used) in &list.used {
-                let known = changed.entry(resource).or_insert_with(|| inner.states.of(resource));
-                enter(resource, &used.usages, known, list_type, &mut barriers)?;
+                let unchanged = || Runs::new(resource.desc().subresource_count(), None);
+                let changes = changed.entry(resource).or_insert_with(unchanged);
+                let before = inner.states.of(resource);
+                enter(resource, &used.usages, &before, changes, list_type, &mut barriers)?;
                 if barriers.is_empty() {
                     continue;
                 }
@@ -95,12 +103,13 @@ impl StateTracker {
             pairs.flat_map(|(patch, list)| patch.iter().chain([list.list()])).collect();
         queue.execute_command_lists(&all)?;
 
-        for (resource, mut known) in changed {
-            known.update(0..resource.desc().subresource_count(), |_, known| {
-                if known.wrote.take().is_some() {
-                    known.state = resource.state_rules().after_execution(known.state, list_type);
-                }
-            });
+        for (resource, changes) in changed {
+            let mut known = inner.states.take(resource);
+            for (run, change) in changes.iter() {
+                let Some(Known { state, .. }) = change else { continue };
+                let state = resource.state_rules().after_execution(state, list_type);
+                known.set(run, Known { state, wrote: None });
+            }
             inner.states.set(resource, known);
         }
         Ok(count)
@@ -109,7 +118,8 @@ impl StateTracker {
     /// The state in which the submissions so far leave a subresource.
     pub fn state(&self, resource: &Resource, subresource: u32) -> Result<ResourceStates> {
         resource.desc().subresource(subresource).map_err(douze::Error::from)?;
-        let known = self.inner.lock().states.of(resource);
+        let inner = self.inner.lock();
+        let known = inner.states.of(resource);
         let run = known.within(subresource..subresource + 1).next();
         Ok(run.map_or(ResourceStates::COMMON, |(_, known)| known.state.states))
     }
@@ -133,23 +143,27 @@ impl StateTracker {
             states
         };
 
-        let mut known = inner.states.of(resource);
-        let set = |run| known.update(run, |_, known| *known = Known::at_rest(settled));
-        subresources.into().for_each_run(resource.desc(), set).map_err(douze::Error::from)?;
+        let mut known = inner.states.take(resource);
+        let set = |run| known.set(run, Known::at_rest(settled));
+        let outcome = subresources.into().for_each_run(resource.desc(), set);
         inner.states.set(resource, known);
-        Ok(())
+        Ok(outcome.map_err(douze::Error::from)?)
     }
 }
 
 impl States {
-    fn of(&self, resource: &Resource) -> Runs<Known> {
-        self.moved.get(&resource.downgrade()).cloned().unwrap_or_else(|| initial(resource))
+    fn of(&self, resource: &Resource) -> Cow<'_, Runs<Known>> {
+        let moved = self.moved.get(&resource.downgrade());
+        moved.map_or_else(|| Cow::Owned(initial(resource)), Cow::Borrowed)
+    }
+
+    /// Moves the states out, to be changed and then [`set`](Self::set).
+    fn take(&mut self, resource: &Resource) -> Runs<Known> {
+        self.moved.remove(&resource.downgrade()).unwrap_or_else(|| initial(resource))
     }
 
     fn set(&mut self, resource: &Resource, known: Runs<Known>) {
-        if known == initial(resource) {
-            self.moved.remove(&resource.downgrade());
-        } else {
+        if known != initial(resource) {
             self.moved.insert(resource.downgrade(), known);
         }
         if self.moved.len() > self.sweep_at {
@@ -164,11 +178,23 @@ fn initial(resource: &Resource) -> Runs<Known> {
     Runs::new(resource.desc().subresource_count(), known)
 }
 
-/// Takes `known` through a list, and gathers the barriers that must come before that list.
+/// Copies into `changes` the states of `range` that it lacks. Copying all of them would make a
+/// submission cost as much as the resource has runs, however few it touches.
+fn fill(changes: &mut Changes, before: &Runs<Known>, mut range: Range<u32>) {
+    loop {
+        let gap = changes.within(range.clone()).find(|(_, known)| known.is_none());
+        let Some((gap, _)) = gap else { return };
+        range.start = gap.end;
+        before.within(gap).for_each(|(run, known)| changes.set(run, Some(known)));
+    }
+}
+
+/// Takes `changes` through a list, and gathers the barriers that must come before that list.
 fn enter(
     resource: &Resource,
     usages: &Runs<Usage>,
-    known: &mut Runs<Known>,
+    before: &Runs<Known>,
+    changes: &mut Changes,
     list_type: CommandListType,
     barriers: &mut Barriers,
 ) -> Result<()> {
@@ -176,7 +202,9 @@ fn enter(
     let mut refused = None;
     for (run, Usage { entry, exit, wrote, .. }) in usages.iter() {
         let Some(need) = entry else { continue };
-        known.update(run, |run, known| {
+        fill(changes, before, run.clone());
+        changes.update(run, |run, known| {
+            let Some(known) = known else { return };
             let (state, barrier) = need.meet(rules, known.state, known.wrote);
             let current = known.state.states;
             // A COPY queue shares no state with the others but COMMON.
