@@ -112,7 +112,7 @@ impl Model {
 
     pub fn remove(&mut self, key: ObjectKey) {
         if let Some(shadow) = self.shadows.remove(key) {
-            for (run, tracked) in shadow.state.subresources.iter() {
+            for (run, tracked) in shadow.subresources.iter() {
                 if let Some([before, after]) = tracked.open_split().map(Split::states) {
                     let found = Finding::SplitNeverEnded { before, after }.after(tracked.cause);
                     self.findings().advise(key, Some(run.start), tracked.cause.location, found);
@@ -167,10 +167,15 @@ impl Model {
         }
     }
 
-    pub fn undo(&mut self, Undo { states, heaps }: Undo) {
-        for (key, state) in states {
+    pub fn undo(&mut self, Undo { states, invalid, heaps }: Undo) {
+        for (key, run, tracked) in states.into_iter().rev() {
             if let Some(shadow) = self.shadows.get_mut(key) {
-                shadow.state = state;
+                shadow.subresources.set(run, tracked);
+            }
+        }
+        for (key, run, cause) in invalid.into_iter().rev() {
+            if let Some(Shadow { invalid: Some(invalid), .. }) = self.shadows.get_mut(key) {
+                invalid.set(run, cause);
             }
         }
         for key in heaps {
@@ -243,8 +248,7 @@ impl Model {
         site: Site,
     ) -> Result<(), Box<Report>> {
         let Some(shadow) = self.shadows.get_mut(key) else { return Ok(()) };
-        let states =
-            shadow.indices(access.part).flat_map(|run| shadow.state.subresources.within(run));
+        let states = shadow.indices(access.part).flat_map(|run| shadow.subresources.within(run));
         let wrong_state = states.filter(|_| !shadow.desc.is_buffer()).find_map(|(run, tracked)| {
             Some((Some(run.start), tracked.check_cpu_access(&shadow.rules).err()?))
         });
@@ -260,5 +264,69 @@ impl Model {
 
     fn findings(&mut self) -> Findings<'_> {
         Findings { objects: &self.objects, advice: &mut self.advice }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::Location;
+
+    use douze_types::*;
+
+    use super::super::event::Transition;
+    use super::*;
+    use crate::LayoutPolicy;
+
+    #[test]
+    fn a_submission_is_settled_or_undone_in_every_subresource_that_it_touched() {
+        use ResourceStates as S;
+        let (site, mut model) = (Location::caller(), Model::default());
+        let [queue, heap, key] = [(); 3].map(|()| model.add(LiveObject::new("", 1 << 16, site)));
+        model.track_queue(queue, CommandListType::Direct);
+        model.track_heap(heap);
+        let desc = ResourceDesc::texture_2d(Format::R8Unorm, 4, 4).with_array_size(64);
+        let desc = desc.with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
+        let desc = desc.check(&Profile::reference(FeatureLevel::Level12_0)).unwrap();
+        let rules = StateRules::new(&desc, &HeapType::Default.into(), S::COMMON).unwrap();
+        let layouts = LayoutRule::new(LayoutPolicy::Unified, &desc, true, PreserveFlags::empty());
+        let placement = Some((heap, 0));
+        model.track_resource(key, NewResource { desc, rules, layouts, layout: None, placement });
+
+        let states = |model: &Model| {
+            let shadow = &model.shadows[key];
+            (shadow.subresources.clone(), shadow.invalid.clone())
+        };
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut outcomes = [0; 3];
+        for _ in 0..2000 {
+            let event = |_| {
+                let subresource = random.u32(..64);
+                let [before, after] =
+                    [(); 2].map(|()| random.choice([S::COMMON, S::COPY_DEST]).unwrap());
+                let (range, flags) = (desc.subresource_range(subresource), BarrierFlags::empty());
+                let event = match before == after {
+                    true => Event::Use(key, Access::subresources(S::COPY_DEST, range.unwrap())),
+                    false => {
+                        Event::Transition(key, Transition { subresource, before, after, flags })
+                    }
+                };
+                Entry { site, event }
+            };
+            let (entries, before): (Vec<_>, _) = ((0..4).map(event).collect(), states(&model));
+            match model.replay(queue, entries.iter(), site) {
+                Ok(_) if random.bool() => {
+                    outcomes[0] += 1;
+                    assert!(states(&model).0.iter().all(|(_, it)| (it.changed, it.used) == (0, 0)));
+                    continue;
+                }
+                Ok(undo) => {
+                    outcomes[1] += 1;
+                    model.undo(undo);
+                }
+                Err(_) => outcomes[2] += 1,
+            }
+            assert_eq!(states(&model), before);
+        }
+        assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
     }
 }

@@ -9,8 +9,8 @@ use super::aliasing::{Claim, Occupancy, Placement, Trespass};
 use super::clock::Clock;
 use super::event::{Access, Coverage, EnhancedBarrier, Entry, Event, ObjectKey, Part, Transition};
 use super::findings::Findings;
-use super::report::{CauseKind, Finding, Report, Site, Verdict};
-use super::shadow::{ResourceState, Shadow, each_run};
+use super::report::{Cause, CauseKind, Finding, Report, Site, Verdict};
+use super::shadow::{Shadow, each_run};
 use super::submission::Submission;
 use super::tracked::Tracked;
 
@@ -27,10 +27,12 @@ pub(super) struct Replay<'a> {
     pub undo: Undo,
 }
 
-/// Whatever a submission has changed, as it was before.
+/// Whatever a submission has changed, as it was before, oldest first. It holds runs and not whole
+/// resources, so that touching one slice of a large array costs as little as that slice.
 #[derive(Default)]
 pub(super) struct Undo {
-    pub states: Vec<(ObjectKey, ResourceState)>,
+    pub states: Vec<(ObjectKey, Range<u32>, Tracked)>,
+    pub invalid: Vec<(ObjectKey, Range<u32>, Option<Cause>)>,
     /// Each remembers its own changes, since a copy would cost as much as the heap has tenants.
     pub heaps: Vec<ObjectKey>,
 }
@@ -44,10 +46,16 @@ impl Replay<'_> {
     ) -> Outcome {
         entries.try_for_each(|entry| self.apply(entry))?;
         self.now.site = submitted;
-        for index in 0..self.undo.states.len() {
-            let key = self.undo.states[index].0;
-            let all = Part::Subresources(self.shadows[key].desc.all_subresources());
-            self.each(key, all, Tracked::end_submission)?;
+        for (key, run, _) in &self.undo.states {
+            let Shadow { desc, rules, subresources, .. } = &mut self.shadows[*key];
+            each_run(
+                subresources,
+                std::iter::once(run.clone()),
+                |_, tracked| tracked.end_submission(rules, &self.now),
+                |index, found| {
+                    self.findings.sort(*key, (!desc.is_buffer()).then_some(index), submitted, found)
+                },
+            )?;
         }
         Ok(())
     }
@@ -63,7 +71,7 @@ impl Replay<'_> {
             Event::NullDescriptor => {}
             Event::Transition(key, transition) => return self.apply_transition(key, transition),
             Event::Enhanced(key, barrier) => return self.apply_enhanced(key, barrier),
-            Event::Uav(Some(key)) => self.save(key).state.uav_step = step,
+            Event::Uav(Some(key)) => self.shadows[key].uav_step = step,
             Event::Uav(None) => self.now.uav_step = step,
             Event::Global { before, after } => {
                 self.now.globals.push(step, before, after);
@@ -79,10 +87,10 @@ impl Replay<'_> {
 
     fn apply_use(&mut self, key: ObjectKey, access: Access) -> Outcome {
         let needed = access.states;
-        let shadow = self.save(key);
+        let shadow = &self.shadows[key];
         let (usable, layouts, placement) =
             (shadow.rules.usable_states(), shadow.layouts, shadow.placement);
-        let uav_step = shadow.state.uav_step.max(self.now.uav_step);
+        let uav_step = shadow.uav_step.max(self.now.uav_step);
         if !usable.contains(needed) {
             let cause = self.findings.creation(key);
             let found = Finding::StateNeverAllowed { needed, usable }.after(cause);
@@ -114,7 +122,7 @@ impl Replay<'_> {
     }
 
     fn apply_transition(&mut self, key: ObjectKey, transition: Transition) -> Outcome {
-        let shadow = self.save(key);
+        let shadow = &self.shadows[key];
         let (range, layouts) = (shadow.range_of(transition), shadow.layouts);
         self.each(key, Part::Subresources(range), |tracked, rules, now| {
             let layout = tracked.check_image_layout(layouts, transition.before);
@@ -127,7 +135,7 @@ impl Replay<'_> {
     }
 
     fn apply_enhanced(&mut self, key: ObjectKey, barrier: EnhancedBarrier) -> Outcome {
-        let placement = self.save(key).placement;
+        let placement = self.shadows[key].placement;
         self.each(key, Part::Subresources(barrier.range), |tracked, rules, now| {
             tracked.apply_enhanced(rules, now, barrier)
         })?;
@@ -141,7 +149,7 @@ impl Replay<'_> {
         self.check_barrier_race(key, barrier.range)
     }
 
-    /// Steps the state of each subresource in `part`.
+    /// Steps the state of each subresource in `part`, and saves what an undo needs.
     #[inline]
     fn each(
         &mut self,
@@ -152,9 +160,16 @@ impl Replay<'_> {
         let (shadow, now) = (&mut self.shadows[key], &self.now);
         let (indices, is_texture) = (shadow.indices(part), !shadow.desc.is_buffer());
         each_run(
-            &mut shadow.state.subresources,
+            &mut shadow.subresources,
             indices,
-            |tracked| step(tracked, &shadow.rules, now),
+            |run, tracked| {
+                let before = (!tracked.is_touched(now)).then_some(*tracked);
+                let verdict = step(tracked, &shadow.rules, now);
+                if let Some(before) = before.filter(|before| before != tracked) {
+                    self.undo.states.push((key, run, before));
+                }
+                verdict
+            },
             |index, found| self.findings.sort(key, is_texture.then_some(index), now.site, found),
         )
     }
@@ -214,15 +229,16 @@ impl Replay<'_> {
 
     /// Brings a placed target's valid subresources up to date with other resources' writes.
     fn note_overwrites(&mut self, key: ObjectKey, placement: Placement, bytes: Range<u64>) {
-        if self.shadows[key].state.invalid.is_none() {
+        if self.shadows[key].invalid.is_none() {
             return;
         }
         let writes = self.heaps[placement.heap].foreign_writes(key, bytes);
         let Some(write) = writes.max_by_key(|write| write.shape != placement.shape) else { return };
         let is_twin = write.shape == placement.shape;
         let twin = self.shadows.get(write.resource).filter(|_| is_twin);
-        let inherited = twin.and_then(|twin| twin.state.invalid.clone());
-        if let Some(invalid) = &mut self.shadows[key].state.invalid {
+        let inherited = twin.and_then(|twin| twin.invalid.clone());
+        if let Some(invalid) = &mut self.shadows[key].invalid {
+            self.undo.invalid.extend(invalid.iter().map(|(run, cause)| (key, run, cause)));
             match inherited {
                 Some(inherited) => *invalid = inherited,
                 None => invalid.set(invalid.all(), (!is_twin).then_some(write.cause)),
@@ -233,24 +249,16 @@ impl Replay<'_> {
     fn check_initialized(&mut self, key: ObjectKey, access: Access) -> Outcome {
         let (shadow, site) = (&mut self.shadows[key], self.now.site);
         let indices = shadow.indices(access.part);
-        let Some(invalid) = &mut shadow.state.invalid else { return Ok(()) };
+        let Some(invalid) = &mut shadow.invalid else { return Ok(()) };
         let initializes = access.writes && access.coverage == Coverage::All;
-        let check = |invalid: &mut Option<_>| match invalid.take() {
-            Some(cause) if !initializes => Err(Finding::Uninitialized.after(cause)),
-            _ => Ok(()),
+        let check = |run, invalid: &mut Option<_>| {
+            let Some(cause) = invalid.take() else { return Ok(()) };
+            self.undo.invalid.push((key, run, Some(cause)));
+            if initializes { Ok(()) } else { Err(Finding::Uninitialized.after(cause)) }
         };
         each_run(invalid, indices, check, |index, found| {
             self.findings.sort(key, Some(index), site, found)
         })
-    }
-
-    /// The shadow of `key`, with its state saved for an undo.
-    fn save(&mut self, key: ObjectKey) -> &mut Shadow {
-        let shadow = &mut self.shadows[key];
-        if std::mem::replace(&mut shadow.saved, self.now.first_step) != self.now.first_step {
-            self.undo.states.push((key, shadow.state.clone()));
-        }
-        shadow
     }
 
     fn save_heap(&mut self, key: ObjectKey) -> &mut Occupancy {

@@ -21,20 +21,12 @@ pub(super) struct Shadow {
     pub rules: StateRules,
     pub layouts: LayoutRule,
     pub placement: Option<Placement>,
-    pub state: ResourceState,
-    /// The first step of the latest submission that saved `state`.
-    pub saved: Step,
-    pub history: History,
-}
-
-/// The part of a shadow that a refused submission must leave as it was.
-#[derive(Debug, Clone)]
-pub(super) struct ResourceState {
     pub subresources: Runs<Tracked>,
     /// For a placed target: why each subresource holds no valid data, where it holds none.
     pub invalid: Option<Runs<Option<Cause>>>,
-    /// The latest UAV barrier that named the resource.
+    /// The latest UAV barrier that named the resource. It matters only within its submission.
     pub uav_step: Step,
+    pub history: History,
 }
 
 impl Shadow {
@@ -50,8 +42,8 @@ impl Shadow {
         let invalid = (placement.is_some() && desc.is_target())
             .then(|| Runs::new(count, Some(CauseKind::Creation.at(created))));
         let subresources = Runs::new(count, Tracked::new(initial, created));
-        let state = ResourceState { subresources, invalid, uav_step: 0 };
-        Self { desc, rules, layouts, placement, state, saved: 0, history: History::default() }
+        let history = History::default();
+        Self { desc, rules, layouts, placement, subresources, invalid, uav_step: 0, history }
     }
 
     /// The runs of subresource indices in `part`.
@@ -110,10 +102,12 @@ impl Shadow {
 pub(super) fn each_run<V: Copy + PartialEq, E>(
     map: &mut Runs<V>,
     mut indices: impl Iterator<Item = Range<u32>>,
-    mut step: impl FnMut(&mut V) -> Verdict,
+    mut step: impl FnMut(Range<u32>, &mut V) -> Verdict,
     mut sort: impl FnMut(u32, Found) -> Result<(), E>,
 ) -> Result<(), E> {
     indices.try_for_each(|run| {
-        map.try_update(run, |run, value| step(value).or_else(|found| sort(run.start, found)))
+        map.try_update(run, |run, value| {
+            step(run.clone(), value).or_else(|found| sort(run.start, found))
+        })
     })
 }

@@ -184,9 +184,14 @@ impl Tracked {
         Err(finding.after(self.cause))
     }
 
+    /// Whether this submission has used the subresource or changed its phase.
+    pub fn is_touched(&self, now: &Submission) -> bool {
+        now.contains(self.changed.max(self.used))
+    }
+
     /// Decays, where the rules say so, once every list of the submission has been replayed.
     pub fn end_submission(&mut self, rules: &StateRules, now: &Submission) -> Verdict {
-        if !now.contains(self.changed.max(self.used)) {
+        if !self.is_touched(now) {
             return Ok(());
         }
         let verdict = self.decay(rules, now);
