@@ -1,5 +1,6 @@
 //! Where each numbered tile lies in a Vulkan sparse resource.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use ash::vk;
@@ -81,7 +82,7 @@ impl SparseLayout {
 
     /// Appends the binds that give the `touched` tiles their mappings in `table`. `memory` says
     /// where a heap starts. The runs may overlap and come in any order; they are sorted in place.
-    pub fn plan_binds<H: Clone + PartialEq>(
+    pub fn plan_binds<H: Clone + Eq + Hash>(
         &self,
         table: &TileTable<H>,
         touched: &mut Vec<Range<u32>>,

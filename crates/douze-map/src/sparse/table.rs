@@ -1,5 +1,7 @@
 //! Which heap tile stands behind each tile of a reserved resource.
 
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::ops::Range;
 
 use douze_types::{TileMappingCopy, TileSource, TileUpdate};
@@ -21,14 +23,25 @@ pub struct TileTable<H> {
     tiles: Vec<[u32; 2]>,
     /// Each heap, and how many tiles use it. Place 0 stands for "unmapped" and holds no heap.
     heaps: Vec<(Option<H>, u32)>,
+    /// The place of each heap, and the places that heaps have left.
+    places: HashMap<H, u32>,
+    free_places: Vec<u32>,
+    /// The place that was last looked up, which spares most updates the hashing.
+    latest_place: u32,
 }
 
 const UNMAPPED: [u32; 2] = [0, 0];
 
-impl<H: Clone + PartialEq> TileTable<H> {
+impl<H: Clone + Eq + Hash> TileTable<H> {
     /// A table of `tile_count` unmapped tiles.
     pub fn new(tile_count: u32) -> Self {
-        Self { tiles: vec![UNMAPPED; tile_count as usize], heaps: vec![(None, tile_count)] }
+        Self {
+            tiles: vec![UNMAPPED; tile_count as usize],
+            heaps: vec![(None, tile_count)],
+            places: HashMap::new(),
+            free_places: Vec::new(),
+            latest_place: 0,
+        }
     }
 
     /// Applies a checked update. Heaps that lose their last tile move to `released`, since the GPU
@@ -49,8 +62,10 @@ impl<H: Clone + PartialEq> TileTable<H> {
             self.heaps[place as usize].1 += 1;
             let (old_heap, users) = &mut self.heaps[old_place as usize];
             *users -= 1;
-            if *users == 0 {
-                released.extend(old_heap.take());
+            if let Some(old_heap) = old_heap.take_if(|_| *users == 0) {
+                self.places.remove(&old_heap);
+                self.free_places.push(old_place);
+                released.push(old_heap);
             }
         }
     }
@@ -92,14 +107,14 @@ impl<H: Clone + PartialEq> TileTable<H> {
     }
 
     fn place_of(&mut self, heap: &H) -> u32 {
-        let held = self.heaps.iter().position(|(held, _)| held.as_ref() == Some(heap));
-        let place = held.unwrap_or_else(|| {
-            let free = (1..self.heaps.len()).find(|&place| self.heaps[place].0.is_none());
-            let place = free.unwrap_or(self.heaps.len());
-            self.heaps.resize(self.heaps.len().max(place + 1), (None, 0));
-            self.heaps[place].0 = Some(heap.clone());
-            place
-        });
-        place as u32
+        if self.heaps[self.latest_place as usize].0.as_ref() != Some(heap) {
+            self.latest_place = *self.places.entry(heap.clone()).or_insert_with(|| {
+                let place = self.free_places.pop().unwrap_or(self.heaps.len() as u32);
+                self.heaps.resize(self.heaps.len().max(place as usize + 1), (None, 0));
+                self.heaps[place as usize].0 = Some(heap.clone());
+                place
+            });
+        }
+        self.latest_place
     }
 }
