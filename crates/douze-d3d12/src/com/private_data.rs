@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use super::{Body, Interface, Object, decode_text, required_wide};
 use crate::error::Result;
@@ -12,7 +13,12 @@ use crate::sys::*;
 #[derive(Default)]
 pub(super) struct PrivateData(OnceLock<Box<Entries>>);
 
-type Entries = Mutex<Vec<(GUID, Value)>>;
+type Entries = Mutex<FxHashMap<Key, Value>>;
+type Key = (u32, u16, u16, [u8; 8]);
+
+fn key_of(guid: &GUID) -> Key {
+    (guid.Data1, guid.Data2, guid.Data3, guid.Data4)
+}
 
 enum Value {
     Bytes(Box<[u8]>),
@@ -33,9 +39,10 @@ impl PrivateData {
     /// Returns the old value, to be dropped outside the lock: that may run the caller's code.
     fn replace(&self, key: &GUID, value: Option<Value>) -> Option<Value> {
         let mut entries = self.0.get_or_init(Box::default).lock();
-        let old = entries.iter().position(|entry| entry.0 == *key).map(|i| entries.swap_remove(i));
-        entries.extend(value.map(|value| (*key, value)));
-        old.map(|entry| entry.1)
+        match value {
+            Some(value) => entries.insert(key_of(key), value),
+            None => entries.remove(&key_of(key)),
+        }
     }
 }
 
@@ -47,10 +54,10 @@ impl<T: Body> Object<T> {
         data: *mut c_void,
     ) -> HRESULT {
         let entries = self.private_data.0.get().map(|entries| entries.lock());
-        let found = entries.iter().flat_map(|entries| entries.iter()).find(|entry| entry.0 == *key);
+        let found = entries.as_ref().and_then(|entries| entries.get(&key_of(key)));
         let (bytes, needed) = match found {
-            Some((_, Value::Bytes(bytes))) => (bytes.as_ptr(), bytes.len()),
-            Some((_, Value::Interface(at))) => ((&raw const *at).cast(), size_of::<Interface>()),
+            Some(Value::Bytes(bytes)) => (bytes.as_ptr(), bytes.len()),
+            Some(Value::Interface(at)) => ((&raw const *at).cast(), size_of::<Interface>()),
             None => {
                 *size = 0;
                 return DXGI_ERROR_NOT_FOUND;
@@ -63,7 +70,7 @@ impl<T: Body> Object<T> {
         if (room as usize) < needed {
             return DXGI_ERROR_MORE_DATA;
         }
-        if let Some((_, Value::Interface(interface))) = found {
+        if let Some(Value::Interface(interface)) = found {
             interface.add_ref();
         }
         // SAFETY: the caller has `room` bytes there, and the lock keeps the value in place.

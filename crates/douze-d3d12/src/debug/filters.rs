@@ -11,7 +11,7 @@ pub type Traits = [u32; 3];
 /// For each of the [`Traits`], the values that are listed.
 type Lists = [Vec<u32>; 3];
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Filter {
     allow: Lists,
     deny: Lists,

@@ -59,8 +59,8 @@ impl InfoQueue {
         output: *mut D3D12_MESSAGE,
         size: &mut usize,
     ) -> HRESULT {
-        let queue = self.queue();
-        let Some(([category, severity, id], text)) = queue.retrievable().nth(index as usize) else {
+        let mut queue = self.queue();
+        let Some(([category, severity, id], text)) = queue.retrieve(index as usize) else {
             return E_INVALIDARG;
         };
         let (length, after) = (text.count_bytes() + 1, output.wrapping_add(1).cast::<c_char>());
@@ -83,7 +83,7 @@ impl InfoQueue {
     }
 
     pub fn get_num_stored_messages_allowed_by_retrieval_filter(&self) -> u64 {
-        self.queue().retrievable().count() as u64
+        self.queue().retrievable().len() as u64
     }
 
     pub fn get_num_messages_allowed_by_storage_filter(&self) -> u64 {

@@ -6,7 +6,7 @@ use std::ffi::CString;
 use douze::Report;
 use parking_lot::{Mutex, MutexGuard};
 
-use super::filters::{FilterStack, Traits};
+use super::filters::{Filter, FilterStack, Traits};
 use crate::sys::*;
 
 /// `D3D12_INFO_QUEUE_DEFAULT_MESSAGE_COUNT_LIMIT`
@@ -25,6 +25,16 @@ pub(super) struct Callback {
     pub context: usize,
 }
 
+/// Which stored messages pass a filter, so that reading them all by index is not quadratic. A
+/// message's number is the count of those that were stored before it.
+#[derive(Default)]
+struct Passing {
+    filter: Filter,
+    numbers: VecDeque<u64>,
+    /// The first message that the filter has not seen.
+    next: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Queue {
     pub stored: VecDeque<(Traits, CString)>,
@@ -34,6 +44,7 @@ pub(super) struct Queue {
     pub discarded: u64,
     pub storage: FilterStack,
     pub retrieval: FilterStack,
+    passing: Passing,
     /// For each of the [`Traits`], the values that stop the program in its debugger.
     pub breaks: [Vec<u32>; 3],
     pub is_muted: bool,
@@ -49,8 +60,28 @@ impl Queue {
         }
     }
 
-    pub fn retrievable(&self) -> impl Iterator<Item = &(Traits, CString)> {
-        self.stored.iter().filter(|message| self.retrieval.top.passes(message.0))
+    /// The numbers of the stored messages that the retrieval filter passes.
+    pub fn retrievable(&mut self) -> &VecDeque<u64> {
+        if self.passing.filter != self.retrieval.top {
+            self.passing = Passing { filter: self.retrieval.top.clone(), ..Passing::default() };
+        }
+        let oldest = self.oldest();
+        let Passing { filter, numbers, next } = &mut self.passing;
+        numbers.drain(..numbers.partition_point(|&number| number < oldest));
+        let unseen = std::mem::replace(next, self.allowed).max(oldest)..self.allowed;
+        let passes = |number: &u64| filter.passes(self.stored[(number - oldest) as usize].0);
+        numbers.extend(unseen.filter(passes));
+        numbers
+    }
+
+    /// The message at `index` among those that the retrieval filter passes.
+    pub fn retrieve(&mut self, index: usize) -> Option<&(Traits, CString)> {
+        let number = *self.retrievable().get(index)?;
+        self.stored.get((number - self.oldest()) as usize)
+    }
+
+    fn oldest(&self) -> u64 {
+        self.allowed - self.stored.len() as u64
     }
 }
 
@@ -119,6 +150,35 @@ impl Messages {
         }
         if breaks {
             raise(SIGTRAP);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::convert::Convert;
+
+    #[test]
+    fn retrieval_follows_the_messages_and_the_filter_as_they_change() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let messages = Messages(Mutex::new(Queue { limit: 8, is_muted: true, ..Queue::default() }));
+        for step in 0..2000 {
+            let mut severity = random.u32(..3);
+            let mut deny = D3D12_INFO_QUEUE_FILTER::default();
+            (deny.DenyList.NumSeverities, deny.DenyList.pSeverityList) = (1, &raw mut severity);
+            match random.u8(..24) {
+                0 => messages.lock().stored.clear(),
+                1 => messages.lock().retrieval.push(deny.convert().ok().unwrap()),
+                2 => messages.lock().retrieval.pop(),
+                3..16 => messages.report(severity, &step.to_string()),
+                _ => {
+                    let mut queue = messages.lock();
+                    let found: Vec<_> = (0..).map_while(|i| queue.retrieve(i).cloned()).collect();
+                    let passing = queue.stored.iter().filter(|it| queue.retrieval.top.passes(it.0));
+                    assert!(passing.eq(&found));
+                }
+            }
         }
     }
 }
