@@ -27,10 +27,15 @@ fn a_committed_buffer_takes_under_300_bytes_once_zeroed() -> Result<()> {
     {
         let (device, mut buffers) = (device()?, Vec::with_capacity(count));
         let queue = device.create_command_queue(CommandListType::Direct);
+        let allocator = device.create_command_allocator(CommandListType::Direct);
+        let mut list = device.create_command_list(&allocator)?;
+        list.close()?;
         let create = |_| committed(&device, ResourceDesc::buffer(size), States::COMMON).unwrap();
         let taken = measure(|| {
             buffers.extend((0..count).map(create));
-            queue.read_buffer(&buffers[0], 0, 4).unwrap();
+            // Any submission zeroes them. A read would add a READBACK block, and its 1 MiB table.
+            queue.execute_command_lists(&[&list]).unwrap();
+            queue.wait_idle().unwrap();
         });
         let each = taken.bytes_current / count as i64;
         assert!((1..300).contains(&each), "each of {count} buffers of {size} takes {each} bytes");
