@@ -16,6 +16,20 @@ scenarios![
     buffers_are_apart_where_vertex_bindings_have_no_size,
 ];
 
+/// Runs one group of a shader whose only parameter is a table.
+fn dispatch_on_table(
+    gpu: &Gpu,
+    pipeline: &PipelineState,
+    views: &DescriptorHeap,
+) -> douze::Result<()> {
+    gpu.run(|list| {
+        list.set_descriptor_heaps(&[views]);
+        set_compute(list, pipeline);
+        list.set_compute_root_descriptor_table(0, views.gpu(0));
+        list.dispatch(1, 1, 1);
+    })
+}
+
 fn atomics_need_a_view_of_32_bit_integers(gpu: &Gpu) -> Result<()> {
     let state = ResourceStates::UNORDERED_ACCESS;
     let pipeline =
@@ -26,12 +40,7 @@ fn atomics_need_a_view_of_32_bit_integers(gpu: &Gpu) -> Result<()> {
         let texture =
             gpu.committed(&desc.with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS), state)?;
         gpu.device.create_unordered_access_view(&texture, None, None, views.cpu(0))?;
-        gpu.run(|list| {
-            list.set_descriptor_heaps(&[&views]);
-            set_compute(list, &pipeline);
-            list.set_compute_root_descriptor_table(0, views.gpu(0));
-            list.dispatch(1, 1, 1);
-        })?;
+        dispatch_on_table(gpu, &pipeline, &views)?;
         gpu.queue.read_texture(&texture, state)
     };
     assert_eq!(words_of(&count_in(Format::R32Uint)?), [4]);
@@ -52,12 +61,7 @@ fn atomics_on_one_texture_leave_another_its_own_format(gpu: &Gpu) -> Result<()> 
         gpu.device.create_unordered_access_view(&texture, None, None, views.cpu(index))?;
         textures.push(texture);
     }
-    gpu.run(|list| {
-        list.set_descriptor_heaps(&[&views]);
-        set_compute(list, &pipeline);
-        list.set_compute_root_descriptor_table(0, views.gpu(0));
-        list.dispatch(1, 1, 1);
-    })?;
+    dispatch_on_table(gpu, &pipeline, &views)?;
     let expected = [[4, 0, 0, 0], [0, 7, 0, 0], [3, 0, 0, 0], [8, 0, 0, 0]];
     for (texture, expected) in textures.iter().zip(expected) {
         assert_eq!(gpu.queue.read_texture(texture, state)?, expected);

@@ -67,6 +67,7 @@ fn main() {
         debug_layer::states::SCENARIOS,
         depth_copies::SCENARIOS,
         descriptors::SCENARIOS,
+        descriptors::late::SCENARIOS,
         device_limits::SCENARIOS,
         drawing::SCENARIOS,
         enhanced_barriers::SCENARIOS,
