@@ -55,11 +55,18 @@ pub const IID_IUnknown: GUID =
 /// `D3D12MessageFunc`: category, severity, id, text and the caller's context.
 pub type MessageFunc = Option<unsafe extern "C" fn(u32, u32, u32, *const c_char, *mut c_void)>;
 
+impl GUID {
+    /// All of it as one number, to compare or to hash.
+    #[inline(always)]
+    pub fn bits(&self) -> u128 {
+        let low = u64::from(self.Data1) | u64::from(self.Data2) << 32 | u64::from(self.Data3) << 48;
+        u128::from(low) | u128::from(u64::from_le_bytes(self.Data4)) << 64
+    }
+}
+
 impl PartialEq for GUID {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        // SAFETY: a GUID is 16 bytes with no padding.
-        let bits = |guid: &Self| unsafe { std::mem::transmute::<Self, u128>(*guid) };
-        bits(self) == bits(other)
+        self.bits() == other.bits()
     }
 }

@@ -13,12 +13,7 @@ use crate::sys::*;
 #[derive(Default)]
 pub(super) struct PrivateData(OnceLock<Box<Entries>>);
 
-type Entries = Mutex<FxHashMap<Key, Value>>;
-type Key = (u32, u16, u16, [u8; 8]);
-
-fn key_of(guid: &GUID) -> Key {
-    (guid.Data1, guid.Data2, guid.Data3, guid.Data4)
-}
+type Entries = Mutex<FxHashMap<u128, Value>>;
 
 enum Value {
     Bytes(Box<[u8]>),
@@ -40,8 +35,8 @@ impl PrivateData {
     fn replace(&self, key: &GUID, value: Option<Value>) -> Option<Value> {
         let mut entries = self.0.get_or_init(Box::default).lock();
         match value {
-            Some(value) => entries.insert(key_of(key), value),
-            None => entries.remove(&key_of(key)),
+            Some(value) => entries.insert(key.bits(), value),
+            None => entries.remove(&key.bits()),
         }
     }
 }
@@ -54,7 +49,7 @@ impl<T: Body> Object<T> {
         data: *mut c_void,
     ) -> HRESULT {
         let entries = self.private_data.0.get().map(|entries| entries.lock());
-        let found = entries.as_ref().and_then(|entries| entries.get(&key_of(key)));
+        let found = entries.as_ref().and_then(|entries| entries.get(&key.bits()));
         let (bytes, needed) = match found {
             Some(Value::Bytes(bytes)) => (bytes.as_ptr(), bytes.len()),
             Some(Value::Interface(at)) => ((&raw const *at).cast(), size_of::<Interface>()),

@@ -4,7 +4,8 @@ use std::borrow::Borrow;
 
 use ash::vk::ImageLayout;
 use douze_types::{
-    ALL_SUBRESOURCES, BarrierFlags, ResourceFlags, ResourceStates, State, SubresourceRange,
+    ALL_SUBRESOURCES, BarrierFlags, HeapCategory, ResourceFlags, ResourceStates, State,
+    SubresourceRange,
 };
 
 use super::{CommandList, Recorder};
@@ -165,9 +166,12 @@ impl Recorder {
             && subresource == ALL_SUBRESOURCES
             && inner.has_plain_transitions
             && (!self.writes.has_images() || inner.texture.is_none());
+        if !is_plain {
+            return false;
+        }
         // Transitions come in runs between the same two states, which need one check between them.
-        if !is_plain || *latest == Some(states) {
-            return is_plain && inner.rules.transition_states().contains(states[0] | states[1]);
+        if *latest == Some(states) {
+            return inner.rules.transition_states().contains(states[0] | states[1]);
         }
         let is_valid = inner.rules.allows_transition(self.list_type, states[0], states[1]);
         if is_valid {
@@ -237,7 +241,7 @@ impl Recorder {
     /// first. Not so for a target, which its clear, discard or copy will announce.
     #[inline]
     pub fn note_transition(&mut self, resource: &Resource) {
-        if !resource.desc().is_buffer() && !resource.desc().is_target() {
+        if resource.desc().category() == HeapCategory::OtherTextures {
             self.batch.transitioned.push(resource.clone());
         }
     }
