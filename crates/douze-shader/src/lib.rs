@@ -9,6 +9,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod abi;
 mod binary;
 mod declarations;
 mod error;

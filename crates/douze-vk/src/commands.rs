@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use crate::{Context, Device, Owned, Points, Result, Role};
+use crate::{Context, Device, Owned, QueueKind, Result, SyncPoint};
 
 /// # Safety
 ///
@@ -27,10 +27,10 @@ pub struct CommandPool {
 }
 
 impl CommandPool {
-    /// A pool for the family of `role`.
-    pub fn new(device: &Arc<Device>, role: Role) -> Result<Self> {
+    /// A pool for the family of `kind`.
+    pub fn new(device: &Arc<Device>, kind: QueueKind) -> Result<Self> {
         let info =
-            vk::CommandPoolCreateInfo::default().queue_family_index(device.queue(role).family());
+            vk::CommandPoolCreateInfo::default().queue_family_index(device.queue(kind).family());
         // SAFETY: the device has a queue of this family.
         let raw = unsafe { device.raw().create_command_pool(&info, None) }
             .context("vkCreateCommandPool")?;
@@ -87,15 +87,15 @@ impl CommandPool {
 /// Pools for command buffers that run once, reused as their work finishes.
 pub struct OneShots {
     device: Arc<Device>,
-    role: Role,
+    kind: QueueKind,
     /// Oldest first.
-    pools: VecDeque<(Points, CommandPool)>,
+    pools: VecDeque<(SyncPoint, CommandPool)>,
 }
 
 impl OneShots {
-    /// For the queue of `role`.
-    pub fn new(device: &Arc<Device>, role: Role) -> Self {
-        Self { device: device.clone(), role, pools: VecDeque::new() }
+    /// For the queue of `kind`.
+    pub fn new(device: &Arc<Device>, kind: QueueKind) -> Self {
+        Self { device: device.clone(), kind, pools: VecDeque::new() }
     }
 
     /// Lends `submit` an empty pool. It returns the point after the work that it submitted.
@@ -107,12 +107,12 @@ impl OneShots {
     /// The pool's buffers are not pending after that point, or after a failure.
     pub unsafe fn with_pool(
         &mut self,
-        submit: impl FnOnce(&mut CommandPool) -> Result<Points>,
-    ) -> Result<Points> {
+        submit: impl FnOnce(&mut CommandPool) -> Result<SyncPoint>,
+    ) -> Result<SyncPoint> {
         if self.pools.front().is_some_and(|&(end, _)| self.device.has_reached(end)) {
             self.pools.rotate_left(1);
         } else {
-            self.pools.push_back((Points::START, CommandPool::new(&self.device, self.role)?));
+            self.pools.push_back((SyncPoint::START, CommandPool::new(&self.device, self.kind)?));
         }
         let last = self.pools.len() - 1;
         let (end, pool) = &mut self.pools[last];
@@ -129,14 +129,14 @@ impl OneShots {
     /// The commands are valid for the queue, and what they use is alive during the call.
     pub unsafe fn submit(
         &mut self,
-        after: Points,
+        after: SyncPoint,
         commands: impl FnOnce(vk::CommandBuffer),
-    ) -> Result<Points> {
-        let (device, role) = (self.device.clone(), self.role);
+    ) -> Result<SyncPoint> {
+        let (device, kind) = (self.device.clone(), self.kind);
         let submit = |pool: &mut CommandPool| {
             let buffer = pool.record(commands)?;
             // SAFETY: the buffer has just been recorded, and the caller vouches for its commands.
-            unsafe { device.submit(role, after, [buffer], None, &mut device.accept()) }
+            unsafe { device.submit(kind, after, [buffer], None, &mut device.accept()) }
         };
         // SAFETY: `submit` returns the point after its only submission.
         unsafe { self.with_pool(submit) }

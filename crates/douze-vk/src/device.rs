@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use crate::lifetime::WorkLog;
 use crate::queue::MAX_QUEUES;
-use crate::{Adapter, Context, Queue, Requirements, Result, Role};
+use crate::{Adapter, Context, Queue, QueueKind, Requirements, Result};
 
 /// The functions of extensions that no Vulkan version absorbed. Each may be called only where
 /// [`Capabilities::features`] has its feature.
@@ -41,8 +41,8 @@ pub struct Device {
     adapter: Adapter,
     pub(crate) queues: ArrayVec<Queue, MAX_QUEUES>,
     families: Vec<u32>,
-    /// The index in `queues` of each [`Role`].
-    roles: [usize; MAX_QUEUES],
+    /// The index in `queues` of each [`QueueKind`].
+    kinds: [usize; MAX_QUEUES],
     pub(crate) work: WorkLog,
     pub(crate) used: crate::quota::Used,
     lost: AtomicBool,
@@ -113,25 +113,25 @@ impl Device {
             adapter: adapter.clone(),
             queues: ArrayVec::new(),
             families: Vec::new(),
-            roles: [0; MAX_QUEUES],
+            kinds: [0; MAX_QUEUES],
             work: WorkLog::default(),
             used: Default::default(),
             lost: AtomicBool::new(false),
             naming: Mutex::new(()),
             owned,
         };
-        for role in Role::ALL {
+        for kind in QueueKind::ALL {
             let families = offered.iter().map(|&(family, _)| family);
-            let Some(family) = role.family_among(capabilities, families) else {
-                match role {
-                    Role::Direct => return Err(adapter.lacks("a graphics queue")),
-                    Role::Sparse => device.capabilities.core.sparse_binding = vk::FALSE,
-                    Role::Compute | Role::Copy => {}
+            let Some(family) = kind.family_among(capabilities, families) else {
+                match kind {
+                    QueueKind::Direct => return Err(adapter.lacks("a graphics queue")),
+                    QueueKind::Sparse => device.capabilities.core.sparse_binding = vk::FALSE,
+                    QueueKind::Compute | QueueKind::Copy => {}
                 }
                 continue;
             };
             let opened = device.families.iter().position(|&opened| opened == family);
-            device.roles[role as usize] = opened.unwrap_or(device.queues.len());
+            device.kinds[kind as usize] = opened.unwrap_or(device.queues.len());
             if let (None, Some(&queue)) = (opened, offered.iter().find(|q| q.0 == family)) {
                 // SAFETY: the device was created with this queue.
                 let queue = unsafe { Queue::open(&device, queue) }?;
@@ -165,10 +165,10 @@ impl Device {
         &self.adapter
     }
 
-    /// The queue that plays `role`. One queue may play several.
+    /// The queue for work of this `kind`. One queue may serve several kinds.
     #[inline]
-    pub fn queue(&self, role: Role) -> &Queue {
-        &self.queues[self.roles[role as usize]]
+    pub fn queue(&self, kind: QueueKind) -> &Queue {
+        &self.queues[self.kinds[kind as usize]]
     }
 
     /// How buffers and images are shared. D3D12 has no ownership transfers, so every family has

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::sync::atomic::{AtomicU64, Ordering};
-use crate::{Device, Points, Result};
+use crate::{Device, Result, SyncPoint};
 
 /// How many burials or tickets may pile up between two looks at the timelines.
 const COLLECT_EVERY: usize = 64;
@@ -27,7 +27,7 @@ pub(crate) struct WorkLog {
 #[derive(Default)]
 struct Lists {
     /// Where each serial after `retired` ends; `None` while its ticket lives.
-    work: VecDeque<Option<Points>>,
+    work: VecDeque<Option<SyncPoint>>,
     graveyard: Graveyard,
     /// The caller's own values. Their destructors may call the library, so a burial, which can
     /// happen under any lock, never runs them.
@@ -48,7 +48,7 @@ impl Lists {
 pub struct Ticket {
     device: Arc<Device>,
     serial: u64,
-    end: Points,
+    end: SyncPoint,
 }
 
 impl Ticket {
@@ -58,7 +58,7 @@ impl Ticket {
     }
 
     /// Makes the work last until `points`.
-    pub fn include(&mut self, points: Points) {
+    pub fn include(&mut self, points: SyncPoint) {
         self.end |= points;
     }
 }
@@ -78,7 +78,7 @@ impl Device {
         let mut lists = self.work.lists.lock();
         lists.work.push_back(None);
         let serial = self.work.accepted.fetch_add(1, Ordering::AcqRel) + 1;
-        Ticket { device: self.clone(), serial, end: Points::START }
+        Ticket { device: self.clone(), serial, end: SyncPoint::START }
     }
 
     /// Whether all accepted work is known to be over, so that anything may be destroyed at once.
@@ -138,7 +138,7 @@ impl Device {
 
     fn retire(&self, drops_foreign: bool) -> bool {
         let mut lists = self.work.lists.lock();
-        let is_over = |end: &&Option<Points>| end.is_some_and(|end| self.has_reached(end));
+        let is_over = |end: &&Option<SyncPoint>| end.is_some_and(|end| self.has_reached(end));
         let over = lists.work.iter().take_while(is_over).count();
         lists.work.drain(..over);
         let retired = self.work.retired.fetch_add(over as u64, Ordering::AcqRel) + over as u64;

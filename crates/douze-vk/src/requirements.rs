@@ -6,7 +6,7 @@ use ash::{khr, vk};
 use douze_map::{Capabilities, Features};
 
 use crate::features::{Members, ON_REQUEST, ROWS, Row};
-use crate::{Adapter, Context, Result, Role, query};
+use crate::{Adapter, Context, QueueKind, Result, physical_device};
 
 /// A chain of Vulkan feature structs. Each is a type, a link and booleans, so one shape holds all.
 #[derive(Default)]
@@ -72,8 +72,11 @@ impl Requirements {
             lent: Default::default(),
         };
         let core = this.query_features()?;
-        this.capabilities = query::capabilities(adapter, core, this.supported - ON_REQUEST)?;
-        Role::Direct.family(&this.capabilities).ok_or_else(|| adapter.lacks("a graphics queue"))?;
+        this.capabilities =
+            physical_device::capabilities(adapter, core, this.supported - ON_REQUEST)?;
+        QueueKind::Direct
+            .family(&this.capabilities)
+            .ok_or_else(|| adapter.lacks("a graphics queue"))?;
         Ok(this)
     }
 
@@ -102,7 +105,7 @@ impl Requirements {
                 *features -= row.feature;
             }
         }
-        query::drop_gated_formats(&mut self.capabilities);
+        physical_device::drop_gated_formats(&mut self.capabilities);
     }
 
     /// What a device created this way can do. Its `core` member is the Vulkan 1.0 features.
@@ -135,7 +138,7 @@ impl Requirements {
     /// The queue families of which douze would like one queue each, the graphics family first.
     pub fn queue_families(&self) -> Vec<u32> {
         let mut families = Vec::new();
-        for family in Role::ALL.iter().filter_map(|role| role.family(&self.capabilities)) {
+        for family in QueueKind::ALL.iter().filter_map(|kind| kind.family(&self.capabilities)) {
             if !families.contains(&family) {
                 families.push(family);
             }

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::debug::Registration;
 use crate::residency::Residency;
-use crate::resource::Twins;
+use crate::resource::AliasGroups;
 use crate::{Device, Result};
 
 /// Memory for placed resources and for the tiles of reserved ones. Clones are the same heap, and
@@ -38,7 +38,7 @@ pub(crate) struct HeapInner {
     pub device_id: usize,
     pub desc: CheckedHeapDesc,
     pub memory: Allocation,
-    pub twins: Twins,
+    pub alias_groups: AliasGroups,
     pub debug: Option<Registration>,
     /// Placed buffers overlap, so the CPU's copies take one lock for all of them.
     pub cpu_access: Mutex<()>,
@@ -76,7 +76,7 @@ impl Device {
             device_id: shared.id(),
             desc,
             memory,
-            twins: Twins::default(),
+            alias_groups: AliasGroups::default(),
             cpu_access: Mutex::new(()),
             residency: Residency::default(),
             name: Mutex::default(),

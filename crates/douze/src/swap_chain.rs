@@ -10,11 +10,11 @@ use douze_types::{
     CommandListType, HeapFlags, HeapType, ResourceDesc, ResourceFlags, ResourceStates,
     SwapChainDesc, SwapChainError, Vsync,
 };
-use douze_vk::{Points, Presenter, Role, Ticket, Window};
+use douze_vk::{Presenter, QueueKind, SyncPoint, Ticket, Window};
 use parking_lot::Mutex;
 
 use crate::debug::{Entry, Registration};
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::queue::Operation;
 use crate::{CommandQueue, Device, Error, Resource, Result, UsageError};
 
@@ -40,7 +40,7 @@ use crate::{CommandQueue, Device, Error, Resource, Result, UsageError};
 #[doc(alias = "IDXGISwapChain3")]
 pub struct SwapChain {
     output: Arc<Mutex<Output>>,
-    shared: Arc<Shared>,
+    shared: Arc<DeviceShared>,
     desc: SwapChainDesc,
     buffers: Vec<Resource>,
     current: u32,
@@ -195,9 +195,9 @@ impl Present {
     /// faulty on `queue`.
     pub fn submit(
         &mut self,
-        shared: &Shared,
+        shared: &DeviceShared,
         queue: Option<&Registration>,
-        after: &mut Points,
+        after: &mut SyncPoint,
     ) -> Result<()> {
         if let Some(queue) = queue {
             queue.submit([&self.logged].into_iter(), self.logged.site, || true)?;
@@ -205,7 +205,7 @@ impl Present {
         // Any other failure loses only the frame: a closed window must not stop its queue.
         self.output.lock().attempt(|presenter| {
             let source = (self.buffer.texture()?.image.raw(), &self.request);
-            let (pools, ready) = (shared.one_shots(Role::Direct), shared.memory.initialize()?);
+            let (pools, ready) = (shared.one_shots(QueueKind::Direct), shared.memory.initialize()?);
             // SAFETY: the request describes the back buffer, which this holds. Every device can
             // filter its format, and PRESENT is `GENERAL` once the image is initialised.
             *after = unsafe { presenter.blit(source, pools, *after | ready, &mut self.ticket) }?;

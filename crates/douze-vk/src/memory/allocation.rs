@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::Request;
-use super::arena::{Home, State};
+use super::arena::{PooledBlock, State};
 use super::block::BufferRange;
 use super::initialize::{ImageStart, Place};
 use super::pool::RangeId;
@@ -18,7 +18,7 @@ pub struct Allocation {
     size: u64,
 }
 
-// SAFETY: `home` stands for a shared reference, and a `Home` is `Send` and `Sync`.
+// SAFETY: `pooled` stands for a shared reference, and a `PooledBlock` is `Send` and `Sync`.
 unsafe impl Send for Allocation {}
 // SAFETY: as above.
 unsafe impl Sync for Allocation {}
@@ -28,7 +28,7 @@ unsafe impl Sync for Allocation {}
 pub(super) struct Range {
     /// Alive until the range is freed: a pool keeps a block that has ranges, and one without an
     /// `id` owns a reference. Counting references per range would double the cost of a buffer.
-    home: NonNull<Home>,
+    pooled: NonNull<PooledBlock>,
     offset: u64,
     /// `None` if the block is all its own.
     id: Option<RangeId>,
@@ -42,20 +42,20 @@ impl Range {
     #[inline(always)]
     pub fn new(
         state: &mut State,
-        home: NonNull<Home>,
+        pooled: NonNull<PooledBlock>,
         offset: u64,
         id: Option<RangeId>,
         request: &Request,
     ) -> Self {
         // SAFETY: see the field.
-        let Home { block, arena, .. } = unsafe { home.as_ref() };
+        let PooledBlock { block, arena, .. } = unsafe { pooled.as_ref() };
         let (buffer, size) = (block.buffer, request.size);
         let (mut pending, mappable) = (Place::NONE, request.kind.is_mappable());
         if request.zeroed && !mappable && buffer != vk::Buffer::null() {
             pending = arena.waiting(state).add_fill((buffer, offset, size.next_multiple_of(4)));
         }
         state.used += size;
-        Self { home, offset, id, pending, mappable, buried: false }
+        Self { pooled, offset, id, pending, mappable, buried: false }
     }
 }
 
@@ -73,21 +73,21 @@ impl Allocation {
     }
 
     #[inline]
-    fn home(&self) -> &Home {
+    fn pooled(&self) -> &PooledBlock {
         // SAFETY: see the field.
-        unsafe { self.range.home.as_ref() }
+        unsafe { self.range.pooled.as_ref() }
     }
 
     /// The device.
     #[inline]
     pub fn device(&self) -> &Arc<Device> {
-        &self.home().arena.device
+        &self.pooled().arena.device
     }
 
     /// The memory object, which may hold other allocations.
     #[inline]
     pub fn memory(&self) -> vk::DeviceMemory {
-        self.home().block.memory
+        self.pooled().block.memory
     }
 
     /// The offset in [`memory`](Self::memory).
@@ -105,7 +105,7 @@ impl Allocation {
     /// The index of the memory type.
     #[inline]
     pub fn memory_type(&self) -> u32 {
-        self.home().block.memory_type
+        self.pooled().block.memory_type
     }
 
     /// Whether nothing else is in [`memory`](Self::memory).
@@ -117,16 +117,16 @@ impl Allocation {
     /// The same bytes as part of a buffer, which is null in memory for images alone.
     #[inline]
     pub fn buffer(&self) -> BufferRange {
-        BufferRange { buffer: self.home().block.buffer, offset: self.range.offset }
+        BufferRange { buffer: self.pooled().block.buffer, offset: self.range.offset }
     }
 
     /// The device address of [`buffer`](Self::buffer); 0 on a device without addresses.
     #[inline]
     pub fn address(&self) -> u64 {
-        if self.home().block.address == 0 {
+        if self.pooled().block.address == 0 {
             0
         } else {
-            self.home().block.address + self.range.offset
+            self.pooled().block.address + self.range.offset
         }
     }
 
@@ -134,7 +134,7 @@ impl Allocation {
     #[inline]
     pub fn mapped(&self) -> *mut u8 {
         match self.range.mappable {
-            true => self.home().block.mapped().wrapping_add(self.range.offset as usize),
+            true => self.pooled().block.mapped().wrapping_add(self.range.offset as usize),
             false => std::ptr::null_mut(),
         }
     }
@@ -144,9 +144,9 @@ impl Allocation {
         if self.is_dedicated() {
             // SAFETY: the block holds the memory.
             unsafe { self.device().set_name(self.memory(), name) };
-            if self.home().block.buffer != vk::Buffer::null() {
+            if self.pooled().block.buffer != vk::Buffer::null() {
                 // SAFETY: the block holds the buffer.
-                unsafe { self.device().set_name(self.home().block.buffer, name) };
+                unsafe { self.device().set_name(self.pooled().block.buffer, name) };
             }
         }
     }
@@ -186,7 +186,7 @@ impl Allocation {
     /// `start` describes that image, which is dropped after this allocation.
     #[inline]
     pub(super) unsafe fn schedule(&mut self, start: ImageStart) {
-        let arena = &self.home().arena;
+        let arena = &self.pooled().arena;
         let pending = arena.waiting(&mut arena.state.lock()).add_image(start);
         self.range.pending = pending;
     }
@@ -195,7 +195,7 @@ impl Allocation {
 impl Drop for Allocation {
     #[inline]
     fn drop(&mut self) {
-        let Home { arena, pool, .. } = self.home();
+        let PooledBlock { arena, pool, .. } = self.pooled();
         let mut state = arena.lock_to_free();
         state.pending.remove(self.range.pending);
         // A batch holds this lock until it is accepted, so idleness here means that none uses us.
@@ -209,8 +209,8 @@ impl Drop for Allocation {
         state.used -= self.size;
         let unwanted = match self.range.id {
             Some(id) => state.free(*pool, id),
-            // SAFETY: without an id, `home` came from `Arc::into_raw`, and this is its last use.
-            None => Some(unsafe { Arc::from_raw(self.range.home.as_ptr()) }),
+            // SAFETY: without an id, `pooled` came from `Arc::into_raw`, and this is its last use.
+            None => Some(unsafe { Arc::from_raw(self.range.pooled.as_ptr()) }),
         };
         drop(state);
         drop(unwanted);

@@ -20,7 +20,7 @@ use crate::{Device, Result};
 
 pub(super) const ARENAS: usize = 16;
 const CONTENTS: usize = 3;
-/// A wait adds this to a thread's annoyance, and each allocation takes away one.
+/// A wait adds this to a thread's contention, and each allocation takes away one.
 const WAIT: u32 = 64;
 /// So a thread moves only if it waits for more than one lock in 64, time after time. A wait that
 /// sleeps costs both threads more than a hundred allocations.
@@ -29,11 +29,11 @@ const PATIENCE: u32 = 32 * WAIT;
 /// A thread's choice of arena. It is one variable, since a shared library calls for each.
 struct Choice {
     preferred: Cell<Option<usize>>,
-    annoyance: Cell<u32>,
+    contention: Cell<u32>,
 }
 
 thread_local! {
-    static CHOICE: Choice = const { Choice { preferred: Cell::new(None), annoyance: Cell::new(0) } };
+    static CHOICE: Choice = const { Choice { preferred: Cell::new(None), contention: Cell::new(0) } };
 }
 
 /// Aligned so that no two arenas share a cache line.
@@ -47,7 +47,7 @@ pub(super) struct Arena {
 }
 
 /// A block, and where its ranges return to.
-pub(super) struct Home {
+pub(super) struct PooledBlock {
     pub block: Block,
     pub arena: Arc<Arena>,
     pub pool: usize,
@@ -119,7 +119,7 @@ impl Arenas {
         let preferred = CHOICE.with(
             #[inline(always)]
             |choice| {
-                choice.annoyance.update(|annoyance| annoyance.saturating_sub(1));
+                choice.contention.update(|contention| contention.saturating_sub(1));
                 choice.preferred.get()
             },
         );
@@ -133,12 +133,12 @@ impl Arenas {
         &'a self,
         mut arena: &'a Arc<Arena>,
     ) -> (&'a Arc<Arena>, MutexGuard<'a, State>) {
-        CHOICE.with(|Choice { preferred, annoyance }| {
-            annoyance.update(|annoyance| annoyance + WAIT);
-            if annoyance.get() >= PATIENCE {
+        CHOICE.with(|Choice { preferred, contention }| {
+            contention.update(|contention| contention + WAIT);
+            if contention.get() >= PATIENCE {
                 arena = &self.all[(self.moves.fetch_add(1, Ordering::Relaxed) + 1) % ARENAS];
                 preferred.set(Some(arena.index));
-                annoyance.set(0);
+                contention.set(0);
             }
         });
         (arena, arena.state.lock())
@@ -165,14 +165,16 @@ impl Arenas {
         let (wants_buffer, pool) =
             (request.contents != Contents::Image, pool_index(memory_type, request));
         let (arena, mut state) = self.lock();
-        let settle = |block| Arc::new(Home { block, arena: arena.clone(), pool });
+        let settle = |block| Arc::new(PooledBlock { block, arena: arena.clone(), pool });
         if is_dedicated(request) {
             drop(state);
             let size = if wants_buffer { request.size.next_multiple_of(4) } else { request.size };
             let block = source.allocate(memory_type, size, wants_buffer, request.dedicated_to)?;
-            let home =
+            let pooled =
                 block.and_then(|block| NonNull::new(Arc::into_raw(settle(block)).cast_mut()));
-            return Ok(home.map(|home| Range::new(&mut arena.state.lock(), home, 0, None, request)));
+            return Ok(
+                pooled.map(|pooled| Range::new(&mut arena.state.lock(), pooled, 0, None, request))
+            );
         }
         // Another thread may have made room meanwhile. A block that is added and never carved from
         // would never be freed.
@@ -219,13 +221,13 @@ impl State {
             return None;
         }
         let pool = &mut self.pools[pool_index(memory_type, request)];
-        let (home, offset, id) = pool.carve(request.size, request.alignment)?;
-        Some(Range::new(self, home, offset, Some(id), request))
+        let (pooled, offset, id) = pool.carve(request.size, request.alignment)?;
+        Some(Range::new(self, pooled, offset, Some(id), request))
     }
 
     /// Frees a range. Returns a block that is no longer wanted, to drop outside the lock.
     #[inline]
-    pub fn free(&mut self, pool: usize, id: RangeId) -> Option<Arc<Home>> {
+    pub fn free(&mut self, pool: usize, id: RangeId) -> Option<Arc<PooledBlock>> {
         let pool = &mut self.pools[pool];
         pool.free(id).or_else(|| if self.is_closed { pool.trim() } else { None })
     }

@@ -13,7 +13,7 @@ use slab::Slab;
 
 use super::arena::ARENAS;
 use super::{Allocation, BufferRange, Memory, MemoryKind};
-use crate::{Device, OneShots, Points, Result, Role};
+use crate::{Device, OneShots, QueueKind, Result, SyncPoint};
 
 /// Sixteen rows of the widest block-compressed texture.
 const ZEROS_SIZE: u64 = 1 << 20;
@@ -110,7 +110,7 @@ impl Waiting {
 pub(super) struct Initializer {
     batches: OneShots,
     /// The end of the latest batch.
-    end: Points,
+    end: SyncPoint,
     /// Whether a batch has filled the zeros. They do not wait in an arena, since a batch could then
     /// take an image from one arena and miss its zeros in another.
     has_zeros: bool,
@@ -118,7 +118,11 @@ pub(super) struct Initializer {
 
 impl Initializer {
     pub fn new(device: &Arc<Device>) -> Self {
-        Self { batches: OneShots::new(device, Role::Direct), end: Points::START, has_zeros: false }
+        Self {
+            batches: OneShots::new(device, QueueKind::Direct),
+            end: SyncPoint::START,
+            has_zeros: false,
+        }
     }
 }
 
@@ -142,7 +146,7 @@ impl Memory {
 
     /// Submits a batch for everything created since the last. Returns the point that any work
     /// which may use those objects must come after. After a failure they are still waiting.
-    pub fn initialize(&self) -> Result<Points> {
+    pub fn initialize(&self) -> Result<SyncPoint> {
         let mut initializer = self.initializer.lock();
         // Whatever the caller's work can use was created before this call, so the flags show it.
         let flagged = self.arenas.iter().filter(|arena| arena.has_waiting.load(Ordering::Relaxed));
@@ -164,7 +168,7 @@ impl Memory {
             let (fills, images) = (fills.chain(fill).collect(), Vec::from_iter(images));
             let record = |buffer| Batch { raw, buffer, zeros }.record(fills, &images);
             // SAFETY: a drop first takes its object out of its arena, and those are locked.
-            initializer.end = unsafe { initializer.batches.submit(Points::START, record) }?;
+            initializer.end = unsafe { initializer.batches.submit(SyncPoint::START, record) }?;
             initializer.has_zeros |= fill.is_some();
             arenas.iter_mut().for_each(|arena| arena.pending.clear());
         }
@@ -179,7 +183,7 @@ impl Memory {
     pub unsafe fn submit_ahead(&self, commands: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
         let mut initializer = self.initializer.lock();
         // SAFETY: the caller's contract.
-        initializer.end = unsafe { initializer.batches.submit(Points::START, commands) }?;
+        initializer.end = unsafe { initializer.batches.submit(SyncPoint::START, commands) }?;
         Ok(())
     }
 }

@@ -9,9 +9,9 @@ mod allocation;
 mod arena;
 mod block;
 mod budget;
+mod free_lists;
 mod initialize;
 mod pool;
-mod shelves;
 mod types;
 
 use std::sync::{Arc, OnceLock};

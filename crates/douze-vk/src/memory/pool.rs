@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use offset_allocator::ext::min_allocator_size;
 
-use super::arena::Home;
+use super::arena::PooledBlock;
 use super::block::MIN_BLOCK_SIZE;
-use super::shelves::Shelves;
+use super::free_lists::FreeLists;
 
 const FIRST_BLOCK_SIZE: u64 = 8 << 20;
 const MAX_BLOCK_SIZE: u64 = 256 << 20;
@@ -24,7 +24,7 @@ pub(super) struct RangeId {
 }
 
 struct Slot {
-    home: Arc<Home>,
+    pooled: Arc<PooledBlock>,
     /// A narrower index type would narrow its offsets too.
     ranges: offset_allocator::Allocator,
     live: u32,
@@ -40,7 +40,7 @@ pub(super) struct Pool {
     too_large: Vec<u32>,
     /// The one empty block that is kept, so that use at a block's edge does not reach the driver.
     spare: Option<u32>,
-    shelves: Shelves,
+    free_lists: FreeLists,
     /// The bytes of all blocks, and of the largest.
     held: u64,
     largest: u64,
@@ -56,7 +56,7 @@ impl Pool {
             slots: Vec::new(),
             too_large: Vec::new(),
             spare: None,
-            shelves: Shelves::default(),
+            free_lists: FreeLists::default(),
             held: 0,
             largest: 0,
             live: (0, 0),
@@ -74,14 +74,18 @@ impl Pool {
 
     /// The block, offset and id of a new range, if some block has room.
     #[inline(always)]
-    pub fn carve(&mut self, size: u64, alignment: u64) -> Option<(NonNull<Home>, u64, RangeId)> {
+    pub fn carve(
+        &mut self,
+        size: u64,
+        alignment: u64,
+    ) -> Option<(NonNull<PooledBlock>, u64, RangeId)> {
         let units = self.units(size, alignment);
-        let id = self.shelves.take(units).or_else(|| self.split_off(units))?;
+        let id = self.free_lists.take(units).or_else(|| self.split_off(units))?;
         let slot = self.slots[id.slot as usize].as_mut()?;
         slot.live += 1;
         self.live = (self.live.0 + 1, self.live.1 + u64::from(units));
         let start = u64::from(id.node.offset) << self.unit_shift;
-        Some((NonNull::from(&*slot.home), (start + alignment - 1) & !(alignment - 1), id))
+        Some((NonNull::from(&*slot.pooled), (start + alignment - 1) & !(alignment - 1), id))
     }
 
     #[inline(never)]
@@ -89,7 +93,7 @@ impl Pool {
         loop {
             let fits = self.too_large.iter().position(|&too_large| units < too_large);
             let Some(index) = fits else {
-                (!self.shelves.is_empty()).then(|| self.merge_shelved())?;
+                (!self.free_lists.is_empty()).then(|| self.merge_free_lists())?;
                 continue;
             };
             let Some(node) = self.slots[index].as_mut().and_then(|it| it.ranges.allocate(units))
@@ -104,7 +108,7 @@ impl Pool {
 
     /// Frees a range. Returns a block that the pool no longer wants, to drop outside any lock.
     #[inline(always)]
-    pub fn free(&mut self, id: RangeId) -> Option<Arc<Home>> {
+    pub fn free(&mut self, id: RangeId) -> Option<Arc<PooledBlock>> {
         let slot = self.slots[id.slot as usize].as_mut()?;
         slot.live -= 1;
         self.live = (self.live.0 - 1, self.live.1 - u64::from(id.units));
@@ -112,35 +116,35 @@ impl Pool {
         // the pool holds more than its use, an eighth and a block.
         let live = self.live.1 << self.unit_shift;
         let is_tight = self.held <= live + live / 8 + self.largest;
-        if slot.live > 0 && is_tight && !self.shelves.is_full() {
-            self.shelves.put(id);
+        if slot.live > 0 && is_tight && !self.free_lists.is_full() {
+            self.free_lists.put(id);
             return None;
         }
         self.merge_freed(id)
     }
 
     #[inline(never)]
-    fn merge_freed(&mut self, id: RangeId) -> Option<Arc<Home>> {
+    fn merge_freed(&mut self, id: RangeId) -> Option<Arc<PooledBlock>> {
         merge(&mut self.slots, &mut self.too_large, id);
-        if !self.shelves.is_empty() {
-            self.merge_shelved();
+        if !self.free_lists.is_empty() {
+            self.merge_free_lists();
         }
         self.slots[id.slot as usize].as_ref().filter(|slot| slot.live == 0)?;
         let other = self.spare.replace(id.slot)?;
         let size =
-            |index: u32| self.slots[index as usize].as_ref().map(|slot| slot.home.block.size);
+            |index: u32| self.slots[index as usize].as_ref().map(|slot| slot.pooled.block.size);
         let (kept, released) =
             if size(other) <= size(id.slot) { (other, id.slot) } else { (id.slot, other) };
         self.spare = Some(kept);
         self.remove(released)
     }
 
-    fn merge_shelved(&mut self) {
-        self.shelves.take_all().for_each(|id| merge(&mut self.slots, &mut self.too_large, id));
+    fn merge_free_lists(&mut self) {
+        self.free_lists.take_all().for_each(|id| merge(&mut self.slots, &mut self.too_large, id));
     }
 
     /// Gives up the empty block, if there is one.
-    pub fn trim(&mut self) -> Option<Arc<Home>> {
+    pub fn trim(&mut self) -> Option<Arc<PooledBlock>> {
         let spare = self.spare.take()?;
         self.remove(spare)
     }
@@ -157,29 +161,30 @@ impl Pool {
     }
 
     /// Adds a block for a request, which the caller carves from it at once.
-    pub fn add(&mut self, home: Arc<Home>, size: u64, alignment: u64) {
-        let units = home.block.size >> self.unit_shift;
+    pub fn add(&mut self, pooled: Arc<PooledBlock>, size: u64, alignment: u64) {
+        let units = pooled.block.size >> self.unit_shift;
         // The table cannot grow. It is made for ranges like those so far, and half as many holes.
         let mean = (self.live.1 + u64::from(self.units(size, alignment))) / (self.live.0 + 1);
         let nodes = (units / mean * 3 / 2).clamp(MIN_RANGES, MAX_RANGES).min(units) as u32 + 2;
-        self.held += home.block.size;
-        self.largest = self.largest.max(home.block.size);
+        self.held += pooled.block.size;
+        self.largest = self.largest.max(pooled.block.size);
         let ranges = offset_allocator::Allocator::with_max_allocs(units as u32, nodes);
         let index = self.slots.iter().position(Option::is_none).unwrap_or_else(|| {
             self.slots.push(None);
             self.too_large.push(0);
             self.slots.len() - 1
         });
-        self.slots[index] = Some(Slot { home, ranges, live: 0 });
+        self.slots[index] = Some(Slot { pooled, ranges, live: 0 });
         self.too_large[index] = u32::MAX;
     }
 
-    fn remove(&mut self, index: u32) -> Option<Arc<Home>> {
+    fn remove(&mut self, index: u32) -> Option<Arc<PooledBlock>> {
         let slot = self.slots[index as usize].take()?;
         self.too_large[index as usize] = 0;
-        self.held -= slot.home.block.size;
-        self.largest = self.slots.iter().flatten().map(|it| it.home.block.size).max().unwrap_or(0);
-        Some(slot.home)
+        self.held -= slot.pooled.block.size;
+        self.largest =
+            self.slots.iter().flatten().map(|it| it.pooled.block.size).max().unwrap_or(0);
+        Some(slot.pooled)
     }
 }
 

@@ -18,7 +18,7 @@ pub use surface::Window;
 
 use self::surface::Surface;
 use self::swapchain::Swapchain;
-use crate::{CommandPool, Device, OneShots, Points, Result, Role, Ticket};
+use crate::{CommandPool, Device, OneShots, QueueKind, Result, SyncPoint, Ticket};
 
 /// A window's surface, and a swapchain that is rebuilt whenever the window changes.
 pub struct Presenter {
@@ -91,9 +91,9 @@ impl Presenter {
         &mut self,
         (source, request): (vk::Image, &PresentRequest),
         one_shots: &Mutex<OneShots>,
-        after: Points,
+        after: SyncPoint,
         ticket: &mut Ticket,
-    ) -> Result<Points> {
+    ) -> Result<SyncPoint> {
         if !matches!(self.image, Held::Acquired(_, acquired_for) if acquired_for == *request) {
             self.acquire(request)?;
         }
@@ -108,7 +108,9 @@ impl Presenter {
             let binary = Some([vk::Semaphore::null(), swapchain.semaphore(index)]);
             // SAFETY: the buffer has just been recorded. The image has come back from its last
             // present, which has therefore consumed the semaphore.
-            unsafe { self.surface.device.submit(Role::Direct, after, [buffer], binary, ticket) }
+            unsafe {
+                self.surface.device.submit(QueueKind::Direct, after, [buffer], binary, ticket)
+            }
         };
         // SAFETY: `submit` returns the point after its only submission.
         let end = unsafe { one_shots.lock().with_pool(submit) }?;

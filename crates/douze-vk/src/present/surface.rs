@@ -7,7 +7,7 @@ use ash::{khr, vk};
 use douze_map::{Features, PresentRequest, SurfaceSupport, SwapchainPlan};
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
-use crate::{Context, Device, Error, Result, Role};
+use crate::{Context, Device, Error, QueueKind, Result};
 
 /// A window that can be kept open for as long as it is presented to, such as an `Arc` of winit's.
 pub trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static {}
@@ -59,7 +59,7 @@ impl Surface {
 
     fn query_support(&self) -> Result<SurfaceSupport> {
         let (khr, adapter) = (&self.functions, self.device.adapter().raw());
-        let family = self.device.queue(Role::Direct).family();
+        let family = self.device.queue(QueueKind::Direct).family();
         // SAFETY: the adapter has this family, and shares an instance with the surface.
         let can_present =
             unsafe { khr.get_physical_device_surface_support(adapter, family, self.raw) }

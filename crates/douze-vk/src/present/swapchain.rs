@@ -6,7 +6,7 @@ use ash::vk::{self, AccessFlags2 as Access, ImageLayout, PipelineStageFlags2 as 
 use douze_map::SwapchainPlan;
 
 use super::surface::Surface;
-use crate::{Context, Device, Owned, Result, Role};
+use crate::{Context, Device, Owned, QueueKind, Result};
 
 /// A hidden window may never give an image back. After this long its frame is left out.
 const ACQUIRE_TIMEOUT_NS: u64 = 1_000_000_000;
@@ -157,7 +157,7 @@ impl Swapchain {
             .wait_semaphores(&waits)
             .swapchains(&swapchains)
             .image_indices(&indices);
-        let queue = self.device.queue(Role::Direct).lock();
+        let queue = self.device.queue(QueueKind::Direct).lock();
         // SAFETY: the lock gives this thread the queue, which supports the surface.
         match unsafe { self.device.extensions().swapchain.queue_present(*queue, &info) } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.is_out_of_date = true,
@@ -170,7 +170,7 @@ impl Swapchain {
 impl Drop for Swapchain {
     fn drop(&mut self) {
         // No timeline counts presents, so the graveyard cannot tell when they are over.
-        self.device.drain(Role::Direct);
+        self.device.drain(QueueKind::Direct);
         // SAFETY: only that queue uses its images, and it is idle (01282).
         unsafe { self.device.extensions().swapchain.destroy_swapchain(self.raw, None) };
     }

@@ -1,5 +1,6 @@
 //! The Vulkan queues, each with one timeline that counts its submissions.
 
+mod kind;
 mod submit;
 
 use std::ops::{BitOr, BitOrAssign};
@@ -12,16 +13,18 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use crate::sync::atomic::{AtomicU64, Ordering};
 use crate::unfenced::Unfenced;
-use crate::{Context, Device, Error, Result, Role};
+use crate::{Context, Device, Error, Result};
 
-pub(crate) const MAX_QUEUES: usize = Role::ALL.len();
+pub use kind::QueueKind;
+
+pub(crate) const MAX_QUEUES: usize = QueueKind::ALL.len();
 
 /// A value on each queue's timeline. It is reached when all of them are, and `|` gives the point
 /// that follows both sides. Only a submission makes one, so it never names work yet to come.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Points([u64; MAX_QUEUES]);
+pub struct SyncPoint([u64; MAX_QUEUES]);
 
-impl Points {
+impl SyncPoint {
     /// The point before any work.
     pub const START: Self = Self([0; MAX_QUEUES]);
 
@@ -32,7 +35,7 @@ impl Points {
     }
 }
 
-impl BitOr for Points {
+impl BitOr for SyncPoint {
     type Output = Self;
 
     #[inline]
@@ -41,7 +44,7 @@ impl BitOr for Points {
     }
 }
 
-impl BitOrAssign for Points {
+impl BitOrAssign for SyncPoint {
     #[inline]
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
@@ -70,7 +73,7 @@ pub struct Queue {
 struct State {
     raw: vk::Queue,
     /// What the next command buffers run after without waiting on a semaphore.
-    ordered_after: Points,
+    ordered_after: SyncPoint,
     unfenced: Unfenced,
     /// Whether `bound` has a signal that nothing waits on yet.
     has_bound: bool,
@@ -97,7 +100,7 @@ impl Queue {
             completed: AtomicU64::new(0),
             state: Mutex::new(State {
                 raw,
-                ordered_after: Points::START,
+                ordered_after: SyncPoint::START,
                 unfenced: Unfenced::default(),
                 has_bound: false,
                 buffers: Vec::new(),
@@ -175,13 +178,13 @@ impl Queue {
     }
 
     /// Whether the next work on the queue runs after `points` with no wait or barrier of its own.
-    pub fn is_ordered_after(&self, points: Points) -> bool {
+    pub fn is_ordered_after(&self, points: SyncPoint) -> bool {
         let state = self.state.lock();
         state.ordered_after.covers(points) && !state.unfenced.must_precede(None)
     }
 
     /// Notes a batch that signals `value` and comes after `waited`.
-    fn advance(&self, value: u64, mut waited: Points) -> Points {
+    fn advance(&self, value: u64, mut waited: SyncPoint) -> SyncPoint {
         self.submitted.store(value, Ordering::Release);
         waited.0[self.index] = value;
         waited
@@ -190,20 +193,20 @@ impl Queue {
 
 impl Device {
     /// The end of all the work submitted so far.
-    pub fn submitted(&self) -> Points {
+    pub fn submitted(&self) -> SyncPoint {
         self.points(|queue| queue.submitted.load(Ordering::Acquire))
     }
 
     /// The work that was complete when the driver was last asked.
     #[inline]
-    pub fn known_complete(&self) -> Points {
+    pub fn known_complete(&self) -> SyncPoint {
         self.points(|queue| queue.completed.load(Ordering::Acquire))
     }
 
     /// The work that is complete, asking the driver about the queues on which `wanted` is not
     /// known to be. A lost device has completed everything.
     #[inline]
-    pub fn progress(&self, wanted: Points) -> Points {
+    pub fn progress(&self, wanted: SyncPoint) -> SyncPoint {
         // After a failure the work counts as unfinished, and the next call tries again.
         let _ = self.signal(wanted);
         self.points(|queue| match queue.completed.load(Ordering::Acquire) {
@@ -214,7 +217,7 @@ impl Device {
 
     /// Whether `points` is reached.
     #[inline]
-    pub fn has_reached(&self, points: Points) -> bool {
+    pub fn has_reached(&self, points: SyncPoint) -> bool {
         self.progress(points).covers(points)
     }
 
@@ -227,7 +230,7 @@ impl Device {
     }
 
     /// Blocks until `points` is reached, and says whether that happened within the timeout.
-    pub fn wait(&self, points: Points, timeout_ns: u64) -> Result<bool> {
+    pub fn wait(&self, points: SyncPoint, timeout_ns: u64) -> Result<bool> {
         if self.is_lost() {
             return Err(Error::DeviceLost);
         }
@@ -243,7 +246,7 @@ impl Device {
     }
 
     /// Waits for as much of `points` as is signalled.
-    fn wait_for_timelines(&self, points: Points, timeout_ns: u64) -> VkResult<()> {
+    fn wait_for_timelines(&self, points: SyncPoint, timeout_ns: u64) -> VkResult<()> {
         let points = self.points(|q| q.signalled.load(Ordering::Acquire).min(points.0[q.index]));
         let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
             self.timelines(points, self.known_complete()).unzip();
@@ -258,16 +261,16 @@ impl Device {
     /// Makes sure that the timelines will reach `points`. Small copies on a busy queue do not
     /// signal, because on some hosts a signal costs twice as much as all the rest of a submission.
     #[inline]
-    fn signal(&self, points: Points) -> Result<()> {
+    fn signal(&self, points: SyncPoint) -> Result<()> {
         let is_behind = |q: &&Queue| points.0[q.index] > q.signalled.load(Ordering::Acquire);
         let mut behind = self.queues.iter().filter(is_behind).filter(|_| !self.is_lost());
         behind.try_for_each(|queue| self.catch_up(queue, &mut queue.state.lock()))
     }
 
-    /// Blocks until all that is on the queue of `role` is over, whoever submitted it.
-    pub fn drain(&self, role: Role) {
+    /// Blocks until all that is on the queue of `kind` is over, whoever submitted it.
+    pub fn drain(&self, kind: QueueKind) {
         // SAFETY: the lock gives this thread the queue.
-        let wait = || unsafe { self.raw().queue_wait_idle(*self.queue(role).lock()) };
+        let wait = || unsafe { self.raw().queue_wait_idle(*self.queue(kind).lock()) };
         // A failure means a lost device, which runs nothing.
         let _ = self.insist("vkQueueWaitIdle", wait);
     }
@@ -275,15 +278,15 @@ impl Device {
     /// The semaphores and values to wait on for `points`, given that `already` is reached.
     pub fn timelines(
         &self,
-        points: Points,
-        already: Points,
+        points: SyncPoint,
+        already: SyncPoint,
     ) -> impl Iterator<Item = (vk::Semaphore, u64)> {
         let ahead = self.queues.iter().filter(move |q| points.0[q.index] > already.0[q.index]);
         ahead.map(move |queue| (queue.timeline, points.0[queue.index]))
     }
 
     #[inline]
-    fn points(&self, value: impl Fn(&Queue) -> u64) -> Points {
-        Points(std::array::from_fn(|index| self.queues.get(index).map_or(0, &value)))
+    fn points(&self, value: impl Fn(&Queue) -> u64) -> SyncPoint {
+        SyncPoint(std::array::from_fn(|index| self.queues.get(index).map_or(0, &value)))
     }
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 use arrayvec::ArrayVec;
 use ash::vk::{self, PipelineStageFlags2 as Stage, QueueFlags};
 
-use super::{MAX_QUEUES, Points, Queue, State};
-use crate::{Device, Error, PlainCopy, Result, Role, Ticket};
+use super::{MAX_QUEUES, Queue, State, SyncPoint};
+use crate::{Device, Error, PlainCopy, QueueKind, Result, Ticket};
 
 impl Device {
     /// Runs `buffers` after `after`, then one full barrier, and returns the point after that.
@@ -14,18 +14,18 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// The buffers are executable, of `role`'s family and not pending. Whatever they use was
+    /// The buffers are executable, of `kind`'s family and not pending. Whatever they use was
     /// alive when `ticket` was accepted. The semaphores are in a state to be used so.
     pub unsafe fn submit(
         &self,
-        role: Role,
-        after: Points,
+        kind: QueueKind,
+        after: SyncPoint,
         buffers: impl IntoIterator<Item = vk::CommandBuffer>,
         binary: Option<[vk::Semaphore; 2]>,
         ticket: &mut Ticket,
-    ) -> Result<Points> {
+    ) -> Result<SyncPoint> {
         // SAFETY: the caller's contract.
-        unsafe { self.submit_batch(role, after, buffers, binary, None, ticket) }
+        unsafe { self.submit_batch(kind, after, buffers, binary, None, ticket) }
     }
 
     /// Like [`submit`](Self::submit), but the barrier is left to the first later submission that
@@ -36,29 +36,29 @@ impl Device {
     /// As for `submit`, and `copy` describes all that `buffer` does.
     pub unsafe fn submit_copy(
         &self,
-        role: Role,
-        after: Points,
+        kind: QueueKind,
+        after: SyncPoint,
         buffer: vk::CommandBuffer,
         copy: &PlainCopy,
         ticket: &mut Ticket,
-    ) -> Result<Points> {
+    ) -> Result<SyncPoint> {
         // SAFETY: the caller's contract.
-        unsafe { self.submit_batch(role, after, [buffer], None, Some(copy), ticket) }
+        unsafe { self.submit_batch(kind, after, [buffer], None, Some(copy), ticket) }
     }
 
     unsafe fn submit_batch(
         &self,
-        role: Role,
-        after: Points,
+        kind: QueueKind,
+        after: SyncPoint,
         buffers: impl IntoIterator<Item = vk::CommandBuffer>,
         binary: Option<[vk::Semaphore; 2]>,
         copy: Option<&PlainCopy>,
         ticket: &mut Ticket,
-    ) -> Result<Points> {
+    ) -> Result<SyncPoint> {
         if self.is_lost() {
             return Err(Error::DeviceLost);
         }
-        let queue = self.queue(role);
+        let queue = self.queue(kind);
         self.signal(
             self.points(|other| if other.index == queue.index { 0 } else { after.0[other.index] }),
         )?;
@@ -106,7 +106,7 @@ impl Device {
     }
 
     /// Performs the binds of `info` after `after`, and returns the point after them. They run on
-    /// `role`'s own queue if that can bind, so that streaming does not hold up rendering.
+    /// `kind`'s own queue if that can bind, so that streaming does not hold up rendering.
     ///
     /// # Safety
     ///
@@ -114,24 +114,24 @@ impl Device {
     /// Whatever it names was alive when `ticket` was accepted.
     pub unsafe fn bind_sparse(
         &self,
-        role: Role,
-        after: Points,
+        kind: QueueKind,
+        after: SyncPoint,
         info: vk::BindSparseInfo<'_>,
         ticket: &mut Ticket,
-    ) -> Result<Points> {
+    ) -> Result<SyncPoint> {
         if self.is_lost() {
             return Err(Error::DeviceLost);
         }
-        let can_bind = self.queue(role).flags.contains(QueueFlags::SPARSE_BINDING);
-        let role = if can_bind { role } else { Role::Sparse };
-        let queue = self.queue(role);
+        let can_bind = self.queue(kind).flags.contains(QueueFlags::SPARSE_BINDING);
+        let kind = if can_bind { kind } else { QueueKind::Sparse };
+        let queue = self.queue(kind);
         self.signal(after)?;
         let mut state = queue.state.lock();
         self.catch_up(queue, &mut state)?;
         // Binds are unordered even against their own queue, so they wait on its timeline too.
         let after = queue.advance(queue.submitted.load(Ordering::Relaxed), after);
         let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
-            self.timelines(after, Points::START).unzip();
+            self.timelines(after, SyncPoint::START).unzip();
         let signal = [queue.bound];
         let mut timelines =
             vk::TimelineSemaphoreSubmitInfo::default().wait_semaphore_values(&values);
@@ -147,7 +147,7 @@ impl Device {
         let done = queue.advance(queue.submitted.load(Ordering::Relaxed), after);
         drop(state);
         // With no point to stand for them, the binds must not outlive the call.
-        marked.inspect_err(|_| self.drain(role))?;
+        marked.inspect_err(|_| self.drain(kind))?;
         ticket.include(done);
         Ok(done)
     }
@@ -186,7 +186,7 @@ impl Device {
             // SAFETY: `state` is the queue's lock, and any binds that signal `bound` are submitted.
             unsafe { self.submit_locked(state.raw, batch) }?;
             queue.signalled.store(value, Ordering::Release);
-            queue.advance(value, Points::START);
+            queue.advance(value, SyncPoint::START);
             state.has_bound = false;
         }
         Ok(())

@@ -11,7 +11,7 @@ use douze_types::{
 
 use super::resolve::view_info;
 use super::{BindingError, Content, CpuDescriptorHandle, Descriptor};
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::view::{CachedView, ShaderView, ViewId};
 use crate::{DepthStencilView, Device, RenderTargetView, Resource, Result, UnorderedAccessView};
 
@@ -237,7 +237,7 @@ fn null_view(buffer: Option<BufferElements>, writable: bool) -> Descriptor {
     }))
 }
 
-impl Shared {
+impl DeviceShared {
     #[inline(always)]
     fn shader_view(&self, resource: &Resource, view: ShaderView, writable: bool) -> Descriptor {
         let key = self.bindings.registry.key(resource);

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use super::heap::HeapInner;
 use super::{BindingError, Descriptor};
 use crate::Result;
-use crate::device::Shared;
+use crate::device::DeviceShared;
 
 const OFFSET_BITS: u32 = 40;
 const INCREMENT: u64 = CpuDescriptorHandle::INCREMENT as u64;
@@ -101,13 +101,17 @@ impl CpuDescriptorHandle<'_> {
 
     /// Checks that the handle is in a heap of this device and type.
     #[inline]
-    pub(super) fn check(self, shared: &Shared, needed: DescriptorHeapType) -> Result<()> {
+    pub(super) fn check(self, shared: &DeviceShared, needed: DescriptorHeapType) -> Result<()> {
         shared.check_owns(self.heap.shared.id(), "descriptor heap")?;
         Ok(self.heap.check_type(needed)?)
     }
 
     #[inline]
-    pub(crate) fn read(self, shared: &Shared, needed: DescriptorHeapType) -> Result<Descriptor> {
+    pub(crate) fn read(
+        self,
+        shared: &DeviceShared,
+        needed: DescriptorHeapType,
+    ) -> Result<Descriptor> {
         self.check(shared, needed)?;
         Ok(self.heap.slots(self.index, 1)?[0].get())
     }
@@ -115,7 +119,7 @@ impl CpuDescriptorHandle<'_> {
     #[inline(always)]
     pub(crate) fn write(
         self,
-        shared: &Shared,
+        shared: &DeviceShared,
         needed: DescriptorHeapType,
         descriptor: Descriptor,
     ) -> Result<()> {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::handle::HeapNumber;
 use super::mirror::Mirror;
 use super::{BindingError, CpuDescriptorHandle, Descriptor, GpuDescriptorHandle};
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::{Device, Result};
 
 /// Writes to a shader-visible heap are noted in pages of this many descriptors.
@@ -27,7 +27,7 @@ pub struct DescriptorHeap(pub(super) Arc<HeapInner>);
 pub(super) struct HeapInner {
     /// Dropped first, after which no raw handle leads here.
     pub number: HeapNumber,
-    pub shared: Arc<Shared>,
+    pub shared: Arc<DeviceShared>,
     pub desc: DescriptorHeapDesc,
     slots: Box<[Slot]>,
     /// The pages written since the mirror last looked; empty unless shaders can see the heap.

@@ -14,7 +14,7 @@ use super::report::{LoggedSlot, amend};
 use super::resolve::{register_at, sampler_info, settle, view_info};
 use super::{BindingError, Descriptor, DescriptorHeap};
 use crate::debug::Entry;
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::{Resource, Result};
 
 /// A volatile descriptor that a list has captured in a set.
@@ -128,7 +128,7 @@ impl LateBindings {
     /// # Safety
     ///
     /// The list is not pending, and its allocator has not been reset since it was recorded.
-    pub unsafe fn settle(&mut self, shared: &Shared) -> Result<()> {
+    pub unsafe fn settle(&mut self, shared: &DeviceShared) -> Result<()> {
         for heap in &self.indexed {
             heap.0.update_mirror()?;
         }
@@ -157,14 +157,14 @@ impl LateBindings {
     }
 
     /// The list's `log`, if volatile descriptors have changed what it uses.
-    pub fn amended_log(&self, shared: &Shared, log: &[Entry]) -> Option<Arc<[Entry]>> {
+    pub fn amended_log(&self, shared: &DeviceShared, log: &[Entry]) -> Option<Arc<[Entry]>> {
         amend(shared, log, &self.logged)
     }
 
     #[cold]
     unsafe fn rewrite(
         &mut self,
-        shared: &Shared,
+        shared: &DeviceShared,
         position: usize,
         stored: Descriptor,
     ) -> Result<()> {

@@ -14,7 +14,7 @@ use super::registry::Registry;
 use super::stand_in::StandIn;
 use super::tables::TableRange;
 use super::{BindingError, Descriptor, RootSignature};
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::{Device, Features, Result};
 
 pub(super) type Sampler = Arc<douze_vk::Sampler>;
@@ -122,7 +122,7 @@ impl Device {
     }
 }
 
-impl Shared {
+impl DeviceShared {
     /// The Vulkan sampler of a descriptor. One that is no sampler gets the default.
     pub(super) fn sampler(&self, descriptor: Descriptor) -> Result<Sampler> {
         let capabilities = self.vk.capabilities();

@@ -12,7 +12,7 @@ use super::resolve::{settle, states_of, view_info};
 use super::tables::{Span, Tables};
 use super::{Binder, Demand, Descriptor, DescriptorHeap};
 use crate::debug::{Coverage, Entry, Event, access_of};
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::list::{HeldBuffer, Part, Recorder};
 use crate::{Resource, Result};
 
@@ -93,7 +93,11 @@ impl Binder {
 }
 
 /// `log` as it would be if recorded now, or `None` if none of its volatile descriptors has changed.
-pub(super) fn amend(shared: &Shared, log: &[Entry], slots: &[LoggedSlot]) -> Option<Arc<[Entry]>> {
+pub(super) fn amend(
+    shared: &DeviceShared,
+    log: &[Entry],
+    slots: &[LoggedSlot],
+) -> Option<Arc<[Entry]>> {
     let mut amended = None;
     for slot in slots {
         let stored = slot.heap.0.all_slots()[slot.index as usize].get();

@@ -17,7 +17,7 @@ use super::Descriptor;
 use super::heap::Slot;
 use super::layout::{BindingSet, Sampler};
 use crate::Result;
-use crate::device::Shared;
+use crate::device::DeviceShared;
 
 /// A cache starts again once it holds this many sets beyond twice what the last frame used.
 const SPARE_SETS: usize = 4096;
@@ -253,7 +253,7 @@ impl SetCache {
     /// A sampler that lives as long as the sets do.
     pub(super) fn sampler(
         &mut self,
-        shared: &Shared,
+        shared: &DeviceShared,
         descriptor: Descriptor,
     ) -> Result<vk::Sampler> {
         Ok(match self.samplers.entry(descriptor) {
@@ -266,7 +266,7 @@ impl SetCache {
     /// next reset.
     pub fn upload(
         &mut self,
-        shared: &Shared,
+        shared: &DeviceShared,
         words: &[u32],
         size: u32,
     ) -> Result<vk::DescriptorBufferInfo> {

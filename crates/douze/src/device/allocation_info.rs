@@ -7,11 +7,11 @@ use douze_types::{
     AllocationInfo, Format, Packer, PlacedAllocation, ResourceDesc, check_node_mask,
 };
 
-use super::Shared;
-use super::facts::{Key, TextureFacts};
+use super::DeviceShared;
+use super::requirements_cache::{ImageMemoryInfo, Key};
 use crate::{Device, Result};
 
-impl Shared {
+impl DeviceShared {
     /// `desc` without the alignment that `get_desc` gives a tight resource. ALIGN-8 wants 0 there,
     /// but a resource's own description must serve to make another like it.
     #[inline(always)]
@@ -39,7 +39,7 @@ impl Shared {
     fn allocation_info(&self, desc: &ResourceDesc, castable: &[Format]) -> Result<AllocationInfo> {
         match desc.is_buffer() {
             true => self.buffer_allocation_info(desc, castable),
-            false => Ok(self.placed_facts(desc, castable)?.info),
+            false => Ok(self.placed_memory_info(desc, castable)?.info),
         }
     }
 
@@ -53,47 +53,51 @@ impl Shared {
         Ok(desc.buffer_allocation_info().unwrap_or(AllocationInfo::INVALID))
     }
 
-    /// The facts about the valid description `desc`, from the cache or else from `ask`. `options`
+    /// The memory that the valid description `desc` needs, from the cache or else from `ask`. `options`
     /// that change the image bypass the cache.
     #[inline(always)]
-    pub fn texture_facts(
+    pub fn image_memory_info(
         &self,
         desc: &ResourceDesc,
         options: &ImageOptions<'_>,
-        ask: impl FnOnce() -> Result<TextureFacts>,
-    ) -> Result<TextureFacts> {
+        ask: impl FnOnce() -> Result<ImageMemoryInfo>,
+    ) -> Result<ImageMemoryInfo> {
         let is_plain = options.preserve.is_empty() && options.castable_formats.is_empty();
         let key = Key::of(desc, options.binding).filter(|_| is_plain);
         if let Some(key) = key
-            && let Some(facts) = self.facts.get(key)
+            && let Some(memory_info) = self.requirements.get(key)
         {
-            return Ok(facts);
+            return Ok(memory_info);
         }
-        let facts = ask()?;
-        key.inspect(|&key| self.facts.insert(key, facts));
-        Ok(facts)
+        let memory_info = ask()?;
+        key.inspect(|&key| self.requirements.insert(key, memory_info));
+        Ok(memory_info)
     }
 
-    /// The facts about a texture that is placed with no Xbox flags.
+    /// The memory that a texture needs when it is placed with no Xbox flags.
     #[inline(always)]
-    pub fn placed_facts(
+    pub fn placed_memory_info(
         &self,
         desc: &ResourceDesc,
         castable_formats: &[Format],
-    ) -> Result<TextureFacts> {
+    ) -> Result<ImageMemoryInfo> {
         let options =
             ImageOptions { binding: Binding::Placed, castable_formats, ..Default::default() };
-        self.texture_facts(desc, &options, || self.ask_driver(desc, &options))
+        self.image_memory_info(desc, &options, || self.ask_driver(desc, &options))
     }
 
     #[inline(never)]
-    fn ask_driver(&self, desc: &ResourceDesc, options: &ImageOptions<'_>) -> Result<TextureFacts> {
+    fn ask_driver(
+        &self,
+        desc: &ResourceDesc,
+        options: &ImageOptions<'_>,
+    ) -> Result<ImageMemoryInfo> {
         let desc = self
             .without_own_alignment(desc, options.castable_formats)
             .check_castable(options.castable_formats, &self.profile)?;
         let plan = plan_image(&desc, options, self.vk.capabilities())?;
         // SAFETY: the plan has just been made for this device.
-        Ok(TextureFacts::new(&desc, unsafe { self.vk.planned_requirements(&plan) }))
+        Ok(ImageMemoryInfo::new(&desc, unsafe { self.vk.planned_requirements(&plan) }))
     }
 }
 

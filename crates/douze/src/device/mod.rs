@@ -2,8 +2,8 @@
 
 mod allocation_info;
 mod budget;
-mod facts;
 mod options;
+mod requirements_cache;
 mod shared;
 mod support;
 
@@ -14,9 +14,9 @@ use douze_types::Profile;
 use douze_vk::{Adapter, Instance, Requirements};
 
 pub use budget::*;
-pub(crate) use facts::TextureFacts;
 pub use options::*;
-pub(crate) use shared::{Shared, role_of};
+pub(crate) use requirements_cache::ImageMemoryInfo;
+pub(crate) use shared::{DeviceShared, queue_kind};
 pub use support::*;
 
 use crate::Result;
@@ -40,10 +40,10 @@ use crate::queue::Scheduler;
 #[derive(Clone)]
 pub struct Device(Arc<Owner>);
 
-/// Only devices, queues and fences hold this. Whatever work can retain holds just [`Shared`], so
+/// Only devices, queues and fences hold this. Whatever work can retain holds just [`DeviceShared`], so
 /// that parked work cannot keep its own scheduler alive.
 struct Owner {
-    shared: Arc<Shared>,
+    shared: Arc<DeviceShared>,
     scheduler: Arc<Scheduler>,
 }
 
@@ -78,7 +78,7 @@ impl Device {
     }
 
     pub(crate) fn from_backend(vk: Arc<douze_vk::Device>, options: &DeviceOptions) -> Result<Self> {
-        let shared = Arc::new(Shared::new(vk, options)?);
+        let shared = Arc::new(DeviceShared::new(vk, options)?);
         let scheduler = Arc::new(Scheduler::new(shared.clone()));
         Ok(Self(Arc::new(Owner { shared, scheduler })))
     }
@@ -127,7 +127,7 @@ impl Device {
     }
 
     #[inline]
-    pub(crate) fn shared(&self) -> &Arc<Shared> {
+    pub(crate) fn shared(&self) -> &Arc<DeviceShared> {
         &self.0.shared
     }
 

@@ -7,27 +7,27 @@ use douze_types::{
     CommandListType, CpuPageProperty, Format, HeapCategory, HeapProperties, HeapType, MemoryPool,
     Profile, ResourceDesc, ResourceFlags, ResourceHeapTier,
 };
-use douze_vk::{InternalPipelines, Memory, MemoryKind, OneShots, Role};
+use douze_vk::{InternalPipelines, Memory, MemoryKind, OneShots, QueueKind};
 use parking_lot::Mutex;
 
 use super::DeviceOptions;
-use super::facts::FactsCache;
+use super::requirements_cache::RequirementsCache;
 use crate::debug::DebugLayer;
 use crate::{Result, UsageError};
 
-const ROLES: [Role; 3] = [Role::Direct, Role::Compute, Role::Copy];
+const QUEUE_KINDS: [QueueKind; 3] = [QueueKind::Direct, QueueKind::Compute, QueueKind::Copy];
 
 /// The queue that runs lists of this type.
 #[inline]
-pub(crate) const fn role_of(list_type: CommandListType) -> Role {
+pub(crate) const fn queue_kind(list_type: CommandListType) -> QueueKind {
     match list_type {
-        CommandListType::Direct => Role::Direct,
-        CommandListType::Compute => Role::Compute,
-        CommandListType::Copy => Role::Copy,
+        CommandListType::Direct => QueueKind::Direct,
+        CommandListType::Compute => QueueKind::Compute,
+        CommandListType::Copy => QueueKind::Copy,
     }
 }
 
-pub(crate) struct Shared {
+pub(crate) struct DeviceShared {
     pub vk: Arc<douze_vk::Device>,
     pub memory: Memory,
     pub profile: Profile,
@@ -35,14 +35,14 @@ pub(crate) struct Shared {
     pub debug: Option<Arc<DebugLayer>>,
     pub bindings: crate::binding::DeviceBindings,
     pub internal_pipelines: InternalPipelines,
-    pub(super) facts: FactsCache,
+    pub(super) requirements: RequirementsCache,
     /// The memory types that suit each [`HeapCategory`].
     type_bits: [u32; 3],
-    scopes: [ScopeMapper; ROLES.len()],
-    one_shots: [Mutex<OneShots>; ROLES.len()],
+    scopes: [ScopeMapper; QUEUE_KINDS.len()],
+    one_shots: [Mutex<OneShots>; QUEUE_KINDS.len()],
 }
 
-impl Shared {
+impl DeviceShared {
     pub fn new(vk: Arc<douze_vk::Device>, options: &DeviceOptions) -> Result<Self> {
         let (capabilities, memory) = (vk.capabilities(), Memory::new(&vk)?);
         let mut profile = douze_map::profile(capabilities, ResourceHeapTier::Tier2);
@@ -64,10 +64,10 @@ impl Shared {
             internal_pipelines: InternalPipelines::new(&vk),
             debug: DebugLayer::new(options)?,
             bindings: Default::default(),
-            facts: FactsCache::new(),
+            requirements: RequirementsCache::new(),
             type_bits,
-            scopes: ROLES.map(|role| ScopeMapper::new(capabilities, vk.queue(role).flags())),
-            one_shots: ROLES.map(|role| Mutex::new(OneShots::new(&vk, role))),
+            scopes: QUEUE_KINDS.map(|kind| ScopeMapper::new(capabilities, vk.queue(kind).flags())),
+            one_shots: QUEUE_KINDS.map(|kind| Mutex::new(OneShots::new(&vk, kind))),
             vk,
         })
     }
@@ -89,15 +89,15 @@ impl Shared {
         self.vk.capabilities().features.contains(features)
     }
 
-    /// The stages and accesses of states on the queue of `role`.
+    /// The stages and accesses of states on the queue of `kind`.
     #[inline]
-    pub fn scopes(&self, role: Role) -> &ScopeMapper {
-        &self.scopes[role as usize]
+    pub fn scopes(&self, kind: QueueKind) -> &ScopeMapper {
+        &self.scopes[kind as usize]
     }
 
-    /// Pools for the library's own command buffers on the queue of `role`.
-    pub fn one_shots(&self, role: Role) -> &Mutex<OneShots> {
-        &self.one_shots[role as usize]
+    /// Pools for the library's own command buffers on the queue of `kind`.
+    pub fn one_shots(&self, kind: QueueKind) -> &Mutex<OneShots> {
+        &self.one_shots[kind as usize]
     }
 
     pub fn type_bits(&self, category: HeapCategory) -> u32 {

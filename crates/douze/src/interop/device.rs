@@ -7,7 +7,7 @@ use ash::vk;
 use douze_types::CommandListType;
 use douze_vk::{Instance, Requirements};
 
-use crate::device::role_of;
+use crate::device::queue_kind;
 use crate::{CommandQueue, Device, DeviceOptions, Result, UsageError};
 
 /// The extensions, features and queues that douze wants of `physical_device`.
@@ -67,7 +67,7 @@ impl Device {
 
     /// The queue family that runs lists of this type.
     pub fn queue_family(&self, list_type: CommandListType) -> u32 {
-        self.shared().vk.queue(role_of(list_type)).family()
+        self.shared().vk.queue(queue_kind(list_type)).family()
     }
 
     /// The `VkQueue` that runs lists of this type, which douze leaves alone while the guard lives.
@@ -75,7 +75,7 @@ impl Device {
     /// It is for work that touches nothing of douze's, such as presenting. Any thread may submit
     /// parked work, so call nothing of douze's while you hold it.
     pub fn lock_raw_queue(&self, list_type: CommandListType) -> impl Deref<Target = vk::Queue> {
-        self.shared().vk.queue(role_of(list_type)).lock()
+        self.shared().vk.queue(queue_kind(list_type)).lock()
     }
 }
 
@@ -89,22 +89,22 @@ impl CommandQueue {
     /// The queue must not be waiting for a signal that is still to be submitted.
     #[track_caller]
     pub fn submit_raw<T>(&self, submit: impl FnOnce(vk::Queue) -> T) -> Result<T> {
-        let (shared, role) = (self.device().shared(), role_of(self.list_type()));
+        let (shared, kind) = (self.device().shared(), queue_kind(self.list_type()));
         let mut ticket = shared.vk.accept();
         let result = self.device().scheduler().at_position(self.key, |position| {
             *position |= shared.memory.initialize()?;
             let mut mark = |after| {
                 // SAFETY: there is no command buffer and no semaphore of the caller's.
-                unsafe { shared.vk.submit(role, after, [], None, &mut ticket) }
+                unsafe { shared.vk.submit(kind, after, [], None, &mut ticket) }
             };
-            if !shared.vk.queue(role).is_ordered_after(*position) {
+            if !shared.vk.queue(kind).is_ordered_after(*position) {
                 *position = mark(*position)?;
             }
-            let queue = shared.vk.queue(role).lock();
+            let queue = shared.vk.queue(kind).lock();
             let result = submit(*queue);
             drop(queue);
             // Unmarked, the work could outlive its resources; so wait for it, if all else fails.
-            *position = mark(*position).inspect_err(|_| shared.vk.drain(role))?;
+            *position = mark(*position).inspect_err(|_| shared.vk.drain(kind))?;
             Ok(result)
         });
         drop(ticket);

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use douze_types::CommandListType;
-use douze_vk::{CommandPool, Role};
+use douze_vk::{CommandPool, QueueKind};
 use parking_lot::Mutex;
 
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::query::QueryPools;
 use crate::{Device, Result, UsageError};
 
@@ -19,7 +19,7 @@ const MAX_RETIRED: usize = 8;
 pub struct CommandAllocator(Arc<AllocatorInner>);
 
 pub(crate) struct AllocatorInner {
-    shared: Arc<Shared>,
+    shared: Arc<DeviceShared>,
     list_type: CommandListType,
     state: Mutex<State>,
 }
@@ -38,17 +38,17 @@ struct State {
 /// All that is reused when an allocator is reset.
 #[derive(Default)]
 pub(crate) struct Store {
-    /// By [`Role`], since a list may move to the graphics family.
+    /// By [`QueueKind`], since a list may move to the graphics family.
     pools: [Option<CommandPool>; 3],
     pub query_pools: QueryPools,
     pub sets: crate::binding::SetCache,
 }
 
 impl Store {
-    pub fn pool(&mut self, shared: &Shared, role: Role) -> Result<&mut CommandPool> {
-        Ok(match &mut self.pools[role as usize] {
+    pub fn pool(&mut self, shared: &DeviceShared, kind: QueueKind) -> Result<&mut CommandPool> {
+        Ok(match &mut self.pools[kind as usize] {
             Some(pool) => pool,
-            empty => empty.insert(CommandPool::new(&shared.vk, role)?),
+            empty => empty.insert(CommandPool::new(&shared.vk, kind)?),
         })
     }
 
@@ -133,7 +133,7 @@ impl CommandAllocator {
         result
     }
 
-    pub(super) fn lend(&self, shared: &Shared, needed: CommandListType) -> Result<Lease> {
+    pub(super) fn lend(&self, shared: &DeviceShared, needed: CommandListType) -> Result<Lease> {
         shared.check_owns(self.0.shared.id(), "allocator")?;
         if self.0.list_type != needed {
             return Err(UsageError::WrongListType { found: self.0.list_type, needed }.into());

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use ash::vk;
 use douze_map::ScopeMapper;
 use douze_types::{CommandListType, ResourceStates, SubresourceRange};
-use douze_vk::{Context, Points, Role};
+use douze_vk::{Context, QueueKind, SyncPoint};
 
 use super::addresses::Addresses;
 use super::allocator::{Lease, Store};
@@ -23,7 +23,7 @@ use super::writes::Writes;
 use super::{Recording, Segment};
 use crate::binding::{LateBindings, Reached, SetCache};
 use crate::clear::TargetClear;
-use crate::device::{Shared, role_of};
+use crate::device::{DeviceShared, queue_kind};
 use crate::draw::Capture;
 use crate::predication::Predication;
 use crate::query::Queries;
@@ -40,14 +40,14 @@ pub(crate) enum Part {
 }
 
 pub(crate) struct Recorder {
-    pub shared: Arc<Shared>,
+    pub shared: Arc<DeviceShared>,
     pub list_type: CommandListType,
     /// Where the call that is being recorded was made.
     pub location: &'static Location<'static>,
     /// Whether the debug layer is on.
     pub is_logged: bool,
     /// The queue of the current segment.
-    role: Role,
+    kind: QueueKind,
     /// The current segment's command buffer.
     pub(super) buffer: vk::CommandBuffer,
     lease: Option<Lease>,
@@ -79,13 +79,13 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub(super) fn new(shared: Arc<Shared>, list_type: CommandListType) -> Self {
+    pub(super) fn new(shared: Arc<DeviceShared>, list_type: CommandListType) -> Self {
         Self {
             is_logged: shared.debug.is_some(),
             shared,
             list_type,
             location: Location::caller(),
-            role: role_of(list_type),
+            kind: queue_kind(list_type),
             buffer: vk::CommandBuffer::null(),
             lease: None,
             recording: Recording::default(),
@@ -127,7 +127,7 @@ impl Recorder {
         self.clears.clear();
         self.events.clear();
         self.queries.clear();
-        self.begin_segment(role_of(self.list_type)).inspect_err(|_| self.release())
+        self.begin_segment(queue_kind(self.list_type)).inspect_err(|_| self.release())
     }
 
     /// Ends the recording.
@@ -146,14 +146,14 @@ impl Recorder {
     /// Records `call` into the caller's open command buffer, which no queue of douze's will see.
     /// So a texture's first use is taken as made, and its transition follows the barriers.
     pub fn record_into(
-        shared: &Arc<Shared>,
+        shared: &Arc<DeviceShared>,
         list_type: CommandListType,
         buffer: vk::CommandBuffer,
         call: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let mut recorder = Self { buffer, ..Self::new(shared.clone(), list_type) };
-        let role = recorder.role;
-        recorder.recording.segments.push(Segment::new(role, buffer));
+        let kind = recorder.kind;
+        recorder.recording.segments.push(Segment::new(kind, buffer));
         call(&mut recorder)?;
         shared.debug.iter().for_each(|debug| debug.stop_checking(&recorder.recording.log));
         recorder.name_transitioned()?;
@@ -161,7 +161,7 @@ impl Recorder {
         let resources = recorder.recording.segments.iter().flat_map(|segment| &segment.first_uses);
         let textures = resources.filter_map(|resource| resource.0.texture.as_deref());
         let is_first = |texture: &&Texture| {
-            texture.first_use.as_ref().is_some_and(|first| first.done.set(Points::START).is_ok())
+            texture.first_use.as_ref().is_some_and(|first| first.done.set(SyncPoint::START).is_ok())
         };
         let images: Vec<_> = textures.filter(is_first).map(Texture::leave_undefined).collect();
         if !images.is_empty() {
@@ -189,19 +189,19 @@ impl Recorder {
     /// The stages and accesses of states in the current segment.
     #[inline]
     pub fn scopes(&self) -> &ScopeMapper {
-        self.shared.scopes(self.role)
+        self.shared.scopes(self.kind)
     }
 
     /// What the current segment's family can do.
     #[inline]
     pub fn family_flags(&self) -> vk::QueueFlags {
-        self.shared.vk.queue(self.role).flags()
+        self.shared.vk.queue(self.kind).flags()
     }
 
     /// The current segment's family.
     #[inline]
     pub fn family(&self) -> u32 {
-        self.shared.vk.queue(self.role).family()
+        self.shared.vk.queue(self.kind).family()
     }
 
     /// What the allocator reuses after its reset.
@@ -211,7 +211,7 @@ impl Recorder {
     }
 
     /// The allocator's descriptor sets, and the device that they need.
-    pub fn set_cache(&mut self) -> Result<(&Shared, &mut SetCache), UsageError> {
+    pub fn set_cache(&mut self) -> Result<(&DeviceShared, &mut SetCache), UsageError> {
         Ok((&self.shared, &mut self.lease.as_mut().ok_or(UsageError::ListClosed)?.store.sets))
     }
 
@@ -231,7 +231,7 @@ impl Recorder {
         if !self.family_flags().contains(flags) {
             self.name_transitioned()?;
             self.end_segment()?;
-            self.begin_segment(Role::Direct)?;
+            self.begin_segment(QueueKind::Direct)?;
         }
         Ok(())
     }
@@ -284,7 +284,7 @@ impl Recorder {
     #[cold]
     pub fn split(&mut self) -> Result<()> {
         self.end_segment()?;
-        self.begin_segment(self.role)
+        self.begin_segment(self.kind)
     }
 
     /// Keeps `object` alive for as long as the list can be executed. Says whether it is new to it.
@@ -320,14 +320,14 @@ impl Recorder {
         self.buffer
     }
 
-    fn begin_segment(&mut self, role: Role) -> Result<()> {
+    fn begin_segment(&mut self, kind: QueueKind) -> Result<()> {
         let shared = self.shared.clone();
-        self.buffer = self.store()?.pool(&shared, role)?.begin()?;
-        self.role = role;
+        self.buffer = self.store()?.pool(&shared, kind)?.begin()?;
+        self.kind = kind;
         (self.has_aliased, self.has_aliased_blindly) = (false, false);
         self.recording.late.get_mut().start_segment();
         (self.is_in_pass, self.has_lost_state) = (false, true);
-        self.recording.segments.push(Segment::new(role, self.buffer));
+        self.recording.segments.push(Segment::new(kind, self.buffer));
         self.resume_events();
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use ash::vk;
-use douze_vk::{PlainCopy, Points, Role, Transients};
+use douze_vk::{PlainCopy, QueueKind, SyncPoint, Transients};
 use parking_lot::Mutex;
 
 use super::allocator::Generation;
@@ -14,15 +14,15 @@ use crate::debug::Entry;
 /// One Vulkan command buffer of a list.
 pub(crate) struct Segment {
     /// The queue that runs it.
-    pub role: Role,
+    pub kind: QueueKind,
     pub buffer: vk::CommandBuffer,
     /// The textures that must have left UNDEFINED before it starts, and may not earlier.
     pub first_uses: Vec<Resource>,
 }
 
 impl Segment {
-    pub const fn new(role: Role, buffer: vk::CommandBuffer) -> Self {
-        Self { role, buffer, first_uses: Vec::new() }
+    pub const fn new(kind: QueueKind, buffer: vk::CommandBuffer) -> Self {
+        Self { kind, buffer, first_uses: Vec::new() }
     }
 }
 
@@ -31,12 +31,12 @@ pub(crate) enum Status {
     /// Accepted by a queue, but not yet by Vulkan.
     Queued,
     /// Not pending after this point.
-    Until(Points),
+    Until(SyncPoint),
 }
 
 impl Default for Status {
     fn default() -> Self {
-        Self::Until(Points::START)
+        Self::Until(SyncPoint::START)
     }
 }
 
@@ -47,7 +47,7 @@ pub(crate) struct Recording {
     /// Set if all that it does is copy between two buffers. It then ends with no barrier.
     pub plain_copy: Option<PlainCopy>,
     /// The transitions out of UNDEFINED, made by earlier lists, that its textures rely on.
-    pub after: Points,
+    pub after: SyncPoint,
     /// Each resource that it uses, once.
     pub resources: Vec<Resource>,
     /// Every other object that it uses, once.
@@ -68,7 +68,7 @@ impl Recording {
         self.generation = None;
         self.segments.clear();
         self.plain_copy = None;
-        self.after = Points::START;
+        self.after = SyncPoint::START;
         self.resources.clear();
         self.objects.clear();
         self.log.clear();

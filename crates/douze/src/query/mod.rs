@@ -23,7 +23,7 @@ pub(crate) use slots::QueryPools;
 use self::open::OpenQueries;
 use self::results::Run;
 use self::slots::{Kind, Slots};
-use crate::device::role_of;
+use crate::device::queue_kind;
 use crate::list::{COMPUTE, Part, Recorder, TRANSFER, TRANSFER_WRITE};
 use crate::{CommandList, CommandQueue, Device, Resource, Result, UsageError};
 
@@ -89,7 +89,7 @@ impl Device {
     #[doc(alias = "CopyQueueTimestampQueriesSupported")]
     pub fn has_timestamps(&self, list_type: CommandListType) -> bool {
         let vk = &self.shared().vk;
-        check_has_timestamps(vk, vk.queue(role_of(list_type)).family()).is_ok()
+        check_has_timestamps(vk, vk.queue(queue_kind(list_type)).family()).is_ok()
     }
 }
 
@@ -118,7 +118,7 @@ impl CommandQueue {
     #[doc(alias = "GetTimestampFrequency")]
     pub fn get_timestamp_frequency(&self) -> Result<u64> {
         let vk = &self.device().shared().vk;
-        check_has_timestamps(vk, vk.queue(role_of(self.list_type())).family())?;
+        check_has_timestamps(vk, vk.queue(queue_kind(self.list_type())).family())?;
         Ok((1e9 / f64::from(vk.capabilities().limits.timestamp_period)).round() as u64)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use douze_types::{CommandListType, QueryType};
-use douze_vk::{Owned, Role};
+use douze_vk::{Owned, QueueKind};
 
 use crate::Result;
 use crate::list::{Recorder, Segment};
@@ -105,10 +105,13 @@ impl Recorder {
             return Ok(());
         }
         // A transfer-only family cannot reset queries.
-        let role =
-            if self.list_type == CommandListType::Direct { Role::Direct } else { Role::Compute };
+        let kind = if self.list_type == CommandListType::Direct {
+            QueueKind::Direct
+        } else {
+            QueueKind::Compute
+        };
         let (shared, all_slots) = (self.shared.clone(), std::mem::take(&mut self.queries.slots));
-        let buffer = self.store()?.pool(&shared, role)?.record(|commands| {
+        let buffer = self.store()?.pool(&shared, kind)?.record(|commands| {
             for (pool, first, part) in all_slots.iter().flat_map(|it| it.by_pool(0..it.used)) {
                 // SAFETY: the family can compute, and the queries are this list's alone.
                 unsafe {
@@ -117,7 +120,7 @@ impl Recorder {
             }
         })?;
         self.queries.slots = all_slots;
-        self.recording.segments.insert(0, Segment::new(role, buffer));
+        self.recording.segments.insert(0, Segment::new(kind, buffer));
         Ok(())
     }
 }

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use ash::vk;
 use douze_types::CommandListType;
-use douze_vk::{CommandPool, Points, Ticket};
+use douze_vk::{CommandPool, SyncPoint, Ticket};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::debug::{Entry, Registration};
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::list::{Recording, Segment, Status};
 use crate::resource::{FirstUse, Texture};
 use crate::{CommandList, Result, UsageError};
@@ -25,7 +25,7 @@ pub(crate) struct Execution {
     preludes: BTreeMap<[usize; 2], Segment>,
     /// How many segments, over all recordings, have been submitted.
     submitted: usize,
-    end: Points,
+    end: SyncPoint,
     /// For the debug layer: what replaces each recording's log, if anything does.
     amended_logs: Vec<Option<Arc<[Entry]>>>,
     /// Where the call was made.
@@ -35,14 +35,18 @@ pub(crate) struct Execution {
 impl Execution {
     /// Checks `lists`, and marks them as queued until this is dropped.
     #[track_caller]
-    pub fn new(shared: &Shared, needed: CommandListType, lists: &[&CommandList]) -> Result<Self> {
+    pub fn new(
+        shared: &DeviceShared,
+        needed: CommandListType,
+        lists: &[&CommandList],
+    ) -> Result<Self> {
         let ticket = shared.vk.accept();
         let mut this = Self {
             ticket,
             recordings: SmallVec::new(),
             preludes: BTreeMap::new(),
             submitted: 0,
-            end: Points::START,
+            end: SyncPoint::START,
             amended_logs: Vec::new(),
             location: Location::caller(),
         };
@@ -64,7 +68,7 @@ impl Execution {
             unsafe { late.settle(shared) }?;
             for (followers, texture) in late.first_uses() {
                 let index = recording.segments.len() - 1 - followers;
-                let empty = Segment::new(recording.segments[index].role, vk::CommandBuffer::null());
+                let empty = Segment::new(recording.segments[index].kind, vk::CommandBuffer::null());
                 let prelude = this.preludes.entry([this.recordings.len(), index]).or_insert(empty);
                 prelude.first_uses.push(texture.clone());
             }
@@ -86,9 +90,9 @@ impl Execution {
     /// faulty on `queue`.
     pub fn submit(
         &mut self,
-        shared: &Shared,
+        shared: &DeviceShared,
         queue: Option<&Registration>,
-        after: &mut Points,
+        after: &mut SyncPoint,
     ) -> Result<()> {
         let Some(queue) = queue.filter(|_| !self.has_started()) else {
             return self.submit_segments(shared, after);
@@ -108,7 +112,7 @@ impl Execution {
     }
 
     /// Each run of segments for one queue is one submission.
-    fn submit_segments(&mut self, shared: &Shared, after: &mut Points) -> Result<()> {
+    fn submit_segments(&mut self, shared: &DeviceShared, after: &mut SyncPoint) -> Result<()> {
         *after |= shared.memory.initialize()?;
         *after = self.recordings.iter().fold(*after, |after, recording| after | recording.after);
         let segments = self.recordings.iter().enumerate().flat_map(|(index, recording)| {
@@ -120,12 +124,12 @@ impl Execution {
         });
         let segments: SmallVec<[_; 8]> = segments.skip(self.submitted).collect();
         // A plain copy has no barrier of its own for the next list's writes, so it ends its run.
-        for run in segments.chunk_by(|a, b| a.0.role == b.0.role && a.1.is_none()) {
+        for run in segments.chunk_by(|a, b| a.0.kind == b.0.kind && a.1.is_none()) {
             *after = match *run {
                 // SAFETY: as in `submit_run`, and the recorder found that it is just this copy.
                 [(segment, Some(copy))] => unsafe {
                     shared.vk.submit_copy(
-                        segment.role,
+                        segment.kind,
                         *after,
                         segment.buffer,
                         copy,
@@ -166,12 +170,12 @@ fn first_uses(segment: &Segment) -> impl Iterator<Item = (&Texture, &Arc<FirstUs
 
 /// The scheduler's lock is held, so no other submission decides about a first use meanwhile.
 fn submit_run(
-    shared: &Shared,
+    shared: &DeviceShared,
     run: &[&Segment],
-    mut after: Points,
+    mut after: SyncPoint,
     ticket: &mut Ticket,
-) -> Result<Points> {
-    let role = run[0].role;
+) -> Result<SyncPoint> {
+    let kind = run[0].kind;
     let all_first_uses =
         || run.iter().flat_map(|segment| first_uses(segment)).map(|(_, first)| first);
     let mut is_first = false;
@@ -185,7 +189,7 @@ fn submit_run(
         let buffers = buffers.filter(|&buffer| buffer != vk::CommandBuffer::null());
         // SAFETY: each buffer is closed, of this family, not pending, and from an allocator that
         // has claimed it for the ticket; its recording holds all that it uses.
-        unsafe { shared.vk.submit(role, after, buffers, None, ticket) }
+        unsafe { shared.vk.submit(kind, after, buffers, None, ticket) }
     };
     if !is_first {
         return Ok(submit(&mut run.iter().map(|segment| segment.buffer))?);
@@ -208,7 +212,7 @@ fn submit_run(
         submit(&mut buffers.into_iter())
     };
     // SAFETY: the closure returns the point after its only submission.
-    let end = unsafe { shared.one_shots(role).lock().with_pool(with_transitions) }?;
+    let end = unsafe { shared.one_shots(kind).lock().with_pool(with_transitions) }?;
     all_first_uses().for_each(|first_use| _ = first_use.done.set(end));
     Ok(end)
 }

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use douze_vk::Points;
+use douze_vk::SyncPoint;
 
 use super::pending_signals::PendingSignals;
 use super::waiters::{Waiter, Waiters};
@@ -15,7 +15,7 @@ use crate::debug::Registration;
 pub(super) struct FenceState {
     pub value: u64,
     /// The end of the work that the signals so far have followed.
-    reached: Points,
+    reached: SyncPoint,
     pending: PendingSignals,
     /// The queues that wait. They go on as soon as a suitable signal is submitted.
     pub queues: Waiters,
@@ -32,7 +32,7 @@ impl FenceState {
     pub fn new(value: u64, debug: Option<Arc<Registration>>) -> Self {
         Self {
             value,
-            reached: Points::START,
+            reached: SyncPoint::START,
             pending: PendingSignals::default(),
             queues: Waiters::default(),
             cpu: Waiters::default(),
@@ -43,7 +43,7 @@ impl FenceState {
     }
 
     /// The point by which every pending signal has happened.
-    pub fn horizon(&self) -> Points {
+    pub fn horizon(&self) -> SyncPoint {
         self.pending.horizon()
     }
 
@@ -53,13 +53,13 @@ impl FenceState {
     }
 
     /// Adds a signal that happens at `at`, and releases the queues that it satisfies.
-    pub fn post(&mut self, at: Points, value: u64, mut release: impl FnMut(Waiter, Points)) {
+    pub fn post(&mut self, at: SyncPoint, value: u64, mut release: impl FnMut(Waiter, SyncPoint)) {
         self.pending.push(at, value);
         self.queues.take_up_to(value).for_each(|(_, waiter)| release(waiter, at));
     }
 
     /// Takes the value, and releases whoever waits for it or for less.
-    pub fn set(&mut self, value: u64, mut release: impl FnMut(Waiter, Points)) {
+    pub fn set(&mut self, value: u64, mut release: impl FnMut(Waiter, SyncPoint)) {
         self.value = value;
         let satisfied = self.queues.take_up_to(value).chain(self.cpu.take_up_to(value));
         satisfied.for_each(|(_, waiter)| release(waiter, self.reached));
@@ -69,7 +69,7 @@ impl FenceState {
     /// waiter on 5. A signal's point covers all that it came after, so none can overtake those.
     ///
     /// No queue is released: one that still waits came after these signals, and saw them undone.
-    pub fn advance(&mut self, complete: Points, mut release: impl FnMut(Waiter, Points)) {
+    pub fn advance(&mut self, complete: SyncPoint, mut release: impl FnMut(Waiter, SyncPoint)) {
         self.pending.take_behind(complete, |signal| {
             self.reached |= signal.at;
             self.value = signal.value;
@@ -78,13 +78,13 @@ impl FenceState {
     }
 
     /// Where the first pending signal of at least `value` happens.
-    pub fn next_reaching(&self, value: u64) -> Option<Points> {
+    pub fn next_reaching(&self, value: u64) -> Option<SyncPoint> {
         self.pending.first_reaching(value, None).map(|signal| signal.at)
     }
 
     /// What a queue that has got to `position` must come after in order to see `value`, if a
     /// submitted signal gives it. Signals behind the queue count as applied: they may rewind.
-    pub fn satisfies(&self, position: Points, value: u64) -> Option<Points> {
+    pub fn satisfies(&self, position: SyncPoint, value: u64) -> Option<SyncPoint> {
         let behind = self.pending.last_behind(position).map(|signal| (signal.at, signal.value));
         let (at, current) = behind.unwrap_or((self.reached, self.value));
         if current >= value {

@@ -20,7 +20,7 @@ pub(crate) use scheduler::{Operation, QueueKey, Scheduler};
 
 use self::execution::Execution;
 use crate::debug::Registration;
-use crate::device::role_of;
+use crate::device::queue_kind;
 use crate::{CommandList, Device, Result};
 
 /// Runs command lists, signals and waits, in the order of the calls.
@@ -60,7 +60,7 @@ impl Device {
         let site = Location::caller();
         let debug =
             self.shared().debug.as_ref().map(|debug| debug.register_queue(list_type, site).into());
-        let key = self.scheduler().add_queue(role_of(list_type), debug.clone());
+        let key = self.scheduler().add_queue(queue_kind(list_type), debug.clone());
         CommandQueue { device: self.clone(), key, list_type, debug }
     }
 }

@@ -6,14 +6,14 @@
 
 use std::collections::VecDeque;
 
-use douze_vk::Points;
+use douze_vk::SyncPoint;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
 pub(super) struct Signal {
     /// Its place in the order of submission.
     number: u64,
-    pub at: Points,
+    pub at: SyncPoint,
     pub value: u64,
 }
 
@@ -26,7 +26,7 @@ pub(super) struct PendingSignals {
 type Run = VecDeque<Signal>;
 
 /// How many of a run's signals have happened by `position`.
-fn count_behind(run: &Run, position: Points) -> usize {
+fn count_behind(run: &Run, position: SyncPoint) -> usize {
     run.partition_point(|signal| position.covers(signal.at))
 }
 
@@ -38,12 +38,12 @@ impl PendingSignals {
 
     /// The point by which every one has happened.
     #[inline]
-    pub fn horizon(&self) -> Points {
-        self.runs.iter().filter_map(Run::back).fold(Points::START, |all, last| all | last.at)
+    pub fn horizon(&self) -> SyncPoint {
+        self.runs.iter().filter_map(Run::back).fold(SyncPoint::START, |all, last| all | last.at)
     }
 
     #[inline]
-    pub fn push(&mut self, at: Points, value: u64) {
+    pub fn push(&mut self, at: SyncPoint, value: u64) {
         self.submitted += 1;
         let signal = Signal { number: self.submitted, at, value };
         let follows = |last: &Signal| at.covers(last.at) && value >= last.value;
@@ -54,7 +54,7 @@ impl PendingSignals {
     }
 
     /// Removes those that have happened by `complete`, and passes them to `apply`, oldest first.
-    pub fn take_behind(&mut self, complete: Points, mut apply: impl FnMut(Signal)) {
+    pub fn take_behind(&mut self, complete: SyncPoint, mut apply: impl FnMut(Signal)) {
         // The usual fence has nothing to merge, and keeps its memory.
         if let [run] = &mut self.runs[..] {
             while let Some(&signal) = run.front().filter(|first| complete.covers(first.at)) {
@@ -71,14 +71,14 @@ impl PendingSignals {
     }
 
     /// The newest that has happened by `position`.
-    pub fn last_behind(&self, position: Points) -> Option<&Signal> {
+    pub fn last_behind(&self, position: SyncPoint) -> Option<&Signal> {
         let each = self.runs.iter().map(|run| run.get(count_behind(run, position).checked_sub(1)?));
         each.flatten().max_by_key(|signal| signal.number)
     }
 
     /// The oldest of at least `value`, leaving out those that have happened by `after`.
     #[inline]
-    pub fn first_reaching(&self, value: u64, after: Option<Points>) -> Option<&Signal> {
+    pub fn first_reaching(&self, value: u64, after: Option<SyncPoint>) -> Option<&Signal> {
         let is_passed = |signal: &Signal| {
             signal.value < value || after.is_some_and(|after| after.covers(signal.at))
         };

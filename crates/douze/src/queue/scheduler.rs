@@ -9,7 +9,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use douze_vk::{Points, Role};
+use douze_vk::{QueueKind, SyncPoint};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use slotmap::{SlotMap, new_key_type};
 use smallvec::SmallVec;
@@ -19,7 +19,7 @@ use super::fence_state::FenceState;
 use super::notifier::Notifier;
 use super::waiters::Waiter;
 use crate::debug::Registration;
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::reserved::{Remap, TileBatch};
 use crate::swap_chain::Present;
 use crate::{Error, Result};
@@ -41,9 +41,9 @@ pub(crate) enum Operation {
 }
 
 struct QueueState {
-    role: Role,
+    kind: QueueKind,
     /// What its next operation comes after.
-    position: Points,
+    position: SyncPoint,
     parked: VecDeque<Operation>,
     /// The mapping calls since its last operation of another kind.
     tiles: TileBatch,
@@ -54,7 +54,7 @@ struct QueueState {
 }
 
 pub(crate) struct Scheduler {
-    pub(super) shared: Arc<Shared>,
+    pub(super) shared: Arc<DeviceShared>,
     state: Mutex<State>,
     /// Wakes the threads that wait for a signal to be submitted.
     changed: Condvar,
@@ -87,7 +87,7 @@ pub(super) struct Locked<'a> {
 }
 
 impl Scheduler {
-    pub fn new(shared: Arc<Shared>) -> Self {
+    pub fn new(shared: Arc<DeviceShared>) -> Self {
         Self { shared, state: Mutex::default(), changed: Condvar::new(), is_removed: false.into() }
     }
 
@@ -95,10 +95,10 @@ impl Scheduler {
         Locked { scheduler: self, state: self.state.lock() }
     }
 
-    pub fn add_queue(&self, role: Role, debug: Option<Arc<Registration>>) -> QueueKey {
+    pub fn add_queue(&self, kind: QueueKind, debug: Option<Arc<Registration>>) -> QueueKey {
         self.lock().queues.insert(QueueState {
-            role,
-            position: Points::START,
+            kind,
+            position: SyncPoint::START,
             parked: VecDeque::new(),
             tiles: TileBatch::default(),
             is_waiting: false,
@@ -144,7 +144,7 @@ impl Scheduler {
     pub fn at_position<T>(
         &self,
         key: QueueKey,
-        call: impl FnOnce(&mut Points) -> Result<T>,
+        call: impl FnOnce(&mut SyncPoint) -> Result<T>,
     ) -> Result<T> {
         let mut locked = self.lock();
         locked.retry()?;
@@ -293,7 +293,7 @@ impl Locked<'_> {
         let mut release = releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
         for (value, waiter) in fence.queues.take_up_to(u64::MAX) {
             log::warn!("a queue waited for value {value} of a fence that is gone; it goes on");
-            release(waiter, Points::START);
+            release(waiter, SyncPoint::START);
         }
         drop(release);
         let will_fire =
@@ -354,9 +354,9 @@ impl Locked<'_> {
     #[inline]
     fn bind_tiles(&mut self, key: QueueKey) -> Result<()> {
         let state = &mut *self.state;
-        let QueueState { role, position, tiles, .. } = &mut state.queues[key];
+        let QueueState { kind, position, tiles, .. } = &mut state.queues[key];
         if !tiles.is_empty() {
-            tiles.submit(&self.scheduler.shared, *role, position)?;
+            tiles.submit(&self.scheduler.shared, *kind, position)?;
             state.afterwards.bound.push(std::mem::take(tiles));
         }
         Ok(())
@@ -417,7 +417,7 @@ fn releaser<'a>(
     queues: &'a mut SlotMap<QueueKey, QueueState>,
     runnable: &'a mut Vec<QueueKey>,
     afterwards: &'a mut Afterwards,
-) -> impl FnMut(Waiter, Points) + 'a {
+) -> impl FnMut(Waiter, SyncPoint) + 'a {
     |waiter, signal| match waiter {
         Waiter::Queue(key) => {
             queues[key].position |= signal;

@@ -8,11 +8,11 @@ use std::ops::Range;
 use ash::vk;
 use douze_map::SparseBinds;
 use douze_types::{TileMappingCopy, TileUpdate};
-use douze_vk::{Points, Role};
+use douze_vk::{QueueKind, SyncPoint};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::{Heap, Resource, Result};
 
 /// A queue that only ever maps tiles submits them after this many runs.
@@ -85,7 +85,12 @@ impl TileBatch {
     }
 
     /// Binds the touched tiles after `after`, and moves that past them. Drop the batch afterwards.
-    pub fn submit(&mut self, shared: &Shared, role: Role, after: &mut Points) -> Result<()> {
+    pub fn submit(
+        &mut self,
+        shared: &DeviceShared,
+        kind: QueueKind,
+        after: &mut SyncPoint,
+    ) -> Result<()> {
         let memory = |heap: &Heap| (heap.0.memory.memory(), heap.0.memory.offset());
         let mut ticket = shared.vk.accept();
         let mut planned = Vec::with_capacity(self.touched.len());
@@ -116,7 +121,7 @@ impl TileBatch {
         // SAFETY: a reserved resource exists, so the device has sparse binding. Each bind is whole
         // blocks or ends at an edge, lies inside its resource and its heap, has a memory type that
         // suits, and names its tiles once. The batch holds the resources, and they their heaps.
-        *after = unsafe { shared.vk.bind_sparse(role, *after, info, &mut ticket) }?;
+        *after = unsafe { shared.vk.bind_sparse(kind, *after, info, &mut ticket) }?;
         Ok(())
     }
 }

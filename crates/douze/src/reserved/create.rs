@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use ash::vk;
 use douze_map::{Binding, SparseLayout, TileTable};
 use douze_types::{HeapType, ResourceDesc, ResourceTiling, TILE_BYTES, TileError};
-use douze_vk::{BufferRange, Points, Quota, Role, Share};
+use douze_vk::{BufferRange, QueueKind, Quota, Share, SyncPoint};
 use parking_lot::Mutex;
 
 use super::Reservation;
@@ -55,7 +55,7 @@ fn reserve_buffer(draft: Draft<'_>) -> Result<Resource> {
     let bytes = BufferRange { buffer: buffer.raw(), offset: 0 };
     // SAFETY: this device has just made the buffer, which is sparse.
     let address = unsafe { vk.buffer_address(buffer.raw()) };
-    let backing = || backing(address_space, layout, &memory, Points::START);
+    let backing = || backing(address_space, layout, &memory, SyncPoint::START);
     Ok(draft.finish(backing, bytes, None, Extras::with_buffer(buffer, address)))
 }
 
@@ -76,7 +76,8 @@ fn reserve_texture(draft: Draft<'_>) -> Result<Resource> {
     // SAFETY: the command buffer is open, and a sparse image needs no memory for a barrier.
     let record = |commands| unsafe { vk.raw().cmd_pipeline_barrier2(commands, &info) };
     // SAFETY: any family can run the barrier, and the image is alive.
-    let created = unsafe { shared.one_shots(Role::Copy).lock().submit(Points::START, record) }?;
+    let created =
+        unsafe { shared.one_shots(QueueKind::Copy).lock().submit(SyncPoint::START, record) }?;
     let first_use = texture.first_use.insert(FirstUse::new());
     first_use.done.get_or_init(|| created);
 
@@ -88,7 +89,7 @@ fn backing(
     address_space: Share,
     layout: SparseLayout,
     memory: &vk::MemoryRequirements,
-    created: Points,
+    created: SyncPoint,
 ) -> Backing {
     Backing::Reserved(Box::new(Reservation {
         address_space,

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU32;
 
 use douze_map::{SparseLayout, TileTable};
 use douze_types::{ResourceTiling, TileError};
-use douze_vk::{Points, Share};
+use douze_vk::{Share, SyncPoint};
 use parking_lot::Mutex;
 
 pub(crate) use batch::{Remap, TileBatch};
@@ -28,7 +28,7 @@ pub(crate) struct Reservation {
     /// checked when it is queued, before the table is known.
     offered_types: AtomicU32,
     /// What its first bind comes after.
-    created: Points,
+    created: SyncPoint,
 }
 
 impl Reservation {

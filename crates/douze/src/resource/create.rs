@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 
 use super::recycled::Recycled;
 use super::{Backing, Extras, FirstUse, Resource, ResourceInner, ResourceOptions, Texture};
-use crate::device::{Shared, TextureFacts};
+use crate::device::{DeviceShared, ImageMemoryInfo};
 use crate::{Device, Heap, Result};
 
 impl Device {
@@ -87,7 +87,7 @@ impl Device {
 ///
 /// Its steps are always inlined: moving it between them would cost more than all their work.
 pub(crate) struct Draft<'a> {
-    pub shared: &'a Shared,
+    pub shared: &'a DeviceShared,
     pub desc: &'a CheckedDesc,
     pub rules: StateRules,
     pub layouts: LayoutRule,
@@ -100,7 +100,7 @@ pub(crate) struct Draft<'a> {
 impl<'a> Draft<'a> {
     #[inline(always)]
     pub fn new(
-        shared: &'a Shared,
+        shared: &'a DeviceShared,
         desc: &'a CheckedDesc,
         heap: &HeapProperties,
         binding: Binding,
@@ -131,7 +131,7 @@ impl<'a> Draft<'a> {
 
     #[inline(always)]
     fn committed(
-        shared: &'a Shared,
+        shared: &'a DeviceShared,
         heap: &HeapProperties,
         flags: HeapFlags,
         given: &ResourceDesc,
@@ -223,9 +223,9 @@ impl<'a> Draft<'a> {
 
     /// The driver's needs for `texture`.
     #[inline(always)]
-    fn facts(&self, given: &ResourceDesc, texture: &Texture) -> Result<TextureFacts> {
-        self.shared.texture_facts(given, &self.image, || {
-            Ok(TextureFacts::new(self.desc, self.shared.vk.image_requirements(&texture.image)))
+    fn memory_info(&self, given: &ResourceDesc, texture: &Texture) -> Result<ImageMemoryInfo> {
+        self.shared.image_memory_info(given, &self.image, || {
+            Ok(ImageMemoryInfo::new(self.desc, self.shared.vk.image_requirements(&texture.image)))
         })
     }
 
@@ -286,7 +286,7 @@ impl<'a> Draft<'a> {
     }
 }
 
-impl Shared {
+impl DeviceShared {
     #[track_caller]
     pub(crate) fn create_committed(
         &self,
@@ -310,7 +310,7 @@ impl Shared {
             return Ok(draft.finish(backing, bytes, None, extras));
         }
         let mut texture = draft.create_texture()?;
-        let TextureFacts { requirements, info } = draft.facts(given, &texture)?;
+        let ImageMemoryInfo { requirements, info } = draft.memory_info(given, &texture)?;
         texture.alignment = desc.reported(info.committed()).alignment;
         let mut memory = draft.give_memory(&texture, requirements, kind)?;
         // SAFETY: the image is bound there, and a resource drops its backing first.
@@ -340,20 +340,21 @@ impl Shared {
             return Ok(draft.finish(backing, bytes, None, extras));
         }
         let mut texture = draft.create_texture()?;
-        let facts = draft.facts(given, &texture)?;
+        let memory_info = draft.memory_info(given, &texture)?;
         // Allocation info is never told the Xbox flags, and its answer is what the caller placed by.
         let info = match options.state.preserve.is_empty() {
-            true => facts.info,
-            false => self.placed_facts(given, options.castable_formats)?.info,
+            true => memory_info.info,
+            false => self.placed_memory_info(given, options.castable_formats)?.info,
         };
         check_placement(&heap.0.desc, offset, &desc, info)?;
         (draft.span, texture.alignment) = (info.size_in_bytes, desc.reported(info).alignment);
-        if let Some(start) = fit(&heap.0.memory, offset, info, facts.requirements) {
+        if let Some(start) = fit(&heap.0.memory, offset, info, memory_info.requirements) {
             // SAFETY: the image is new, and `fit` has checked its requirements there.
             unsafe { heap.0.memory.bind_image(&texture.image, start) }?;
-            texture.first_use = Some(heap.0.twins.first_use(offset, &texture.plan));
+            texture.first_use = Some(heap.0.alias_groups.first_use(offset, &texture.plan));
         } else {
-            let memory = draft.give_memory(&texture, facts.requirements, MemoryKind::Video)?;
+            let memory =
+                draft.give_memory(&texture, memory_info.requirements, MemoryKind::Video)?;
             texture._own_memory = Some(memory);
             texture.first_use = Some(FirstUse::new());
         }

@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use douze_map::ImagePlan;
-use douze_vk::Points;
+use douze_vk::SyncPoint;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -19,7 +19,7 @@ const MIN_REMEMBERED: usize = 256;
 #[derive(Default)]
 pub(crate) struct FirstUse {
     /// The end of the submission that made the transition, which other queues must wait for.
-    pub done: OnceLock<Points>,
+    pub done: OnceLock<SyncPoint>,
 }
 
 impl FirstUse {
@@ -29,13 +29,13 @@ impl FirstUse {
 }
 
 #[derive(PartialEq, Eq)]
-struct Twin {
+struct AliasKey {
     offset: u64,
     plan: ImagePlan,
 }
 
 /// Only what tells most textures apart: hashing a whole plan takes a tenth of a creation.
-impl Hash for Twin {
+impl Hash for AliasKey {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         let ImagePlan { extent, format, mip_levels, array_layers, .. } = self.plan;
@@ -46,9 +46,9 @@ impl Hash for Twin {
 
 /// The placed textures of one heap, by offset and plan. An entry that only this holds is dead.
 #[derive(Default)]
-pub(crate) struct Twins(Mutex<FxHashMap<Twin, Arc<FirstUse>>>);
+pub(crate) struct AliasGroups(Mutex<FxHashMap<AliasKey, Arc<FirstUse>>>);
 
-impl Twins {
+impl AliasGroups {
     /// The first use of a live texture like this at `offset`, or else a new one.
     pub fn first_use(&self, offset: u64, plan: &ImagePlan) -> Arc<FirstUse> {
         let mut all = self.0.lock();
@@ -58,7 +58,7 @@ impl Twins {
             let live = all.len();
             all.reserve(live);
         }
-        let first_use = all.entry(Twin { offset, plan: plan.clone() }).or_default();
+        let first_use = all.entry(AliasKey { offset, plan: plan.clone() }).or_default();
         if let Some(dead) = Arc::get_mut(first_use) {
             *dead = FirstUse::default();
         }

@@ -22,7 +22,7 @@ use douze_vk::{Allocation, BufferRange, Deferred, Owned};
 use parking_lot::Mutex;
 
 pub(crate) use create::Draft;
-pub(crate) use first_use::{FirstUse, Twins};
+pub(crate) use first_use::{AliasGroups, FirstUse};
 pub use options::*;
 pub use weak::WeakResource;
 

@@ -10,7 +10,7 @@ use douze_types::{
 use douze_vk::{Context, Owned};
 
 use super::cache::{CachedView, Key, TextureView, ViewId};
-use crate::device::Shared;
+use crate::device::DeviceShared;
 use crate::{Resource, Result};
 
 /// What a shader resource or unordered access view comes to.
@@ -26,7 +26,7 @@ pub(crate) enum ShaderView {
 /// views that a streamer makes as it fades mips in.
 const LOD_STEPS: f32 = 256.0;
 
-impl Shared {
+impl DeviceShared {
     #[inline]
     pub fn viewed<'a>(&'a self, resource: &'a Resource) -> Viewed<'a> {
         let (desc, castable_formats) = (resource.desc(), resource.castable_formats());

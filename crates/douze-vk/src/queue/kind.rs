@@ -5,7 +5,7 @@ use douze_map::Capabilities;
 
 /// What a queue is used for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
+pub enum QueueKind {
     /// Any command.
     Direct,
     /// Dispatches and copies that overlap with rendering.
@@ -16,15 +16,15 @@ pub enum Role {
     Sparse,
 }
 
-impl Role {
-    /// Every role.
+impl QueueKind {
+    /// Every kind.
     pub const ALL: [Self; 4] = [Self::Direct, Self::Compute, Self::Copy, Self::Sparse];
 
     pub(crate) fn family(self, capabilities: &Capabilities) -> Option<u32> {
         self.family_among(capabilities, 0..capabilities.queue_families.len() as u32)
     }
 
-    /// The best of `families` for this role: the one that can do least else. Sparse binds prefer
+    /// The best of `families` for this kind: the one that can do least else. Sparse binds prefer
     /// the graphics family, where most of the work that follows them runs.
     pub(crate) fn family_among(
         self,

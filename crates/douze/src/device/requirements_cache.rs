@@ -17,12 +17,12 @@ const WAYS: usize = 4;
 
 /// What the driver says about a texture.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct TextureFacts {
+pub(crate) struct ImageMemoryInfo {
     pub requirements: ImageRequirements,
     pub info: AllocationInfo,
 }
 
-impl TextureFacts {
+impl ImageMemoryInfo {
     #[inline]
     pub fn new(desc: &CheckedDesc, requirements: ImageRequirements) -> Self {
         let info = desc.texture_allocation_info(requirements.size, requirements.alignment);
@@ -130,9 +130,9 @@ impl Way {
     }
 }
 
-pub(super) struct FactsCache(Box<[[Way; WAYS]; SETS]>);
+pub(super) struct RequirementsCache(Box<[[Way; WAYS]; SETS]>);
 
-impl FactsCache {
+impl RequirementsCache {
     pub fn new() -> Self {
         // An array would be built on the stack, and it has 64 KiB.
         let sets: Box<[_]> = (0..SETS).map(|_| Default::default()).collect();
@@ -140,10 +140,10 @@ impl FactsCache {
     }
 
     #[inline(always)]
-    pub fn get(&self, key: Key) -> Option<TextureFacts> {
+    pub fn get(&self, key: Key) -> Option<ImageMemoryInfo> {
         for way in &self.0[key.hash() % SETS] {
             if let Some(facts) = way.read(key) {
-                return Some(TextureFacts::unpack(facts));
+                return Some(ImageMemoryInfo::unpack(facts));
             }
         }
         None
@@ -151,7 +151,7 @@ impl FactsCache {
 
     /// Takes the ways of a set in turn: the oldest is the first that has been written least often.
     #[inline]
-    pub fn insert(&self, key: Key, facts: TextureFacts) {
+    pub fn insert(&self, key: Key, facts: ImageMemoryInfo) {
         let ways = self.0[key.hash() % SETS].iter();
         if let Some(oldest) = ways.min_by_key(|way| way.version.load(Relaxed)) {
             oldest.write(key, facts.pack());
@@ -165,18 +165,18 @@ mod tests {
 
     use super::*;
 
-    fn entry(number: u32) -> (Key, TextureFacts) {
+    fn entry(number: u32) -> (Key, ImageMemoryInfo) {
         let desc = ResourceDesc::texture_2d(Format::R8Unorm, 1 + number % 64, 1 + number / 64);
         let (size, alignment) = (u64::from(number) << 20, 1 << (number % 40));
         let (type_bits, prefers_dedicated) = (!number, number.is_multiple_of(3));
         let requirements = ImageRequirements { size, alignment, type_bits, prefers_dedicated };
         let info = AllocationInfo { size_in_bytes: !size, alignment: alignment << 1 };
-        (Key::of(&desc, Binding::Placed).unwrap(), TextureFacts { requirements, info })
+        (Key::of(&desc, Binding::Placed).unwrap(), ImageMemoryInfo { requirements, info })
     }
 
     #[test]
     fn threads_that_evict_each_others_entries_read_only_their_own() {
-        let cache = &FactsCache::new();
+        let cache = &RequirementsCache::new();
         let churn = |seed| {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut hits = 0;

@@ -4,12 +4,12 @@
 
 use super::pool::RangeId;
 
-/// Ranges of sizes that have gone out of use would stay for ever, so the shelves are emptied now
+/// Ranges of sizes that have gone out of use would stay for ever, so the lists are emptied now
 /// and then.
 const MAX_RANGES: usize = 1024;
 
 #[derive(Default)]
-pub(super) struct Shelves {
+pub(super) struct FreeLists {
     by_class: Vec<Vec<RangeId>>,
     count: usize,
 }
@@ -21,7 +21,7 @@ fn class(units: u32) -> usize {
     (8 * shift + (units >> shift)) as usize
 }
 
-impl Shelves {
+impl FreeLists {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.count == 0
@@ -50,7 +50,7 @@ impl Shelves {
 
     pub fn take_all(&mut self) -> impl Iterator<Item = RangeId> {
         self.count = 0;
-        self.by_class.iter_mut().flat_map(|shelf| shelf.drain(..))
+        self.by_class.iter_mut().flat_map(|list| list.drain(..))
     }
 }
 
