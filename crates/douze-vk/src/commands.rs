@@ -67,6 +67,21 @@ impl CommandPool {
         Ok(buffer)
     }
 
+    /// Records one buffer that holds just these image barriers.
+    ///
+    /// # Safety
+    ///
+    /// The barriers are valid for the pool's family, and name each subresource once.
+    pub unsafe fn record_transitions(
+        &mut self,
+        images: &[vk::ImageMemoryBarrier2<'_>],
+    ) -> Result<vk::CommandBuffer> {
+        let device = self.raw.device().clone();
+        let info = vk::DependencyInfo::default().image_memory_barriers(images);
+        // SAFETY: the buffer is open, and the caller vouches for the barriers.
+        self.record(|buffer| unsafe { device.raw().cmd_pipeline_barrier2(buffer, &info) })
+    }
+
     /// Empties every buffer.
     ///
     /// # Safety
@@ -132,11 +147,33 @@ impl OneShots {
         after: SyncPoint,
         commands: impl FnOnce(vk::CommandBuffer),
     ) -> Result<SyncPoint> {
+        // SAFETY: the caller's contract.
+        unsafe { self.submit_recorded(after, |pool| pool.record(commands)) }
+    }
+
+    /// Submits just these image barriers.
+    ///
+    /// # Safety
+    ///
+    /// As for [`CommandPool::record_transitions`], and the images are alive during the call.
+    pub unsafe fn submit_transitions(
+        &mut self,
+        images: &[vk::ImageMemoryBarrier2<'_>],
+    ) -> Result<SyncPoint> {
+        // SAFETY: the caller's contract.
+        unsafe { self.submit_recorded(SyncPoint::START, |pool| pool.record_transitions(images)) }
+    }
+
+    unsafe fn submit_recorded(
+        &mut self,
+        after: SyncPoint,
+        record: impl FnOnce(&mut CommandPool) -> Result<vk::CommandBuffer>,
+    ) -> Result<SyncPoint> {
         let (device, kind) = (self.device.clone(), self.kind);
         let submit = |pool: &mut CommandPool| {
-            let buffer = pool.record(commands)?;
+            let buffer = record(pool)?;
             // SAFETY: the buffer has just been recorded, and the caller vouches for its commands.
-            unsafe { device.submit(kind, after, [buffer], None, &mut device.accept()) }
+            unsafe { device.submit(kind, after, [buffer], None) }
         };
         // SAFETY: `submit` returns the point after its only submission.
         unsafe { self.with_pool(submit) }

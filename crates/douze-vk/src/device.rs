@@ -9,7 +9,7 @@ use ash::{ext, khr, vk};
 use douze_map::Capabilities;
 use parking_lot::Mutex;
 
-use crate::lifetime::WorkLog;
+use crate::lifetime::Graveyard;
 use crate::queue::MAX_QUEUES;
 use crate::{Adapter, Context, Queue, QueueKind, Requirements, Result};
 
@@ -43,7 +43,7 @@ pub struct Device {
     families: Vec<u32>,
     /// The index in `queues` of each [`QueueKind`].
     kinds: [usize; MAX_QUEUES],
-    pub(crate) work: WorkLog,
+    pub(crate) graveyard: Graveyard,
     pub(crate) used: crate::quota::Used,
     lost: AtomicBool,
     /// Naming an object needs exclusive access to it.
@@ -114,7 +114,7 @@ impl Device {
             queues: ArrayVec::new(),
             families: Vec::new(),
             kinds: [0; MAX_QUEUES],
-            work: WorkLog::default(),
+            graveyard: Graveyard::default(),
             used: Default::default(),
             lost: AtomicBool::new(false),
             naming: Mutex::new(()),
@@ -201,7 +201,7 @@ impl Device {
     #[cold]
     fn lose(&self) {
         if !self.is_lost() {
-            self.settle();
+            self.wait_after_loss();
             self.lost.store(true, Ordering::Release);
         }
     }

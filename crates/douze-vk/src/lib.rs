@@ -1,7 +1,7 @@
 //! The Vulkan backend of douze: instance, device, memory, queues and command buffers.
 //!
 //! It knows nothing of D3D12's states or fences. Its one promise is about lifetime: whatever it
-//! owns is destroyed only after the work that was [accepted](Device::accept) before the drop.
+//! owns is destroyed only after the work that was submitted before the drop.
 
 mod adapter;
 mod commands;
@@ -23,7 +23,6 @@ mod requirements;
 mod sparse;
 #[doc(hidden)]
 pub mod sync;
-mod unfenced;
 
 pub use adapter::{Adapter, AdapterInfo};
 pub use commands::{CommandPool, OneShots};
@@ -32,7 +31,7 @@ pub use error::{Context, Error, Result};
 pub use image::ImageRequirements;
 pub use instance::{Instance, InstanceOptions, MessageCallback};
 pub use internal::*;
-pub use lifetime::Ticket;
+
 pub use memory::*;
 pub use owned::{Deferred, Destroy, Owned};
 pub use pipeline::*;
@@ -41,4 +40,3 @@ pub use queue::{Queue, QueueKind, SyncPoint};
 pub use quota::{Quota, Share};
 pub use raw_window_handle;
 pub use requirements::Requirements;
-pub use unfenced::{PlainCopy, Span};

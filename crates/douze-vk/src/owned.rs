@@ -45,7 +45,7 @@ destroy_with! {
     ShaderModule => destroy_shader_module,
 }
 
-/// Owns a handle, and destroys it once it is dropped and the work accepted until then is over.
+/// Owns a handle, and destroys it once it is dropped and the work submitted until then is over.
 pub struct Owned<H: Destroy> {
     handle: H,
     device: Arc<Device>,
@@ -116,7 +116,7 @@ impl<H: Destroy> Drop for Buried<H> {
     }
 }
 
-/// Holds any value, and drops it once this is dropped and the work accepted until then is over.
+/// Holds any value, and drops it once this is dropped and the work submitted until then is over.
 pub struct Deferred<T: Send + 'static>(Option<T>, Arc<Device>);
 
 impl<T: Send + 'static> Deferred<T> {

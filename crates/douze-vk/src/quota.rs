@@ -66,7 +66,7 @@ impl Device {
             || self.used[quota as usize].fetch_update(Ordering::Relaxed, Ordering::Relaxed, add);
         if take().is_err() {
             // Dropped objects may only be waiting for their last work. The caller may hold a lock.
-            self.finish_and_retire(false)?;
+            self.finish_and_destroy(false)?;
             take().map_err(|used| match quota {
                 Quota::AddressSpace => Error::NoAddressSpace { size: amount, free: limit - used },
                 Quota::Samplers => Error::TooManySamplers { what: "samplers", limit },

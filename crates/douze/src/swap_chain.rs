@@ -10,7 +10,7 @@ use douze_types::{
     CommandListType, HeapFlags, HeapType, ResourceDesc, ResourceFlags, ResourceStates,
     SwapChainDesc, SwapChainError, Vsync,
 };
-use douze_vk::{Presenter, QueueKind, SyncPoint, Ticket, Window};
+use douze_vk::{Presenter, QueueKind, SyncPoint, Window};
 use parking_lot::Mutex;
 
 use crate::debug::{Entry, Registration};
@@ -159,15 +159,9 @@ impl SwapChain {
         let request = PresentRequest { format: buffer.texture()?.plan.format, extent, vsync };
         let has_image = self.output.lock().presenter.acquire(&request)?;
         if has_image {
-            let (ticket, output) = (self.shared.vk.accept(), self.output.clone());
+            let output = self.output.clone();
             let logged = Entry::presenting(&buffer, Location::caller());
-            queue.enqueue(Operation::Present(Present {
-                ticket,
-                buffer,
-                request,
-                output,
-                logged,
-            }))?;
+            queue.enqueue(Operation::Present(Present { buffer, request, output, logged }))?;
         }
         self.current = (self.current + 1) % self.desc.buffer_count;
         let outcome = if has_image { Presented::Queued } else { Presented::Occluded };
@@ -183,7 +177,6 @@ impl std::fmt::Debug for SwapChain {
 
 /// One present in a queue.
 pub(crate) struct Present {
-    ticket: Ticket,
     buffer: Resource,
     request: PresentRequest,
     output: Arc<Mutex<Output>>,
@@ -208,7 +201,7 @@ impl Present {
             let (pools, ready) = (shared.one_shots(QueueKind::Direct), shared.memory.initialize()?);
             // SAFETY: the request describes the back buffer, which this holds. Every device can
             // filter its format, and PRESENT is `GENERAL` once the image is initialised.
-            *after = unsafe { presenter.blit(source, pools, *after | ready, &mut self.ticket) }?;
+            *after = unsafe { presenter.blit(source, pools, *after | ready) }?;
             Ok(())
         });
         Ok(())

@@ -12,7 +12,7 @@ use super::initialize::{ImageStart, Place};
 use super::pool::RangeId;
 use crate::{Context, Device, Owned, Result};
 
-/// A range of device memory. Dropped, it is reused once the work accepted until then is over.
+/// A range of device memory. Dropped, it is reused once the work submitted until then is over.
 pub struct Allocation {
     range: Range,
     size: u64,
@@ -198,7 +198,7 @@ impl Drop for Allocation {
         let PooledBlock { arena, pool, .. } = self.pooled();
         let mut state = arena.lock_to_free();
         state.pending.remove(self.range.pending);
-        // A batch holds this lock until it is accepted, so idleness here means that none uses us.
+        // A batch holds this lock until it is submitted, so idleness here means that none uses us.
         if !self.range.buried && !arena.device.is_idle() {
             drop(state);
             // The graveyard may free the range, and with it the last hold on the device.

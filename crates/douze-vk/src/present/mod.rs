@@ -18,7 +18,7 @@ pub use surface::Window;
 
 use self::surface::Surface;
 use self::swapchain::Swapchain;
-use crate::{CommandPool, Device, OneShots, QueueKind, Result, SyncPoint, Ticket};
+use crate::{CommandPool, Device, OneShots, QueueKind, Result, SyncPoint};
 
 /// A window's surface, and a swapchain that is rebuilt whenever the window changes.
 pub struct Presenter {
@@ -86,13 +86,12 @@ impl Presenter {
     /// # Safety
     ///
     /// `source` is a 2D image of one sample as `request` describes it, with a format that a blit
-    /// can filter. It was alive when `ticket` was accepted, and is in `GENERAL` after `after`.
+    /// can filter. It is alive during the call, and is in `GENERAL` after `after`.
     pub unsafe fn blit(
         &mut self,
         (source, request): (vk::Image, &PresentRequest),
         one_shots: &Mutex<OneShots>,
         after: SyncPoint,
-        ticket: &mut Ticket,
     ) -> Result<SyncPoint> {
         if !matches!(self.image, Held::Acquired(_, acquired_for) if acquired_for == *request) {
             self.acquire(request)?;
@@ -108,9 +107,7 @@ impl Presenter {
             let binary = Some([vk::Semaphore::null(), swapchain.semaphore(index)]);
             // SAFETY: the buffer has just been recorded. The image has come back from its last
             // present, which has therefore consumed the semaphore.
-            unsafe {
-                self.surface.device.submit(QueueKind::Direct, after, [buffer], binary, ticket)
-            }
+            unsafe { self.surface.device.submit(QueueKind::Direct, after, [buffer], binary) }
         };
         // SAFETY: `submit` returns the point after its only submission.
         let end = unsafe { one_shots.lock().with_pool(submit) }?;

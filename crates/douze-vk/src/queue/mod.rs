@@ -12,7 +12,7 @@ use douze_map::{Dependency, Scope};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use crate::sync::atomic::{AtomicU64, Ordering};
-use crate::unfenced::Unfenced;
+
 use crate::{Context, Device, Error, Result};
 
 pub use kind::QueueKind;
@@ -62,9 +62,11 @@ pub struct Queue {
     pool: vk::CommandPool,
     /// One barrier that shows all writes to later work and to the host.
     barrier: vk::CommandBuffer,
+    /// The newest value that some submission signals.
     submitted: AtomicU64,
-    /// The newest value that some submission signals. See [`Device::signal`].
-    signalled: AtomicU64,
+    /// The same, raised just before each submission. The GPU may start on one before the call
+    /// returns, so this is what a dropped object waits for.
+    announced: AtomicU64,
     /// The newest value that the timeline is known to have reached.
     completed: AtomicU64,
     state: Mutex<State>,
@@ -74,7 +76,7 @@ struct State {
     raw: vk::Queue,
     /// What the next command buffers run after without waiting on a semaphore.
     ordered_after: SyncPoint,
-    unfenced: Unfenced,
+
     /// Whether `bound` has a signal that nothing waits on yet.
     has_bound: bool,
     buffers: Vec<vk::CommandBufferSubmitInfo<'static>>,
@@ -96,12 +98,12 @@ impl Queue {
             pool: vk::CommandPool::null(),
             barrier: vk::CommandBuffer::null(),
             submitted: AtomicU64::new(0),
-            signalled: AtomicU64::new(0),
+            announced: AtomicU64::new(0),
             completed: AtomicU64::new(0),
             state: Mutex::new(State {
                 raw,
                 ordered_after: SyncPoint::START,
-                unfenced: Unfenced::default(),
+
                 has_bound: false,
                 buffers: Vec::new(),
             }),
@@ -177,17 +179,21 @@ impl Queue {
         MutexGuard::map(self.state.lock(), |state| &mut state.raw)
     }
 
-    /// Whether the next work on the queue runs after `points` with no wait or barrier of its own.
-    pub fn is_ordered_after(&self, points: SyncPoint) -> bool {
-        let state = self.state.lock();
-        state.ordered_after.covers(points) && !state.unfenced.must_precede(None)
+    /// Whether all that it has been given is known to be over.
+    #[inline]
+    pub(crate) fn is_idle(&self) -> bool {
+        self.completed.load(Ordering::Acquire) >= self.announced.load(Ordering::SeqCst)
     }
 
-    /// Notes a batch that signals `value` and comes after `waited`.
-    fn advance(&self, value: u64, mut waited: SyncPoint) -> SyncPoint {
-        self.submitted.store(value, Ordering::Release);
-        waited.0[self.index] = value;
-        waited
+    /// Call under the queue's lock, before it is given work. Gives what was announced before.
+    fn announce_submission(&self) -> u64 {
+        self.announced.swap(self.submitted.load(Ordering::Relaxed) + 1, Ordering::SeqCst)
+    }
+
+    /// `point`, with `value` on this queue's timeline.
+    fn with_value(&self, mut point: SyncPoint, value: u64) -> SyncPoint {
+        point.0[self.index] = value;
+        point
     }
 }
 
@@ -195,6 +201,12 @@ impl Device {
     /// The end of all the work submitted so far.
     pub fn submitted(&self) -> SyncPoint {
         self.points(|queue| queue.submitted.load(Ordering::Acquire))
+    }
+
+    /// Like [`submitted`](Self::submitted), with the submissions that are under way. It cannot be
+    /// waited for, because those may fail.
+    pub(crate) fn horizon(&self) -> SyncPoint {
+        self.points(|queue| queue.announced.load(Ordering::SeqCst))
     }
 
     /// The work that was complete when the driver was last asked.
@@ -207,8 +219,6 @@ impl Device {
     /// known to be. A lost device has completed everything.
     #[inline]
     pub fn progress(&self, wanted: SyncPoint) -> SyncPoint {
-        // After a failure the work counts as unfinished, and the next call tries again.
-        let _ = self.signal(wanted);
         self.points(|queue| match queue.completed.load(Ordering::Acquire) {
             known if known >= wanted.0[queue.index] => known,
             _ => self.read_timeline(queue),
@@ -234,7 +244,7 @@ impl Device {
         if self.is_lost() {
             return Err(Error::DeviceLost);
         }
-        self.signal(points)?;
+
         match self.wait_for_timelines(points, timeout_ns) {
             Err(vk::Result::TIMEOUT) => return Ok(false),
             result => self.check("vkWaitSemaphores", result)?,
@@ -245,9 +255,7 @@ impl Device {
         Ok(true)
     }
 
-    /// Waits for as much of `points` as is signalled.
     fn wait_for_timelines(&self, points: SyncPoint, timeout_ns: u64) -> VkResult<()> {
-        let points = self.points(|q| q.signalled.load(Ordering::Acquire).min(points.0[q.index]));
         let (semaphores, values): (ArrayVec<_, MAX_QUEUES>, ArrayVec<_, MAX_QUEUES>) =
             self.timelines(points, self.known_complete()).unzip();
         if values.is_empty() {
@@ -258,19 +266,16 @@ impl Device {
         unsafe { self.raw().wait_semaphores(&info, timeout_ns) }
     }
 
-    /// Makes sure that the timelines will reach `points`. Small copies on a busy queue do not
-    /// signal, because on some hosts a signal costs twice as much as all the rest of a submission.
-    #[inline]
-    fn signal(&self, points: SyncPoint) -> Result<()> {
-        let is_behind = |q: &&Queue| points.0[q.index] > q.signalled.load(Ordering::Acquire);
-        let mut behind = self.queues.iter().filter(is_behind).filter(|_| !self.is_lost());
-        behind.try_for_each(|queue| self.catch_up(queue, &mut queue.state.lock()))
-    }
-
     /// Blocks until all that is on the queue of `kind` is over, whoever submitted it.
-    pub fn drain(&self, kind: QueueKind) {
-        // SAFETY: the lock gives this thread the queue.
-        let wait = || unsafe { self.raw().queue_wait_idle(*self.queue(kind).lock()) };
+    pub(crate) fn drain(&self, kind: QueueKind) {
+        let queue = self.queue(kind);
+        let wait = || {
+            let state = queue.state.lock();
+            // SAFETY: the lock gives this thread the queue.
+            let result = unsafe { self.raw().queue_wait_idle(state.raw) };
+            let submitted = queue.submitted.load(Ordering::Relaxed);
+            result.inspect(|()| queue.announced.store(submitted, Ordering::Release))
+        };
         // A failure means a lost device, which runs nothing.
         let _ = self.insist("vkQueueWaitIdle", wait);
     }

@@ -27,7 +27,7 @@ impl Registry {
     #[inline]
     pub fn key(&self, resource: &Resource) -> ResourceKey {
         let registration = resource.extras().registration.get_or_init(|| Registration {
-            key: self.0.write().insert(resource.0.downgrade()),
+            key: self.0.write().insert(Arc::downgrade(&resource.0)),
             registry: self.clone(),
         });
         ResourceKey(registration.key.data().as_ffi())
@@ -35,11 +35,7 @@ impl Registry {
 
     /// The resource, unless it has been dropped.
     pub fn get(&self, key: ResourceKey) -> Option<Resource> {
-        self.0
-            .read()
-            .get(KeyData::from_ffi(key.0).into())?
-            .upgrade()
-            .map(|inner| Resource(inner.into()))
+        self.0.read().get(KeyData::from_ffi(key.0).into())?.upgrade().map(Resource)
     }
 }
 

@@ -90,25 +90,10 @@ impl CommandQueue {
     #[track_caller]
     pub fn submit_raw<T>(&self, submit: impl FnOnce(vk::Queue) -> T) -> Result<T> {
         let (shared, kind) = (self.device().shared(), queue_kind(self.list_type()));
-        let mut ticket = shared.vk.accept();
-        let result = self.device().scheduler().at_position(self.key, |position| {
+        shared.vk.collect();
+        self.device().scheduler().at_position(self.key, |position| {
             *position |= shared.memory.initialize()?;
-            let mut mark = |after| {
-                // SAFETY: there is no command buffer and no semaphore of the caller's.
-                unsafe { shared.vk.submit(kind, after, [], None, &mut ticket) }
-            };
-            if !shared.vk.queue(kind).is_ordered_after(*position) {
-                *position = mark(*position)?;
-            }
-            let queue = shared.vk.queue(kind).lock();
-            let result = submit(*queue);
-            drop(queue);
-            // Unmarked, the work could outlive its resources; so wait for it, if all else fails.
-            *position = mark(*position).inspect_err(|_| shared.vk.drain(kind))?;
-            Ok(result)
-        });
-        drop(ticket);
-        shared.vk.collect_if_due();
-        result
+            Ok(shared.vk.submit_raw(kind, position, submit)?)
+        })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use douze_types::CommandListType;
-use douze_vk::{CommandPool, QueueKind};
+use douze_vk::{CommandPool, QueueKind, SyncPoint};
 use parking_lot::Mutex;
 
 use crate::device::DeviceShared;
@@ -27,12 +27,22 @@ pub(crate) struct AllocatorInner {
 struct State {
     /// `None` while an open list has it.
     store: Option<Store>,
-    /// Counts resets.
-    generation: u64,
-    /// The serial of the last work that runs commands from `store`.
-    last_use: u64,
-    /// Stores that were reset while in use, oldest first, each with its last use.
-    retired: VecDeque<(u64, Store)>,
+    /// What has become of the commands in `store`.
+    usage: Arc<Mutex<Usage>>,
+    /// Stores that were reset while in use, oldest first, each with the end of its work.
+    retired: VecDeque<(SyncPoint, Store)>,
+}
+
+#[derive(Default)]
+struct Usage {
+    is_reset: bool,
+    /// How many of its lists a queue has accepted and not yet submitted.
+    queued: usize,
+    /// The end of the work that has been submitted.
+    until: SyncPoint,
+    /// The store, if the allocator was reset while a list was queued. Nobody can tell when that
+    /// list will run, so the store goes with it and the allocator does not wait for it.
+    orphan: Option<Store>,
 }
 
 /// All that is reused when an allocator is reset.
@@ -70,18 +80,28 @@ impl Store {
 #[derive(Clone)]
 pub(crate) struct Generation {
     allocator: Arc<AllocatorInner>,
-    number: u64,
+    usage: Arc<Mutex<Usage>>,
 }
 
 impl Generation {
-    /// Notes that the work with this serial runs some of them, unless they are gone.
-    pub fn claim(&self, serial: u64) -> Result<(), UsageError> {
-        let mut state = self.allocator.state.lock();
-        if state.generation != self.number {
+    /// Keeps the commands for a queue until [`release`](Self::release), unless they are gone.
+    pub fn claim(&self) -> Result<(), UsageError> {
+        let mut usage = self.usage.lock();
+        if usage.is_reset {
             return Err(UsageError::AllocatorWasReset);
         }
-        state.last_use = state.last_use.max(serial);
+        usage.queued += 1;
         Ok(())
+    }
+
+    /// Ends a claim, whose work is over at `end`.
+    pub fn release(&self, end: SyncPoint) {
+        let mut usage = self.usage.lock();
+        usage.queued -= 1;
+        usage.until |= end;
+        let orphan = if usage.queued == 0 { usage.orphan.take() } else { None };
+        drop(usage);
+        drop(orphan);
     }
 }
 
@@ -102,7 +122,7 @@ impl Device {
     #[doc(alias = "CreateCommandAllocator")]
     pub fn create_command_allocator(&self, list_type: CommandListType) -> CommandAllocator {
         let store = Some(Store::default());
-        let state = State { store, generation: 0, last_use: 0, retired: VecDeque::new() };
+        let state = State { store, usage: Arc::default(), retired: VecDeque::new() };
         let shared = self.shared().clone();
         CommandAllocator(Arc::new(AllocatorInner { shared, list_type, state: Mutex::new(state) }))
     }
@@ -121,9 +141,15 @@ impl CommandAllocator {
     pub fn reset(&self) -> Result<()> {
         let state = &mut *self.0.state.lock();
         let used = state.store.take().ok_or(UsageError::AllocatorInUse)?;
-        state.generation += 1;
-        state.retired.push_back((std::mem::take(&mut state.last_use), used));
-        let is_free = |&(last_use, _): &(u64, Store)| self.0.shared.vk.has_retired(last_use);
+        let ended = std::mem::take(&mut state.usage);
+        let mut usage = ended.lock();
+        usage.is_reset = true;
+        match usage.queued {
+            0 => state.retired.push_back((usage.until, used)),
+            _ => usage.orphan = Some(used),
+        }
+        drop(usage);
+        let is_free = |&(end, _): &(SyncPoint, Store)| self.0.shared.vk.has_reached(end);
         let free = state.retired.iter().position(is_free);
         let mut store = free.and_then(|i| state.retired.remove(i)).unwrap_or_default().1;
         state.retired.truncate(MAX_RETIRED);
@@ -140,7 +166,7 @@ impl CommandAllocator {
         }
         let mut state = self.0.state.lock();
         let store = state.store.take().ok_or(UsageError::AllocatorInUse)?;
-        let generation = Generation { allocator: self.0.clone(), number: state.generation };
+        let generation = Generation { allocator: self.0.clone(), usage: state.usage.clone() };
         Ok(Lease { generation, store })
     }
 }

@@ -2,7 +2,6 @@
 
 use ash::vk;
 use douze_types::ResourceStates;
-use douze_vk::{PlainCopy, Span};
 
 use super::{CommandList, Part, Recorder, TRANSFER_WRITE};
 use crate::{Resource, Result, UsageError};
@@ -81,9 +80,7 @@ impl Recorder {
             || copies.resources != resources
             || copies.regions.len() == MAX_REGIONS
         {
-            if self.has_barriers() || self.has_commands || !copies.regions.is_empty() {
-                self.commands();
-            }
+            self.commands();
             // No region of one command may read what another writes (00117).
             let (source_size, size) = (source.desc().width as i64, destination.desc().width as i64);
             let are_apart =
@@ -96,30 +93,6 @@ impl Recorder {
         Ok(())
     }
 
-    /// What the list touches, if the pending copies are all of it and the CPU cannot see them.
-    pub(super) fn plain_copy(&self) -> Option<PlainCopy> {
-        let [source, destination] = &self.recording.resources[..] else { return None };
-        let span = |resource: &Resource, offset: fn(&vk::BufferCopy) -> u64| {
-            let (memory, at) = resource.memory()?;
-            let in_memory = |offset| offset - resource.0.bytes.offset + at + memory.offset();
-            let regions = self.copies.regions.iter();
-            let start = regions.clone().map(offset).min()?;
-            let end = regions.map(|region| offset(region) + region.size).max()?;
-            Some(Span { memory: memory.memory(), start: in_memory(start), end: in_memory(end) })
-        };
-        // A driver that skips outer barriers could skip the one that is put off.
-        let is_plain = !self.shared.vk.capabilities().skips_outer_barriers
-            && !self.has_commands
-            && !self.has_barriers()
-            && self.copies.resources == [source.id(), destination.id()]
-            && destination.memory()?.0.mapped().is_null();
-        if !is_plain {
-            return None;
-        }
-        let read = span(source, |region| region.src_offset)?;
-        Some(PlainCopy { read, written: span(destination, |region| region.dst_offset)? })
-    }
-
     #[inline]
     pub(super) fn flush_copies(&mut self) {
         let PendingCopies { buffers: [source, destination], ref regions, .. } = self.copies;
@@ -128,7 +101,6 @@ impl Recorder {
             // and the regions are in bounds, with no write that overlaps another region.
             unsafe { self.raw().cmd_copy_buffer(self.buffer, source, destination, regions) };
             self.copies.clear();
-            self.has_commands = true;
         }
     }
 }

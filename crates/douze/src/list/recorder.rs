@@ -69,8 +69,7 @@ pub(crate) struct Recorder {
     pub(super) has_aliased: bool,
     /// Whether one of those barriers did not say which resource takes over.
     pub has_aliased_blindly: bool,
-    /// Whether any command has reached Vulkan.
-    pub(super) has_commands: bool,
+
     /// Whether the last draws' render pass is still open.
     pub is_in_pass: bool,
     /// Makes the next draw or dispatch record all of its state again. Set it after recording a
@@ -101,7 +100,7 @@ impl Recorder {
             capture: None,
             has_aliased: false,
             has_aliased_blindly: false,
-            has_commands: false,
+
             is_in_pass: false,
             has_lost_state: true,
         }
@@ -120,7 +119,7 @@ impl Recorder {
         self.recording.late.get_mut().start(&mut lease.store.sets);
         self.lease = Some(lease);
         self.retained.clear();
-        self.has_commands = false;
+
         self.batch.restart();
         self.writes.clear();
         self.copies.clear();
@@ -134,11 +133,8 @@ impl Recorder {
     pub(super) fn finish(&mut self) -> Result<Recording> {
         self.finish_queries()?;
         self.name_transitioned()?;
-        self.recording.plain_copy = self.plain_copy();
-        if self.recording.plain_copy.is_none() {
-            // The next list of the same submission may write the same memory.
-            self.order_earlier_writes();
-        }
+        // The next list of the same submission may write the same memory.
+        self.order_earlier_writes();
         self.end_segment()?;
         Ok(std::mem::take(&mut self.recording))
     }
@@ -309,7 +305,6 @@ impl Recorder {
     /// Ends the open pass, or run of copies, so that another command can follow.
     #[inline]
     pub fn end_commands(&mut self) {
-        self.has_commands = true;
         self.end_pass();
         self.flush_copies();
     }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use ash::vk;
-use douze_vk::{PlainCopy, QueueKind, SyncPoint, Transients};
+use douze_vk::{QueueKind, SyncPoint, Transients};
 use parking_lot::Mutex;
 
 use super::allocator::Generation;
@@ -44,8 +44,7 @@ impl Default for Status {
 pub(crate) struct Recording {
     pub generation: Option<Generation>,
     pub segments: Vec<Segment>,
-    /// Set if all that it does is copy between two buffers. It then ends with no barrier.
-    pub plain_copy: Option<PlainCopy>,
+
     /// The transitions out of UNDEFINED, made by earlier lists, that its textures rely on.
     pub after: SyncPoint,
     /// Each resource that it uses, once.
@@ -67,7 +66,7 @@ impl Recording {
     pub fn clear(&mut self) {
         self.generation = None;
         self.segments.clear();
-        self.plain_copy = None;
+
         self.after = SyncPoint::START;
         self.resources.clear();
         self.objects.clear();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use douze_types::CommandListType;
-use douze_vk::{CommandPool, SyncPoint, Ticket};
+use douze_vk::{CommandPool, SyncPoint};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -17,8 +17,6 @@ use crate::resource::{FirstUse, Texture};
 use crate::{CommandList, Result, UsageError};
 
 pub(crate) struct Execution {
-    /// Dropped first, so that what only `recordings` holds is freed as soon as it can be.
-    ticket: Ticket,
     recordings: SmallVec<[Arc<Recording>; 4]>,
     /// By the index of a recording and of a segment in it, what comes before: a segment with no
     /// commands, for the textures that it reaches through descriptors written since `close`.
@@ -40,9 +38,7 @@ impl Execution {
         needed: CommandListType,
         lists: &[&CommandList],
     ) -> Result<Self> {
-        let ticket = shared.vk.accept();
         let mut this = Self {
-            ticket,
             recordings: SmallVec::new(),
             preludes: BTreeMap::new(),
             submitted: 0,
@@ -60,23 +56,22 @@ impl Execution {
             if !matches!(*status, Status::Until(end) if shared.vk.has_reached(end)) {
                 return Err(UsageError::ListPending.into());
             }
-            if let Some(generation) = &recording.generation {
-                generation.claim(this.ticket.serial())?;
-            }
+            recording.generation.iter().try_for_each(|generation| generation.claim())?;
+            *status = Status::Queued;
+            let position = this.recordings.len();
+            this.recordings.push(recording.clone());
             let mut late = recording.late.lock();
             // SAFETY: the list is not pending, and its allocator has been claimed.
             unsafe { late.settle(shared) }?;
             for (followers, texture) in late.first_uses() {
                 let index = recording.segments.len() - 1 - followers;
                 let empty = Segment::new(recording.segments[index].kind, vk::CommandBuffer::null());
-                let prelude = this.preludes.entry([this.recordings.len(), index]).or_insert(empty);
+                let prelude = this.preludes.entry([position, index]).or_insert(empty);
                 prelude.first_uses.push(texture.clone());
             }
             if shared.debug.is_some() {
                 this.amended_logs.push(late.amended_log(shared, &recording.log));
             }
-            *status = Status::Queued;
-            this.recordings.push(recording.clone());
         }
         Ok(this)
     }
@@ -119,45 +114,32 @@ impl Execution {
             let preludes = &self.preludes;
             let with_prelude =
                 move |(at, segment)| preludes.get(&[index, at]).into_iter().chain([segment]);
-            let segments = recording.segments.iter().enumerate().flat_map(with_prelude);
-            segments.map(|segment| (segment, recording.plain_copy.as_ref()))
+            recording.segments.iter().enumerate().flat_map(with_prelude)
         });
         let segments: SmallVec<[_; 8]> = segments.skip(self.submitted).collect();
-        // A plain copy has no barrier of its own for the next list's writes, so it ends its run.
-        for run in segments.chunk_by(|a, b| a.0.kind == b.0.kind && a.1.is_none()) {
-            *after = match *run {
-                // SAFETY: as in `submit_run`, and the recorder found that it is just this copy.
-                [(segment, Some(copy))] => unsafe {
-                    shared.vk.submit_copy(
-                        segment.kind,
-                        *after,
-                        segment.buffer,
-                        copy,
-                        &mut self.ticket,
-                    )
-                }?,
-                _ => {
-                    let run: SmallVec<[_; 8]> = run.iter().map(|&(segment, _)| segment).collect();
-                    submit_run(shared, &run, *after, &mut self.ticket)?
-                }
-            };
+        for run in segments.chunk_by(|a, b| a.kind == b.kind) {
+            *after = submit_run(shared, run, *after)?;
             self.end = *after;
             self.submitted += run.len();
         }
-        for recording in &self.recordings {
-            *recording.status.lock() = Status::Until(self.end);
-        }
+        self.release();
         self.submitted = usize::MAX;
         Ok(())
+    }
+
+    /// Lets the lists be queued again, and their allocators be reused, after `end`.
+    fn release(&self) {
+        for recording in &self.recordings {
+            *recording.status.lock() = Status::Until(self.end);
+            recording.generation.iter().for_each(|generation| generation.release(self.end));
+        }
     }
 }
 
 impl Drop for Execution {
     fn drop(&mut self) {
         if self.submitted != usize::MAX {
-            for recording in &self.recordings {
-                *recording.status.lock() = Status::Until(self.end);
-            }
+            self.release();
         }
     }
 }
@@ -169,12 +151,7 @@ fn first_uses(segment: &Segment) -> impl Iterator<Item = (&Texture, &Arc<FirstUs
 }
 
 /// The scheduler's lock is held, so no other submission decides about a first use meanwhile.
-fn submit_run(
-    shared: &DeviceShared,
-    run: &[&Segment],
-    mut after: SyncPoint,
-    ticket: &mut Ticket,
-) -> Result<SyncPoint> {
+fn submit_run(shared: &DeviceShared, run: &[&Segment], mut after: SyncPoint) -> Result<SyncPoint> {
     let kind = run[0].kind;
     let all_first_uses =
         || run.iter().flat_map(|segment| first_uses(segment)).map(|(_, first)| first);
@@ -185,11 +162,11 @@ fn submit_run(
             None => is_first = true,
         }
     }
-    let mut submit = |buffers: &mut dyn Iterator<Item = vk::CommandBuffer>| {
+    let submit = |buffers: &mut dyn Iterator<Item = vk::CommandBuffer>| {
         let buffers = buffers.filter(|&buffer| buffer != vk::CommandBuffer::null());
         // SAFETY: each buffer is closed, of this family, not pending, and from an allocator that
-        // has claimed it for the ticket; its recording holds all that it uses.
-        unsafe { shared.vk.submit(kind, after, buffers, None, ticket) }
+        // has been claimed; its recording holds all that it uses.
+        unsafe { shared.vk.submit(kind, after, buffers, None) }
     };
     if !is_first {
         return Ok(submit(&mut run.iter().map(|segment| segment.buffer))?);
@@ -201,11 +178,8 @@ fn submit_run(
                 .filter(|(_, first)| first.done.get().is_none() && seen.insert(Arc::as_ptr(first)));
             let images: Vec<_> = new.map(|(texture, _)| texture.leave_undefined()).collect();
             if !images.is_empty() {
-                let info = vk::DependencyInfo::default().image_memory_barriers(&images);
-                // SAFETY: the buffer is open, and the segment holds the images, each named once.
-                let barrier =
-                    |buffer| unsafe { shared.vk.raw().cmd_pipeline_barrier2(buffer, &info) };
-                buffers.push(pool.record(barrier)?);
+                // SAFETY: the segment holds the images, each named once.
+                buffers.push(unsafe { pool.record_transitions(&images) }?);
             }
             buffers.push(segment.buffer);
         }

@@ -87,10 +87,9 @@ impl CommandQueue {
     pub fn execute_command_lists(&self, lists: &[&CommandList]) -> Result<()> {
         let shared = self.device.shared();
         self.take_refusal()?;
+        shared.vk.collect();
         let execution = Execution::new(shared, self.list_type, lists)?;
-        self.enqueue(Operation::Execute(execution))?;
-        shared.vk.collect_if_due();
-        Ok(())
+        self.enqueue(Operation::Execute(execution))
     }
 
     /// Sets `fence` to `value`, which may be lower than before, once the queue's work so far is over.

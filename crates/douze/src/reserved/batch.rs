@@ -1,7 +1,7 @@
 //! Gathers a queue's consecutive mapping calls into one `vkQueueBindSparse`.
 //!
 //! Nothing can observe a mapping before the queue's next operation of another kind, so that is when
-//! the batch is submitted. It holds no ticket until then, and so delays no other object's end.
+//! the batch is submitted.
 
 use std::ops::Range;
 
@@ -92,7 +92,7 @@ impl TileBatch {
         after: &mut SyncPoint,
     ) -> Result<()> {
         let memory = |heap: &Heap| (heap.0.memory.memory(), heap.0.memory.offset());
-        let mut ticket = shared.vk.accept();
+
         let mut planned = Vec::with_capacity(self.touched.len());
         for (resource, touched) in self.touched.values_mut() {
             let (reservation, mut binds) = (resource.reservation()?, SparseBinds::default());
@@ -121,7 +121,7 @@ impl TileBatch {
         // SAFETY: a reserved resource exists, so the device has sparse binding. Each bind is whole
         // blocks or ends at an edge, lies inside its resource and its heap, has a memory type that
         // suits, and names its tiles once. The batch holds the resources, and they their heaps.
-        *after = unsafe { shared.vk.bind_sparse(kind, *after, info, &mut ticket) }?;
+        *after = unsafe { shared.vk.bind_sparse(kind, *after, info) }?;
         Ok(())
     }
 }

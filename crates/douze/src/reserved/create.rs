@@ -72,12 +72,9 @@ fn reserve_texture(draft: Draft<'_>) -> Result<Resource> {
     // Leaving UNDEFINED may scramble mapped tiles, which could hold another texture's texels
     // (PLACE-7). So it happens now, while there are none.
     let barriers = [texture.leave_undefined()];
-    let info = vk::DependencyInfo::default().image_memory_barriers(&barriers);
-    // SAFETY: the command buffer is open, and a sparse image needs no memory for a barrier.
-    let record = |commands| unsafe { vk.raw().cmd_pipeline_barrier2(commands, &info) };
-    // SAFETY: any family can run the barrier, and the image is alive.
+    // SAFETY: any family can run the barrier, and a sparse image needs no memory for one.
     let created =
-        unsafe { shared.one_shots(QueueKind::Copy).lock().submit(SyncPoint::START, record) }?;
+        unsafe { shared.one_shots(QueueKind::Copy).lock().submit_transitions(&barriers) }?;
     let first_use = texture.first_use.insert(FirstUse::new());
     first_use.done.get_or_init(|| created);
 

@@ -1,6 +1,6 @@
 //! Creates committed and placed resources.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ash::vk;
 use douze_map::{Binding, Features, ImageOptions, ImagePlan, LayoutRule, plan_image};
@@ -14,7 +14,6 @@ use douze_vk::{
 };
 use parking_lot::Mutex;
 
-use super::recycled::Recycled;
 use super::{Backing, Extras, FirstUse, Resource, ResourceInner, ResourceOptions, Texture};
 use crate::device::{DeviceShared, ImageMemoryInfo};
 use crate::{Device, Heap, Result};
@@ -177,24 +176,20 @@ impl<'a> Draft<'a> {
         texture: Option<Box<Texture>>,
         extras: OnceLock<Box<Extras>>,
     ) -> Resource {
-        let resource = Resource(Recycled::new(
-            #[inline(always)]
-            || ResourceInner {
-                device_id: self.shared.id(),
-                rules: self.rules,
-                layouts: self.layouts,
-                has_plain_transitions: self.layouts.is_always_general()
-                    && (self.image.binding == Binding::Committed
-                        || self.desc.category() != HeapCategory::OtherTextures),
-                desc: *self.desc,
-                bytes,
-                backing: backing(),
-                texture,
-                extras,
-                cpu_access: Mutex::new(()),
-                has_weak: false.into(),
-            },
-        ));
+        let resource = Resource(Arc::new(ResourceInner {
+            device_id: self.shared.id(),
+            rules: self.rules,
+            layouts: self.layouts,
+            has_plain_transitions: self.layouts.is_always_general()
+                && (self.image.binding == Binding::Committed
+                    || self.desc.category() != HeapCategory::OtherTextures),
+            desc: *self.desc,
+            bytes,
+            backing: backing(),
+            texture,
+            extras,
+            cpu_access: Mutex::new(()),
+        }));
         if let Some(debug) = &self.shared.debug {
             debug.register_resource(&resource, self.initial_layout, self.span);
         }

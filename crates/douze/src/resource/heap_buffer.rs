@@ -1,5 +1,7 @@
 //! A heap's memory as one buffer.
 
+use std::sync::Arc;
+
 use douze_types::{HeapFlags, HeapType, ResourceDesc, ResourceFlags, ResourceStates};
 
 use crate::{Device, Heap, Resource, Result};
@@ -23,7 +25,7 @@ impl Device {
         let unit = self.allocation_info(&smallest)?.alignment;
         let desc = ResourceDesc { width: heap_desc.size_in_bytes / unit * unit, ..smallest };
         let mut buffer = self.create_placed_resource(heap, 0, &desc, ResourceStates::COMMON)?;
-        if let Some(extras) = buffer.0.get_mut().and_then(|inner| inner.extras.get_mut()) {
+        if let Some(extras) = Arc::get_mut(&mut buffer.0).and_then(|inner| inner.extras.get_mut()) {
             extras.debug.take();
         }
         Ok(buffer)

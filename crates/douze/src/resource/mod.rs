@@ -5,11 +5,11 @@ mod first_use;
 mod heap_buffer;
 mod mapping;
 mod options;
-mod recycled;
+
 mod weak;
 
 use std::any::Any;
-use std::sync::atomic::AtomicBool;
+
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
@@ -26,7 +26,6 @@ pub(crate) use first_use::{AliasGroups, FirstUse};
 pub use options::*;
 pub use weak::WeakResource;
 
-use self::recycled::Recycled;
 use crate::debug::Registration;
 use crate::reserved::Reservation;
 use crate::{Heap, Result, UsageError};
@@ -51,7 +50,7 @@ use crate::{Heap, Result, UsageError};
 /// ```
 #[doc(alias = "ID3D12Resource")]
 #[derive(Clone)]
-pub struct Resource(pub(crate) Recycled);
+pub struct Resource(pub(crate) Arc<ResourceInner>);
 
 /// A program may hold a million buffers, so what few of them need goes in [`Extras`], and what
 /// only textures need in [`Texture`].
@@ -69,8 +68,6 @@ pub(crate) struct ResourceInner {
     pub texture: Option<Box<Texture>>,
     extras: OnceLock<Box<Extras>>,
     cpu_access: Mutex<()>,
-    /// Whether a weak reference to it has ever been made.
-    has_weak: AtomicBool,
 }
 
 /// Where a resource's memory comes from.

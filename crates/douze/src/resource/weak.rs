@@ -1,6 +1,6 @@
 //! A handle that tells resources apart without keeping them alive.
 
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
 use super::{Resource, ResourceInner};
 
@@ -13,7 +13,7 @@ impl Resource {
     /// A handle that does not keep this resource alive.
     #[inline]
     pub fn downgrade(&self) -> WeakResource {
-        WeakResource(self.0.downgrade())
+        WeakResource(Arc::downgrade(&self.0))
     }
 }
 
@@ -21,7 +21,7 @@ impl WeakResource {
     /// The resource, if something still holds it.
     #[inline]
     pub fn upgrade(&self) -> Option<Resource> {
-        self.0.upgrade().map(|inner| Resource(inner.into()))
+        self.0.upgrade().map(Resource)
     }
 }
 
