@@ -20,7 +20,7 @@ pub use anyhow::Result;
 pub use drawing::*;
 pub use gpu::{Gpu, pattern};
 pub use profile::Profile;
-pub use run::{Scenario, run, synchronization_settings};
+pub use run::{Area, Scenario, run, synchronization_settings};
 pub use window::TestWindow;
 
 /// Lists a module's scenarios as its `SCENARIOS`.

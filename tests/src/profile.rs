@@ -12,26 +12,30 @@ pub enum Profile {
     Attachments,
     /// The least that douze runs on, and the quirks of GPUs that we do not have.
     Narrowed,
-    /// The default options with no debug layer, which lets recording take its short cuts.
+    /// The default options with no debug layer.
     Shipped,
+    /// No descriptor indexing, so that shaders use classic descriptor sets. Synchronisation
+    /// validation sees what a shader reaches through those alone.
+    Fallback,
 }
 
 impl Profile {
-    pub(crate) const WITH_DEBUG_LAYER: [Self; 3] =
-        [Self::Unified, Self::Attachments, Self::Narrowed];
+    /// Every profile.
+    pub const ALL: [Self; 5] =
+        [Self::Unified, Self::Attachments, Self::Narrowed, Self::Shipped, Self::Fallback];
 
     /// Those that the scenario at `path` runs on.
     pub(crate) fn all_for(path: &str) -> impl Iterator<Item = Self> {
         // These rely on the debug layer, or open devices of their own.
-        let modules = ["debug_layer::", "fuzz::", "faults::"];
+        let modules = ["debug_layer::", "robustness::faults::"];
         let is_shipped = !modules.iter().any(|module| path.starts_with(module));
-        Self::WITH_DEBUG_LAYER.into_iter().chain(is_shipped.then_some(Self::Shipped))
+        Self::ALL.into_iter().filter(move |&profile| is_shipped || profile != Self::Shipped)
     }
 
     pub(crate) fn options(self) -> DeviceOptions {
         let layout_policy = match self {
             Self::Unified => Some(LayoutPolicy::Unified),
-            Self::Attachments | Self::Narrowed => Some(LayoutPolicy::Attachments),
+            Self::Attachments | Self::Narrowed | Self::Fallback => Some(LayoutPolicy::Attachments),
             Self::Shipped => None,
         };
         let debug_layer = Some(self != Self::Shipped);
@@ -39,6 +43,12 @@ impl Profile {
         if self == Self::Narrowed {
             options.instance.max_api_version = Some(vk::API_VERSION_1_1);
             options.narrow = narrowing(narrow);
+        }
+        if self == Self::Fallback {
+            options.narrow = narrowing(|capabilities| {
+                capabilities.features -=
+                    Features::DESCRIPTOR_INDEXING | Features::UNIFORM_BUFFER_INDEXING;
+            });
         }
         options
     }

@@ -23,13 +23,16 @@ pub struct Scenario {
     pub run: fn(&Gpu) -> Result<()>,
 }
 
+/// The scenarios of one folder, module by module.
+pub type Area = &'static [&'static [Scenario]];
+
 /// Runs the scenarios that the command line selects, and exits.
-pub fn run(modules: &[&[Scenario]]) -> ! {
+pub fn run(areas: &[Area]) -> ! {
     for (name, value) in synchronization_settings() {
         // SAFETY: no other thread has started yet.
         unsafe { std::env::set_var(name, value) };
     }
-    let trials = modules.concat().into_iter().flat_map(|scenario| {
+    let trials = areas.concat().concat().into_iter().flat_map(|scenario| {
         let path = scenario.name.split_once("::").map_or(scenario.name, |(_, path)| path);
         Profile::all_for(path).map(move |profile| {
             let name = format!("{path}::{profile:?}").to_lowercase();

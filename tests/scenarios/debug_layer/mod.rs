@@ -50,6 +50,17 @@ macro_rules! assert_finds {
 }
 use assert_finds;
 
+pub const AREA: douze_tests::Area = &[
+    advice::SCENARIOS,
+    aliasing::SCENARIOS,
+    enhanced::SCENARIOS,
+    mutations::SCENARIOS,
+    queues::SCENARIOS,
+    reports::SCENARIOS,
+    shaders::SCENARIOS,
+    states::SCENARIOS,
+];
+
 /// A render target of two mips.
 const TARGET: ResourceDesc = ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, 8, 8)
     .with_mips(2)

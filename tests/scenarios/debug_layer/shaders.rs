@@ -8,8 +8,8 @@ use douze::{
 use douze_tests::{Gpu, Result, paint, scenarios, set_graphics, shader};
 
 use super::{assert_finds, either, write};
-use crate::descriptors::{load, load_parameters, start_loading};
-use crate::drawing::colored_state;
+use crate::binding::descriptors::{load, load_parameters, start_loading};
+use crate::drawing::draws::colored_state;
 
 scenarios![
     a_dispatch_needs_the_non_pixel_state_of_what_its_table_names,

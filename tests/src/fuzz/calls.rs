@@ -1,8 +1,9 @@
 //! Sequences of safe calls, legal or not, under the validation layer.
 //!
-//! The debug layer refuses to run a list with a wrong state, so such a list may draw a message about
-//! image layouts as it is recorded. Unsynchronised access is outside the safety promise too. Any
-//! other message is a fault.
+//! The safety promise leaves out wrong states and unsynchronised access. A wrong state draws a
+//! message about image layouts, which is excused in a list that the debug layer refuses to run.
+//! Without that layer nothing tells which lists those are, so it is excused in all. Any other
+//! message is a fault.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -31,9 +32,8 @@ pub struct Tally {
 
 /// Runs a sequence on devices that last as long as the process.
 pub fn calls(bytes: &[u8]) {
-    static GPUS: LazyLock<[Gpu; 3]> = LazyLock::new(|| {
-        TestProfile::WITH_DEBUG_LAYER.map(|it| Gpu::new(it, &Default::default()).unwrap())
-    });
+    static GPUS: LazyLock<[Gpu; TestProfile::ALL.len()]> =
+        LazyLock::new(|| TestProfile::ALL.map(|it| Gpu::new(it, &Default::default()).unwrap()));
     if let [first, bytes @ ..] = bytes {
         calls_on(&GPUS[usize::from(*first) % GPUS.len()], bytes, &mut Tally::default());
     }
@@ -72,11 +72,12 @@ pub fn calls_on(gpu: &Gpu, bytes: &[u8], tally: &mut Tally) {
 }
 
 fn expect_no_message(gpu: &Gpu, was_refused: bool) {
+    let may_have_wrong_state = was_refused || gpu.options().debug_layer == Some(false);
     let is_excused = |message: &String| {
         let has_any = |parts: &[&str]| parts.iter().any(|part| message.contains(part));
         // Only the debug layer's reports, of parked work that it refused, name a source file.
         has_any(&["SYNC-HAZARD-", " hazard detected", ".rs:"])
-            || was_refused && has_any(&["VK_IMAGE_LAYOUT_", "Image layout specified"])
+            || may_have_wrong_state && has_any(&["VK_IMAGE_LAYOUT_", "Image layout specified"])
     };
     if let Some(message) = gpu.take_messages().iter().find(|message| !is_excused(message)) {
         panic!("{message}");

@@ -1,4 +1,4 @@
-//! The bodies of the fuzz targets in `fuzz/`, which the suite also runs on seeded bytes.
+//! The bodies of the fuzz targets in `tests/fuzz`, which the suite also runs on seeded bytes.
 //!
 //! Each takes any bytes and panics at a fault. It says how much of its input was accepted, so that
 //! a test can tell a thorough run from one that never gets past the first check.

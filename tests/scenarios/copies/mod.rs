@@ -1,0 +1,21 @@
+//! Copies, clears and resolves.
+
+pub mod clears;
+pub mod depth;
+pub mod format_sweep;
+pub mod multisampled;
+pub mod random;
+pub mod resolves;
+pub mod textures;
+pub mod uploads;
+
+pub const AREA: douze_tests::Area = &[
+    clears::SCENARIOS,
+    depth::SCENARIOS,
+    format_sweep::SCENARIOS,
+    multisampled::SCENARIOS,
+    random::SCENARIOS,
+    resolves::SCENARIOS,
+    textures::SCENARIOS,
+    uploads::SCENARIOS,
+];

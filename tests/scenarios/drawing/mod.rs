@@ -1,0 +1,17 @@
+//! Pipelines, draws, and what follows the pixel shader.
+
+pub mod draws;
+pub mod indirect;
+pub mod output_merger;
+pub mod pass_clears;
+pub mod pipeline_errors;
+pub mod stream_output;
+
+pub const AREA: douze_tests::Area = &[
+    draws::SCENARIOS,
+    indirect::SCENARIOS,
+    output_merger::SCENARIOS,
+    pass_clears::SCENARIOS,
+    pipeline_errors::SCENARIOS,
+    stream_output::SCENARIOS,
+];

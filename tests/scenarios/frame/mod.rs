@@ -1,0 +1,17 @@
+//! Whole frames: `douze-frame`, presentation, raw Vulkan beside douze, and the examples.
+
+pub mod examples;
+pub mod interop;
+pub mod planner;
+pub mod streaming;
+pub mod swap_chain;
+pub mod tracker;
+
+pub const AREA: douze_tests::Area = &[
+    examples::SCENARIOS,
+    interop::SCENARIOS,
+    planner::SCENARIOS,
+    streaming::SCENARIOS,
+    swap_chain::SCENARIOS,
+    tracker::SCENARIOS,
+];

@@ -1,0 +1,8 @@
+//! Queries and predication.
+
+pub mod occlusion;
+pub mod predication;
+pub mod timestamps;
+
+pub const AREA: douze_tests::Area =
+    &[occlusion::SCENARIOS, predication::SCENARIOS, timestamps::SCENARIOS];

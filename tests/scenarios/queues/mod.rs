@@ -1,0 +1,6 @@
+//! Queues, fences, and how long objects live.
+
+pub mod fences;
+pub mod lifetime;
+
+pub const AREA: douze_tests::Area = &[fences::SCENARIOS, lifetime::SCENARIOS];

@@ -1,0 +1,15 @@
+//! Heaps, and committed, placed and reserved resources.
+
+pub mod buffers;
+pub mod heaps;
+pub mod memory;
+pub mod reserved_buffers;
+pub mod reserved_textures;
+
+pub const AREA: douze_tests::Area = &[
+    buffers::SCENARIOS,
+    heaps::SCENARIOS,
+    memory::SCENARIOS,
+    reserved_buffers::SCENARIOS,
+    reserved_textures::SCENARIOS,
+];
