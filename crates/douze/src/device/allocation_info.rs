@@ -63,8 +63,8 @@ impl DeviceShared {
         ask: impl FnOnce() -> Result<ImageMemoryInfo>,
     ) -> Result<ImageMemoryInfo> {
         let is_plain = options.preserve.is_empty() && options.castable_formats.is_empty();
-        let key = Key::of(desc, options.binding).filter(|_| is_plain);
-        if let Some(key) = key
+        let key = is_plain.then_some(Key { desc: *desc, binding: options.binding });
+        if let Some(key) = &key
             && let Some(memory_info) = self.requirements.get(key)
         {
             return Ok(memory_info);
