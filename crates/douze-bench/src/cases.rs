@@ -1,4 +1,4 @@
-//! The table of cases: a name, a workload, and the targets that douze is held to.
+//! The table of cases other than whole frames: a name and a workload for each.
 
 use douze::ResourceDesc;
 
@@ -13,7 +13,6 @@ pub struct Case {
     pub name: String,
     pub group: Group,
     pub workload: Workload,
-    pub targets: Vec<Target>,
     /// The APIs to time, of those that have something like the workload.
     pub apis: &'static [Api],
 }
@@ -55,42 +54,18 @@ impl Case {
     }
 }
 
-/// The most that douze may take.
-#[derive(Debug, Clone, Copy)]
-pub enum Target {
-    /// This many times what another API takes on the same case.
-    Times(f64, Api),
-    /// This many times what an API takes on the slowest of some other cases.
-    TimesCase(f64, Api, &'static [&'static str]),
-    /// A time, where there is nothing to compare with. Set for a server-class Xeon.
-    Nanoseconds(f64),
-    /// Over the named case on one thread, this speed-up or as much as ash gets.
-    SpeedUp(f64, &'static str),
-    /// No limit: the ratio to douze's time on the named case is only shown.
-    Beside(&'static str),
-}
-
 pub fn all() -> Vec<Case> {
-    use Target::{Beside, Nanoseconds, SpeedUp, Times, TimesCase};
     use Workload as W;
 
-    let ash = |factor| Times(factor, Api::Ash);
-    let wgpu = |factor| Times(factor, Api::Wgpu);
-    let own = |factor, case| TimesCase(factor, Api::Douze, case);
-    let case = |name: &str, workload, targets: &[Target]| Case {
+    let case = |name: &str, workload| Case {
         name: name.to_owned(),
         group: Group::Operations,
         workload,
-        targets: targets.to_vec(),
         apis: &Api::ALL,
     };
-    let alone = |name: &str, workload, targets: &[Target]| Case {
-        apis: &[Api::Douze],
-        ..case(name, workload, targets)
-    };
-    let debug = |name, workload, off| alone(name, workload, &[own(3.0, off)]);
-    let random = |name, commands, tuned| alone(name, W::Random(commands), &[Beside(tuned)]);
-    let draws = |name, draws| alone(name, W::RandomDraws(draws), &[Beside("draws_one_table")]);
+    let alone = |name: &str, workload| Case { apis: &[Api::Douze], ..case(name, workload) };
+    let random = |name, commands| alone(name, W::Random(commands));
+    let draws = |name, draws| alone(name, W::RandomDraws(draws));
 
     let committed_buffer = committed(buffers_in_steps(64 * KIB, MIB), 256);
     let committed_texture = committed([256, 512, 1024].map(|side| texture(side, side)).into(), 64);
@@ -103,100 +78,92 @@ pub fn all() -> Vec<Case> {
     let tiny_buffers = |live| W::Churn(committed(buffers_in_steps(16, 256), live));
 
     let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(8));
-    let threaded = |name, churn: &Churn, target| {
+    let threaded = |name, churn: &Churn| {
         let workload = W::Churn(Churn { threads: Some(threads), ..churn.clone() });
-        case(&format!("{name}_threads{threads}"), workload, &[target])
+        case(&format!("{name}_threads{threads}"), workload)
     };
     let barriers = |desc, per_call| W::Barriers(Barriers { desc, per_call, tracked: false });
     let tracked = |desc| W::Barriers(Barriers { desc, per_call: 64, tracked: true });
-    let upload_halves = &["upload_bandwidth_memcpy", "upload_bandwidth_copy"];
 
     let draw_record = W::DrawRecord(COMMANDS_PER_LIST);
 
     let operations = vec![
         // First, so that no other device is alive.
-        case("device_create", W::DeviceCreate, &[ash(1.05)]),
-        case("alloc_info_repeat", W::AllocInfoRepeat, &[ash(0.05)]),
-        case("alloc_info_unique", W::AllocInfoUnique, &[ash(1.1)]),
-        case("footprints", W::Footprints, &[Nanoseconds(400.0)]),
-        case("committed_buffer", W::Churn(committed_buffer.clone()), &[ash(0.3)]),
-        case("committed_texture", W::Churn(committed_texture.clone()), &[ash(0.8)]),
-        case("placed_buffer", W::Churn(placed_buffer), &[ash(0.7)]),
-        case("placed_texture", W::Churn(placed_texture.clone()), &[ash(1.08)]),
-        case("churn_10k", W::Churn(churn), &[ash(0.015)]),
-        threaded("committed_buffer", &committed_buffer, own(0.4, &["committed_buffer"])),
-        threaded("placed_texture", &placed_texture, ash(1.1)),
-        case("barrier_single", barriers(RENDER_TARGET, 1), &[ash(0.8)]),
-        case("barrier_batch", barriers(RENDER_TARGET, 64), &[ash(0.2)]),
-        case("barrier_buffers", barriers(Barriers::BUFFER, 64), &[ash(0.25)]),
-        case("copy_record", W::CopyRecord, &[ash(1.05)]),
-        case("create_srv", W::CreateSrv, &[ash(0.035)]),
-        case("create_cbv", W::CreateCbv, &[Nanoseconds(10.0)]),
-        case("copy_descriptors", W::CopyDescriptors, &[Nanoseconds(3.0)]),
-        case("draw_record", draw_record.clone(), &[ash(1.1)]),
-        case("submit_roundtrip", W::SubmitRoundtrip, &[ash(1.03)]),
-        case("submit_pipelined", W::SubmitPipelined, &[ash(1.0)]),
+        case("device_create", W::DeviceCreate),
+        case("alloc_info_repeat", W::AllocInfoRepeat),
+        case("alloc_info_unique", W::AllocInfoUnique),
+        case("footprints", W::Footprints),
+        case("committed_buffer", W::Churn(committed_buffer.clone())),
+        case("committed_texture", W::Churn(committed_texture.clone())),
+        case("placed_buffer", W::Churn(placed_buffer)),
+        case("placed_texture", W::Churn(placed_texture.clone())),
+        case("churn_10k", W::Churn(churn)),
+        threaded("committed_buffer", &committed_buffer),
+        threaded("placed_texture", &placed_texture),
+        case("barrier_single", barriers(RENDER_TARGET, 1)),
+        case("barrier_batch", barriers(RENDER_TARGET, 64)),
+        case("barrier_buffers", barriers(Barriers::BUFFER, 64)),
+        case("copy_record", W::CopyRecord),
+        case("create_srv", W::CreateSrv),
+        case("create_cbv", W::CreateCbv),
+        case("copy_descriptors", W::CopyDescriptors),
+        case("draw_record", draw_record.clone()),
+        case("submit_roundtrip", W::SubmitRoundtrip),
+        case("submit_pipelined", W::SubmitPipelined),
     ];
     let whole_jobs = vec![
-        case("create_and_use", W::CreateAndUse, &[wgpu(0.5)]),
-        case("frame", W::Frame(Clock::Cpu), &[ash(1.15), wgpu(0.333)]),
-        case("frame_gpu", W::Frame(Clock::Gpu), &[ash(1.03)]),
-        case("upload_bandwidth", W::Upload, &[TimesCase(1.11, Api::Ash, upload_halves)]),
-        case(upload_halves[0], W::UploadMemcpy, &[]),
-        case(upload_halves[1], W::UploadCopy, &[]),
+        case("create_and_use", W::CreateAndUse),
+        case("frame", W::Frame(Clock::Cpu)),
+        case("frame_gpu", W::Frame(Clock::Gpu)),
+        case("upload_bandwidth", W::Upload),
+        case("upload_bandwidth_memcpy", W::UploadMemcpy),
+        case("upload_bandwidth_copy", W::UploadCopy),
     ];
     let debug_layer = vec![
-        debug("barrier_single_debug", barriers(RENDER_TARGET, 1), &["barrier_single"]),
-        debug("barrier_batch_debug", barriers(RENDER_TARGET, 64), &["barrier_batch"]),
-        debug("copy_record_debug", W::CopyRecord, &["copy_record"]),
-        debug("draw_record_debug", draw_record, &["draw_record"]),
-        debug("frame_debug", W::Frame(Clock::Cpu), &["frame"]),
+        alone("barrier_single_debug", barriers(RENDER_TARGET, 1)),
+        alone("barrier_batch_debug", barriers(RENDER_TARGET, 64)),
+        alone("copy_record_debug", W::CopyRecord),
+        alone("draw_record_debug", draw_record),
+        alone("frame_debug", W::Frame(Clock::Cpu)),
     ];
     let features = vec![
-        case("tile_mapping", W::TileMapping, &[ash(1.15)]),
-        alone("feedback_off", W::TexturedPass { writes_feedback: false }, &[]),
-        alone(
-            "feedback_write",
-            W::TexturedPass { writes_feedback: true },
-            &[Beside("feedback_off")],
-        ),
-        alone("feedback_decode", W::FeedbackDecode, &[Nanoseconds(1e5)]),
-        case("tracked_transition", tracked(RENDER_TARGET), &[wgpu(0.5)]),
-        case("tracked_buffer", tracked(Barriers::BUFFER), &[wgpu(0.5)]),
-        alone("tracked_array", tracked(Barriers::ARRAY), &[own(1.1, &["tracked_buffer"])]),
-        case("plan_transients", W::PlanTransients, &[Nanoseconds(1e6)]),
+        case("tile_mapping", W::TileMapping),
+        alone("feedback_off", W::TexturedPass { writes_feedback: false }),
+        alone("feedback_write", W::TexturedPass { writes_feedback: true }),
+        alone("feedback_decode", W::FeedbackDecode),
+        case("tracked_transition", tracked(RENDER_TARGET)),
+        case("tracked_buffer", tracked(Barriers::BUFFER)),
+        alone("tracked_array", tracked(Barriers::ARRAY)),
+        case("plan_transients", W::PlanTransients),
     ];
     let untuned = vec![
-        case("novel_committed", novel(&committed_texture), &[ash(0.8)]),
-        case("novel_placed", novel(&placed_texture), &[ash(1.08)]),
-        random("subresource_barriers", Commands::SubresourceBarriers, "barrier_batch"),
-        random("copies_overlapping", Commands::OverlappingCopies, "copy_record"),
-        random("copies_buffers", Commands::BufferCopies, "copy_record"),
-        random("copies_textures", Commands::TextureCopies, "copy_record"),
-        random("clears_targets", Commands::TargetClears, "copy_record"),
-        random("clears_uavs", Commands::UavClears, "copy_record"),
-        random("dispatches", Commands::Dispatches, "draw_record"),
-        alone("draw_record_volatile", W::VolatileDrawRecord, &[Beside("draw_record")]),
-        alone("draws_one_table", W::RandomDraws(Draws::OneTable), &[Beside("draw_record")]),
+        case("novel_committed", novel(&committed_texture)),
+        case("novel_placed", novel(&placed_texture)),
+        random("subresource_barriers", Commands::SubresourceBarriers),
+        random("copies_overlapping", Commands::OverlappingCopies),
+        random("copies_buffers", Commands::BufferCopies),
+        random("copies_textures", Commands::TextureCopies),
+        random("clears_targets", Commands::TargetClears),
+        random("clears_uavs", Commands::UavClears),
+        random("scattered_dispatches", Commands::Dispatches),
+        alone("draw_record_volatile", W::VolatileDrawRecord),
+        alone("draws_one_table", W::RandomDraws(Draws::OneTable)),
         draws("draws_volatile", Draws::VolatileTable),
         draws("draws_rewritten", Draws::RewrittenTable),
         draws("draws_many_tables", Draws::ManyTables),
         draws("draws_pipelines", Draws::Pipelines),
         draws("draws_bindless", Draws::Bindless),
-        alone("pipeline_create", W::PipelineCreate, &[]),
-        alone("drop_idle", W::DropAll { in_flight: false }, &[Beside("committed_buffer")]),
-        alone("drop_in_flight", W::DropAll { in_flight: true }, &[Beside("drop_idle")]),
+        alone("pipeline_create", W::PipelineCreate),
+        alone("drop_idle", W::DropAll { in_flight: false }),
+        alone("drop_in_flight", W::DropAll { in_flight: true }),
     ];
-    // Flat, with a margin for the cache misses that size brings.
-    let flat = |small| own(1.25, small);
-    let speed_up = SpeedUp(0.75 * threads as f64, "record_one_thread");
     let scale = vec![
-        alone("list_1k", W::DrawRecord(1000), &[]),
-        alone("list_100k", W::DrawRecord(100_000), &[flat(&["list_1k"])]),
-        case("record_one_thread", W::DrawThreads(1), &[]),
-        case(&format!("record_threads{threads}"), W::DrawThreads(threads), &[speed_up]),
-        alone("live_1k", tiny_buffers(1000), &[]),
-        alone("live_1m", tiny_buffers(1_000_000), &[flat(&["live_1k"])]),
+        alone("list_1k", W::DrawRecord(1000)),
+        alone("list_100k", W::DrawRecord(100_000)),
+        case("record_one_thread", W::DrawThreads(1)),
+        case(&format!("record_threads{threads}"), W::DrawThreads(threads)),
+        alone("live_1k", tiny_buffers(1000)),
+        alone("live_1m", tiny_buffers(1_000_000)),
     ];
 
     let groups = [

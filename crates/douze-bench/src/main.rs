@@ -1,10 +1,11 @@
 //! Times douze, wgpu and hand-written ash on the same workloads, on the same GPU, in one run.
 //!
-//! [`workload`] says what the jobs are, [`cases`] names them and sets their targets, and [`timing`]
-//! is the method. Each `with_*` module does the jobs through one API.
+//! [`frames`] describes the whole frames. [`workload`] says what the other jobs are, and [`cases`]
+//! names them. [`timing`] is the method. Each `with_*` module does the jobs through one API.
 
 mod cases;
 mod churn;
+mod frames;
 mod report;
 mod timing;
 mod with_ash;
@@ -18,20 +19,23 @@ use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::cases::{Case, Group};
+use crate::frames::{FRAME_CASES, FrameCase, Unsupported};
 use crate::report::Report;
-use crate::timing::{Batch, Measurement, Schedule, batch, time_creation};
+use crate::timing::{Batch, FrameTime, Measurement, Schedule, batch, time_creation};
 use crate::workload::Workload;
 
 const USAGE: &str = "\
-usage: douze-bench [--quick | --smoke] [--tsv] [--only API] [--list] [CASE...]
+usage: douze-bench [--quick | --smoke] [--frames] [--tsv] [--only API] [--list] [CASE...]
 
   CASE        run the case of this name, or else those that start with it (default: all)
   --quick     fewer and shorter repetitions
   --smoke     run everything twice, only to show that it works
-  --tsv       print `API<TAB>case<TAB>nanoseconds` instead of the table
+  --frames    run only the whole frames
+  --tsv       print `API<TAB>case<TAB>nanoseconds` instead of the tables; a frame has its CPU time,
+              then its total
   --only API  run just douze, wgpu or ash; may be repeated
   --list      print the names of the cases
 
@@ -55,18 +59,31 @@ impl Api {
         Ok(match self {
             Self::Douze => Box::new(with_douze::Gpu::new(debug_layer)?),
             #[cfg(feature = "wgpu")]
-            Self::Wgpu => Box::new(with_wgpu::Gpu::new(adapter)?),
+            Self::Wgpu => Box::new(with_wgpu::Gpu::new(adapter, wgpu::Features::empty())?),
             #[cfg(not(feature = "wgpu"))]
             Self::Wgpu => bail!("this build lacks the `wgpu` feature"),
-            Self::Ash => Box::new(with_ash::Gpu::new(adapter)?),
+            Self::Ash => Box::new(with_ash::Gpu::on(with_ash::Device::new(adapter)?)?),
         })
+    }
+
+    fn time_frames(self, adapter: &str, case: FrameCase, schedule: Schedule) -> Result<FrameTime> {
+        match self {
+            Self::Douze => with_douze::time_frames(case, schedule),
+            #[cfg(feature = "wgpu")]
+            Self::Wgpu => with_wgpu::time_frames(adapter, case, schedule),
+            #[cfg(not(feature = "wgpu"))]
+            Self::Wgpu => bail!("this build lacks the `wgpu` feature"),
+            Self::Ash => with_ash::time_frames(adapter, case, schedule),
+        }
     }
 
     fn device_create(self, adapter: &str) -> Result<Batch<'_>> {
         batch(move || match self {
             Self::Douze => time_creation(|| with_douze::create_device(false)),
             #[cfg(feature = "wgpu")]
-            Self::Wgpu => time_creation(|| with_wgpu::create_device(adapter)),
+            Self::Wgpu => {
+                time_creation(|| with_wgpu::create_device(adapter, wgpu::Features::empty()))
+            }
             #[cfg(not(feature = "wgpu"))]
             Self::Wgpu => bail!("this build lacks the `wgpu` feature"),
             Self::Ash => time_creation(|| with_ash::Device::new(adapter)),
@@ -107,20 +124,51 @@ struct Options {
     schedule: Schedule,
     tsv: bool,
     apis: Vec<Api>,
+    frames: Vec<(&'static str, FrameCase)>,
     cases: Vec<Case>,
+}
+
+impl Options {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let frames = self.frames.iter().map(|&(name, _)| name);
+        frames.chain(self.cases.iter().map(|case| case.name.as_str()))
+    }
+
+    /// Keeps, for each of `wanted`, the case of that name or else those that start with it.
+    fn select(&mut self, wanted: &[String]) -> Result<()> {
+        let mut chosen = Vec::new();
+        for prefix in wanted {
+            let matching: Vec<_> = self.names().filter(|name| name.starts_with(prefix)).collect();
+            ensure!(!matching.is_empty(), "no case starts with `{prefix}`; see --list");
+            if matching.contains(&prefix.as_str()) {
+                chosen.push(prefix.clone());
+            } else {
+                chosen.extend(matching.into_iter().map(str::to_owned));
+            }
+        }
+        self.frames.retain(|(name, _)| chosen.iter().any(|it| it == name));
+        self.cases.retain(|case| chosen.contains(&case.name));
+        Ok(())
+    }
 }
 
 /// Returns `None` once it has answered `--help` or `--list`.
 fn parse_options() -> Result<Option<Options>> {
     use lexopt::prelude::*;
 
-    let mut options =
-        Options { schedule: Schedule::FULL, tsv: false, apis: Vec::new(), cases: cases::all() };
+    let mut options = Options {
+        schedule: Schedule::FULL,
+        tsv: false,
+        apis: Vec::new(),
+        frames: FRAME_CASES.to_vec(),
+        cases: cases::all(),
+    };
     let (mut parser, mut prefixes) = (lexopt::Parser::from_env(), Vec::new());
     while let Some(argument) = parser.next()? {
         match argument {
             Long("quick") => options.schedule = Schedule::QUICK,
             Long("smoke") => options.schedule = Schedule::SMOKE,
+            Long("frames") => options.cases.clear(),
             Long("tsv") => options.tsv = true,
             Long("only") => {
                 let name = parser.value()?.string()?;
@@ -130,10 +178,7 @@ fn parse_options() -> Result<Option<Options>> {
                     .push(api.ok_or_else(|| anyhow!("`{name}` is not douze, wgpu or ash"))?);
             }
             Long("list") => {
-                options
-                    .cases
-                    .iter()
-                    .try_for_each(|case| writeln!(io::stdout(), "{}", case.name))?;
+                options.names().try_for_each(|name| writeln!(io::stdout(), "{name}"))?;
                 return Ok(None);
             }
             Short('h') | Long("help") => {
@@ -144,17 +189,8 @@ fn parse_options() -> Result<Option<Options>> {
             _ => bail!("{}; see --help", argument.unexpected()),
         }
     }
-    for prefix in &prefixes {
-        if !options.cases.iter().any(|case| case.name.starts_with(prefix)) {
-            bail!("no case starts with `{prefix}`; see --list");
-        }
-    }
     if !prefixes.is_empty() {
-        let (names, prefixes): (Vec<_>, Vec<_>) =
-            prefixes.iter().partition(|&name| options.cases.iter().any(|case| case.name == *name));
-        options.cases.retain(|case| {
-            names.contains(&&case.name) || prefixes.iter().any(|it| case.name.starts_with(*it))
-        });
+        options.select(&prefixes)?;
     }
     let chosen =
         |api: &Api| options.apis.is_empty() && api.is_built() || options.apis.contains(api);
@@ -236,14 +272,42 @@ impl Devices {
     }
 }
 
-/// Returns whether every case ran.
+/// Returns whether no case failed.
+fn run_frames(adapter: &str, options: &Options, report: &mut Report) -> Result<bool> {
+    let mut none_failed = true;
+    for &(name, case) in &options.frames {
+        for &api in &options.apis {
+            match catching(|| api.time_frames(adapter, case, options.schedule)) {
+                Ok(FrameTime { cpu, total }) if options.tsv => {
+                    writeln!(io::stdout(), "{api}\t{name}\t{cpu:.2}\t{total:.2}")?;
+                }
+                Ok(time) => report.add_frames(api, name, time),
+                Err(error) if error.is::<Unsupported>() => {
+                    eprintln!("{name} skipped on {api}: {error}")
+                }
+                Err(error) => {
+                    eprintln!("{name} failed on {api}: {error:#}");
+                    none_failed = false;
+                }
+            }
+        }
+    }
+    if !options.tsv && !options.frames.is_empty() {
+        let names: Vec<_> = options.frames.iter().map(|&(name, _)| name).collect();
+        report.write_frames(&mut io::stdout().lock(), &names)?;
+    }
+    Ok(none_failed)
+}
+
+/// Returns whether no case failed.
 fn run(options: &Options) -> Result<bool> {
     let mut devices = Devices { adapter: with_douze::adapter_name()?, open: Vec::new() };
     eprintln!("On {}", devices.adapter);
     if cfg!(debug_assertions) {
         eprintln!("This is a debug build, so the times mean nothing; use --release.");
     }
-    let (mut report, mut all_ran) = (Report::default(), true);
+    let mut report = Report::default();
+    let mut none_failed = run_frames(&devices.adapter, options, &mut report)?;
     for case in &options.cases {
         for (api, outcome) in devices.run(case, options) {
             match outcome {
@@ -253,15 +317,15 @@ fn run(options: &Options) -> Result<bool> {
                 Ok(measurement) => report.add(api, case, measurement),
                 Err(error) => {
                     eprintln!("{} failed on {api}: {error:#}", case.name);
-                    all_ran = false;
+                    none_failed = false;
                 }
             }
         }
     }
-    if !options.tsv {
+    if !options.tsv && !options.cases.is_empty() {
         report.write_table(&mut io::stdout().lock(), &options.cases)?;
     }
-    Ok(all_ran)
+    Ok(none_failed)
 }
 
 fn main() -> ExitCode {

@@ -3,6 +3,9 @@
 //! A *batch* does some operations and times them itself, so it can leave resets and waits out. A
 //! *repetition* runs batches until enough time has been measured. The implementations take turns,
 //! one repetition each, so that a change in clock speed or load falls on all of them alike.
+//!
+//! Whole frames are timed one after another instead, and their figure is a mean, so that an
+//! occasional slow frame counts.
 
 use std::thread;
 use std::time::{Duration, Instant};
@@ -79,13 +82,24 @@ pub struct Schedule {
     /// Repetitions that count, after one that is discarded.
     repetitions: usize,
     length: Duration,
+    /// Whole frames go on until there are this many, and they have taken this long.
+    frames: (usize, Duration),
 }
 
 impl Schedule {
-    pub const FULL: Self = Self { repetitions: 9, length: Duration::from_millis(60) };
-    pub const QUICK: Self = Self { repetitions: 5, length: Duration::from_millis(15) };
+    pub const FULL: Self = Self {
+        repetitions: 9,
+        length: Duration::from_millis(60),
+        frames: (24, Duration::from_millis(800)),
+    };
+    pub const QUICK: Self = Self {
+        repetitions: 5,
+        length: Duration::from_millis(15),
+        frames: (24, Duration::from_millis(200)),
+    };
     /// Two batches of everything: enough to show that it runs.
-    pub const SMOKE: Self = Self { repetitions: 1, length: Duration::from_nanos(1) };
+    pub const SMOKE: Self =
+        Self { repetitions: 1, length: Duration::from_nanos(1), frames: (2, Duration::ZERO) };
 
     /// No longer than a second in all, if a batch allows it.
     pub fn brief(self) -> Self {
@@ -107,6 +121,28 @@ impl Schedule {
         series.into_iter().map(|times| Ok(Measurement::of(&mut times?[1..]))).collect()
     }
 
+    /// Times frames, of which the first third are a warm-up. `submit` records and submits the frame
+    /// with a given number and returns how many operations it holds, and `wait` waits for it.
+    pub fn time_frames(
+        &self,
+        mut submit: impl FnMut(usize) -> Result<usize>,
+        mut wait: impl FnMut() -> Result<()>,
+    ) -> Result<FrameTime> {
+        let (first, mut frames) = (Instant::now(), Vec::new());
+        while frames.len() < self.frames.0 || first.elapsed() < self.frames.1 {
+            let start = Instant::now();
+            let operations = submit(frames.len())?;
+            let cpu = start.elapsed();
+            wait()?;
+            frames.push(FrameTime::new(cpu, start.elapsed(), operations));
+        }
+        let counted = &frames[frames.len() / 3..];
+        let mean = |part: fn(&FrameTime) -> f64| {
+            counted.iter().map(part).sum::<f64>() / counted.len() as f64
+        };
+        Ok(FrameTime { cpu: mean(|time| time.cpu), total: mean(|time| time.total) })
+    }
+
     /// Nanoseconds per operation. Gives up early on a batch that is mostly untimed.
     fn repetition(&self, batch: &mut Batch<'_>) -> Result<f64> {
         let (start, mut total) = (Instant::now(), Sample::default());
@@ -119,6 +155,28 @@ impl Schedule {
             }
         }
     }
+}
+
+/// Nanoseconds per operation, from the start of a frame.
+#[derive(Debug, Clone, Copy)]
+pub struct FrameTime {
+    /// Until its last submission returns.
+    pub cpu: f64,
+    /// Until the GPU has finished it.
+    pub total: f64,
+}
+
+impl FrameTime {
+    fn new(cpu: Duration, total: Duration, operations: usize) -> Self {
+        let [cpu, total] = [cpu, total].map(|time| time.as_nanos() as f64 / operations as f64);
+        Self { cpu, total }
+    }
+}
+
+/// Times work that leaves the GPU nothing to do, and that caches would speed up if it ran again.
+pub fn time_once(operations: usize, work: impl FnOnce() -> Result<()>) -> Result<FrameTime> {
+    let elapsed = time(1, work)?.time;
+    Ok(FrameTime::new(elapsed, elapsed, operations))
 }
 
 /// The summary of a case's repetitions.

@@ -13,7 +13,7 @@ use crate::workload::{
 /// A command buffer with a pool and a fence of its own.
 #[derive(Clone, Copy, Default)]
 pub struct List {
-    pool: vk::CommandPool,
+    pub pool: vk::CommandPool,
     commands: vk::CommandBuffer,
     pub fence: vk::Fence,
 }
@@ -34,6 +34,16 @@ impl Use {
             Access::COLOR_ATTACHMENT_READ.as_raw() | Access::COLOR_ATTACHMENT_WRITE.as_raw(),
         ),
         Layout::COLOR_ATTACHMENT_OPTIMAL,
+    );
+    pub const ANY: Self = Self(
+        Stage::ALL_COMMANDS,
+        Access::from_raw(Access::MEMORY_READ.as_raw() | Access::MEMORY_WRITE.as_raw()),
+        Layout::UNDEFINED,
+    );
+    pub const STORAGE: Self = Self(
+        Stage::COMPUTE_SHADER,
+        Access::from_raw(Self::STORAGE_READ.1.as_raw() | Self::STORAGE_WRITE.1.as_raw()),
+        Layout::UNDEFINED,
     );
     const STORAGE_WRITE: Self =
         Self(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::UNDEFINED);
@@ -100,7 +110,11 @@ impl Gpu {
         Ok(List { pool, commands: self.command_buffers(pool, 1)?[0], fence })
     }
 
-    fn command_buffers(&self, pool: vk::CommandPool, count: u32) -> Result<Vec<vk::CommandBuffer>> {
+    pub(super) fn command_buffers(
+        &self,
+        pool: vk::CommandPool,
+        count: u32,
+    ) -> Result<Vec<vk::CommandBuffer>> {
         let info =
             vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(count);
         // SAFETY: the pool is live, and no other thread uses it.

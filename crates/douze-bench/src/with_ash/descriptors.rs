@@ -11,6 +11,8 @@ use crate::workload::{
     TABLE_SIZE, TABLES,
 };
 
+const RGBA8: vk::Format = vk::Format::R8G8B8A8_UNORM;
+
 /// Descriptor sets of one layout, which has a single binding.
 pub struct Sets {
     pub layout: vk::DescriptorSetLayout,
@@ -37,19 +39,24 @@ impl Drop for ViewSlots<'_> {
 }
 
 impl Gpu {
-    fn create_view(&self, image: vk::Image) -> Result<vk::ImageView> {
+    pub(super) fn create_view(
+        &self,
+        image: vk::Image,
+        format: vk::Format,
+    ) -> Result<vk::ImageView> {
         let info = vk::ImageViewCreateInfo::default()
             .image(image)
             .view_type(vk::ImageViewType::TYPE_2D)
-            .format(vk::Format::R8G8B8A8_UNORM)
+            .format(format)
             .subresource_range(WHOLE_IMAGE);
-        // SAFETY: every image that gets a view is a bound, sampled RGBA8 texture of one layer.
+        // SAFETY: every image that gets a view is a bound, sampled texture of one layer in `format`.
         Ok(unsafe { self.device.raw.create_image_view(&info, None) }?)
     }
 
     pub(super) fn views(&self, images: &[vk::Image]) -> Result<Vec<vk::ImageView>> {
-        let kept =
-            |&image| Ok(self.keep(self.create_view(image)?, ash::Device::destroy_image_view));
+        let kept = |&image| {
+            Ok(self.keep(self.create_view(image, RGBA8)?, ash::Device::destroy_image_view))
+        };
         images.iter().map(kept).collect()
     }
 
@@ -114,7 +121,7 @@ impl Gpu {
             time_steps(DESCRIPTORS, |slot| {
                 let slot = slot as usize;
                 slots.clear(slot);
-                slots.views[slot] = self.create_view(images[slot % SAMPLED_TEXTURES])?;
+                slots.views[slot] = self.create_view(images[slot % SAMPLED_TEXTURES], RGBA8)?;
                 Ok(())
             })
         })

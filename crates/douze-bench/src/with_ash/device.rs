@@ -1,11 +1,14 @@
 //! Instance, device, queue and allocator.
 
+use std::ffi::CStr;
 use std::mem::ManuallyDrop;
 
-use anyhow::{Context, Result};
-use ash::vk;
+use anyhow::{Context, Result, ensure};
+use ash::vk::{self, PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT as LibraryFeatures};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use parking_lot::Mutex;
+
+use crate::frames::Unsupported;
 
 struct Instance {
     raw: ash::Instance,
@@ -45,6 +48,15 @@ pub struct Device {
 
 impl Device {
     pub fn new(adapter: &str) -> Result<Self> {
+        Self::create(adapter, false)
+    }
+
+    /// A device with descriptor indexing, addresses and pipeline libraries, or [`Unsupported`].
+    pub fn for_frames(adapter: &str) -> Result<Self> {
+        Self::create(adapter, true)
+    }
+
+    fn create(adapter: &str, for_frames: bool) -> Result<Self> {
         let instance = Instance::new()?;
         let vk = &instance.raw;
         // SAFETY: queries on a live instance, and on the adapters that it has just listed.
@@ -77,6 +89,8 @@ impl Device {
 
         let enabled = vk::PhysicalDeviceFeatures::default()
             .texture_compression_bc(features.texture_compression_bc == vk::TRUE)
+            .robust_buffer_access(for_frames)
+            .shader_sampled_image_array_dynamic_indexing(for_frames)
             .sparse_binding(sparse)
             .sparse_residency_image2_d(sparse)
             .sparse_residency_aliased(sparse);
@@ -89,11 +103,28 @@ impl Device {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(family)
             .queue_priorities(&[1.0])];
-        let info = vk::DeviceCreateInfo::default()
+        let mut enabled_1_2 = vk::PhysicalDeviceVulkan12Features::default()
+            .buffer_device_address(true)
+            .runtime_descriptor_array(true)
+            .descriptor_binding_partially_bound(true)
+            .descriptor_binding_update_unused_while_pending(true)
+            .descriptor_binding_sampled_image_update_after_bind(true)
+            .descriptor_binding_storage_buffer_update_after_bind(true);
+        let mut libraries = LibraryFeatures::default().graphics_pipeline_library(true);
+        let extensions = [vk::KHR_PIPELINE_LIBRARY_NAME, vk::EXT_GRAPHICS_PIPELINE_LIBRARY_NAME]
+            .map(CStr::as_ptr);
+        let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_features(&enabled)
             .push_next(&mut enabled_1_1)
             .push_next(&mut enabled_1_3);
+        if for_frames {
+            check_frame_support(vk, physical)?;
+            info = info
+                .enabled_extension_names(&extensions)
+                .push_next(&mut enabled_1_2)
+                .push_next(&mut libraries);
+        }
         // SAFETY: the family exists, and an unsupported feature is an error, not undefined.
         let raw = unsafe { vk.create_device(physical, &info, None) }?;
         let allocator = Allocator::new(&AllocatorCreateDesc {
@@ -101,7 +132,7 @@ impl Device {
             device: raw.clone(),
             physical_device: physical,
             debug_settings: Default::default(),
-            buffer_device_address: false,
+            buffer_device_address: for_frames,
             allocation_sizes: Default::default(),
         })?;
         Ok(Self {
@@ -116,6 +147,23 @@ impl Device {
             _instance: instance,
         })
     }
+}
+
+fn check_frame_support(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<()> {
+    let (mut core, mut libraries) =
+        (vk::PhysicalDeviceVulkan12Features::default(), LibraryFeatures::default());
+    let mut features =
+        vk::PhysicalDeviceFeatures2::default().push_next(&mut core).push_next(&mut libraries);
+    // SAFETY: the instance listed the adapter. A driver skips a structure that it does not know.
+    unsafe { instance.get_physical_device_features2(physical, &mut features) };
+    // Descriptor indexing implies each of its features that the frames use.
+    ensure!(core.descriptor_indexing == vk::TRUE, Unsupported("descriptorIndexing"));
+    ensure!(core.buffer_device_address == vk::TRUE, Unsupported("bufferDeviceAddress"));
+    ensure!(
+        libraries.graphics_pipeline_library == vk::TRUE,
+        Unsupported("graphicsPipelineLibrary")
+    );
+    Ok(())
 }
 
 fn staging_types(memory: &vk::PhysicalDeviceMemoryProperties) -> u32 {

@@ -79,14 +79,14 @@ impl Drawer<'_> {
 }
 
 impl Gpu {
-    fn shader(
+    pub(super) fn shader(
         &self,
         stage: vk::ShaderStageFlags,
         spirv: &[u8],
     ) -> Result<vk::PipelineShaderStageCreateInfo<'static>> {
         let code = ash::util::read_spv(&mut Cursor::new(spirv))?;
         let info = vk::ShaderModuleCreateInfo::default().code(&code);
-        // SAFETY: the code is slangc's output for Vulkan 1.1 with draw parameters, which are enabled.
+        // SAFETY: the code is slangc's output, and needs only features that its device enables.
         let module = unsafe { self.device.raw.create_shader_module(&info, None) }?;
         let module = self.keep(module, ash::Device::destroy_shader_module);
         Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"))

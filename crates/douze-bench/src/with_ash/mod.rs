@@ -12,6 +12,7 @@ mod commands;
 mod descriptors;
 mod device;
 mod draws;
+mod frames;
 mod resources;
 mod streaming;
 
@@ -21,6 +22,7 @@ use parking_lot::Mutex;
 
 use self::commands::List;
 pub use self::device::Device;
+pub use self::frames::time_frames;
 use crate::Implementation;
 use crate::timing::Batch;
 use crate::workload::{COPY_BUFFER, Workload};
@@ -42,9 +44,9 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(adapter: &str) -> Result<Self> {
+    pub fn on(device: Device) -> Result<Self> {
         let mut gpu = Self {
-            device: Device::new(adapter)?,
+            device,
             releases: Mutex::default(),
             permanent: 0,
             copy_source: vk::Buffer::null(),

@@ -48,7 +48,7 @@ pub fn image_info(desc: &ResourceDesc) -> vk::ImageCreateInfo<'static> {
 /// A place in memory that somebody else owns.
 pub type Place = (vk::DeviceMemory, u64);
 
-fn place_of(allocation: &Allocation) -> Place {
+pub fn place_of(allocation: &Allocation) -> Place {
     // SAFETY: the handle is only bound to, never freed or mapped.
     (unsafe { allocation.memory() }, allocation.offset())
 }
@@ -141,7 +141,7 @@ impl<T: Object> Drop for Resource<'_, T> {
 }
 
 impl Device {
-    fn allocate(
+    pub(super) fn allocate(
         &self,
         requirements: vk::MemoryRequirements,
         location: MemoryLocation,
@@ -153,7 +153,7 @@ impl Device {
         Ok(self.allocator.lock().allocate(&desc)?)
     }
 
-    fn free(&self, allocation: Allocation) {
+    pub(super) fn free(&self, allocation: Allocation) {
         self.allocator.lock().free(allocation).expect("the allocation came from this allocator");
     }
 
@@ -170,7 +170,7 @@ impl Device {
 #[derive(Clone, Copy)]
 pub struct Heap {
     start: Place,
-    slot_size: u64,
+    pub slot_size: u64,
 }
 
 impl Heap {

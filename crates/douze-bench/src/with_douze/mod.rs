@@ -5,6 +5,7 @@ mod descriptors;
 mod draws;
 mod feedback;
 mod frame_graph;
+mod frames;
 mod random_commands;
 mod random_draws;
 mod resources;
@@ -19,6 +20,7 @@ use douze::{
     HeapFlags, HeapType, Resource, ResourceDesc, ResourceStates, TiledResourcesTier,
 };
 
+pub use self::frames::time_frames;
 use crate::Implementation;
 use crate::timing::Batch;
 use crate::workload::{COMMANDS_PER_LIST, COPY_BUFFER, COPY_BYTES, Workload, copy_offset};

@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, BufferUsages, TextureView};
+use wgpu::{
+    BindGroup, BindGroupLayout, BindingResource, BindingType, BufferUsages, ShaderStages,
+    TextureView,
+};
 
 use super::{Gpu, buffer_descriptor};
 use crate::timing::{Batch, Sample, batch, time, time_steps};
@@ -12,7 +15,7 @@ use crate::workload::{
     SAMPLED_TEXTURE, SAMPLED_TEXTURES, TABLE_SIZE, TABLES, VIEWPORT, frame_passes,
 };
 
-const TEXTURE_BINDING: BindingType = BindingType::Texture {
+pub const TEXTURE_BINDING: BindingType = BindingType::Texture {
     sample_type: wgpu::TextureSampleType::Float { filterable: true },
     view_dimension: wgpu::TextureViewDimension::D2,
     multisampled: false,
@@ -32,14 +35,7 @@ impl Drawer {
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
         descriptors: impl Iterator<Item = u32>,
     ) {
-        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-        let target =
-            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(target)],
-            timestamp_writes,
-            ..Default::default()
-        });
+        let mut pass = begin_pass(encoder, view, load, timestamp_writes);
         pass.set_pipeline(&self.pipeline);
         pass.set_viewport(0.0, 0.0, VIEWPORT as f32, VIEWPORT as f32, 0.0, 1.0);
         pass.set_scissor_rect(0, 0, VIEWPORT, VIEWPORT);
@@ -52,20 +48,46 @@ impl Drawer {
     }
 }
 
-fn views(textures: &[wgpu::Texture]) -> Vec<TextureView> {
+pub fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &TextureView,
+    load: wgpu::LoadOp<wgpu::Color>,
+    timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
+) -> wgpu::RenderPass<'a> {
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    let target =
+        wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(target)],
+        timestamp_writes,
+        ..Default::default()
+    })
+}
+
+pub fn views(textures: &[wgpu::Texture]) -> Vec<TextureView> {
     textures.iter().map(|texture| texture.create_view(&Default::default())).collect()
 }
 
 impl Gpu {
-    fn layout(&self, ty: BindingType, bindings: u32) -> BindGroupLayout {
-        let visibility = wgpu::ShaderStages::FRAGMENT;
-        let entry = |binding| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-        let entries = &(0..bindings).map(entry).collect::<Vec<_>>();
+    /// `count` makes each binding an array.
+    pub(super) fn layout_of(
+        &self,
+        visibility: ShaderStages,
+        types: &[BindingType],
+        count: Option<u32>,
+    ) -> BindGroupLayout {
+        let count = count.and_then(std::num::NonZero::new);
+        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count };
+        let entries = &(0..).zip(types).map(entry).collect::<Vec<_>>();
         self.device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
     }
 
-    fn group<'a, const N: usize>(
+    pub(super) fn layout(&self, ty: BindingType, bindings: u32) -> BindGroupLayout {
+        self.layout_of(ShaderStages::FRAGMENT, &vec![ty; bindings as usize], None)
+    }
+
+    pub(super) fn group<'a, const N: usize>(
         &self,
         layout: &BindGroupLayout,
         resource: impl Fn(usize) -> BindingResource<'a>,

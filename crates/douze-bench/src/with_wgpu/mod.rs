@@ -5,18 +5,22 @@
 //! descriptors.
 
 mod draws;
+mod frames;
 mod transfers;
 
 use anyhow::{Context, Result};
 use douze::{Format, ResourceDesc, ResourceDimension, ResourceFlags};
 use wgpu::{BufferUsages, Features, TextureUsages};
 
+pub use self::frames::time_frames;
 use crate::Implementation;
 use crate::churn::Churn;
+use crate::frames::Unsupported;
 use crate::timing::{Batch, batch, time};
 use crate::workload::{COMMANDS_PER_LIST, COPY_BUFFER, COPY_BYTES, Workload, copy_offset};
 
-pub fn create_device(adapter: &str) -> Result<(wgpu::Device, wgpu::Queue)> {
+/// `features` are those that a case needs beyond the usual ones.
+pub fn create_device(adapter: &str, features: Features) -> Result<(wgpu::Device, wgpu::Queue)> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         backends: wgpu::Backends::VULKAN,
         flags: wgpu::InstanceFlags::empty(),
@@ -26,8 +30,11 @@ pub fn create_device(adapter: &str) -> Result<(wgpu::Device, wgpu::Queue)> {
         .into_iter()
         .find(|candidate| candidate.get_info().name == adapter)
         .with_context(|| format!("wgpu has no adapter called {adapter}"))?;
+    if let Some((name, _)) = (features - adapter.features()).iter_names().next() {
+        return Err(Unsupported(name).into());
+    }
     Ok(pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-        required_features: Features::IMMEDIATES | Features::TIMESTAMP_QUERY,
+        required_features: Features::IMMEDIATES | Features::TIMESTAMP_QUERY | features,
         required_limits: adapter.limits(),
         ..Default::default()
     }))?)
@@ -62,6 +69,7 @@ fn texture_descriptor(desc: &ResourceDesc) -> wgpu::TextureDescriptor<'static> {
         dimension: wgpu::TextureDimension::D2,
         format: match desc.format {
             Format::R8G8B8A8Unorm => wgpu::TextureFormat::Rgba8Unorm,
+            Format::Bc7Unorm => wgpu::TextureFormat::Bc7RgbaUnorm,
             other => unreachable!("no workload asks wgpu for {other:?}"),
         },
         usage,
@@ -71,8 +79,8 @@ fn texture_descriptor(desc: &ResourceDesc) -> wgpu::TextureDescriptor<'static> {
 }
 
 impl Gpu {
-    pub fn new(adapter: &str) -> Result<Self> {
-        let (device, queue) = create_device(adapter)?;
+    pub fn new(adapter: &str, features: Features) -> Result<Self> {
+        let (device, queue) = create_device(adapter, features)?;
         let [copy_source, copy_destination] =
             [(); 2].map(|()| device.create_buffer(&buffer_descriptor(&COPY_BUFFER)));
         Ok(Self { device, queue, copy_source, copy_destination })
