@@ -1,5 +1,5 @@
 // Limits the filled size of each stream-output slot to the size of its view.
-// compile: compute main crates/douze/shaders/clamp_filled_sizes.spv --no-register-shifts
+// compile: compute main crates/douze-vk/shaders/clamp_filled_sizes.spv --no-register-shifts
 
 struct Constants
 {

@@ -1,6 +1,6 @@
 // Fills a buffer with 16 bytes over and over, where vkCmdFillBuffer repeats only four.
 //
-// compile: compute main crates/douze/shaders/fill.spv --no-register-shifts
+// compile: compute main crates/douze-vk/shaders/fill.spv --no-register-shifts
 
 struct Fill {
     uint4 pattern;

@@ -1,5 +1,5 @@
-// compile: compute evaluate crates/douze/shaders/evaluate_predicate.spv --no-register-shifts
-// compile: compute undo crates/douze/shaders/undo_if_skipped.spv --no-register-shifts
+// compile: compute evaluate crates/douze-vk/shaders/evaluate_predicate.spv --no-register-shifts
+// compile: compute undo crates/douze-vk/shaders/undo_if_skipped.spv --no-register-shifts
 
 struct Constants
 {

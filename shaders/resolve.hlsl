@@ -1,8 +1,8 @@
 // Resolves a band of a multisampled texture into a buffer, as the bits of the destination's texels.
 //
-// compile: compute main crates/douze/shaders/resolve_float.spv --no-register-shifts -DSAMPLE=float4 -DFLOATS
-// compile: compute main crates/douze/shaders/resolve_uint.spv --no-register-shifts -DSAMPLE=uint4
-// compile: compute main crates/douze/shaders/resolve_sint.spv --no-register-shifts -DSAMPLE=int4
+// compile: compute main crates/douze-vk/shaders/resolve_float.spv --no-register-shifts -DSAMPLE=float4 -DFLOATS
+// compile: compute main crates/douze-vk/shaders/resolve_uint.spv --no-register-shifts -DSAMPLE=uint4
+// compile: compute main crates/douze-vk/shaders/resolve_sint.spv --no-register-shifts -DSAMPLE=int4
 
 #include "copy/unorm24.hlsl"
 

@@ -1,5 +1,5 @@
 // Rewrites a copy of some indirect commands, for a Vulkan command that cannot take them as they are.
-// compile: compute main crates/douze/shaders/rewrite_commands.spv --no-register-shifts
+// compile: compute main crates/douze-vk/shaders/rewrite_commands.spv --no-register-shifts
 
 struct Constants
 {

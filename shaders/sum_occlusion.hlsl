@@ -1,5 +1,5 @@
 // Adds up the Vulkan queries that each of a run of D3D12 occlusion queries was split into.
-// compile: compute main crates/douze/shaders/sum_occlusion.spv --no-register-shifts
+// compile: compute main crates/douze-vk/shaders/sum_occlusion.spv --no-register-shifts
 
 struct Constants
 {

@@ -3,8 +3,8 @@
 // Bit n of texel (x, y) says that region (x, y) of mip n was sampled. An encoded MIN_MIP byte is
 // kept inverted in the top byte of its own texel, so that zero still means "nothing requested".
 //
-// compile: compute decode crates/douze/shaders/feedback_decode.spv --no-register-shifts
-// compile: compute encode crates/douze/shaders/feedback_encode.spv --no-register-shifts
+// compile: compute decode crates/douze-vk/shaders/feedback_decode.spv --no-register-shifts
+// compile: compute encode crates/douze-vk/shaders/feedback_encode.spv --no-register-shifts
 
 [[vk::push_constant]] cbuffer Constants {
     uint2 origin;       // the first region of the rectangle

@@ -1,5 +1,5 @@
 // Converts packed 24-bit depth in place, between what Vulkan copies and what D3D12 copies.
-// compile: compute main crates/douze/shaders/convert_depth.spv --no-register-shifts
+// compile: compute main crates/douze-vk/shaders/convert_depth.spv --no-register-shifts
 
 #include "unorm24.hlsl"
 

@@ -1,10 +1,10 @@
 // Copies one sample of every pixel between multisampled colour, depth and stencil. Choosing the
 // sample through the coverage mask needs no optional feature.
-// compile: fragment ToColour crates/douze/shaders/copy_depth_to_colour.spv -DFROM_DEPTH --no-register-shifts
-// compile: fragment ToDepth crates/douze/shaders/copy_depth_to_depth.spv -DFROM_DEPTH --no-register-shifts
-// compile: fragment ToColour crates/douze/shaders/copy_bits_to_colour.spv --no-register-shifts
-// compile: fragment ToDepth crates/douze/shaders/copy_bits_to_depth.spv --no-register-shifts
-// compile: fragment ToStencil crates/douze/shaders/copy_bits_to_stencil.spv --no-register-shifts
+// compile: fragment ToColour crates/douze-vk/shaders/copy_depth_to_colour.spv -DFROM_DEPTH --no-register-shifts
+// compile: fragment ToDepth crates/douze-vk/shaders/copy_depth_to_depth.spv -DFROM_DEPTH --no-register-shifts
+// compile: fragment ToColour crates/douze-vk/shaders/copy_bits_to_colour.spv --no-register-shifts
+// compile: fragment ToDepth crates/douze-vk/shaders/copy_bits_to_depth.spv --no-register-shifts
+// compile: fragment ToStencil crates/douze-vk/shaders/copy_bits_to_stencil.spv --no-register-shifts
 
 #include "unorm24.hlsl"
 

@@ -9,18 +9,14 @@
 //! still give wrong pixels or lose the device, as in D3D12.
 
 mod binding;
-mod clear;
+mod command;
 mod debug;
 mod device;
-mod draw;
 mod error;
 mod feedback;
 mod heap;
 pub mod interop;
-mod list;
 mod pipeline;
-mod predication;
-mod query;
 mod queue;
 mod reserved;
 mod residency;
@@ -33,21 +29,19 @@ pub use ash;
 pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy};
 pub use douze_types::*;
 pub use douze_vk::{Adapter, AdapterInfo, Error as VulkanError, InstanceOptions, MessageCallback};
-pub use douze_vk::{Window, raw_window_handle};
+pub use douze_vk::{EmittedBarrier, EmittedLayoutChange, Window, raw_window_handle};
 
 pub use binding::*;
+pub use command::*;
 pub use debug::*;
 pub use device::*;
 pub use douze_map::ViewPlanError;
 pub use douze_map::{PipelineError, SamplerSupportError};
 pub use douze_shader::{ResourceKind, Scalar, ShaderError};
-pub use draw::*;
 pub use error::*;
 pub use feedback::*;
 pub use heap::*;
-pub use list::*;
 pub use pipeline::*;
-pub use query::*;
 pub use queue::*;
 pub use residency::{Pageable, ResidencyPriority};
 pub use resource::*;

@@ -10,7 +10,7 @@ use douze_types::{
 
 use super::root_signature::{Parameter, ParameterKind};
 use super::{BindPoint, Binder, BindingError, DescriptorHeap, GpuDescriptorHandle, RootSignature};
-use crate::list::{HeldBuffer, Recorder};
+use crate::command::{HeldBuffer, Recorder};
 use crate::{CommandList, PipelineError, Resource, Result};
 
 const WORDS: usize = RootSignatureDesc::MAX_COST as usize;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ash::vk;
 use douze_map::{SetPlan, descriptor_type};
 use douze_types::{DescriptorHeapType, DescriptorRangeType, Register, RootSource};
-use douze_vk::{DescriptorInfo, DescriptorWrites};
+use douze_vk::{DescriptorInfo, DescriptorWrites, PreparedCommand};
 
 use super::arguments::Arguments;
 use super::layout::BindingSet;
@@ -17,7 +17,7 @@ use super::resolve::null_info;
 use super::tables::Tables;
 use super::{BindingError, BindingLayout, DescriptorHeap, RootSignature};
 use crate::Result;
-use crate::list::Recorder;
+use crate::command::Recorder;
 
 /// Draws or dispatches, which have separate root signatures and arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,7 +79,7 @@ impl Binder {
     }
 
     /// Makes the next `emit` record everything that was resolved, for a blank command buffer.
-    pub fn emit_all_again(&mut self, point: BindPoint) {
+    fn emit_all_again(&mut self, point: BindPoint) {
         self.arguments[point as usize].changed = u64::MAX;
         self.unbound = (1 << self.sets.len()) - 1;
     }
@@ -108,8 +108,8 @@ impl Binder {
                 }
             }
         }
-        if recorder.is_logged {
-            let changed = if recorder.follows_draw() { changed } else { u64::MAX };
+        if recorder.log.is_on() {
+            let changed = if recorder.log.follows_draw() { changed } else { u64::MAX };
             self.report(recorder, demand, changed)?;
         }
         Ok(())
@@ -127,8 +127,12 @@ impl Binder {
 
     /// Records what the last `resolve` found to have changed.
     #[inline(always)]
-    pub fn emit(&mut self, recorder: &Recorder, commands: vk::CommandBuffer, demand: Demand<'_>) {
-        let (device, layout, point) = (&recorder.shared.vk, demand.layout, demand.point.raw());
+    pub fn emit(&mut self, command: &mut PreparedCommand<'_>, demand: Demand<'_>) {
+        if command.take_lost_bindings() {
+            self.emit_all_again(demand.point);
+        }
+        let (device, commands) = (command.device(), command.buffer());
+        let (layout, point) = (demand.layout, demand.point.raw());
         let arguments = &mut self.arguments[demand.point as usize];
         let changed = std::mem::take(&mut arguments.changed);
         for push in layout.plan.pushes.iter().filter(|push| changed >> push.parameter & 1 != 0) {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Descriptor;
 use super::registry::ResourceKey;
-use crate::list::Recorder;
+use crate::command::Recorder;
 use crate::{Resource, Result};
 
 #[derive(Default)]

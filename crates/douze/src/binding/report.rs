@@ -11,9 +11,10 @@ use super::registry::ResourceKey;
 use super::resolve::{settle, states_of, view_info};
 use super::tables::{Span, Tables};
 use super::{Binder, Demand, Descriptor, DescriptorHeap};
-use crate::debug::{Coverage, Entry, Event, access_of};
+use crate::command::{HeldBuffer, Recorder};
+use crate::debug::{Coverage, Entry, Event, ObjectKey, access_of};
 use crate::device::DeviceShared;
-use crate::list::{HeldBuffer, Part, Recorder};
+use crate::resource::Part;
 use crate::{Resource, Result};
 
 /// A shader may stop anywhere in a constant buffer, but it is bound to be read from its start.
@@ -43,14 +44,14 @@ impl Binder {
         let mut has_unordered = false;
         for set in &demand.layout.sets {
             if matches!(set.plan, SetPlan::Heap(_)) && changed != 0 {
-                recorder.log(|| Event::Unseen);
+                recorder.log.add(|| Event::Unseen);
             }
             for (number, binding) in set.plan.bindings().iter().enumerate() {
                 let class = binding.kind.class();
                 let is_new = binding.source.parameter().is_some_and(|bit| changed >> bit & 1 != 0);
                 if class == DescriptorRangeType::Uav {
                     if !std::mem::replace(&mut has_unordered, true) {
-                        recorder.log(|| Event::UnorderedCommand);
+                        recorder.log.add(|| Event::UnorderedCommand);
                     }
                 } else if !is_new || class == DescriptorRangeType::Sampler {
                     continue;
@@ -58,8 +59,8 @@ impl Binder {
                 match binding.source {
                     RootSource::Descriptor { parameter } => {
                         let buffer = arguments.buffer(parameter);
-                        if let Some((resource, part)) = buffer.and_then(HeldBuffer::logged) {
-                            recorder.log(|| use_of(resource, part, binding));
+                        if let Some(&HeldBuffer { key, bytes, .. }) = buffer {
+                            recorder.log.add(|| use_of(key, Part::Bytes(bytes), binding));
                         }
                     }
                     RootSource::Table { volatile, .. } => {
@@ -68,7 +69,7 @@ impl Binder {
                         for (index, stored) in (first..).zip(slots.iter().map(|slot| slot.get())) {
                             if volatile {
                                 let (heap, set) = (heap.clone(), set.clone());
-                                let position = recorder.recording.log.len();
+                                let position = recorder.log.len();
                                 let slot = LoggedSlot {
                                     position,
                                     heap,
@@ -81,7 +82,7 @@ impl Binder {
                             }
                             let event =
                                 use_through(stored, binding, |key| recorder.reached.get(key));
-                            recorder.log(|| event);
+                            recorder.log.add(|| event);
                         }
                     }
                     RootSource::Constants { .. } | RootSource::StaticSampler(_) => {}
@@ -119,13 +120,13 @@ fn use_through<R: std::borrow::Borrow<Resource>>(
         let descriptor = settle(stored, binding, [0, 0], |_| Ok(true)).ok()?.ok()?;
         let resource = find(descriptor.resource()?)?;
         let (_, part) = view_info(resource.borrow(), descriptor)?;
-        Some(use_of(resource.borrow(), part, binding))
+        Some(use_of(resource.borrow().debug_key(), part, binding))
     };
     used().unwrap_or(Event::NullDescriptor)
 }
 
-fn use_of(resource: &Resource, part: Part, binding: &BindingPlan) -> Event {
-    let (key, access) = (resource.debug_key(), access_of(part, states_of(binding)));
+fn use_of(key: ObjectKey, part: Part, binding: &BindingPlan) -> Event {
+    let access = access_of(part, states_of(binding));
     match binding.source {
         // D3D12 asks nothing of the volatile descriptors that a shader does not index.
         RootSource::Table { volatile: true, .. } if binding.count > 1 => {

@@ -8,7 +8,7 @@ use douze_vk::DescriptorInfo;
 
 use super::registry::ResourceKey;
 use super::{BindingError, Content, Descriptor};
-use crate::list::Part;
+use crate::resource::Part;
 use crate::view::{CachedView, TextureView, ViewId};
 use crate::{Resource, Result};
 

@@ -19,7 +19,7 @@ use super::layout::BindingSet;
 use super::resolve::{register_at, sampler_info, settle, view_info};
 use super::set_cache::EntryId;
 use super::{BindingError, Descriptor, DescriptorHeap};
-use crate::list::Recorder;
+use crate::command::Recorder;
 use crate::{Error, Result};
 
 /// The heaps that are set, by type, and the arguments that point into them.
@@ -84,7 +84,7 @@ impl<'a> Tables<'a> {
         writes: &mut DescriptorWrites,
     ) -> Result<vk::DescriptorSet> {
         // A descriptor that is written later may name the texture that took the memory over.
-        if recorder.has_aliased_blindly && layout.has_volatile {
+        if recorder.first_uses.has_aliased_blindly() && layout.has_volatile {
             recorder.split()?;
         }
         let (cache, reached, late) = recorder.binding_parts()?;

@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 
 use super::event::{Entry, ObjectKey};
 use super::live::{LiveObject, LiveObjects};
+use super::log::access_of;
 use super::model::{Model, NewResource};
-use super::recording::access_of;
 use super::report::{Report, Site};
-use crate::list::Part;
+use crate::resource::Part;
 use crate::{Device, DeviceOptions, Resource, Result, UsageError};
 
 /// The environment variable that switches the debug layer where

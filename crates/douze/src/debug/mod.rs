@@ -1,7 +1,7 @@
 //! The debug layer: D3D12's rules about states, aliasing and queues, checked at submission.
 //!
 //! A list cannot know what state a resource will be in when it runs, so recording only appends
-//! each barrier and use to a log (`recording`). When a queue really submits the lists, which is after
+//! each barrier and use to a log (`log`). When a queue really submits the lists, which is after
 //! any fence wait that parked them, `replay` steps a shadow of every resource through those logs.
 //! So each rule is written once, against the true state, and lists can be recorded on any thread
 //! and executed many times.
@@ -14,8 +14,8 @@
 //! | Who else may be using this? | `races`, with `touches` |
 //!
 //! States and heaps are stored as [`Runs`](douze_types::Runs) of equal values, so the cost follows how much the
-//! parts of a resource differ, and not how many there are. Only `layer` and `recording` know of the
-//! rest of the front end.
+//! parts of a resource differ, and not how many there are. Only `layer` and `log` know of
+//! resources, and nothing here knows of lists.
 
 mod aliasing;
 mod clock;
@@ -25,10 +25,10 @@ mod findings;
 mod layer;
 mod legacy;
 mod live;
+mod log;
 mod model;
 mod ordering;
 mod races;
-mod recording;
 mod replay;
 mod report;
 mod shadow;
@@ -36,9 +36,11 @@ mod submission;
 mod touches;
 mod tracked;
 
-pub(crate) use event::{Coverage, EnhancedBarrier, Entry, Event, Transition as LoggedTransition};
+pub(crate) use self::log::{CommandLog, access_of};
+pub(crate) use event::{
+    Coverage, EnhancedBarrier, Entry, Event, ObjectKey, Transition as LoggedTransition,
+};
 pub use layer::{DEBUG_VARIABLE, ReportCallback};
 pub(crate) use layer::{DebugLayer, Registration};
 pub use live::{LiveObject, LiveObjects};
-pub(crate) use recording::access_of;
 pub use report::{Cause, CauseKind, Finding, Report};

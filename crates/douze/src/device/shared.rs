@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use douze_map::{Binding, Features, ImageOptions, LayoutPolicy, ScopeMapper, plan_image};
+use douze_map::{Binding, Features, ImageOptions, LayoutPolicy, plan_image};
 use douze_types::{
     CommandListType, CpuPageProperty, Format, HeapCategory, HeapProperties, HeapType, MemoryPool,
     Profile, ResourceDesc, ResourceFlags, ResourceHeapTier,
 };
-use douze_vk::{InternalPipelines, Memory, MemoryKind, OneShots, QueueKind};
+use douze_vk::{EncoderShared, Memory, MemoryKind, OneShots, QueueKind};
 use parking_lot::Mutex;
 
 use super::DeviceOptions;
@@ -29,22 +29,21 @@ pub(crate) const fn queue_kind(list_type: CommandListType) -> QueueKind {
 
 pub(crate) struct DeviceShared {
     pub vk: Arc<douze_vk::Device>,
-    pub memory: Memory,
+    pub memory: Arc<Memory>,
     pub profile: Profile,
     pub policy: LayoutPolicy,
     pub debug: Option<Arc<DebugLayer>>,
     pub bindings: crate::binding::DeviceBindings,
-    pub internal_pipelines: InternalPipelines,
+    pub encoders: Arc<EncoderShared>,
     pub(super) requirements: RequirementsCache,
     /// The memory types that suit each [`HeapCategory`].
     type_bits: [u32; 3],
-    scopes: [ScopeMapper; QUEUE_KINDS.len()],
     one_shots: [Mutex<OneShots>; QUEUE_KINDS.len()],
 }
 
 impl DeviceShared {
     pub fn new(vk: Arc<douze_vk::Device>, options: &DeviceOptions) -> Result<Self> {
-        let (capabilities, memory) = (vk.capabilities(), Memory::new(&vk)?);
+        let (capabilities, memory) = (vk.capabilities(), Arc::new(Memory::new(&vk)?));
         let mut profile = douze_map::profile(capabilities, ResourceHeapTier::Tier2);
         let type_bits = HeapCategory::ALL.map(|category| match category {
             HeapCategory::Buffers => memory.buffer_type_bits(),
@@ -58,15 +57,14 @@ impl DeviceShared {
             profile.heap_tier = ResourceHeapTier::Tier1;
         }
         Ok(Self {
+            encoders: EncoderShared::new(&vk, &memory),
             memory,
             profile,
             policy: options.layout_policy.unwrap_or(capabilities.layout_policy),
-            internal_pipelines: InternalPipelines::new(&vk),
             debug: DebugLayer::new(options)?,
             bindings: Default::default(),
             requirements: RequirementsCache::new(),
             type_bits,
-            scopes: QUEUE_KINDS.map(|kind| ScopeMapper::new(capabilities, vk.queue(kind).flags())),
             one_shots: QUEUE_KINDS.map(|kind| Mutex::new(OneShots::new(&vk, kind))),
             vk,
         })
@@ -87,12 +85,6 @@ impl DeviceShared {
     #[inline]
     pub fn has(&self, features: Features) -> bool {
         self.vk.capabilities().features.contains(features)
-    }
-
-    /// The stages and accesses of states on the queue of `kind`.
-    #[inline]
-    pub fn scopes(&self, kind: QueueKind) -> &ScopeMapper {
-        &self.scopes[kind as usize]
     }
 
     /// Pools for the library's own command buffers on the queue of `kind`.

@@ -2,9 +2,11 @@
 
 use ash::vk;
 use douze_types::{CommandListType, ResourceStates};
+use douze_vk::SyncPoint;
 
+use crate::command::Recorder;
 use crate::debug::{Coverage, Event};
-use crate::list::{Part, Recorder};
+use crate::resource::{Part, Texture};
 use crate::{Barrier, CommandList, Device, DiscardRegion, Resource, ResourceBarrier, Result};
 
 impl Device {
@@ -26,9 +28,12 @@ impl Device {
         list_type: CommandListType,
         barriers: &[ResourceBarrier<'_>],
     ) -> Result<()> {
-        Recorder::record_into(self.shared(), list_type, commands, |recorder| {
-            barriers.iter().try_for_each(|barrier| recorder.resource_barrier(barrier))
-        })
+        // SAFETY: the caller's contract.
+        unsafe {
+            self.record_into(list_type, commands, |recorder| {
+                barriers.iter().try_for_each(|barrier| recorder.resource_barrier(barrier))
+            })
+        }
     }
 
     /// Records [enhanced](CommandList::barrier) `barriers` into your command buffer.
@@ -43,9 +48,8 @@ impl Device {
         list_type: CommandListType,
         barriers: &[Barrier<'_>],
     ) -> Result<()> {
-        Recorder::record_into(self.shared(), list_type, commands, |recorder| {
-            recorder.barrier(barriers)
-        })
+        // SAFETY: the caller's contract.
+        unsafe { self.record_into(list_type, commands, |recorder| recorder.barrier(barriers)) }
     }
 
     /// Records a [discard](CommandList::discard_resource) into your command buffer. douze cannot
@@ -62,9 +66,44 @@ impl Device {
         resource: &Resource,
         region: Option<&DiscardRegion<'_>>,
     ) -> Result<()> {
-        Recorder::record_into(self.shared(), list_type, commands, |recorder| {
-            recorder.discard(resource, region)
-        })
+        // SAFETY: the caller's contract.
+        unsafe {
+            self.record_into(list_type, commands, |recorder| recorder.discard(resource, region))
+        }
+    }
+
+    /// Records the barriers of `call` into the caller's command buffer, which no queue of douze's
+    /// will see. So a texture's first use is taken as made, and its transition follows the barriers.
+    ///
+    /// # Safety
+    ///
+    /// As for [`cmd_resource_barrier`](Self::cmd_resource_barrier).
+    unsafe fn record_into(
+        &self,
+        list_type: CommandListType,
+        commands: vk::CommandBuffer,
+        call: impl FnOnce(&mut Recorder) -> Result<()>,
+    ) -> Result<()> {
+        let shared = self.shared();
+        // SAFETY: the caller's contract.
+        let mut recorder = unsafe { Recorder::wrap(shared, list_type, commands) };
+        call(&mut recorder)?;
+        let log = recorder.log.replace(Vec::new());
+        shared.debug.iter().for_each(|debug| debug.stop_checking(&log));
+        recorder.retain_transitioned()?;
+        recorder.encoder.flush();
+        let resources = recorder.recording.segments.iter().flat_map(|segment| &segment.first_uses);
+        let textures = resources.filter_map(|resource| resource.0.texture.as_deref());
+        let is_first = |texture: &&Texture| {
+            texture.first_use.as_ref().is_some_and(|first| first.done.set(SyncPoint::START).is_ok())
+        };
+        let images: Vec<_> = textures.filter(is_first).map(Texture::leave_undefined).collect();
+        if !images.is_empty() {
+            let info = vk::DependencyInfo::default().image_memory_barriers(&images);
+            // SAFETY: the buffer is open, and each image is named once.
+            unsafe { shared.vk.raw().cmd_pipeline_barrier2(commands, &info) };
+        }
+        Ok(())
     }
 }
 
@@ -84,21 +123,17 @@ impl CommandList {
         record: impl FnOnce(&ash::Device, vk::CommandBuffer),
     ) {
         self.record(|recorder| {
-            recorder.name_transitioned()?;
+            recorder.retain_transitioned()?;
             for &(resource, states) in uses {
                 let part = match resource.desc().is_buffer() {
                     true => Part::Bytes([0, resource.desc().width]),
                     false => Part::Subresources(resource.desc().all_subresources()),
                 };
                 recorder.access(resource, part, states)?;
-                recorder.log_coverage(|| Coverage::Unknown);
+                recorder.log.set_coverage(|| Coverage::Unknown);
             }
-            recorder.log(|| Event::Unseen);
-            // What they write cannot be seen, so they come after every write that could overlap.
-            recorder.order_earlier_writes();
-            let commands = recorder.commands();
-            record(recorder.raw(), commands);
-            recorder.has_lost_state = true;
+            recorder.log.add(|| Event::Unseen);
+            recorder.encoder.record_raw(record);
             Ok(())
         });
     }

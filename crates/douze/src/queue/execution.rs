@@ -10,9 +10,9 @@ use douze_vk::{CommandPool, SyncPoint};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use crate::command::{Recording, Segment, Status};
 use crate::debug::{Entry, Registration};
 use crate::device::DeviceShared;
-use crate::list::{Recording, Segment, Status};
 use crate::resource::{FirstUse, Texture};
 use crate::{CommandList, Result, UsageError};
 

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use ash::vk;
 use douze_map::{Binding, Features, ImageOptions, ImagePlan, LayoutRule, plan_image};
 use douze_types::{
-    AllocationInfo, BarrierLayout, CheckedDesc, HeapCategory, HeapFlags, HeapProperties,
-    ResourceDesc, StateRules, check_committed, check_placement,
+    AllocationInfo, BarrierLayout, CheckedDesc, HeapFlags, HeapProperties, ResourceDesc,
+    StateRules, check_committed, check_placement,
 };
 use douze_vk::{
     Allocation, BufferRange, Contents, ImageRequirements, ImageStart, MemoryKind, Owned, Request,
@@ -180,9 +180,6 @@ impl<'a> Draft<'a> {
             device_id: self.shared.id(),
             rules: self.rules,
             layouts: self.layouts,
-            has_plain_transitions: self.layouts.is_always_general()
-                && (self.image.binding == Binding::Committed
-                    || self.desc.category() != HeapCategory::OtherTextures),
             desc: *self.desc,
             bytes,
             backing: backing(),

@@ -5,6 +5,7 @@ mod first_use;
 mod heap_buffer;
 mod mapping;
 mod options;
+mod part;
 
 mod weak;
 
@@ -18,12 +19,13 @@ use douze_types::{
     CheckedDesc, Format, HeapFlags, HeapProperties, HeapType, ResourceDesc, StateRules,
     SubresourceRange,
 };
-use douze_vk::{Allocation, BufferRange, Deferred, Owned};
+use douze_vk::{Allocation, BufferRange, Deferred, ImageRef, Owned};
 use parking_lot::Mutex;
 
 pub(crate) use create::Draft;
 pub(crate) use first_use::{AliasGroups, FirstUse};
 pub use options::*;
+pub(crate) use part::Part;
 pub use weak::WeakResource;
 
 use crate::debug::Registration;
@@ -58,8 +60,6 @@ pub(crate) struct ResourceInner {
     pub device_id: usize,
     pub rules: StateRules,
     pub layouts: LayoutRule,
-    /// Whether a transition of it changes no layout, and cannot be its first use.
-    pub has_plain_transitions: bool,
     pub desc: CheckedDesc,
     /// Where a buffer's bytes are; null for a texture.
     pub bytes: BufferRange,
@@ -99,6 +99,12 @@ pub(crate) struct Texture {
 }
 
 impl Texture {
+    /// Its image, as the encoder takes it.
+    #[inline]
+    pub fn image_ref(&self) -> ImageRef<'_> {
+        ImageRef { raw: self.image.raw(), plan: &self.plan }
+    }
+
     /// The barrier of its [first use](FirstUse).
     pub fn leave_undefined(&self) -> vk::ImageMemoryBarrier2<'static> {
         let (old, new) = (vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);

@@ -7,7 +7,7 @@ use std::panic::Location;
 
 use douze_types::{HeapFlags, HeapType, ResourceDesc, ResourceStates};
 
-use crate::list::Recorder;
+use crate::command::Recorder;
 use crate::{CommandAllocator, CommandList, CommandQueue, Resource, Result};
 
 /// The most staging memory in a batch: filling it takes about 40 times as long as submitting it.
@@ -83,7 +83,7 @@ impl Batch {
         step: impl Fn(&Resource, &mut Recorder) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         self.mend()?;
-        self.list.recorder.location = location;
+        self.list.recorder.log.site = location;
         step(&self.staging, &mut self.list.recorder)
             .inspect_err(|_| self.phase = Phase::Spoiled)?;
         self.steps.push((location, Box::new(step)));
@@ -119,7 +119,7 @@ impl Batch {
             self.allocator.reset()?;
             self.list.reset(&self.allocator)?;
             for (location, step) in &self.steps {
-                self.list.recorder.location = location;
+                self.list.recorder.log.site = location;
                 step(&self.staging, &mut self.list.recorder)?;
             }
             self.phase = Phase::Open;

@@ -1,0 +1,255 @@
+//! Draws and dispatches.
+
+use ash::vk::{self, PipelineBindPoint};
+use douze_types::{CommandSignature, IndirectArgumentType};
+
+use super::CommandEncoder;
+use crate::{BufferRange, Device, Result};
+
+/// A draw or a dispatch that lacks only its descriptor sets, its push constants and the command
+/// itself. Nothing else can be recorded while this exists.
+pub struct PreparedCommand<'a> {
+    encoder: &'a mut CommandEncoder,
+    point: PipelineBindPoint,
+}
+
+/// Draws or dispatches whose arguments the GPU reads.
+#[derive(Clone, Copy)]
+pub struct IndirectCommands {
+    /// What each is, and the distance between them.
+    pub signature: CommandSignature,
+    /// The arguments of the first.
+    pub first: BufferRange,
+    /// How many there are at most.
+    pub max_count: u32,
+    /// A `u32` that may make them fewer.
+    pub count: Option<BufferRange>,
+}
+
+impl IndirectCommands {
+    /// How many of them one Vulkan command can take.
+    pub(crate) fn per_call(&self, device: &Device) -> u32 {
+        let (capabilities, kind) = (device.capabilities(), self.signature.command());
+        match kind != IndirectArgumentType::Dispatch
+            && capabilities.core.multi_draw_indirect == vk::TRUE
+        {
+            true => capabilities.limits.max_draw_indirect_count.max(1),
+            false => 1,
+        }
+    }
+
+    /// Whether the driver would ignore the index buffer's offset, which must then be part of each
+    /// start index.
+    pub(crate) fn must_rebase(&self, device: &Device) -> bool {
+        self.signature.command() == IndirectArgumentType::DrawIndexed
+            && device.capabilities().drops_indirect_index_offset
+    }
+}
+
+impl CommandEncoder {
+    /// Has a pass open and the state bound for one draw, which open queries count and the predicate
+    /// may skip.
+    ///
+    /// # Safety
+    ///
+    /// This recording has set a pass, a pipeline, viewports, and the vertex buffers and capture
+    /// targets that the pipeline uses. Those and any index buffer are held, valid for the device,
+    /// and suit each other as Vulkan's draws require.
+    #[inline]
+    pub unsafe fn prepare_draw(&mut self) -> Result<PreparedCommand<'_>> {
+        if !self.is_in_pass || self.barriers.is_pending() {
+            // SAFETY: the caller's contract.
+            unsafe { self.begin_pass() }?;
+        }
+        // SAFETY: the caller's contract.
+        unsafe { self.state.flush(self.device.raw(), self.buffer) };
+        self.begin_occlusion_span()?;
+        self.begin_conditional();
+        Ok(PreparedCommand { encoder: self, point: PipelineBindPoint::GRAPHICS })
+    }
+
+    /// Has `pipeline` bound for one dispatch, which the predicate may skip.
+    ///
+    /// # Safety
+    ///
+    /// `pipeline` is a held compute pipeline.
+    #[inline]
+    pub unsafe fn prepare_dispatch(&mut self, pipeline: vk::Pipeline) -> PreparedCommand<'_> {
+        let buffer = self.flush();
+        // SAFETY: the caller's contract.
+        unsafe { self.state.bind_compute(self.device.raw(), buffer, pipeline) };
+        self.begin_conditional();
+        PreparedCommand { encoder: self, point: PipelineBindPoint::COMPUTE }
+    }
+}
+
+impl PreparedCommand<'_> {
+    /// The device.
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.encoder.device
+    }
+
+    /// The command buffer, for descriptor sets and push constants alone.
+    #[inline]
+    pub fn buffer(&self) -> vk::CommandBuffer {
+        self.encoder.buffer
+    }
+
+    /// Whether a new command buffer, a meta pass or raw commands have disturbed this bind point's
+    /// descriptor sets and the push constants since it last asked.
+    #[inline]
+    pub fn take_lost_bindings(&mut self) -> bool {
+        std::mem::take(&mut self.encoder.state.has_lost_bindings[self.point.as_raw() as usize])
+    }
+
+    /// Sets the push constants from byte `offset` on.
+    ///
+    /// # Safety
+    ///
+    /// `layout` is held, and has that range for exactly `stages`.
+    #[inline]
+    pub unsafe fn push_constants(
+        &mut self,
+        layout: vk::PipelineLayout,
+        stages: vk::ShaderStageFlags,
+        offset: u32,
+        words: &[u32],
+    ) {
+        let bytes = bytemuck::cast_slice(words);
+        // SAFETY: the caller's contract.
+        unsafe { self.raw().cmd_push_constants(self.buffer(), layout, stages, offset, bytes) };
+    }
+
+    /// Binds descriptor sets from number `first` on.
+    ///
+    /// # Safety
+    ///
+    /// `layout` and the sets are held, and the sets suit their places in it.
+    #[inline]
+    pub unsafe fn bind_descriptor_sets(
+        &mut self,
+        layout: vk::PipelineLayout,
+        first: u32,
+        sets: &[vk::DescriptorSet],
+    ) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            self.raw().cmd_bind_descriptor_sets(self.buffer(), self.point, layout, first, sets, &[])
+        };
+    }
+
+    /// Records the draw.
+    ///
+    /// # Safety
+    ///
+    /// A draw was prepared, and all that its shaders read is bound.
+    #[inline]
+    pub unsafe fn draw(
+        self,
+        vertices: u32,
+        instances: u32,
+        first_vertex: u32,
+        first_instance: u32,
+    ) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            self.raw().cmd_draw(self.buffer(), vertices, instances, first_vertex, first_instance)
+        };
+    }
+
+    /// Records the draw, with indices.
+    ///
+    /// # Safety
+    ///
+    /// As for [`draw`](Self::draw), and the index buffer has those indices.
+    #[inline]
+    pub unsafe fn draw_indexed(
+        self,
+        indices: u32,
+        instances: u32,
+        first_index: u32,
+        vertex_offset: i32,
+        first_instance: u32,
+    ) {
+        let (raw, buffer) = (self.raw(), self.buffer());
+        // SAFETY: the caller's contract.
+        unsafe {
+            raw.cmd_draw_indexed(
+                buffer,
+                indices,
+                instances,
+                first_index,
+                vertex_offset,
+                first_instance,
+            )
+        };
+    }
+
+    /// Records the dispatch.
+    ///
+    /// # Safety
+    ///
+    /// A dispatch was prepared, all that its shader reads is bound, and the counts are within the
+    /// device's limits.
+    #[inline]
+    pub unsafe fn dispatch(self, [x, y, z]: [u32; 3]) {
+        // SAFETY: the caller's contract.
+        unsafe { self.raw().cmd_dispatch(self.buffer(), x, y, z) };
+    }
+
+    /// Records indirect draws or dispatches.
+    ///
+    /// # Safety
+    ///
+    /// `commands` come from [`CommandEncoder::lower_indirect`], and each that runs would be valid
+    /// as a direct call.
+    pub unsafe fn execute_indirect(self, commands: &IndirectCommands) {
+        use IndirectArgumentType::{Dispatch, Draw};
+        let CommandEncoder { device, state, buffer: into, .. } = self.encoder;
+        let (raw, into) = (device.raw(), *into);
+        if commands.must_rebase(device) {
+            let (at, index_type) = state.indices;
+            // SAFETY: the index buffer is held.
+            unsafe { raw.cmd_bind_index_buffer(into, at.buffer, 0, index_type) };
+            state.are_indices_dirty = true;
+        }
+        let (stride, per_call) = (commands.signature.byte_stride(), commands.per_call(device));
+        for first in (0..commands.max_count).step_by(per_call as usize) {
+            let BufferRange { buffer, offset } =
+                commands.first.skip(u64::from(first) * u64::from(stride));
+            let most = per_call.min(commands.max_count - first);
+            // SAFETY: the caller's contract; lowering leaves a count only where the device takes it.
+            unsafe {
+                match (commands.signature.command(), commands.count) {
+                    (Dispatch, _) => raw.cmd_dispatch_indirect(into, buffer, offset),
+                    (Draw, None) => raw.cmd_draw_indirect(into, buffer, offset, most, stride),
+                    (_, None) => raw.cmd_draw_indexed_indirect(into, buffer, offset, most, stride),
+                    (Draw, Some(count)) => raw.cmd_draw_indirect_count(
+                        into,
+                        buffer,
+                        offset,
+                        count.buffer,
+                        count.offset,
+                        most,
+                        stride,
+                    ),
+                    (_, Some(count)) => raw.cmd_draw_indexed_indirect_count(
+                        into,
+                        buffer,
+                        offset,
+                        count.buffer,
+                        count.offset,
+                        most,
+                        stride,
+                    ),
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn raw(&self) -> &ash::Device {
+        self.device().raw()
+    }
+}

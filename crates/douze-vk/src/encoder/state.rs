@@ -1,0 +1,281 @@
+//! Pipelines, dynamic state, and vertex and index buffers: what has been set, and how much of it
+//! the command buffer has.
+//!
+//! The setters only take notes, so they are safe. [`CommandEncoder::prepare_draw`] has the contract.
+
+use arrayvec::ArrayVec;
+use ash::vk;
+use douze_map::GraphicsPlan;
+use douze_types::{MAX_VERTEX_BUFFERS, MAX_VIEWPORTS};
+
+use super::CommandEncoder;
+use crate::BufferRange;
+
+bitflags::bitflags! {
+    /// The state that the command buffer lacks.
+    #[derive(Clone, Copy, Default)]
+    struct Dirty: u8 {
+        const PIPELINE = 1 << 0;
+        const TOPOLOGY = 1 << 1;
+        const VIEWPORTS = 1 << 2;
+        const CONSTANTS = 1 << 3;
+    }
+}
+
+/// A graphics pipeline, and the vertex input that it takes.
+#[derive(Clone, Copy, Default)]
+pub struct GraphicsPipeline {
+    raw: vk::Pipeline,
+    /// One bit for each vertex binding that it reads.
+    vertex_slots: u32,
+    /// Whether its topology and strides are dynamic.
+    has_dynamic_input: bool,
+}
+
+impl GraphicsPipeline {
+    /// `raw` is a variant of `plan`.
+    #[inline]
+    pub fn new(raw: vk::Pipeline, plan: &GraphicsPlan) -> Self {
+        let vertex_slots = plan.vertex_slots.iter().fold(0, |read, slot| read | 1 << slot.slot);
+        Self { raw, vertex_slots, has_dynamic_input: plan.has_dynamic_input }
+    }
+}
+
+/// The values that blending and the depth and stencil tests take from dynamic state.
+#[derive(Clone, Copy, PartialEq)]
+pub struct DynamicConstants {
+    /// The blend constants.
+    pub blend: [f32; 4],
+    /// The stencil reference of front and of back faces.
+    pub stencil_reference: [u32; 2],
+    /// The least and the greatest depth that pass the bounds test, from 0 to 1.
+    pub depth_bounds: [f32; 2],
+}
+
+impl Default for DynamicConstants {
+    fn default() -> Self {
+        Self { blend: [1.0; 4], stencil_reference: [0; 2], depth_bounds: [0.0, 1.0] }
+    }
+}
+
+/// By binding, in the form that Vulkan takes.
+#[derive(Default)]
+struct VertexBuffers {
+    buffers: [vk::Buffer; MAX_VERTEX_BUFFERS],
+    offsets: [u64; MAX_VERTEX_BUFFERS],
+    sizes: [u64; MAX_VERTEX_BUFFERS],
+    strides: [u64; MAX_VERTEX_BUFFERS],
+    /// One bit for each that the command buffer lacks.
+    dirty: u32,
+}
+
+#[derive(Default)]
+pub(super) struct BoundState {
+    dirty: Dirty,
+    pipeline: GraphicsPipeline,
+    topology: vk::PrimitiveTopology,
+    viewports: ArrayVec<vk::Viewport, MAX_VIEWPORTS>,
+    scissors: ArrayVec<vk::Rect2D, MAX_VIEWPORTS>,
+    constants: DynamicConstants,
+    vertices: VertexBuffers,
+    /// Null if none has been set.
+    pub indices: (BufferRange, vk::IndexType),
+    pub are_indices_dirty: bool,
+    /// The one that the command buffer has, or null.
+    compute_pipeline: vk::Pipeline,
+    /// By bind point, whether descriptor sets and push constants have been disturbed.
+    pub has_lost_bindings: [bool; 2],
+}
+
+impl BoundState {
+    pub fn unset_indices(&mut self) {
+        self.indices = Default::default();
+    }
+
+    /// Notes that the command buffer has no state at all.
+    pub fn forget_all(&mut self) {
+        self.dirty = Dirty::all();
+        self.vertices.dirty = u32::MAX;
+        self.are_indices_dirty = self.indices.0.buffer != vk::Buffer::null();
+        self.compute_pipeline = vk::Pipeline::null();
+        self.has_lost_bindings = [true; 2];
+    }
+
+    /// # Safety
+    ///
+    /// `buffer` is open on a family that can compute, and `pipeline` is held.
+    #[inline]
+    pub unsafe fn bind_compute(
+        &mut self,
+        device: &ash::Device,
+        buffer: vk::CommandBuffer,
+        pipeline: vk::Pipeline,
+    ) {
+        if std::mem::replace(&mut self.compute_pipeline, pipeline) != pipeline {
+            // SAFETY: the caller's contract.
+            unsafe { device.cmd_bind_pipeline(buffer, vk::PipelineBindPoint::COMPUTE, pipeline) };
+        }
+    }
+
+    /// Records the graphics state that `buffer` lacks.
+    ///
+    /// # Safety
+    ///
+    /// `buffer` is open, and the state is as [`CommandEncoder::prepare_draw`] needs it.
+    #[inline]
+    pub unsafe fn flush(&mut self, device: &ash::Device, buffer: vk::CommandBuffer) {
+        if !self.dirty.is_empty() {
+            // SAFETY: the caller's contract.
+            unsafe { self.flush_pipeline_state(device, buffer) };
+        }
+        if std::mem::take(&mut self.are_indices_dirty) {
+            let (at, index_type) = self.indices;
+            // SAFETY: the caller vouches for the index buffer.
+            unsafe { device.cmd_bind_index_buffer(buffer, at.buffer, at.offset, index_type) };
+        }
+        // SAFETY: the caller vouches for the buffers that the pipeline reads.
+        unsafe { self.vertices.flush(device, buffer, &self.pipeline) };
+    }
+
+    /// # Safety
+    ///
+    /// As for [`flush`](Self::flush).
+    unsafe fn flush_pipeline_state(&mut self, device: &ash::Device, buffer: vk::CommandBuffer) {
+        let (dirty, pipeline) = (std::mem::take(&mut self.dirty), self.pipeline);
+        if dirty.contains(Dirty::PIPELINE) {
+            // SAFETY: the pipeline is held, and a capture ends when another is set.
+            unsafe {
+                device.cmd_bind_pipeline(buffer, vk::PipelineBindPoint::GRAPHICS, pipeline.raw)
+            };
+            if pipeline.vertex_slots == 0 {
+                // Binding such a pipeline makes Vulkan forget the strides.
+                self.vertices.dirty = u32::MAX;
+            }
+        }
+        if dirty.contains(Dirty::TOPOLOGY) && pipeline.has_dynamic_input {
+            // SAFETY: a device with such a pipeline has extended dynamic state.
+            unsafe { device.cmd_set_primitive_topology(buffer, self.topology) };
+        }
+        if dirty.contains(Dirty::VIEWPORTS) {
+            // SAFETY: the caller vouches for both.
+            unsafe {
+                device.cmd_set_viewport(buffer, 0, &self.viewports);
+                device.cmd_set_scissor(buffer, 0, &self.scissors);
+            }
+        }
+        if dirty.contains(Dirty::CONSTANTS) {
+            let DynamicConstants {
+                blend,
+                stencil_reference: [front, back],
+                depth_bounds: [min, max],
+            } = self.constants;
+            // SAFETY: the caller vouches for the bounds, and the others take any value.
+            unsafe {
+                device.cmd_set_blend_constants(buffer, &blend);
+                device.cmd_set_stencil_reference(buffer, vk::StencilFaceFlags::FRONT, front);
+                device.cmd_set_stencil_reference(buffer, vk::StencilFaceFlags::BACK, back);
+                device.cmd_set_depth_bounds(buffer, min, max);
+            }
+        }
+    }
+}
+
+impl VertexBuffers {
+    /// Binds only what `pipeline` reads, since nothing else has been checked against it.
+    ///
+    /// # Safety
+    ///
+    /// As for [`BoundState::flush`].
+    #[inline]
+    unsafe fn flush(
+        &mut self,
+        device: &ash::Device,
+        buffer: vk::CommandBuffer,
+        pipeline: &GraphicsPipeline,
+    ) {
+        let mut wanted = u64::from(self.dirty & pipeline.vertex_slots);
+        self.dirty &= !pipeline.vertex_slots;
+        while wanted != 0 {
+            let first = wanted.trailing_zeros();
+            let end = first + (wanted >> first).trailing_ones();
+            wanted &= u64::MAX << end;
+            let run = first as usize..end as usize;
+            let (buffers, offsets) = (&self.buffers[run.clone()], &self.offsets[run.clone()]);
+            if pipeline.has_dynamic_input {
+                let (sizes, strides) = (Some(&self.sizes[run.clone()]), Some(&self.strides[run]));
+                // SAFETY: the caller vouches for the buffers, the ranges and the strides.
+                unsafe {
+                    device.cmd_bind_vertex_buffers2(buffer, first, buffers, offsets, sizes, strides)
+                };
+            } else {
+                // SAFETY: the caller vouches for the buffers and the offsets.
+                unsafe { device.cmd_bind_vertex_buffers(buffer, first, buffers, offsets) };
+            }
+        }
+    }
+}
+
+impl CommandEncoder {
+    /// Sets the pipeline of later draws.
+    #[inline]
+    pub fn set_graphics_pipeline(&mut self, pipeline: GraphicsPipeline) {
+        if std::mem::replace(&mut self.state.pipeline, pipeline).raw != pipeline.raw {
+            self.state.dirty |= Dirty::PIPELINE;
+            // No pipeline can be bound during a capture.
+            if self.capture.iter().any(Option::is_some) {
+                self.end_pass();
+            }
+        }
+    }
+
+    /// Sets the topology, for pipelines in which it is dynamic.
+    #[inline]
+    pub fn set_topology(&mut self, topology: vk::PrimitiveTopology) {
+        if std::mem::replace(&mut self.state.topology, topology) != topology {
+            self.state.dirty |= Dirty::TOPOLOGY;
+        }
+    }
+
+    /// Sets up to 16 viewports, each with its scissor.
+    pub fn set_viewports(&mut self, pairs: impl Iterator<Item = (vk::Viewport, vk::Rect2D)>) {
+        let state = &mut self.state;
+        state.viewports.clear();
+        state.scissors.clear();
+        for (viewport, scissor) in pairs {
+            state.viewports.push(viewport);
+            state.scissors.push(scissor);
+        }
+        state.dirty |= Dirty::VIEWPORTS;
+    }
+
+    /// Sets the blend constants, the stencil references and the depth bounds.
+    pub fn set_dynamic_constants(&mut self, constants: DynamicConstants) {
+        if std::mem::replace(&mut self.state.constants, constants) != constants {
+            self.state.dirty |= Dirty::CONSTANTS;
+        }
+    }
+
+    /// Sets the vertex buffer of `slot`, which is below 32, to `size` bytes from `at`.
+    #[inline]
+    pub fn set_vertex_buffer(&mut self, slot: usize, at: BufferRange, size: u64, stride: u64) {
+        let VertexBuffers { buffers, offsets, sizes, strides, dirty } = &mut self.state.vertices;
+        let new = (at.buffer, at.offset, size, stride);
+        if (buffers[slot], offsets[slot], sizes[slot], strides[slot]) != new {
+            (buffers[slot], offsets[slot], sizes[slot], strides[slot]) = new;
+            *dirty |= 1 << slot;
+        }
+    }
+
+    /// Sets the index buffer.
+    #[inline]
+    pub fn set_index_buffer(&mut self, at: BufferRange, index_type: vk::IndexType) {
+        let new = (at, index_type);
+        self.state.are_indices_dirty |= std::mem::replace(&mut self.state.indices, new) != new;
+    }
+
+    /// The bytes before the first index in its Vulkan buffer, counted in indices.
+    pub(crate) fn indices_before_start(&self) -> u32 {
+        let (at, index_type) = self.state.indices;
+        (at.offset / if index_type == vk::IndexType::UINT16 { 2 } else { 4 }) as u32
+    }
+}

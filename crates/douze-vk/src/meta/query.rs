@@ -1,0 +1,95 @@
+//! Moves what a recording has measured into its buffers of results, and copies those out.
+
+use std::ops::Range;
+
+use douze_map::Dependency;
+use douze_types::QueryType;
+
+use super::shaders::{SUM_OCCLUSION, groups_for};
+use crate::encoder::meta_pass::Binding;
+use crate::encoder::query::{Kind, Run, result_bytes};
+use crate::encoder::{COMPUTE, TRANSFER, TRANSFER_WRITE};
+use crate::{BufferRange, CommandEncoder, QueryResults, Result};
+
+impl CommandEncoder {
+    /// Copies the `indices` of `results`, which `query` wrote, after any earlier write to `to`.
+    ///
+    /// # Safety
+    ///
+    /// Both are held and have that many results, in different allocations. If
+    /// [queries have ended](Self::has_ended_queries), the family can compute.
+    pub unsafe fn copy_query_results(
+        &mut self,
+        to: BufferRange,
+        results: QueryResults,
+        query: QueryType,
+        indices: Range<u32>,
+    ) -> Result<()> {
+        self.store_query_results()?;
+        let size = result_bytes(indices.len() as u32);
+        if size > 0 {
+            self.order_buffer_write(to, size, TRANSFER_WRITE);
+            // This recording, or an earlier one of the same submission, has written the results.
+            self.then(
+                if Kind::of(query) == Kind::Occlusion { COMPUTE } else { TRANSFER },
+                TRANSFER,
+            );
+            // SAFETY: the caller's contract.
+            unsafe { self.copy_bytes(to, results.start.skip(result_bytes(indices.start)), size) };
+        }
+        Ok(())
+    }
+
+    /// Stores the result of each query that has ended since the last call.
+    pub(crate) fn store_query_results(&mut self) -> Result<()> {
+        if !self.has_ended_queries() {
+            return Ok(());
+        }
+        // Earlier copies read the results, and earlier recordings wrote them.
+        self.barrier(Dependency::within(TRANSFER | COMPUTE));
+        let mut runs = std::mem::take(&mut self.queries.ended);
+        let of = |kind| runs.iter().filter(move |run| Kind::of(run.query) == kind);
+        for run in of(Kind::Timestamp) {
+            let to = run.results.start.skip(result_bytes(run.first_index));
+            self.order_buffer_write(to, result_bytes(run.count), TRANSFER_WRITE);
+            // SAFETY: a run has ended, and lies within its held buffer.
+            unsafe { self.copy_slots(Kind::Timestamp, run.slots(), to) };
+        }
+        let cover = |a: Range<u32>, b: Range<u32>| a.start.min(b.start)..a.end.max(b.end);
+        if let Some(spans) = of(Kind::Occlusion).map(Run::slots).reduce(cover) {
+            self.sum_spans(spans, of(Kind::Occlusion))?;
+        }
+        runs.clear();
+        self.queries.ended = runs;
+        Ok(())
+    }
+
+    fn sum_spans<'a>(
+        &mut self,
+        spans: Range<u32>,
+        runs: impl Iterator<Item = &'a Run>,
+    ) -> Result<()> {
+        let counts = self.scratch(result_bytes((spans.end - spans.start).max(1)))?;
+        // SAFETY: each span ended no later than its query, and the scratch memory has room.
+        unsafe { self.copy_slots(Kind::Occlusion, spans.clone(), counts.start) };
+        self.then(TRANSFER, COMPUTE);
+        for (place, run) in runs.enumerate() {
+            // Two runs may write the same result.
+            if place > 0 {
+                self.barrier(Dependency::within(COMPUTE));
+            }
+            let Run { results, first_index, count, slots_each, .. } = *run;
+            let bindings =
+                [counts.whole, Binding::StorageBuffer(results.start, result_bytes(results.count))];
+            let is_binary = (run.query == QueryType::BinaryOcclusion).into();
+            let constants =
+                [run.first_slot - spans.start, slots_each, first_index, count, is_binary];
+            // SAFETY: a family that has drawn can compute. Both buffers start allocations, and a
+            // query heap's limit keeps the groups below 65535.
+            unsafe {
+                self.meta_dispatch(&SUM_OCCLUSION, &bindings, &constants, groups_for(count))
+            }?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,164 @@
+//! Command allocators: the memory that lists record into.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use douze_types::CommandListType;
+use douze_vk::{CommandStore, SyncPoint};
+use parking_lot::Mutex;
+
+use crate::device::DeviceShared;
+use crate::{Device, Result, UsageError};
+
+/// The most stores that wait for reuse. Beyond that they are destroyed when their work is over.
+const MAX_RETIRED: usize = 8;
+
+/// Holds the commands of the lists recorded on it, one open list at a time, until it is reset.
+#[doc(alias = "ID3D12CommandAllocator")]
+pub struct CommandAllocator(Arc<AllocatorInner>);
+
+pub(crate) struct AllocatorInner {
+    shared: Arc<DeviceShared>,
+    list_type: CommandListType,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// `None` while an open list has it.
+    store: Option<Store>,
+    /// What has become of the commands in `store`.
+    usage: Arc<Mutex<Usage>>,
+    /// Stores that were reset while in use, oldest first, each with the end of its work.
+    retired: VecDeque<(SyncPoint, Store)>,
+}
+
+#[derive(Default)]
+struct Usage {
+    is_reset: bool,
+    /// How many of its lists a queue has accepted and not yet submitted.
+    queued: usize,
+    /// The end of the work that has been submitted.
+    until: SyncPoint,
+    /// The store, if the allocator was reset while a list was queued. Nobody can tell when that
+    /// list will run, so the store goes with it and the allocator does not wait for it.
+    orphan: Option<Store>,
+}
+
+/// All that is reused when an allocator is reset.
+#[derive(Default)]
+pub(crate) struct Store {
+    pub commands: CommandStore,
+    pub sets: crate::binding::SetCache,
+}
+
+impl Store {
+    /// # Safety
+    ///
+    /// No work that was recorded into the store is running, or will run.
+    unsafe fn reset(&mut self) -> Result<()> {
+        self.sets.reset();
+        // SAFETY: the caller's contract.
+        Ok(unsafe { self.commands.reset() }?)
+    }
+}
+
+/// The commands that were recorded on an allocator between two of its resets.
+#[derive(Clone)]
+pub(crate) struct Generation {
+    allocator: Arc<AllocatorInner>,
+    usage: Arc<Mutex<Usage>>,
+}
+
+impl Generation {
+    /// Keeps the commands for a queue until [`release`](Self::release), unless they are gone.
+    pub fn claim(&self) -> Result<(), UsageError> {
+        let mut usage = self.usage.lock();
+        if usage.is_reset {
+            return Err(UsageError::AllocatorWasReset);
+        }
+        usage.queued += 1;
+        Ok(())
+    }
+
+    /// Ends a claim, whose work is over at `end`.
+    pub fn release(&self, end: SyncPoint) {
+        let mut usage = self.usage.lock();
+        usage.queued -= 1;
+        usage.until |= end;
+        let orphan = if usage.queued == 0 { usage.orphan.take() } else { None };
+        drop(usage);
+        drop(orphan);
+    }
+}
+
+/// An allocator's store, lent to an open list.
+pub(crate) struct Lease {
+    pub generation: Generation,
+    pub store: Store,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.generation.allocator.state.lock().store = Some(std::mem::take(&mut self.store));
+    }
+}
+
+impl Device {
+    /// Creates an allocator for lists of this type.
+    #[doc(alias = "CreateCommandAllocator")]
+    pub fn create_command_allocator(&self, list_type: CommandListType) -> CommandAllocator {
+        let store = Some(Store::default());
+        let state = State { store, usage: Arc::default(), retired: VecDeque::new() };
+        let shared = self.shared().clone();
+        CommandAllocator(Arc::new(AllocatorInner { shared, list_type, state: Mutex::new(state) }))
+    }
+}
+
+impl CommandAllocator {
+    /// The type of its lists.
+    pub fn list_type(&self) -> CommandListType {
+        self.0.list_type
+    }
+
+    /// Reuses the memory of every list recorded so far, after which none of them can be executed.
+    ///
+    /// Work that is already queued is unaffected: the allocator then turns to other memory.
+    #[doc(alias = "Reset")]
+    pub fn reset(&self) -> Result<()> {
+        let state = &mut *self.0.state.lock();
+        let used = state.store.take().ok_or(UsageError::AllocatorInUse)?;
+        let ended = std::mem::take(&mut state.usage);
+        let mut usage = ended.lock();
+        usage.is_reset = true;
+        match usage.queued {
+            0 => state.retired.push_back((usage.until, used)),
+            _ => usage.orphan = Some(used),
+        }
+        drop(usage);
+        let is_free = |&(end, _): &(SyncPoint, Store)| self.0.shared.vk.has_reached(end);
+        let free = state.retired.iter().position(is_free);
+        let mut store = free.and_then(|i| state.retired.remove(i)).unwrap_or_default().1;
+        state.retired.truncate(MAX_RETIRED);
+        // SAFETY: the store's last work is over, and its generation can be claimed no more.
+        let result = unsafe { store.reset() };
+        state.store = Some(if result.is_ok() { store } else { Store::default() });
+        result
+    }
+
+    pub(super) fn lend(&self, shared: &DeviceShared, needed: CommandListType) -> Result<Lease> {
+        shared.check_owns(self.0.shared.id(), "allocator")?;
+        if self.0.list_type != needed {
+            return Err(UsageError::WrongListType { found: self.0.list_type, needed }.into());
+        }
+        let mut state = self.0.state.lock();
+        let store = state.store.take().ok_or(UsageError::AllocatorInUse)?;
+        let generation = Generation { allocator: self.0.clone(), usage: state.usage.clone() };
+        Ok(Lease { generation, store })
+    }
+}
+
+impl std::fmt::Debug for CommandAllocator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("CommandAllocator").field(&self.list_type()).finish()
+    }
+}

@@ -1,0 +1,187 @@
+//! Clears of render targets, depth-stencil targets and unordered access views.
+
+use ash::vk;
+use douze_map::{color_clear_value, depth_clear_value};
+use douze_types::{
+    CheckedView, ClearFlags, Rect, ResourceStates, SubresourceRange, TexelBox, UavClearValue,
+    cleared_boxes,
+};
+use douze_vk::{ImageWrite, TargetClear};
+use smallvec::SmallVec;
+
+use super::{CommandList, Recorder};
+use crate::resource::Part;
+use crate::view::TextureView;
+use crate::{DepthStencilView, RenderTargetView, Resource, Result, UnorderedAccessView};
+
+impl CommandList {
+    /// Sets `rects` of every slice of `view`, or all of it if there are none, to `color`. The
+    /// view's subresources are in RENDER_TARGET.
+    #[doc(alias = "ClearRenderTargetView")]
+    #[track_caller]
+    pub fn clear_render_target_view(
+        &mut self,
+        view: &RenderTargetView,
+        color: [f32; 4],
+        rects: &[Rect],
+    ) {
+        self.record(|recorder| {
+            let target = view.resource.target_view(view.id);
+            let value = vk::ClearValue { color: color_clear_value(target.checked.format, color) };
+            let (range, state) = (target.checked.range, ResourceStates::RENDER_TARGET);
+            recorder.clear_target(&view.resource, target, range, state, value, rects)
+        });
+    }
+
+    /// Sets `rects` of every slice of `view`, or all of it if there are none, to `depth` and
+    /// `stencil`. Only the planes in `flags` are written, and only they need be in DEPTH_WRITE.
+    #[doc(alias = "ClearDepthStencilView")]
+    #[track_caller]
+    pub fn clear_depth_stencil_view(
+        &mut self,
+        view: &DepthStencilView,
+        flags: ClearFlags,
+        depth: f32,
+        stencil: u8,
+        rects: &[Rect],
+    ) {
+        self.record(|recorder| {
+            let target = view.resource.target_view(view.id);
+            let planes = flags.check(&target.checked)?;
+            let state = ResourceStates::DEPTH_WRITE;
+            if planes.is_empty() {
+                recorder.list_type.check_states(state)?;
+                return Ok(recorder.shared.check_owns(view.resource.0.device_id, "resource")?);
+            }
+            let range = SubresourceRange {
+                first_plane: (planes == ClearFlags::STENCIL).into(),
+                plane_count: planes.bits().count_ones(),
+                ..target.checked.range
+            };
+            let value = vk::ClearValue { depth_stencil: depth_clear_value(depth, stencil) };
+            recorder.clear_target(&view.resource, target, range, state, value, rects)
+        });
+    }
+
+    /// Sets `rects` of `view`, or all of it if there are none, to the low bits of `values`, with
+    /// no conversion. A raw or structured buffer repeats the first value, and a feedback map is
+    /// reset. The resource is in UNORDERED_ACCESS.
+    ///
+    /// The clear is ordered against shaders before and after it, with no UAV barrier.
+    #[doc(alias = "ClearUnorderedAccessViewUint")]
+    #[track_caller]
+    pub fn clear_unordered_access_view_uint(
+        &mut self,
+        view: &UnorderedAccessView,
+        values: [u32; 4],
+        rects: &[Rect],
+    ) {
+        // FB-11
+        let is_feedback = view.resource.desc().format.is_feedback();
+        let (values, rects) = if is_feedback { ([0; 4], &[][..]) } else { (values, rects) };
+        self.record_predicated(|recorder| {
+            recorder.clear_unordered(view, UavClearValue::Uint(values), rects)
+        });
+    }
+
+    /// Like [the uint clear](Self::clear_unordered_access_view_uint), with `values` converted to
+    /// the view's format, which is FLOAT, UNORM or SNORM.
+    #[doc(alias = "ClearUnorderedAccessViewFloat")]
+    #[track_caller]
+    pub fn clear_unordered_access_view_float(
+        &mut self,
+        view: &UnorderedAccessView,
+        values: [f32; 4],
+        rects: &[Rect],
+    ) {
+        self.record_predicated(|recorder| {
+            recorder.clear_unordered(view, UavClearValue::Float(values), rects)
+        });
+    }
+}
+
+impl Recorder {
+    fn clear_unordered(
+        &mut self,
+        view: &UnorderedAccessView,
+        value: UavClearValue,
+        rects: &[Rect],
+    ) -> Result<()> {
+        const STATE: ResourceStates = ResourceStates::UNORDERED_ACCESS;
+        let (resource, checked) = (&view.resource, view.checked());
+        let pattern = value.pattern(&checked)?;
+        let cleared = match &checked {
+            CheckedView::Buffer(view) => {
+                self.access(resource, Part::Bytes([view.offset, view.size]), STATE)?;
+                // SAFETY: the buffer is retained, and the view is one of its own.
+                unsafe { self.encoder.clear_buffer_view(resource.0.bytes, view, pattern, rects) }
+            }
+            CheckedView::Texture(view) => {
+                self.access(resource, Part::Subresources(view.range), STATE)?;
+                if view.is_overwritten_by(rects, resource.desc()) {
+                    self.overwrite(resource, view.range)?;
+                }
+                let image = (resource.texture()?.image_ref(), resource.0.layouts.layout(STATE, 0));
+                // SAFETY: likewise, and a list that may name this state can compute.
+                unsafe {
+                    self.encoder.clear_image_view(image, resource.desc(), view, pattern, rects)
+                }
+            }
+        };
+        Ok(cleared?)
+    }
+
+    /// `range` is the view's, narrowed to the planes that are cleared.
+    fn clear_target(
+        &mut self,
+        resource: &Resource,
+        view: &TextureView,
+        range: SubresourceRange,
+        state: ResourceStates,
+        clear_value: vk::ClearValue,
+        rects: &[Rect],
+    ) -> Result<()> {
+        let overwrites = view.checked.is_overwritten_by(rects, resource.desc());
+        // Initialising a placed target loses its texels, and no predicate can skip that.
+        if self.encoder.is_predicated() && overwrites && resource.texture()?.first_use.is_some() {
+            return self.undo_if_skipped(|recorder| {
+                recorder.clear_target(resource, view, range, state, clear_value, rects)
+            });
+        }
+        self.access(resource, Part::Subresources(range), state)?;
+        let layer_count = view.checked.layers().count;
+        let areas: SmallVec<[_; 4]> = cleared_boxes(view.checked.extent, rects)
+            .map(|area| vk::ClearRect { rect: flatten(area), base_array_layer: 0, layer_count })
+            .collect();
+        if areas.is_empty() {
+            return Ok(());
+        }
+        if overwrites {
+            self.overwrite(resource, range)?;
+        }
+        let (texture, whole) = (resource.texture()?, flatten(TexelBox::whole(view.checked.extent)));
+        let (image, scope) = (texture.image.raw(), self.encoder.scopes().destination(state));
+        let aspect_mask = texture.plan.subresource_range(&range).aspect_mask;
+        let clear = TargetClear {
+            write: ImageWrite { image, range, scope },
+            view: view.raw.raw(),
+            aspects: aspect_mask,
+            layouts: [0, 1].map(|plane| resource.0.layouts.layout(state, plane)),
+            extent: whole.extent,
+            layers: layer_count,
+            value: clear_value,
+        };
+        // SAFETY: the view lives as long as its retained resource, and `cleared_boxes` gives boxes
+        // inside it that are not empty.
+        unsafe { self.encoder.clear_target(&clear, &areas) };
+        Ok(())
+    }
+}
+
+fn flatten(area: TexelBox) -> vk::Rect2D {
+    let size = area.extent();
+    vk::Rect2D {
+        offset: vk::Offset2D { x: area.left as i32, y: area.top as i32 },
+        extent: vk::Extent2D { width: size.width, height: size.height },
+    }
+}

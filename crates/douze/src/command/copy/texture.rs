@@ -1,0 +1,207 @@
+//! Copies that involve a texture, and copies of whole resources.
+
+use ash::vk;
+use douze_map::{Backing, plan_copy};
+use douze_types::{
+    CheckedCopy, CopyEnd, CopyPart, PlacedFootprint, Position, RegionCopy, ResourceStates,
+    SubresourceRange, TexelBox, TextureEnd,
+};
+use douze_vk::CopyRegion;
+
+use crate::command::Recorder;
+use crate::debug::Coverage;
+use crate::resource::Part;
+use crate::{CommandList, Resource, Result};
+
+/// One end of [`CommandList::copy_texture_region`].
+#[doc(alias = "D3D12_TEXTURE_COPY_LOCATION")]
+#[derive(Debug, Clone, Copy)]
+pub struct CopyLocation<'a> {
+    /// The texture or buffer.
+    pub resource: &'a Resource,
+    /// Where in it the texels are.
+    pub part: CopyPart,
+}
+
+impl<'a> CopyLocation<'a> {
+    /// The subresource `index` of a texture.
+    #[inline]
+    pub const fn subresource(texture: &'a Resource, index: u32) -> Self {
+        Self { resource: texture, part: CopyPart::Subresource(index) }
+    }
+
+    /// Texels that lie in a buffer as `footprint` says.
+    #[inline]
+    pub const fn footprint(buffer: &'a Resource, footprint: PlacedFootprint) -> Self {
+        Self { resource: buffer, part: CopyPart::Footprint(footprint) }
+    }
+}
+
+impl CommandList {
+    /// Copies `source_box` of `source`, or all of it, to `position` in `destination`. The source is
+    /// in COPY_SOURCE and the destination in COPY_DEST.
+    ///
+    /// Bits move unchanged. The formats are of one typeless family, or a compressed format and the
+    /// integer format of its block size. Depth-stencil and multisampled subresources move whole.
+    /// Copies that write the same texels take effect in order, with no barrier between them.
+    #[doc(alias = "CopyTextureRegion")]
+    #[track_caller]
+    pub fn copy_texture_region(
+        &mut self,
+        destination: CopyLocation<'_>,
+        position: Position,
+        source: CopyLocation<'_>,
+        source_box: Option<TexelBox>,
+    ) {
+        let region =
+            RegionCopy { dst: destination.part, position, src: source.part, src_box: source_box };
+        let (destination, source) = (destination.resource, source.resource);
+        self.record_predicated(|recorder| {
+            let profile = &recorder.shared.profile;
+            let is_one = destination == source;
+            let Some(copy) = region.check(destination.desc(), source.desc(), is_one, profile)?
+            else {
+                return Ok(());
+            };
+            match (copy.dst, copy.src) {
+                // A buffer is one row, which a staged copy would need scratch memory for all at once.
+                (CopyEnd::Buffer(to), CopyEnd::Buffer(from))
+                    if copy.is_packed(&to) && copy.is_packed(&from) =>
+                {
+                    let (to, from) = ((destination, to.offset), (source, from.offset));
+                    recorder.copy_buffer(to, from, copy.packed_size())
+                }
+                _ => recorder.copy(destination, source, &copy, copy.fills_destination()),
+            }
+        });
+    }
+
+    /// Copies all of `source`, in COPY_SOURCE, to `destination`, in COPY_DEST. The two have the
+    /// same dimension, size and samples, and formats as for
+    /// [`copy_texture_region`](Self::copy_texture_region).
+    #[doc(alias = "CopyResource")]
+    #[track_caller]
+    pub fn copy_resource(&mut self, destination: &Resource, source: &Resource) {
+        self.record_predicated(|recorder| {
+            let desc = destination.desc();
+            let mut copies = desc.check_copy_from(source.desc(), destination == source)?;
+            if desc.is_buffer() {
+                return recorder.copy_buffer((destination, 0), (source, 0), desc.width);
+            }
+            // The copy of one plane may already write the other.
+            let all = Part::Subresources(desc.all_subresources());
+            recorder.save_for_undo(destination, all, ResourceStates::COPY_DEST)?;
+            copies.try_for_each(|copy| {
+                recorder.copy(destination, source, &copy, copy.fills_destination())
+            })
+        });
+    }
+}
+
+impl Recorder {
+    /// Records `copy`, which was checked against the two resources. `initializes` says that it
+    /// writes all of its subresources, or is the first of several that do.
+    #[inline]
+    pub fn copy(
+        &mut self,
+        destination: &Resource,
+        source: &Resource,
+        copy: &CheckedCopy,
+        initializes: bool,
+    ) -> Result<()> {
+        let (written, read) = (ResourceStates::COPY_DEST, ResourceStates::COPY_SOURCE);
+        self.copy_in_states((destination, written), (source, read), copy, initializes)
+    }
+
+    /// Like [`copy`](Self::copy), in any two states whose stages include transfers.
+    #[inline]
+    pub fn copy_in_states(
+        &mut self,
+        (destination, written): (&Resource, ResourceStates),
+        (source, read): (&Resource, ResourceStates),
+        copy: &CheckedCopy,
+        initializes: bool,
+    ) -> Result<()> {
+        let capabilities = self.shared.vk.capabilities();
+        let (from, to) = (backing(source), backing(destination));
+        let may_overlap = source.may_share_tiles(destination);
+        let plan = plan_copy(copy, from, to, may_overlap, capabilities, self.encoder.family());
+        if plan.needs_graphics_family {
+            self.require_family(vk::QueueFlags::GRAPHICS)?;
+        }
+        let from = self.copy_end(source, copy, &copy.src, read)?;
+        let to = self.copy_end(destination, copy, &copy.dst, written)?;
+        if let (true, CopyRegion::Image { range, .. }) = (initializes, to) {
+            self.overwrite(destination, range)?;
+        }
+        // SAFETY: the plan is for these ends and this family, and both are retained.
+        Ok(unsafe { self.encoder.copy(&plan.route, &to, &from) }?)
+    }
+
+    /// Announces one end of a copy, and describes it for the encoder.
+    #[inline]
+    fn copy_end<'a>(
+        &mut self,
+        resource: &'a Resource,
+        copy: &CheckedCopy,
+        end: &CopyEnd,
+        states: ResourceStates,
+    ) -> Result<CopyRegion<'a>> {
+        match end {
+            CopyEnd::Texture(end) => {
+                let (range, texels) = (subresources(copy, end), texels(copy, end));
+                self.access(resource, Part::Subresources(range), states)?;
+                self.log.set_coverage(|| Coverage::Texels(texels));
+                resource.copy_region(states, range, texels)
+            }
+            CopyEnd::Buffer(end) => {
+                let span = copy.span(end);
+                let size = span.end - span.start;
+                self.access(resource, Part::Bytes([span.start, size]), states)?;
+                if size != copy.packed_size() {
+                    // The gaps between the rows may belong to other work.
+                    self.log.set_coverage(|| Coverage::Start(copy.row_size()));
+                }
+                Ok(CopyRegion::Buffer { start: resource.buffer_range(span.start, size)?, size })
+            }
+        }
+    }
+}
+
+impl Resource {
+    /// `texels` of `range`, which is of one plane, in a texture that is in `states`.
+    #[inline]
+    pub(in crate::command) fn copy_region(
+        &self,
+        states: ResourceStates,
+        range: SubresourceRange,
+        texels: TexelBox,
+    ) -> Result<CopyRegion<'_>> {
+        let layout = self.0.layouts.layout(states, range.first_plane);
+        Ok(CopyRegion::Image { image: self.texture()?.image_ref(), layout, range, texels })
+    }
+}
+
+#[inline]
+fn backing(resource: &Resource) -> Backing {
+    match &resource.0.texture {
+        Some(texture) => Backing::from(&texture.plan),
+        None => Backing::Buffer { offset: resource.0.bytes.offset },
+    }
+}
+
+#[inline]
+fn subresources(copy: &CheckedCopy, end: &TextureEnd) -> SubresourceRange {
+    SubresourceRange { slice_count: copy.array_slices, ..end.subresource.into() }
+}
+
+/// The texels that `copy` covers at `end`, in whole blocks.
+#[inline]
+fn texels(copy: &CheckedCopy, end: &TextureEnd) -> TexelBox {
+    let axis = |first: u32, count: u32, block: u32| first * block..(first + count) * block;
+    TexelBox::new(
+        axis(end.first_block.x, copy.blocks.width, end.format.block_width()),
+        axis(end.first_block.y, copy.blocks.height, end.format.block_height()),
+        axis(end.first_block.z, copy.blocks.depth, 1),
+    )
+}

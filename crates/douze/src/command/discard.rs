@@ -1,0 +1,124 @@
+//! Discards, and the other writes that make a texture usable after its memory held something else.
+
+use ash::vk::ImageLayout;
+use douze_types::{CommandListType, Rect, ResourceFlags, ResourceStates, SubresourceRange};
+
+use super::{CommandList, Recorder};
+use crate::debug::Event;
+use crate::resource::Part;
+use crate::{Resource, Result, UsageError};
+
+/// Part of a resource to discard.
+#[doc(alias = "D3D12_DISCARD_REGION")]
+#[derive(Debug, Clone, Copy)]
+pub struct DiscardRegion<'a> {
+    /// The texels of each subresource; none means all. Only whole subresources are initialised.
+    pub rects: &'a [Rect],
+    /// The first subresource.
+    pub first_subresource: u32,
+    /// The number of subresources.
+    pub subresource_count: u32,
+}
+
+impl CommandList {
+    /// Gives up the contents of `region`, or of all of `resource`. That makes a placed or reserved
+    /// texture usable, whatever its memory held before.
+    ///
+    /// A target is in RENDER_TARGET or DEPTH_WRITE. On a COMPUTE list, the resource is in
+    /// UNORDERED_ACCESS.
+    #[doc(alias = "DiscardResource")]
+    #[track_caller]
+    pub fn discard_resource(&mut self, resource: &Resource, region: Option<&DiscardRegion<'_>>) {
+        self.record(|recorder| recorder.discard(resource, region));
+    }
+}
+
+impl Recorder {
+    pub fn discard(
+        &mut self,
+        resource: &Resource,
+        region: Option<&DiscardRegion<'_>>,
+    ) -> Result<()> {
+        let (desc, list_type) = (resource.desc(), self.list_type);
+        let has = |flag| desc.flags.contains(flag);
+        let states = match list_type {
+            CommandListType::Direct if desc.is_buffer() => None,
+            CommandListType::Direct if has(ResourceFlags::ALLOW_RENDER_TARGET) => {
+                Some(ResourceStates::RENDER_TARGET)
+            }
+            CommandListType::Direct if has(ResourceFlags::ALLOW_DEPTH_STENCIL) => {
+                Some(ResourceStates::DEPTH_WRITE)
+            }
+            CommandListType::Direct => None,
+            CommandListType::Compute if has(ResourceFlags::ALLOW_UNORDERED_ACCESS) => {
+                Some(ResourceStates::UNORDERED_ACCESS)
+            }
+            _ => return Err(UsageError::CannotDiscard { list_type }.into()),
+        };
+        let Some(&DiscardRegion { rects, first_subresource: first, subresource_count }) = region
+        else {
+            return self.discard_range(resource, desc.all_subresources(), states, true);
+        };
+        if (first, subresource_count) == (0, desc.subresource_count()) && rects.is_empty() {
+            return self.discard_range(resource, desc.all_subresources(), states, true);
+        }
+        desc.subresource(first)?;
+        for index in first..first.saturating_add(subresource_count) {
+            let subresource = desc.subresource(index)?;
+            let size = desc.mip_extent(subresource.mip);
+            let covers = |rect: &Rect| {
+                rect.left.max(rect.top) <= 0
+                    && i64::from(rect.right) >= size.width.into()
+                    && i64::from(rect.bottom) >= size.height.into()
+            };
+            let is_whole = rects.is_empty() || rects.iter().any(covers);
+            self.discard_range(resource, subresource.into(), states, is_whole)?;
+        }
+        Ok(())
+    }
+
+    /// Where there is nothing to initialise, keeping the contents is a valid discard.
+    pub(super) fn discard_range(
+        &mut self,
+        resource: &Resource,
+        range: SubresourceRange,
+        states: Option<ResourceStates>,
+        is_whole: bool,
+    ) -> Result<()> {
+        match states {
+            Some(states) => self.access(resource, Part::Subresources(range), states)?,
+            None => self.retain_resource(resource)?,
+        }
+        if states.is_some() && is_whole {
+            self.log.add_overwrite(resource, range);
+            // No UAV barrier is needed after a discard.
+            self.log.add(|| Event::Uav(Some(resource.debug_key())));
+        }
+        if is_whole { self.reinitialize(resource, range) } else { Ok(()) }
+    }
+
+    /// Announces, after [`access`](Self::access), that the next command writes every texel of
+    /// `range`. That is what initialises a placed or reserved target.
+    pub fn overwrite(&mut self, resource: &Resource, range: SubresourceRange) -> Result<()> {
+        self.log.add_overwrite(resource, range);
+        if resource.desc().is_target() { self.reinitialize(resource, range) } else { Ok(()) }
+    }
+
+    /// Takes `range` out of UNDEFINED anew, if another resource may have had its memory.
+    pub(super) fn reinitialize(
+        &mut self,
+        resource: &Resource,
+        range: SubresourceRange,
+    ) -> Result<()> {
+        if resource.0.texture.as_ref().is_some_and(|texture| texture.first_use.is_some()) {
+            let layouts = |_| [ImageLayout::UNDEFINED, ImageLayout::GENERAL];
+            self.change_layouts(
+                resource,
+                range,
+                layouts,
+                self.encoder.scopes().texture_aliasing(),
+            )?;
+        }
+        Ok(())
+    }
+}

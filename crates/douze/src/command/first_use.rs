@@ -1,0 +1,73 @@
+//! Where in a list a placed texture may leave the layout UNDEFINED.
+//!
+//! That transition can write memory, so it must follow any aliasing barrier that hands the memory
+//! over. Only a submission knows whether it is still due, and can put it only between command
+//! buffers. So a texture that is first named after an aliasing barrier starts a new one.
+
+use douze_types::{HeapCategory, ResourceFlags};
+
+use crate::Resource;
+
+#[derive(Default)]
+pub(crate) struct FirstUses {
+    /// Textures that only a barrier has named. They count as used at the next command, which is
+    /// after any aliasing barrier of the same batch.
+    transitioned: Vec<Resource>,
+    /// Whether the current command buffer has a barrier before which memory had other owners.
+    has_aliased: bool,
+    /// Whether one of those barriers did not say which resource takes over.
+    has_aliased_blindly: bool,
+}
+
+impl FirstUses {
+    pub fn clear(&mut self) {
+        self.transitioned.clear();
+        self.start_segment();
+    }
+
+    /// Notes that later commands are in another command buffer.
+    pub fn start_segment(&mut self) {
+        (self.has_aliased, self.has_aliased_blindly) = (false, false);
+    }
+
+    /// A transition may be the only sign of a bindless use, so it counts as a placed texture's
+    /// first. Not so for a target, which its clear, discard or copy will announce.
+    #[inline]
+    pub fn note_transition(&mut self, resource: &Resource) {
+        if !resource.is_committed() && resource.desc().category() == HeapCategory::OtherTextures {
+            self.transitioned.push(resource.clone());
+        }
+    }
+
+    /// A texture that starts in UNORDERED_ACCESS needs no transition before a bindless write, so
+    /// there any barrier counts.
+    pub fn note_barrier(&mut self, resource: &Resource) {
+        if resource.desc().flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS) {
+            self.note_transition(resource);
+        }
+    }
+
+    /// Notes a barrier after which memory may belong to other resources.
+    pub fn note_aliasing(&mut self, is_blind: bool) {
+        self.has_aliased = true;
+        self.has_aliased_blindly |= is_blind;
+    }
+
+    #[inline]
+    pub fn has_transitioned(&self) -> bool {
+        !self.transitioned.is_empty()
+    }
+
+    pub fn pop_transitioned(&mut self) -> Option<Resource> {
+        self.transitioned.pop()
+    }
+
+    pub fn has_aliased(&self) -> bool {
+        self.has_aliased
+    }
+
+    #[inline]
+    pub fn has_aliased_blindly(&self) -> bool {
+        self.has_aliased_blindly
+    }
+}

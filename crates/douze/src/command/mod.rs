@@ -1,0 +1,42 @@
+//! Command lists: recording, from `reset` to `close`.
+//!
+//! A recording call checks its arguments, retains what it names, logs it for the debug layer, and
+//! calls the backend's [`CommandEncoder`](douze_vk::CommandEncoder), which owns every question of
+//! how and when Vulkan hears of it. [`recorder`] has the steps that all calls share, and [`state`]
+//! what a list has set for its draws and dispatches.
+
+mod allocator;
+mod barrier;
+mod clear;
+mod copy;
+mod discard;
+mod draw;
+mod enhanced_barrier;
+mod error;
+mod first_use;
+mod indirect;
+mod list;
+mod markers;
+mod predication;
+mod query;
+mod recorder;
+mod recording;
+mod render_pass;
+mod resolve;
+mod retained;
+mod state;
+mod transcode;
+
+pub use allocator::CommandAllocator;
+pub use barrier::{ResourceBarrier, Transition};
+pub use copy::{CopyLocation, WriteMode};
+pub use discard::DiscardRegion;
+pub use enhanced_barrier::{Barrier, BarrierTarget};
+pub use error::DrawError;
+pub use list::CommandList;
+pub use query::QueryHeap;
+pub(crate) use recorder::Recorder;
+pub(crate) use recording::{Recording, Segment, Status};
+pub use render_pass::{BeginningAccess, PassDepthStencil, PassResolve, PassTarget};
+pub(crate) use state::HeldBuffer;
+pub use state::{IndexBufferView, StreamOutputBufferView, VertexBufferView};

@@ -1,0 +1,262 @@
+//! The parts of an open list, and the steps that every recording call shares.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use ash::vk;
+use douze_types::{CommandListType, ResourceStates};
+use douze_vk::{CommandEncoder, Encoded, QueueKind, Undo};
+
+use super::allocator::{Lease, Store};
+use super::first_use::FirstUses;
+use super::query::OpenQueries;
+use super::{Recording, Segment};
+use crate::binding::{BindPoint, LateBindings, Reached, SetCache};
+use crate::debug::CommandLog;
+use crate::device::{DeviceShared, queue_kind};
+use crate::resource::Part;
+use crate::{Resource, Result, UsageError};
+
+pub(crate) struct Recorder {
+    pub shared: Arc<DeviceShared>,
+    pub list_type: CommandListType,
+    /// While the list is open, it has the lease's command store.
+    pub encoder: CommandEncoder,
+    lease: Option<Lease>,
+    /// What `close` will leave for a queue, with the retained objects.
+    pub recording: Recording,
+    pub first_uses: FirstUses,
+    pub log: CommandLog,
+    pub reached: Reached,
+    pub(super) queries: OpenQueries,
+    pub(super) undo: Undo,
+}
+
+impl Recorder {
+    pub(super) fn new(shared: Arc<DeviceShared>, list_type: CommandListType) -> Self {
+        // SAFETY: a list makes recording calls only while it is open and unspoiled, and each checks
+        // the list's type, or requires a family, before it reaches the encoder.
+        let encoder = unsafe { CommandEncoder::new(&shared.encoders) };
+        Self::with_encoder(shared, list_type, encoder)
+    }
+
+    /// A recorder of barriers and discards for the caller's command buffer.
+    ///
+    /// # Safety
+    ///
+    /// `buffer` is open, outside a render pass and of the family of `list_type`.
+    pub unsafe fn wrap(
+        shared: &Arc<DeviceShared>,
+        list_type: CommandListType,
+        buffer: vk::CommandBuffer,
+    ) -> Self {
+        let kind = queue_kind(list_type);
+        // SAFETY: the caller's contract.
+        let encoder = unsafe { CommandEncoder::wrap(&shared.encoders, kind, buffer) };
+        let mut recorder = Self::with_encoder(shared.clone(), list_type, encoder);
+        recorder.add_segment(buffer);
+        recorder
+    }
+
+    fn with_encoder(
+        shared: Arc<DeviceShared>,
+        list_type: CommandListType,
+        encoder: CommandEncoder,
+    ) -> Self {
+        Self {
+            log: CommandLog::new(shared.debug.is_some()),
+            shared,
+            list_type,
+            encoder,
+            lease: None,
+            recording: Recording::default(),
+            first_uses: FirstUses::default(),
+            reached: Reached::default(),
+            queries: OpenQueries::default(),
+            undo: Undo::default(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_open(&self) -> bool {
+        self.lease.is_some()
+    }
+
+    /// Starts a recording, reusing the capacity of `previous` if there is one.
+    pub(super) fn open(&mut self, lease: Lease, previous: Option<Recording>) -> Result<()> {
+        if let Some(previous) = previous {
+            self.recording = previous;
+            self.recording.clear();
+        }
+        let lease = self.lease.insert(lease);
+        self.recording.generation = Some(lease.generation.clone());
+        self.recording.late.get_mut().start(&mut lease.store.sets);
+        self.log.replace(std::mem::take(&mut self.recording.log));
+        // SAFETY: `lend` has checked the device. `release` gives the store back, and the allocator
+        // resets it only once its generation can be submitted no more.
+        unsafe { self.encoder.swap_store(&mut lease.store.commands) };
+        let buffer =
+            self.encoder.begin(queue_kind(self.list_type)).inspect_err(|_| self.release())?;
+        self.add_segment(buffer);
+        Ok(())
+    }
+
+    /// Ends the recording.
+    pub(super) fn finish(&mut self) -> Result<Recording> {
+        self.queries.check_all_ended()?;
+        self.retain_transitioned()?;
+        self.require_family_for_queries()?;
+        let Encoded { prologue, transients } = self.encoder.finish()?;
+        if let Some((kind, buffer)) = prologue {
+            self.recording.segments.insert(0, Segment::new(kind, buffer));
+        }
+        self.recording.transients = transients;
+        self.recording.log = self.log.replace(Vec::new());
+        Ok(std::mem::take(&mut self.recording))
+    }
+
+    /// Gives the allocator its store back, and drops whatever has not been finished.
+    pub(super) fn release(&mut self) {
+        if let Some(mut lease) = self.lease.take() {
+            // SAFETY: the encoder records no more until it has another store.
+            unsafe { self.encoder.swap_store(&mut lease.store.commands) };
+        }
+        self.encoder.abandon();
+        self.recording.clear();
+        self.first_uses.clear();
+        self.reached.clear();
+        self.queries.clear();
+        self.undo = Undo::default();
+    }
+
+    /// What the allocator reuses after its reset.
+    #[inline]
+    pub fn store(&mut self) -> Result<&mut Store, UsageError> {
+        self.lease.as_mut().map(|lease| &mut lease.store).ok_or(UsageError::ListClosed)
+    }
+
+    /// The allocator's descriptor sets, and the device that they need.
+    pub fn set_cache(&mut self) -> Result<(&DeviceShared, &mut SetCache), UsageError> {
+        Ok((&self.shared, &mut self.lease.as_mut().ok_or(UsageError::ListClosed)?.store.sets))
+    }
+
+    /// The allocator's descriptor sets, what this list has reached through them, and what it
+    /// leaves to its submissions.
+    #[inline]
+    pub fn binding_parts(
+        &mut self,
+    ) -> Result<(&mut SetCache, &Reached, &mut LateBindings), UsageError> {
+        let lease = self.lease.as_mut().ok_or(UsageError::ListClosed)?;
+        Ok((&mut lease.store.sets, &self.reached, self.recording.late.get_mut()))
+    }
+
+    /// Checks that a list of this type has draws, or dispatches.
+    #[inline]
+    pub fn require_list_for(&self, point: BindPoint) -> Result<(), UsageError> {
+        match (self.list_type, point) {
+            (CommandListType::Direct, _) | (CommandListType::Compute, BindPoint::Compute) => Ok(()),
+            (found, _) => Err(UsageError::WrongListType { found, needed: CommandListType::Direct }),
+        }
+    }
+
+    /// Moves the rest of the list to the graphics family, if the current one lacks `flags`.
+    #[inline]
+    pub fn require_family(&mut self, flags: vk::QueueFlags) -> Result<()> {
+        if self.encoder.family_flags().contains(flags) {
+            return Ok(());
+        }
+        self.retain_transitioned()?;
+        self.continue_on(QueueKind::Direct)
+    }
+
+    /// Goes on in another command buffer, so that a submission can put a transition in between.
+    pub fn split(&mut self) -> Result<()> {
+        self.continue_on(self.encoder.kind())
+    }
+
+    #[cold]
+    fn continue_on(&mut self, kind: QueueKind) -> Result<()> {
+        let buffer = self.encoder.split(kind)?;
+        self.add_segment(buffer);
+        Ok(())
+    }
+
+    fn add_segment(&mut self, buffer: vk::CommandBuffer) {
+        self.first_uses.start_segment();
+        self.recording.late.get_mut().start_segment();
+        self.recording.segments.push(Segment::new(self.encoder.kind(), buffer));
+    }
+
+    /// Checks, logs and retains a use of `part` of `resource`, which must be in `states`, by the
+    /// next command.
+    #[inline]
+    pub fn access(
+        &mut self,
+        resource: &Resource,
+        part: Part,
+        states: ResourceStates,
+    ) -> Result<()> {
+        self.list_type.check_states(states)?;
+        self.log.add_use(resource, part, states);
+        self.retain_transitioned()?;
+        self.retain_resource(resource)?;
+        self.save_for_undo(resource, part, states)
+    }
+
+    /// Keeps `object` alive for as long as the list can be executed. Says whether it is new to it.
+    #[inline]
+    pub fn retain<T: Any + Send + Sync>(&mut self, object: &Arc<T>) -> bool {
+        self.recording.retained.add_object(object)
+    }
+
+    /// Keeps `resource` alive, and has it out of UNDEFINED before the next command.
+    #[inline]
+    pub fn retain_resource(&mut self, resource: &Resource) -> Result<()> {
+        if self.recording.retained.has_resource(resource) {
+            Ok(())
+        } else {
+            self.add_resource(resource)
+        }
+    }
+
+    /// Counts the textures that barriers have named as used from here on.
+    #[inline]
+    pub fn retain_transitioned(&mut self) -> Result<()> {
+        if self.first_uses.has_transitioned() { self.add_transitioned() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn add_transitioned(&mut self) -> Result<()> {
+        while let Some(resource) = self.first_uses.pop_transitioned() {
+            self.retain_resource(&resource)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_resource(&mut self, resource: &Resource) -> Result<()> {
+        self.shared.check_owns(resource.0.device_id, "resource")?;
+        self.recording.retained.add_resource(resource);
+        let first_use = resource.0.texture.as_ref().and_then(|texture| texture.first_use.as_ref());
+        match first_use.map(|first_use| first_use.done.get()) {
+            None => {}
+            Some(Some(&done)) => self.recording.after |= done,
+            Some(None) => {
+                // A caller's command buffer cannot be split.
+                if self.first_uses.has_aliased() && self.is_open() {
+                    self.split()?;
+                }
+                let segment = self.recording.segments.last_mut();
+                segment.ok_or(UsageError::ListClosed)?.first_uses.push(resource.clone());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Recorder {
+    /// The store has the commands of the allocator's other lists too.
+    fn drop(&mut self) {
+        self.release();
+    }
+}

@@ -1,0 +1,232 @@
+//! What a list has set for its draws and dispatches.
+//!
+//! Most of it can be checked only against a pipeline, so setting it takes notes. A draw checks what
+//! has changed since the one before, and hands that to the encoder.
+
+mod held;
+mod input;
+mod pipelines;
+mod raster;
+mod stream_output;
+mod targets;
+
+use std::sync::Arc;
+
+use douze_vk::{CommandEncoder, GraphicsPipeline, PreparedCommand};
+
+pub(crate) use held::HeldBuffer;
+pub(super) use input::Fetch;
+pub use input::{IndexBufferView, VertexBufferView};
+pub use stream_output::StreamOutputBufferView;
+
+use self::input::Input;
+use self::pipelines::Pipelines;
+use self::raster::Raster;
+use self::stream_output::StreamOutput;
+use self::targets::Targets;
+use super::{CommandList, DrawError, Recorder};
+use crate::binding::{BindPoint, Binder};
+use crate::{PipelineState, Result};
+
+bitflags::bitflags! {
+    /// What the next draw must look at again.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    struct Changed: u8 {
+        const PIPELINE = 1 << 0;
+        const TARGETS = 1 << 1;
+        const TOPOLOGY = 1 << 2;
+        const VERTICES = 1 << 3;
+        const INDICES = 1 << 4;
+        const VIEWPORTS = 1 << 5;
+        const CONSTANTS = 1 << 6;
+        const STREAM_OUTPUT = 1 << 7;
+    }
+}
+
+impl Default for Changed {
+    fn default() -> Self {
+        Self::all()
+    }
+}
+
+/// Everything that a list has set for its draws and dispatches.
+#[derive(Default)]
+pub(crate) struct DrawState {
+    pub binder: Binder,
+    pipelines: Pipelines,
+    pub(super) input: Input,
+    raster: Raster,
+    stream_output: StreamOutput,
+    targets: Targets,
+    changed: Changed,
+    /// Whether the last draw that the debug layer saw had indices.
+    was_indexed: bool,
+}
+
+impl CommandList {
+    /// Sets the pipeline of later draws or dispatches.
+    #[doc(alias = "SetPipelineState")]
+    #[inline]
+    #[track_caller]
+    pub fn set_pipeline_state(&mut self, pipeline: &PipelineState) {
+        self.record_with(|recorder, state| state.set_pipeline(recorder, pipeline));
+    }
+
+    /// Unsets all that draws and dispatches take, as on a new list.
+    #[doc(alias = "ClearState")]
+    #[track_caller]
+    pub fn clear_state(&mut self) {
+        self.record_with(|recorder, state| {
+            recorder.encoder.end_pass();
+            recorder.encoder.clear_predicate();
+            state.clear();
+            Ok(())
+        });
+    }
+}
+
+impl DrawState {
+    /// Unsets everything, keeping capacity.
+    pub fn clear(&mut self) {
+        self.binder.clear();
+        self.pipelines.clear();
+        self.input.clear();
+        (self.raster, self.stream_output, self.targets) = Default::default();
+        (self.changed, self.was_indexed) = Default::default();
+    }
+
+    #[inline]
+    fn set_pipeline(&mut self, recorder: &mut Recorder, pipeline: &PipelineState) -> Result<()> {
+        let new = &*pipeline.0;
+        if self.pipelines.current().is_some_and(|current| std::ptr::eq(current, new)) {
+            return Ok(());
+        }
+        let keeps_bindings = self.pipelines.set(recorder, pipeline)?.is_some_and(|old| {
+            Arc::ptr_eq(&old.layout, &new.layout)
+                && old.point() == new.point()
+                && old.signature == new.signature
+        });
+        if !keeps_bindings {
+            self.binder.invalidate();
+        }
+        self.changed |= Changed::PIPELINE;
+        Ok(())
+    }
+
+    /// Does everything for a draw but the draw itself. Announce any other resource that the draw
+    /// reads before calling this.
+    pub(super) fn prepare_draw<'a>(
+        &mut self,
+        recorder: &'a mut Recorder,
+        fetch: Fetch,
+    ) -> Result<PreparedCommand<'a>> {
+        recorder.retain_transitioned()?;
+        let (changed, follows_draw) = (self.changed, recorder.log.follows_draw());
+        // Most draws differ from the one before only in their root arguments and their mesh.
+        if changed.intersects(!(Changed::VERTICES | Changed::INDICES)) {
+            self.apply_changes(recorder)?;
+        } else if changed.contains(Changed::VERTICES) {
+            self.apply_vertices(&mut recorder.encoder)?;
+        }
+        self.changed &= Changed::STREAM_OUTPUT;
+        let demand = self.pipelines.graphics()?.0.demand(BindPoint::Graphics);
+        self.binder.resolve(recorder, demand)?;
+        if fetch.is_indexed {
+            self.input.require_indices()?;
+        }
+        if recorder.log.is_on() {
+            // The debug layer has seen whatever the last draw used.
+            let mut unseen = if follows_draw { changed } else { Changed::all() };
+            if !std::mem::replace(&mut self.was_indexed, fetch.is_indexed) && fetch.is_indexed {
+                unseen |= Changed::INDICES;
+            }
+            self.log_draw(recorder, fetch, unseen)?;
+        }
+        // SAFETY: each change since the list was opened has been checked against the pipeline and
+        // handed to the encoder, and what it names is retained.
+        let mut prepared = unsafe { recorder.encoder.prepare_draw() }?;
+        self.binder.emit(&mut prepared, demand);
+        Ok(prepared)
+    }
+
+    /// Like [`prepare_draw`](Self::prepare_draw), for a dispatch.
+    pub(super) fn prepare_dispatch<'a>(
+        &mut self,
+        recorder: &'a mut Recorder,
+    ) -> Result<PreparedCommand<'a>> {
+        let pipeline = self.pipelines.compute()?;
+        let demand = pipeline.demand(BindPoint::Compute);
+        recorder.retain_transitioned()?;
+        self.binder.resolve(recorder, demand)?;
+        // SAFETY: it is a compute pipeline, and was retained when it was set.
+        let mut prepared = unsafe { recorder.encoder.prepare_dispatch(pipeline.raw.raw()) };
+        self.binder.emit(&mut prepared, demand);
+        Ok(prepared)
+    }
+
+    /// Checks the state that has changed, and hands it to the encoder.
+    #[inline(never)]
+    fn apply_changes(&mut self, recorder: &mut Recorder) -> Result<()> {
+        let changed = self.changed;
+        if changed.intersects(Changed::TARGETS | Changed::TOPOLOGY) {
+            self.pipelines.forget_variants();
+        }
+        let (_, graphics) = self.pipelines.graphics()?;
+        let (plan, streams) = (&graphics.plan, &graphics.state.stream_output);
+        self.input.apply_topology(recorder, plan)?;
+        self.input.check_vertices(plan)?;
+        self.raster.check(plan)?;
+        // A pass with no targets is as large as its viewports.
+        if changed.contains(Changed::TARGETS)
+            || (changed.contains(Changed::VIEWPORTS) && self.targets.is_empty())
+        {
+            self.targets.apply(recorder, self.raster.reach(recorder))?;
+        }
+        self.raster.apply(&mut recorder.encoder, plan, self.targets.area, changed);
+        if changed.contains(Changed::STREAM_OUTPUT) || !streams.entries.is_empty() {
+            self.stream_output.apply(recorder, streams)?;
+            // Every draw that captures writes its buffers anew, and the one after it must stop.
+            self.changed.set(Changed::STREAM_OUTPUT, !streams.entries.is_empty());
+        }
+        self.apply_variant(&mut recorder.encoder)
+    }
+
+    #[inline]
+    fn apply_vertices(&mut self, encoder: &mut CommandEncoder) -> Result<()> {
+        let plan = &self.pipelines.graphics()?.1.plan;
+        self.input.check_vertices(plan)?;
+        if plan.has_dynamic_input { Ok(()) } else { self.apply_variant(encoder) }
+    }
+
+    /// Hands the encoder the variant of the pipeline that suits the rest of the state.
+    fn apply_variant(&mut self, encoder: &mut CommandEncoder) -> Result<()> {
+        let (pipeline, graphics) = self.pipelines.graphics()?;
+        let plan = &graphics.plan;
+        // Without dynamic input, the strides are part of the variant.
+        if let Some(variant) = self.pipelines.variant().filter(|_| plan.has_dynamic_input) {
+            encoder.set_graphics_pipeline(variant);
+            return Ok(());
+        }
+        self.targets.check(graphics)?;
+        let raw = pipeline.variant(&self.input.variant(plan, &self.targets.formats))?;
+        let variant = GraphicsPipeline::new(raw, plan);
+        self.pipelines.remember_variant(variant);
+        encoder.set_graphics_pipeline(variant);
+        Ok(())
+    }
+
+    /// Logs the buffers and targets of a draw, as far as they are `unseen`.
+    #[inline(never)]
+    fn log_draw(&self, recorder: &mut Recorder, fetch: Fetch, unseen: Changed) -> Result<()> {
+        let (_, graphics) = self.pipelines.graphics()?;
+        if unseen.intersects(Changed::PIPELINE | Changed::VERTICES | Changed::INDICES) {
+            let is_certain = fetch.is_certain && !recorder.encoder.is_predicated();
+            self.input.log(&mut recorder.log, &graphics.plan, Fetch { is_certain, ..fetch });
+        }
+        if unseen.intersects(Changed::PIPELINE | Changed::TARGETS) {
+            self.targets.log(&mut recorder.log, graphics);
+        }
+        recorder.log.end_draw();
+        Ok(())
+    }
+}

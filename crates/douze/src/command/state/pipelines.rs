@@ -1,0 +1,93 @@
+//! The pipelines that a list has set. Going back to one counts no reference and repeats no check.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use douze_vk::GraphicsPipeline;
+use rustc_hash::FxHashMap;
+
+use super::DrawError;
+use crate::binding::BindPoint;
+use crate::command::Recorder;
+use crate::pipeline::{Graphics, Pipeline};
+use crate::{PipelineState, Result};
+
+#[derive(Default)]
+pub(super) struct Pipelines {
+    used: Vec<Used>,
+    /// Indices into `used`, by address.
+    numbers: FxHashMap<usize, usize>,
+    current: Option<usize>,
+    /// Counts the changes of targets and topology.
+    epoch: u64,
+}
+
+struct Used {
+    pipeline: Arc<Pipeline>,
+    /// The variant of its last draw, and the epoch of that draw.
+    variant: Option<(GraphicsPipeline, u64)>,
+}
+
+impl Pipelines {
+    /// Forgets every pipeline, keeping capacity.
+    pub fn clear(&mut self) {
+        self.used.clear();
+        self.numbers.clear();
+        self.current = None;
+    }
+
+    #[inline]
+    pub fn current(&self) -> Option<&Pipeline> {
+        Some(&self.used.get(self.current?)?.pipeline)
+    }
+
+    /// Makes `new` the current one, and gives the one before.
+    #[inline]
+    pub fn set(
+        &mut self,
+        recorder: &mut Recorder,
+        PipelineState(new): &PipelineState,
+    ) -> Result<Option<&Pipeline>> {
+        let number = match self.numbers.entry(Arc::as_ptr(new).addr()) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => {
+                recorder.require_list_for(new.point())?;
+                recorder.shared.check_owns(new.signature.device_id(), "pipeline state")?;
+                recorder.retain(new);
+                self.used.push(Used { pipeline: new.clone(), variant: None });
+                *entry.insert(self.used.len() - 1)
+            }
+        };
+        Ok(self.current.replace(number).map(|old| &*self.used[old].pipeline))
+    }
+
+    #[inline]
+    pub fn compute(&self) -> Result<&Pipeline, DrawError> {
+        let pipeline = self.current().filter(|pipeline| pipeline.point() == BindPoint::Compute);
+        pipeline.ok_or(DrawError::NoPipeline { point: BindPoint::Compute.name() })
+    }
+
+    #[inline]
+    pub fn graphics(&self) -> Result<(&Pipeline, &Graphics), DrawError> {
+        let both = self.current().and_then(|it| Some((it, it.graphics.as_ref()?)));
+        both.ok_or(DrawError::NoPipeline { point: BindPoint::Graphics.name() })
+    }
+
+    /// Call when the targets or the topology change.
+    pub fn forget_variants(&mut self) {
+        self.epoch += 1;
+    }
+
+    /// The current pipeline's variant, if it has drawn to these targets with this topology.
+    #[inline]
+    pub fn variant(&self) -> Option<GraphicsPipeline> {
+        let (variant, epoch) = self.used[self.current?].variant?;
+        (epoch == self.epoch).then_some(variant)
+    }
+
+    pub fn remember_variant(&mut self, variant: GraphicsPipeline) {
+        if let Some(current) = self.current {
+            self.used[current].variant = Some((variant, self.epoch));
+        }
+    }
+}

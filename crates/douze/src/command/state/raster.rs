@@ -1,0 +1,183 @@
+//! Viewports, scissor rectangles, and the constants of blending and of the depth and stencil tests.
+
+use arrayvec::ArrayVec;
+use ash::vk;
+use douze_map::{GraphicsPlan, fits_viewport};
+use douze_types::{MAX_VIEWPORTS, Rect, Viewport};
+use douze_vk::{CommandEncoder, DynamicConstants};
+
+use super::{Changed, DrawError, DrawState};
+use crate::binding::BindPoint;
+use crate::command::Recorder;
+use crate::{CommandList, Result};
+
+#[derive(Default)]
+pub(super) struct Raster {
+    viewports: Option<ArrayVec<Viewport, MAX_VIEWPORTS>>,
+    scissors: Option<ArrayVec<Rect, MAX_VIEWPORTS>>,
+    constants: DynamicConstants,
+    /// What the encoder's viewports were made for: their count, the depth shift, and whether the
+    /// pipeline rasterises.
+    applied: (u32, f32, bool),
+}
+
+fn at_most_16<T: Clone>(items: &[T]) -> Result<Option<ArrayVec<T, MAX_VIEWPORTS>>, DrawError> {
+    items.try_into().map(Some).map_err(|_| DrawError::TooManyViewports { count: items.len() })
+}
+
+impl CommandList {
+    /// Sets where clip space lands on the targets.
+    #[doc(alias = "RSSetViewports")]
+    #[track_caller]
+    pub fn rs_set_viewports(&mut self, viewports: &[Viewport]) {
+        let limits = &self.recorder.shared.vk.capabilities().limits;
+        let is_bad = |viewport: &Viewport| !viewport.is_valid() || !fits_viewport(viewport, limits);
+        let bad = viewports.iter().position(is_bad);
+        self.set_raster(Changed::VIEWPORTS, |raster| {
+            raster.viewports = at_most_16(viewports)?;
+            match bad {
+                Some(index) => Err(DrawError::BadViewport { index, viewport: viewports[index] }),
+                None => Ok(()),
+            }
+        });
+    }
+
+    /// Sets the pixels that each viewport may draw. A viewport with no rectangle draws none.
+    #[doc(alias = "RSSetScissorRects")]
+    #[track_caller]
+    pub fn rs_set_scissor_rects(&mut self, rects: &[Rect]) {
+        self.set_raster(Changed::VIEWPORTS, |raster| {
+            at_most_16(rects).map(|it| raster.scissors = it)
+        });
+    }
+
+    /// Sets the colour behind [`Blend::BlendFactor`](crate::Blend::BlendFactor). It starts as ones.
+    #[doc(alias = "OMSetBlendFactor")]
+    #[track_caller]
+    pub fn om_set_blend_factor(&mut self, factor: [f32; 4]) {
+        self.set_constant(|raster| raster.constants.blend = factor);
+    }
+
+    /// Sets the value that the stencil test compares and writes. It starts as 0.
+    #[doc(alias = "OMSetStencilRef")]
+    #[track_caller]
+    pub fn om_set_stencil_ref(&mut self, reference: u32) {
+        self.om_set_front_and_back_stencil_ref(reference, reference);
+    }
+
+    /// Like [`om_set_stencil_ref`](Self::om_set_stencil_ref), with a value for each face.
+    #[doc(alias = "OMSetFrontAndBackStencilRef")]
+    #[track_caller]
+    pub fn om_set_front_and_back_stencil_ref(&mut self, front: u32, back: u32) {
+        self.set_constant(|raster| {
+            raster.constants.stencil_reference = [front & 0xff, back & 0xff]
+        });
+    }
+
+    /// Sets the range of stored depths that the depth bounds test passes. It starts as 0 to 1.
+    #[doc(alias = "OMSetDepthBounds")]
+    #[track_caller]
+    pub fn om_set_depth_bounds(&mut self, min: f32, max: f32) {
+        self.set_raster(Changed::CONSTANTS, |raster| {
+            raster.constants.depth_bounds = [min, max];
+            let is_valid =
+                raster.constants.depth_bounds.iter().all(|bound| (0.0..=1.0).contains(bound));
+            is_valid.then_some(()).ok_or(DrawError::DepthBounds { min, max })
+        });
+    }
+
+    #[track_caller]
+    fn set_constant(&mut self, set: impl FnOnce(&mut Raster)) {
+        self.set_raster(Changed::CONSTANTS, |raster| {
+            set(raster);
+            Ok(())
+        });
+    }
+
+    #[track_caller]
+    fn set_raster(
+        &mut self,
+        what: Changed,
+        set: impl FnOnce(&mut Raster) -> Result<(), DrawError>,
+    ) {
+        self.record_with(|recorder, DrawState { raster, changed, .. }| {
+            recorder.require_list_for(BindPoint::Graphics)?;
+            *changed |= what;
+            Ok(set(raster)?)
+        });
+    }
+}
+
+impl Raster {
+    #[inline]
+    pub fn check(&self, plan: &GraphicsPlan) -> Result<(), DrawError> {
+        let (what, call) = match (&self.viewports, &self.scissors) {
+            _ if !plan.rasterizes => return Ok(()),
+            (None, _) => ("viewport", "rs_set_viewports"),
+            (_, None) => ("scissor rectangle", "rs_set_scissor_rects"),
+            _ => return Ok(()),
+        };
+        Err(DrawError::NotSet { what, call })
+    }
+
+    /// How far the viewports reach, which bounds a pass that has no targets.
+    pub fn reach(&self, recorder: &Recorder) -> vk::Extent2D {
+        let limits = &recorder.shared.vk.capabilities().limits;
+        let edges = self.viewports.iter().flatten().map(Viewport::scissor);
+        let (right, bottom) = edges.fold((1, 1), |far, rect| {
+            (rect.right.max(far.0), rect.bottom.max(rect.top).max(far.1))
+        });
+        vk::Extent2D {
+            width: limits.max_framebuffer_width.min(right as u32),
+            height: limits.max_framebuffer_height.min(bottom as u32),
+        }
+    }
+
+    /// Hands the encoder what has `changed`, for a pass that covers `area`.
+    #[inline]
+    pub fn apply(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        plan: &GraphicsPlan,
+        area: vk::Extent2D,
+        changed: Changed,
+    ) {
+        let wanted = (plan.viewport_count, plan.depth_shift, plan.rasterizes);
+        if std::mem::replace(&mut self.applied, wanted) != wanted
+            || changed.intersects(Changed::VIEWPORTS | Changed::TARGETS)
+        {
+            self.apply_viewports(encoder, plan, area);
+        }
+        if changed.contains(Changed::CONSTANTS) {
+            encoder.set_dynamic_constants(self.constants);
+        }
+    }
+
+    /// A viewport that is missing or empty, which Vulkan forbids, becomes an empty scissor.
+    fn apply_viewports(
+        &self,
+        encoder: &mut CommandEncoder,
+        plan: &GraphicsPlan,
+        area: vk::Extent2D,
+    ) {
+        let pair = |index: usize| {
+            let viewport = self.viewports.as_ref().filter(|_| plan.rasterizes)?.get(index)?;
+            let viewport = douze_map::viewport(viewport, plan.depth_shift)?;
+            Some((viewport, clip(self.scissors.as_ref()?.get(index)?, area)))
+        };
+        let nothing = (vk::Viewport::default().width(1.0).height(1.0), vk::Rect2D::default());
+        let pairs = (0..plan.viewport_count as usize).map(|index| pair(index).unwrap_or(nothing));
+        encoder.set_viewports(pairs);
+    }
+}
+
+/// Vulkan leaves it to the caller to draw nothing outside the pass.
+fn clip(rect: &Rect, area: vk::Extent2D) -> vk::Rect2D {
+    let span = |start: i32, end: i32, size: u32| {
+        let start = start.clamp(0, size as i32);
+        (start, (end.clamp(start, size as i32) - start) as u32)
+    };
+    let (x, width) = span(rect.left, rect.right, area.width);
+    let (y, height) = span(rect.top, rect.bottom, area.height);
+    vk::Rect2D { offset: vk::Offset2D { x, y }, extent: vk::Extent2D { width, height } }
+}

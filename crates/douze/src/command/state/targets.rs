@@ -1,0 +1,238 @@
+//! Render targets, and the passes that draw to them.
+
+use arrayvec::ArrayVec;
+use ash::vk;
+use douze_map::{PassFormats, vulkan_format};
+use douze_types::{DsvFlags, Format, MAX_RENDER_TARGETS, ResourceStates, SubresourceRange};
+use douze_vk::{Attachment, ImageWrite, Pass};
+
+use super::{Changed, DrawError};
+use crate::binding::BindPoint;
+use crate::command::Recorder;
+use crate::debug::CommandLog;
+use crate::pipeline::Graphics;
+use crate::resource::Part;
+use crate::view::TextureView;
+use crate::{
+    CommandList, CpuDescriptorHandle, DepthStencilView, RenderTargetView, Resource, Result,
+};
+
+type Colors = ArrayVec<Option<RenderTargetView>, MAX_RENDER_TARGETS>;
+
+/// The flag that protects each plane of a depth-stencil view.
+const PLANE_FLAGS: [DsvFlags; 2] = [DsvFlags::READ_ONLY_DEPTH, DsvFlags::READ_ONLY_STENCIL];
+
+#[derive(Default)]
+pub(super) struct Targets {
+    is_set: bool,
+    /// The last is never null.
+    colors: Colors,
+    depth: Option<DepthStencilView>,
+    pub formats: PassFormats,
+    /// 0 with no targets.
+    samples: u32,
+    /// The render area of the last pass.
+    pub area: vk::Extent2D,
+}
+
+impl CommandList {
+    /// Sets what draws write to: render targets in RENDER_TARGET, and a depth-stencil target whose
+    /// planes are in DEPTH_WRITE, or in DEPTH_READ where no draw writes them.
+    ///
+    /// The descriptors are read now. What is drawn to a null one, or to a slot past the last, is
+    /// discarded. Targets of different sizes are drawn to where all of them overlap.
+    #[doc(alias = "OMSetRenderTargets")]
+    #[track_caller]
+    pub fn om_set_render_targets(
+        &mut self,
+        render_targets: &[CpuDescriptorHandle<'_>],
+        depth_stencil: Option<CpuDescriptorHandle<'_>>,
+    ) {
+        self.record_with(|recorder, state| {
+            recorder.require_list_for(BindPoint::Graphics)?;
+            if render_targets.len() > MAX_RENDER_TARGETS {
+                return Err(DrawError::TooManyTargets { count: render_targets.len() }.into());
+            }
+            let colors = render_targets.iter().map(|handle| handle.render_target_view());
+            let mut colors = colors.collect::<Result<Colors>>()?;
+            colors.truncate(colors.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+            let depth = depth_stencil.map_or(Ok(None), CpuDescriptorHandle::depth_stencil_view)?;
+            let old = &state.targets;
+            if !old.is_set || old.colors != colors || old.depth != depth {
+                recorder.encoder.end_pass();
+                state.targets = Targets::new(recorder, colors, depth)?;
+                state.changed |= Changed::TARGETS;
+            }
+            Ok(())
+        });
+    }
+}
+
+impl Targets {
+    fn new(recorder: &Recorder, colors: Colors, depth: Option<DepthStencilView>) -> Result<Self> {
+        let mut targets = Self { is_set: true, colors, depth, ..Self::default() };
+        let mut samples = 0;
+        for (resource, _) in targets.views() {
+            recorder.shared.check_owns(resource.0.device_id, "descriptor heap")?;
+            let second = resource.desc().sample_desc.count;
+            if samples != 0 && samples != second {
+                return Err(DrawError::MixedSampleCounts { first: samples, second }.into());
+            }
+            samples = second;
+        }
+        targets.check_overlaps()?;
+        let held = |format| vulkan_format(format, recorder.shared.vk.capabilities());
+        let raw = |format: Option<Format>| {
+            format.and_then(held).map_or(vk::Format::UNDEFINED, |it| it.format)
+        };
+        let color =
+            |view: &Option<RenderTargetView>| raw(view.as_ref().map(|view| view.checked().format));
+        let depth = targets.depth.as_ref().map(DepthStencilView::checked);
+        targets.formats = PassFormats {
+            colors: targets.colors.iter().map(color).collect(),
+            depth: raw(depth.map(|view| view.format)),
+            read_only: depth.map_or(DsvFlags::NONE, |view| view.read_only),
+        };
+        Ok(Self { samples, ..targets })
+    }
+
+    fn color_slots(&self) -> impl Iterator<Item = (usize, &RenderTargetView)> {
+        self.colors.iter().enumerate().filter_map(|(slot, view)| Some((slot, view.as_ref()?)))
+    }
+
+    fn views(&self) -> impl Iterator<Item = (&Resource, &TextureView)> {
+        let colors = self.color_slots().map(|(_, view)| (&view.resource, view.id));
+        let all = colors.chain(self.depth.iter().map(|view| (&view.resource, view.id)));
+        all.map(|(resource, id)| (resource, resource.target_view(id)))
+    }
+
+    fn check_overlaps(&self) -> Result<(), DrawError> {
+        for (second, later) in self.color_slots() {
+            let overlaps = |&(first, earlier): &(usize, &RenderTargetView)| {
+                let [a, b] = [earlier, later].map(|view| view.checked().layers());
+                first < second
+                    && earlier.resource == later.resource
+                    && earlier.checked().range.first_mip == later.checked().range.first_mip
+                    && a.first.max(b.first) < (a.first + a.count).min(b.first + b.count)
+            };
+            if let Some((first, _)) = self.color_slots().find(overlaps) {
+                return Err(DrawError::SameTargetTwice { first, second });
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.samples == 0
+    }
+
+    pub fn check(&self, Graphics { plan, state, .. }: &Graphics) -> Result<(), DrawError> {
+        if !self.is_set && (!plan.targets.is_empty() || state.dsv_format != Format::Unknown) {
+            return Err(DrawError::NotSet { what: "targets", call: "om_set_render_targets" });
+        }
+        let differ = |set, needed| needed != Format::Unknown && set != needed;
+        for ((slot, view), needed) in
+            self.color_slots().filter_map(|it| Some((it, *state.rtv_formats.get(it.0)?)))
+        {
+            let set = view.checked().format;
+            if differ(set, needed) {
+                return Err(DrawError::TargetFormat { slot, set, needed });
+            }
+        }
+        match self.depth.as_ref().map(|view| (view.checked().format, state.dsv_format)) {
+            Some((set, needed)) if differ(set, needed) => {
+                Err(DrawError::DepthFormat { set, needed })
+            }
+            _ if !self.is_empty() && self.samples != plan.samples.as_raw() => {
+                Err(DrawError::SampleCount { set: self.samples, needed: plan.samples.as_raw() })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Logs the targets and planes that a draw uses.
+    pub fn log(&self, log: &mut CommandLog, Graphics { plan, .. }: &Graphics) {
+        for (_, view) in self.color_slots() {
+            let part = Part::Subresources(view.checked().range);
+            log.add_use(&view.resource, part, ResourceStates::RENDER_TARGET);
+        }
+        let Some(view) = &self.depth else { return };
+        let tests = &plan.depth_stencil;
+        let is_tested =
+            [tests.depth_test_enable | tests.depth_bounds_test_enable, tests.stencil_test_enable];
+        let written = plan.written_planes - view.checked().read_only;
+        for plane in (0..2).filter(|&plane| is_tested[plane] != vk::FALSE) {
+            let state = match written.contains(PLANE_FLAGS[plane]) {
+                true => ResourceStates::DEPTH_WRITE,
+                false => ResourceStates::DEPTH_READ,
+            };
+            let range = SubresourceRange {
+                first_plane: plane as u32,
+                plane_count: 1,
+                ..view.checked().range
+            };
+            log.add_use(&view.resource, Part::Subresources(range), state);
+        }
+    }
+
+    /// Retains the targets and hands them to the encoder. With none, the pass covers `reach`.
+    pub fn apply(&mut self, recorder: &mut Recorder, reach: vk::Extent2D) -> Result<()> {
+        for (resource, _) in self.views() {
+            recorder.retain_resource(resource)?;
+        }
+        let sizes = self.views().map(|(_, view)| view.checked);
+        let sizes = sizes.map(|view| [view.extent.width, view.extent.height, view.layers().count]);
+        let [width, height, layers] = sizes
+            .reduce(|a, b| [0, 1, 2].map(|axis| a[axis].min(b[axis])))
+            .unwrap_or([reach.width, reach.height, 1]);
+        self.area = vk::Extent2D { width, height };
+
+        let color = |view: &Option<RenderTargetView>| match view {
+            Some(view) => {
+                attachment(&view.resource, view.raw_image_view(), ResourceStates::RENDER_TARGET, 0)
+            }
+            None => Attachment::default(),
+        };
+        let colors = self.colors.iter().map(color).collect();
+        let [depth, stencil] = [0, 1].map(|plane| self.depth_attachment(plane).unwrap_or_default());
+        let mut writes = ArrayVec::new();
+        for (resource, view) in self.views() {
+            let is_depth = view.checked.format.is_depth();
+            let state =
+                if is_depth { ResourceStates::DEPTH_WRITE } else { ResourceStates::RENDER_TARGET };
+            let (image, scope) =
+                (resource.texture()?.image.raw(), recorder.encoder.scopes().destination(state));
+            writes.push(ImageWrite { image, range: view.checked.range, scope });
+        }
+        recorder.encoder.set_pass(Pass {
+            colors,
+            depth,
+            stencil,
+            extent: self.area,
+            layers,
+            writes,
+        });
+        Ok(())
+    }
+
+    fn depth_attachment(&self, plane: u32) -> Option<Attachment> {
+        let view =
+            self.depth.as_ref().filter(|view| plane < view.checked().format.plane_count())?;
+        let state = match view.checked().read_only.contains(PLANE_FLAGS[plane as usize]) {
+            true => ResourceStates::DEPTH_READ,
+            false => ResourceStates::DEPTH_WRITE,
+        };
+        Some(attachment(&view.resource, view.raw_image_view(), state, plane))
+    }
+}
+
+fn attachment(
+    resource: &Resource,
+    view: vk::ImageView,
+    state: ResourceStates,
+    plane: u32,
+) -> Attachment {
+    let layout = resource.0.layouts.layout(state, plane);
+    Attachment { view, layout, is_read_only: state == ResourceStates::DEPTH_READ }
+}
