@@ -84,9 +84,10 @@ ComPtr<ID3D12PipelineState> create_pipeline(ID3D12Device *device, ID3D12RootSign
                                             const std::string &folder) {
     const auto vertex = read_file(folder + "/triangle_vertex.spv");
     const auto pixel = read_file(folder + "/triangle_pixel.spv");
+    // Slang records no semantics, so these name locations. With DXC they are POSITION and TEXCOORD.
     const D3D12_INPUT_ELEMENT_DESC elements[] = {
-        {"POSITION", 0, DXGI_FORMAT_R32G32_FLOAT, 0, 0},
-        {"TEXCOORD", 0, DXGI_FORMAT_R32G32_FLOAT, 0, D3D12_APPEND_ALIGNED_ELEMENT},
+        {"LOCATION", 0, DXGI_FORMAT_R32G32_FLOAT, 0, 0},
+        {"LOCATION", 1, DXGI_FORMAT_R32G32_FLOAT, 0, D3D12_APPEND_ALIGNED_ELEMENT},
     };
     D3D12_GRAPHICS_PIPELINE_STATE_DESC desc = {};
     desc.pRootSignature = signature;

@@ -15,8 +15,8 @@ struct Canvas : Gpu {
     const ComPtr<ID3D12DescriptorHeap> targets = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1),
                                        views = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1, true),
                                        samplers = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, 1, true);
-    const D3D12_INPUT_ELEMENT_DESC elements[2] = {{"POSITION", 0, DXGI_FORMAT_R32G32_FLOAT},
-                                                  {"TEXCOORD", 0, DXGI_FORMAT_R32G32_FLOAT, 0, 8}};
+    const D3D12_INPUT_ELEMENT_DESC elements[2] = {{"LOCATION", 0, DXGI_FORMAT_R32G32_FLOAT},
+                                                  {"LOCATION", 1, DXGI_FORMAT_R32G32_FLOAT, 0, 8}};
     ComPtr<ID3D12RootSignature> signature;
     CD3DX12_PIPELINE_STATE_STREAM2 stream;
 

@@ -76,6 +76,18 @@ bitflags::bitflags! {
         const EXTENDED_DYNAMIC_STATE = 1 << 13;
         /// `depthClipEnable`.
         const DEPTH_CLIP_ENABLE = 1 << 14;
+        /// `bresenhamLines`.
+        const BRESENHAM_LINES = 1 << 56;
+        /// `smoothLines`.
+        const SMOOTH_LINES = 1 << 57;
+        /// `rectangularLines`.
+        const RECTANGULAR_LINES = 1 << 58;
+        /// `depthBiasExact` and `leastRepresentableValueForceUnormRepresentation`.
+        const EXACT_DEPTH_BIAS = 1 << 59;
+        /// `transformFeedbackPreservesProvokingVertex`: a strip is captured in D3D's order.
+        const ORDERED_CAPTURE = 1 << 60;
+        /// `borderColorSwizzleFromImage`: a view's component mapping applies to the border too.
+        const BORDER_SWIZZLE = 1 << 61;
         /// `customBorderColors` and `customBorderColorWithoutFormat`.
         const CUSTOM_BORDER_COLOR = 1 << 15;
         /// `VK_EXT_sampler_filter_minmax`.

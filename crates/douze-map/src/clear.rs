@@ -18,14 +18,15 @@ use crate::ImagePlan;
 use crate::formats::dxgi_format;
 
 /// The value that clears a render target of `format` to `color`. D3D12 takes floats even for
-/// integer formats, where Vulkan would read their bits.
+/// integer formats, where Vulkan would read their bits. It also defines what becomes of NaN, of
+/// ties and of values out of range, which Vulkan leaves to the driver.
 #[inline]
 pub fn color_clear_value(format: Format, color: [f32; 4]) -> vk::ClearColorValue {
-    let is_integer = format.component_type().is_integer();
-    match is_integer.then(|| format.texel_layout()).flatten() {
-        Some(layout) => {
+    match format.texel_layout() {
+        Some(layout) if layout.component_type.is_integer() => {
             vk::ClearColorValue { uint32: layout.unpack_bits(layout.pack_floats(color)) }
         }
+        Some(layout) => vk::ClearColorValue { float32: layout.representable(color) },
         None => vk::ClearColorValue { float32: color },
     }
 }

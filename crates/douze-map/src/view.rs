@@ -127,15 +127,18 @@ pub fn plan_image_view(
     };
     match view.kind {
         ViewKind::ShaderResource => {
+            // A clamp past the last mip hides them all, and every texel then reads as zero. Vulkan
+            // takes no such clamp (06456), but a swizzle gives the same and keeps the view's size.
+            let min_lod = view.min_lod_clamp;
+            let is_empty = min_lod > (plan.levels.first + plan.levels.count - 1) as f32;
+            let alpha = if view.format.has_alpha() { S::ZERO } else { S::ONE };
+            let swizzle = if is_empty { [S::ZERO, S::ZERO, S::ZERO, alpha] } else { swizzle };
             plan.swizzle = view.component_mapping.sources().map(|source| match source {
                 ComponentSource::Zero => S::ZERO,
                 ComponentSource::One => S::ONE,
                 component => swizzle[component as usize],
             });
-            // Vulkan takes no clamp past the last level (06456).
-            let min_lod =
-                view.min_lod_clamp.min((plan.levels.first + plan.levels.count - 1) as f32);
-            if min_lod > plan.levels.first as f32 {
+            if !is_empty && min_lod > plan.levels.first as f32 {
                 require(
                     Features::VIEW_MIN_LOD,
                     "a minimum LOD clamp",

@@ -1,7 +1,7 @@
 //! A parsed shader.
 
-use douze_types::{PrimitiveTopology, ShaderStage};
-use spirv::{Capability, ExecutionMode, ExecutionModel, StorageClass};
+use douze_types::{PrimitiveTopology, PrimitiveTopologyType, ShaderStage};
+use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel, StorageClass};
 
 use crate::binary::{VERSION_WORD, read_words};
 use crate::declarations::{Declarations, EntryPoint};
@@ -107,10 +107,24 @@ impl Module {
         found.filter(|_| self.stage == ShaderStage::Geometry).map(|(_, primitive)| primitive)
     }
 
-    /// Whether this is a geometry or tessellation shader that produces points.
-    pub fn emits_points(&self) -> bool {
-        let modes = [ExecutionMode::OutputPoints, ExecutionMode::PointMode];
-        modes.iter().any(|mode| self.known.modes.contains(mode))
+    /// The primitives that a geometry or tessellation shader produces, if it says.
+    pub fn output_primitive(&self) -> Option<PrimitiveTopologyType> {
+        let primitives = [
+            (ExecutionMode::OutputPoints, PrimitiveTopologyType::Point),
+            (ExecutionMode::PointMode, PrimitiveTopologyType::Point),
+            (ExecutionMode::OutputLineStrip, PrimitiveTopologyType::Line),
+            (ExecutionMode::Isolines, PrimitiveTopologyType::Line),
+            (ExecutionMode::OutputTriangleStrip, PrimitiveTopologyType::Triangle),
+            (ExecutionMode::Triangles, PrimitiveTopologyType::Triangle),
+            (ExecutionMode::Quads, PrimitiveTopologyType::Triangle),
+        ];
+        let found = primitives.into_iter().find(|(mode, _)| self.known.modes.contains(mode));
+        found.map(|(_, primitive)| primitive)
+    }
+
+    /// Whether a system value is among the outputs.
+    pub fn writes(&self, value: BuiltIn) -> bool {
+        self.outputs.iter().any(|output| output.built_in == Some(value))
     }
 }
 

@@ -117,9 +117,27 @@ pub(crate) const ROWS: &[Row] = rows! {
         PhysicalDeviceExtendedDynamicStateFeaturesEXT { extended_dynamic_state };
     DEPTH_CLIP_ENABLE: NEVER [ext::depth_clip_enable::NAME]
         PhysicalDeviceDepthClipEnableFeaturesEXT { depth_clip_enable };
+    BRESENHAM_LINES: NEVER [ext::line_rasterization::NAME]
+        PhysicalDeviceLineRasterizationFeaturesKHR { bresenham_lines };
+    SMOOTH_LINES: NEVER [ext::line_rasterization::NAME]
+        PhysicalDeviceLineRasterizationFeaturesKHR { smooth_lines };
+    RECTANGULAR_LINES: NEVER [ext::line_rasterization::NAME]
+        PhysicalDeviceLineRasterizationFeaturesKHR { rectangular_lines };
+    EXACT_DEPTH_BIAS: NEVER [ext::depth_bias_control::NAME]
+        PhysicalDeviceDepthBiasControlFeaturesEXT {
+            depth_bias_control,
+            depth_bias_exact,
+            least_representable_value_force_unorm_representation
+        };
+    ORDERED_CAPTURE + TRANSFORM_FEEDBACK: NEVER [ext::provoking_vertex::NAME]
+        PhysicalDeviceProvokingVertexFeaturesEXT { transform_feedback_preserves_provoking_vertex };
     CUSTOM_BORDER_COLOR: NEVER [ext::custom_border_color::NAME]
         PhysicalDeviceCustomBorderColorFeaturesEXT {
             custom_border_colors, custom_border_color_without_format
+        };
+    BORDER_SWIZZLE + CUSTOM_BORDER_COLOR: NEVER [ext::border_color_swizzle::NAME]
+        PhysicalDeviceBorderColorSwizzleFeaturesEXT {
+            border_color_swizzle, border_color_swizzle_from_image
         };
     SAMPLER_MIN_MAX: NEVER [ext::sampler_filter_minmax::NAME];
     MIRROR_CLAMP: NEVER [khr::sampler_mirror_clamp_to_edge::NAME];

@@ -104,7 +104,7 @@ fn pipelines(device: &Device) -> Result<(PipelineState, PipelineState)> {
     let root = device.create_root_signature(&root)?;
     let state = GraphicsState::new(&[Format::R8Unorm])
         .with_topology_type(PrimitiveTopologyType::Point)
-        .with_input_layout([InputElementDesc::new("POSITION", 0, Format::R32G32Float)]);
+        .with_input_layout([InputElementDesc::at_location(0, Format::R32G32Float)]);
     Ok((
         device.create_compute_pipeline_state(&ComputePipelineDesc::new(&root, &cull))?,
         device.create_graphics_pipeline_state(&GraphicsPipelineDesc::new(

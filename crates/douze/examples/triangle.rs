@@ -27,8 +27,8 @@ pub(crate) fn run(device: &Device) -> Result<()> {
         .with_flags(RootSignatureFlags::ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT);
     let root = device.create_root_signature(&root)?;
     let state = GraphicsState::new(&[FORMAT]).with_input_layout([
-        InputElementDesc::new("POSITION", 0, Format::R32G32Float),
-        InputElementDesc::new("COLOR", 0, Format::R32G32B32Float),
+        InputElementDesc::at_location(0, Format::R32G32Float),
+        InputElementDesc::at_location(1, Format::R32G32B32Float),
     ]);
     let pipeline = device.create_graphics_pipeline_state(&GraphicsPipelineDesc::new(
         &root, &vertex, &pixel, state,

@@ -32,8 +32,8 @@ pub fn canvas(gpu: &Gpu, width: u32, height: u32) -> douze::Result<Target> {
 
 pub fn colored_state() -> GraphicsState {
     GraphicsState::new(&[RGBA]).with_input_layout([
-        InputElementDesc::new("POSITION", 0, Format::R32G32Float),
-        InputElementDesc::new("COLOR", 0, RGBA),
+        InputElementDesc::at_location(0, Format::R32G32Float),
+        InputElementDesc::at_location(1, RGBA),
     ])
 }
 
@@ -93,8 +93,8 @@ fn vertex_and_instance_ids_leave_out_their_bases(gpu: &Gpu) -> Result<()> {
     let state = GraphicsState::default()
         .with_topology_type(PrimitiveTopologyType::Point)
         .with_input_layout([
-            InputElementDesc::new("SLOT", 0, Format::R32Uint),
-            InputElementDesc::new("TAG", 0, Format::R32Uint)
+            InputElementDesc::at_location(0, Format::R32Uint),
+            InputElementDesc::at_location(1, Format::R32Uint)
                 .with_slot(3, InputRate::PerInstance(1)),
         ]);
     for vertex_shader in [shader!("record_ids"), shader!("record_vulkan_ids")] {

@@ -45,8 +45,8 @@ fn indirect_draws_stop_at_the_smaller_of_the_count_and_the_maximum(gpu: &Gpu) ->
     let state = GraphicsState::default()
         .with_topology_type(PrimitiveTopologyType::Point)
         .with_input_layout([
-            InputElementDesc::new("SLOT", 0, Format::R32Uint),
-            InputElementDesc::new("TAG", 0, Format::R32Uint)
+            InputElementDesc::at_location(0, Format::R32Uint),
+            InputElementDesc::at_location(1, Format::R32Uint)
                 .with_slot(1, InputRate::PerInstance(1)),
         ]);
     let pipeline = gpu.graphics(shader!("record_vulkan_ids"), None, state)?;

@@ -47,8 +47,11 @@ fn each_target_has_its_own_format_blend_and_mask(gpu: &Gpu) -> Result<()> {
 fn null_and_unwritten_targets_are_left_alone(gpu: &Gpu) -> Result<()> {
     let both =
         gpu.graphics(shader!("cover"), shader!("two_colors"), GraphicsState::new(&[RGBA; 2]))?;
-    let declares_two = flat_pipeline(gpu, GraphicsState::new(&[RGBA; 2]))?;
-    let declares_one = flat_pipeline(gpu, GraphicsState::new(&[RGBA]))?;
+    let untested = |formats| {
+        GraphicsState::new(formats).with_depth_stencil(Format::Unknown, DepthStencilDesc::DISABLED)
+    };
+    let declares_two = flat_pipeline(gpu, untested(&[RGBA; 2]))?;
+    let declares_one = flat_pipeline(gpu, untested(&[RGBA]))?;
     let (first, second, null) =
         (canvas(gpu, 1, 1)?, canvas(gpu, 1, 1)?, gpu.descriptors(DescriptorHeapType::Rtv, 1)?);
     let depth = gpu.target(ResourceDesc::texture_2d(Format::D32Float, 1, 1))?;

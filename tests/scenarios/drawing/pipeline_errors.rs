@@ -102,7 +102,7 @@ fn stages_that_do_not_fit_together_are_refused(gpu: &Gpu) -> Result<()> {
 
     let mut state = colored_state();
     state.input_layout[1].format = Format::R8G8B8A8Uint;
-    assert_fails(gpu.graphics(colored, varying, state.clone()), "LINK-5", "COLOR0");
+    assert_fails(gpu.graphics(colored, varying, state.clone()), "LINK-5", "LOCATION1");
     state.input_layout.pop();
     assert_fails(gpu.graphics(colored, varying, state), "LINK-5", "`tint` (location 1)");
     assert_fails(gpu.graphics(shader!("record_ids"), varying, plain), "LINK-6", "value");

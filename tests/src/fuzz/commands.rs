@@ -307,10 +307,9 @@ impl World<'_> {
         let mut state =
             GraphicsState::new(&[view.map_or(target.desc().format, |view| view.format)])
                 .with_input_layout([
-                    InputElementDesc::new("POSITION", 0, Format::R32G32Float),
-                    InputElementDesc::new(
-                        "COLOR",
-                        0,
+                    InputElementDesc::at_location(0, Format::R32G32Float),
+                    InputElementDesc::at_location(
+                        1,
                         input.unless(6, Format::R8G8B8A8Unorm, Input::format),
                     ),
                 ]);

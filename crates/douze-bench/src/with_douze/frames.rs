@@ -177,8 +177,7 @@ impl Scene {
         };
         let maps = RootParameter::table([maps.with_flags(flags)]);
         let mut program = self.program(&[RootParameter::cbv(0), material, maps], MESH, pixel)?;
-        program.state.input_layout =
-            vec![InputElementDesc::new("POSITION", 0, Format::R32G32B32Float)];
+        program.state.input_layout = vec![InputElementDesc::at_location(0, Format::R32G32B32Float)];
         Ok(program)
     }
 

@@ -72,11 +72,10 @@ impl Pipelines {
 
         let place = shader!("place");
         let graphics = |pixel: Option<&Shader>, targets: &[Format], nearer: ComparisonFunc| {
-            let inputs = ["CORNER", "NORMAL"];
             let state = GraphicsState::new(targets)
-                .with_input_layout(
-                    inputs.map(|name| InputElementDesc::new(name, 0, Format::R32G32B32Float)),
-                )
+                .with_input_layout([0, 1].map(|location| {
+                    InputElementDesc::at_location(location, Format::R32G32B32Float)
+                }))
                 .with_depth_stencil(DEPTH, DepthStencilDesc::read_write(nearer));
             device.create_graphics_pipeline_state(&GraphicsPipelineDesc::new(
                 &root, place, pixel, state,

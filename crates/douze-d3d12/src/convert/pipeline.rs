@@ -60,6 +60,11 @@ impl Convert<RasterizerDesc> for D3D12_RASTERIZER_DESC {
             depth_bias_clamp: self.DepthBiasClamp,
             slope_scaled_depth_bias: self.SlopeScaledDepthBias,
             depth_clip_enable: self.DepthClipEnable != 0,
+            line_rasterization_mode: match (self.MultisampleEnable, self.AntialiasedLineEnable) {
+                (0, 0) => LineRasterizationMode::Aliased,
+                (0, _) => LineRasterizationMode::AlphaAntialiased,
+                _ => LineRasterizationMode::QuadrilateralWide,
+            },
             forced_sample_count: self.ForcedSampleCount,
             conservative_raster: self.ConservativeRaster != 0,
         })

@@ -37,12 +37,17 @@ rule_errors! {
         NoInputElement { name: String, location: u32 } => "LINK-5",
             "no input element feeds the vertex shader's `{name}` (location {location}); \
              add one to the input layout";
+        UncheckableSemantic { name: String, location: u32, semantic: Semantic } => "LINK-5",
+            "the vertex shader records no semantics, so nothing says whether {semantic} feeds \
+             `{name}`; describe that input with `InputElementDesc::at_location({location}, ..)`, \
+             which in C is the semantic LOCATION with index {location}, or compile with DXC";
         InputType { name: String, scalar: Scalar, semantic: Semantic, format: Format } => "LINK-5",
             "the vertex shader reads `{name}` as {scalar}, but its element {semantic} is {format}; \
-             change one, and list elements in the shader's order if it records no semantics";
+             change one";
         UnwrittenInput { stage: ShaderStage, name: String, earlier: ShaderStage } => "LINK-6",
             "the {stage} shader reads `{name}`, and the {earlier} shader has no output of that \
-             type in that place; declare both in the same order";
+             type and name in that place; declare both in the same order, with the same number \
+             of components";
         OutputType { slot: usize, scalar: Scalar, format: Format } => "LINK-7",
             "the pixel shader writes {scalar} to render target {slot}, which is {format}; \
              change one";

@@ -8,9 +8,9 @@ use douze_types::{
 };
 
 use super::error::{PipelineError, Result, need, within};
-use super::fixed_function::{blend_attachment, compare_op, cull_mode, logic_op, stencil_face};
+use super::fixed_function::{blend_attachment, compare_op, logic_op, stencil_face};
 use super::shader_support::has_formatless_uavs;
-use super::{LayoutPlan, VertexSlot, link, plan_layout, stage_flag};
+use super::{LayoutPlan, RasterizerPlan, VertexSlot, link, plan_layout, stage_flag};
 use crate::{Capabilities, Features, VulkanFormat, vulkan_format};
 
 /// The layout of a pipeline, and how its shaders are rewritten for it.
@@ -56,11 +56,7 @@ pub struct GraphicsPlan {
     /// rasteriser would change which state is dynamic, and which passes the pipeline fits.
     pub rasterizes: bool,
     /// The rasteriser.
-    pub rasterization: vk::PipelineRasterizationStateCreateInfo<'static>,
-    /// Whether to clip depth, where the device can choose that apart from clamping.
-    pub depth_clip: Option<bool>,
-    /// The constant depth bias, where it is applied through the viewport's depth range.
-    pub depth_shift: f32,
+    pub rasterizer: RasterizerPlan,
     /// The sample count.
     pub samples: vk::SampleCountFlags,
     /// The samples that may be written.
@@ -111,6 +107,7 @@ pub fn plan_graphics(
     }
     let last_geometry = shaders.geometry.or(shaders.domain).unwrap_or(shaders.vertex);
     let program = plan_program(root, &modules, device, |module, rebinding| {
+        const POINTS: Option<PrimitiveTopologyType> = Some(PrimitiveTopologyType::Point);
         let stage = module.stage();
         rebinding.zero_based_ids =
             stage == ShaderStage::Vertex && device.features.contains(Features::DRAW_PARAMETERS);
@@ -119,7 +116,9 @@ pub fn plan_graphics(
         let has_size = device.core.shader_tessellation_and_geometry_point_size != vk::FALSE;
         rebinding.point_size = match stage {
             ShaderStage::Vertex => state.topology_type == PrimitiveTopologyType::Point,
-            _ => has_size && module.emits_points() && stage != ShaderStage::Hull,
+            ShaderStage::Domain => has_size && shaders.tessellated_primitive() == POINTS,
+            ShaderStage::Geometry => has_size && module.output_primitive() == POINTS,
+            _ => false,
         };
         if stage == last_geometry.stage() {
             rebinding.captures = link::captures(module, &state.stream_output, device)?;
@@ -129,19 +128,17 @@ pub fn plan_graphics(
 
     let (vertex_slots, attributes) =
         link::vertex_input(shaders.vertex, &state.input_layout, device)?;
-    let picks_viewport =
-        last_geometry.outputs().iter().any(|it| it.built_in == Some(BuiltIn::ViewportIndex));
-    let writes_alpha = |pixel: &Module| {
+    // A shader's own coverage takes the place of alpha's.
+    let has_alpha_coverage = |pixel: &Module| {
         pixel.outputs().iter().any(|output| output.covers(0) && output.components == 4)
+            && !pixel.writes(BuiltIn::SampleMask)
     };
     let depth_format = match state.dsv_format {
         Format::Unknown => vk::Format::UNDEFINED,
         format => attachment(format, Can::DEPTH_STENCIL_ATTACHMENT, state, device)?.format,
     };
-    let depth_shift = depth_shift(state, device);
-    let has_depth_clip = device.features.contains(Features::DEPTH_CLIP_ENABLE)
-        && device.core.depth_clamp != vk::FALSE;
-    let depth_clip = has_depth_clip.then_some(state.rasterizer.depth_clip_enable);
+    // The mask is of the targets' samples, so it has no bearing on a forced count.
+    let ignores_mask = state.rasterizer.forced_sample_count > 0 && state.targets().next().is_none();
     let samples = state.sample_count.max(state.rasterizer.forced_sample_count);
     let mut written_planes = DsvFlags::NONE;
     written_planes.set(DsvFlags::READ_ONLY_DEPTH, state.depth_stencil.writes_depth());
@@ -154,18 +151,17 @@ pub fn plan_graphics(
         has_dynamic_input: device.features.contains(Features::EXTENDED_DYNAMIC_STATE),
         geometry_input,
         written_planes,
-        viewport_count: match picks_viewport {
+        viewport_count: match last_geometry.writes(BuiltIn::ViewportIndex) {
             true => device.limits.max_viewports.min(MAX_VIEWPORTS as u32),
             false => 1,
         },
         rasterizes: state.stream_output.entries.is_empty()
             || state.stream_output.rasterized_stream.is_some(),
-        rasterization: rasterization(state, has_depth_clip, depth_shift != 0.0),
-        depth_clip,
-        depth_shift,
+        rasterizer: RasterizerPlan::new(shaders, state, device),
         samples: vk::SampleCountFlags::from_raw(samples),
-        sample_mask: state.sample_mask,
-        alpha_to_coverage: state.blend.alpha_to_coverage && shaders.pixel.is_some_and(writes_alpha),
+        sample_mask: if ignores_mask { u32::MAX } else { state.sample_mask },
+        alpha_to_coverage: state.blend.alpha_to_coverage
+            && shaders.pixel.is_some_and(has_alpha_coverage),
         depth_stencil: depth_stencil(state),
         depth_format,
         targets: targets(shaders.pixel, state, device)?,
@@ -310,54 +306,16 @@ fn targets(
     Ok(targets)
 }
 
-/// D3D's unit of bias in fixed-point depth is one step. Vulkan's may be two, and shrinks with the
-/// depth where float stands in for 24 bits. Moving the viewport's depth range adds exactly the same
-/// amount everywhere.
-fn depth_shift(state: &CheckedGraphicsState, device: &Capabilities) -> f32 {
-    let steps = match state.dsv_format {
-        Format::D16Unorm => 1 << 16,
-        Format::D24UnormS8Uint => 1 << 24,
-        _ => return 0.0,
-    };
-    let can_shift = device.features.contains(Features::DEPTH_RANGE_UNRESTRICTED)
-        && state.rasterizer.depth_bias_clamp == 0.0
-        && state.topology_type >= PrimitiveTopologyType::Triangle;
-    if can_shift { state.rasterizer.depth_bias / steps as f32 } else { 0.0 }
-}
-
-fn rasterization(
-    state: &CheckedGraphicsState,
-    always_clamp: bool,
-    bias_is_shifted: bool,
-) -> vk::PipelineRasterizationStateCreateInfo<'static> {
-    let raster = &state.rasterizer;
-    let bias = if bias_is_shifted { 0.0 } else { raster.depth_bias };
-    vk::PipelineRasterizationStateCreateInfo::default()
-        .depth_clamp_enable(always_clamp || !raster.depth_clip_enable)
-        .polygon_mode(match raster.fill_mode {
-            FillMode::Solid => vk::PolygonMode::FILL,
-            FillMode::Wireframe => vk::PolygonMode::LINE,
-        })
-        .cull_mode(cull_mode(raster.cull_mode))
-        .front_face(match raster.front_counter_clockwise {
-            true => vk::FrontFace::COUNTER_CLOCKWISE,
-            false => vk::FrontFace::CLOCKWISE,
-        })
-        .depth_bias_enable(bias != 0.0 || raster.slope_scaled_depth_bias != 0.0)
-        .depth_bias_constant_factor(bias)
-        .depth_bias_clamp(raster.depth_bias_clamp)
-        .depth_bias_slope_factor(raster.slope_scaled_depth_bias)
-        .line_width(1.0)
-}
-
+/// A pipeline that names no depth format tests whichever view is set, as on every D3D12 driver.
 fn depth_stencil(state: &CheckedGraphicsState) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
     let (tests, format) = (&state.depth_stencil, state.dsv_format);
+    let may_have_stencil = format == Format::Unknown || format.has_stencil();
     vk::PipelineDepthStencilStateCreateInfo::default()
-        .depth_test_enable(format.is_depth() && tests.depth_enable)
-        .depth_write_enable(format.is_depth() && tests.writes_depth())
+        .depth_test_enable(tests.depth_enable)
+        .depth_write_enable(tests.writes_depth())
         .depth_compare_op(compare_op(tests.depth_func))
-        .depth_bounds_test_enable(format.is_depth() && tests.depth_bounds_test)
-        .stencil_test_enable(format.has_stencil() && tests.stencil_enable)
+        .depth_bounds_test_enable(tests.depth_bounds_test)
+        .stencil_test_enable(may_have_stencil && tests.stencil_enable)
         .front(stencil_face(&tests.front_face))
         .back(stencil_face(&tests.back_face))
 }

@@ -3,7 +3,8 @@
 use ash::vk;
 use douze_shader::{Capture, Module, Scalar, Varying};
 use douze_types::{
-    GraphicsState, InputElementDesc, InputRate, MAX_STREAM_OUTPUT_BUFFERS, StreamOutputDesc,
+    GraphicsState, InputElementDesc, InputRate, MAX_STREAM_OUTPUT_BUFFERS, Semantic,
+    StreamOutputDesc,
 };
 
 use super::error::{PipelineError, Result, need, within};
@@ -61,26 +62,26 @@ pub(super) fn vertex_input(
     Ok((slots, attributes))
 }
 
-/// By semantic where the compiler recorded one. Otherwise `LOCATIONn` feeds location n, and
-/// failing that the nth element does.
+/// By semantic where the compiler recorded one, and otherwise by explicit location. The order of
+/// the elements means nothing, as in D3D12.
 fn element_for<'a>(
     input: &Varying,
     row: u32,
     location: u32,
     elements: &'a [InputElementDesc],
 ) -> Result<&'a InputElementDesc> {
-    let named_location = |element: &InputElementDesc| element.semantic().location();
-    let element = match &input.semantic {
-        Some(semantic) => elements.iter().find(|element| element.semantic() == semantic.row(row)),
-        None => {
-            (elements.iter().find(|element| named_location(element) == Some(location))).or(elements
-                .get(location as usize)
-                .filter(|element| named_location(element).is_none()))
-        }
-    };
+    let semantic = input.semantic.as_ref().map(|semantic| semantic.row(row));
+    let named = |wanted: &Semantic| elements.iter().find(|element| element.semantic() == *wanted);
+    let located = || named(&Semantic::new(Semantic::LOCATION, location));
     let name = input.name.clone();
-    let Some(element) = element else {
-        return Err(PipelineError::NoInputElement { name, location });
+    let Some(element) = semantic.as_ref().and_then(named).or_else(located) else {
+        let mut semantics = elements.iter().map(InputElementDesc::semantic);
+        return Err(match semantics.find(|given| given.location().is_none()) {
+            Some(given) if semantic.is_none() => {
+                PipelineError::UncheckableSemantic { name, location, semantic: given }
+            }
+            _ => PipelineError::NoInputElement { name, location },
+        });
     };
     let (scalar, format) = (input.scalar, element.format);
     if Scalar::from(format.component_type()) != scalar {
@@ -106,23 +107,36 @@ fn check_slot(known: &VertexSlot, device: &Capabilities) -> Result {
 pub(super) fn check_stages(earlier: &Module, later: &Module) -> Result {
     within("outputs of one shader", earlier.outputs().len() as u64, 256)?;
     for input in later.inputs() {
-        let Some(location) = input.location else { continue };
-        let feeds = |output: &Varying| {
-            let names_agree = match (&output.semantic, &input.semantic) {
-                (Some(written), Some(read)) => written == read,
-                _ => true,
-            };
-            output.location == Some(location)
-                && names_agree
-                && (output.scalar, output.rows) == (input.scalar, input.rows)
-                && output.components >= input.components
-        };
-        if !earlier.outputs().iter().any(feeds) {
+        if input.location.is_some() && !is_fed(input, earlier.outputs()) {
             let (stage, name) = (later.stage(), input.name.clone());
             return Err(PipelineError::UnwrittenInput { stage, name, earlier: earlier.stage() });
         }
     }
     Ok(())
+}
+
+fn is_fed(input: &Varying, outputs: &[Varying]) -> bool {
+    let feeds = |output: &Varying| {
+        let is_meant = match (&output.semantic, &input.semantic) {
+            (Some(written), Some(read)) => written == read && output.components >= input.components,
+            // Without semantics, only the types and the names can show that the order differs.
+            _ => {
+                let is_namesake = |other: &Varying| {
+                    other.location.is_some()
+                        && member_name(other).is_some_and(|name| Some(name) == member_name(input))
+                };
+                output.components == input.components
+                    && (is_namesake(output) || !outputs.iter().any(is_namesake))
+            }
+        };
+        is_meant && (output.scalar, output.rows) == (input.scalar, input.rows)
+    };
+    outputs.iter().filter(|output| output.location == input.location).any(feeds)
+}
+
+/// Slang calls a member of a parameter `parameter.member`. A stripped name is `%id`, and says nothing.
+fn member_name(varying: &Varying) -> Option<&str> {
+    varying.name.rsplit('.').next().filter(|name| !name.starts_with('%'))
 }
 
 /// One bit for each render target that the pixel shader writes.

@@ -8,6 +8,7 @@ use douze_types::{
 };
 
 use super::{GraphicsPlan, topology};
+use crate::format_aspects;
 
 /// The attachments of a pass, as far as a pipeline must match them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -99,12 +100,18 @@ impl GraphicsPlan {
         variant.pass.colors.iter().enumerate().map(blending).collect()
     }
 
-    /// The depth and stencil tests, writing no plane that `variant` protects.
+    /// The depth and stencil tests of the planes that `variant` has, writing none that it protects.
     pub fn depth_stencil_of(
         &self,
         variant: &Variant,
     ) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
         let mut tests = self.depth_stencil;
+        if variant.pass.depth == vk::Format::UNDEFINED {
+            return Default::default();
+        }
+        if !format_aspects(variant.pass.depth).contains(vk::ImageAspectFlags::STENCIL) {
+            tests.stencil_test_enable = vk::FALSE;
+        }
         if variant.pass.read_only.contains(DsvFlags::READ_ONLY_DEPTH) {
             tests.depth_write_enable = vk::FALSE;
         }

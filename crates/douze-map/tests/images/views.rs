@@ -67,10 +67,11 @@ fn a_lod_clamp_needs_the_extension_only_when_it_hides_a_mip() {
     };
     assert_eq!(clamped(0.0, &bare).unwrap().min_lod_bits, None);
     assert!(matches!(clamped(0.5, &bare), Err(ViewPlanError::FeatureMissing { .. })));
-    assert_eq!(
-        clamped(9.0, &Capabilities::reference()).unwrap().min_lod_bits,
-        Some(2f32.to_bits())
-    );
+    let ideal = Capabilities::reference();
+    let last_mip = clamped(2.0, &ideal).unwrap();
+    assert_eq!(last_mip.min_lod_bits, Some(2f32.to_bits()));
+    let no_mip = clamped(2.1, &bare).unwrap();
+    assert_eq!((no_mip.min_lod_bits, no_mip.swizzle), (None, [S::ZERO, S::ZERO, S::ZERO, S::ONE]));
 }
 
 #[test]

@@ -40,6 +40,15 @@ const ABGR: [usize; 4] = [3, 2, 1, 0];
 const ALPHA: usize = 3;
 
 impl Format {
+    /// Whether it stores alpha. One that does not reads as 1 there.
+    pub fn has_alpha(self) -> bool {
+        match self.typeless_family().unwrap_or(self) {
+            Bc1Typeless | Bc2Typeless | Bc3Typeless | Bc7Typeless => true,
+            B8G8R8X8Typeless => false,
+            _ => self.texel_layout().is_some_and(|layout| layout.channels[ALPHA].bits > 0),
+        }
+    }
+
     /// The layout of a colour format that shaders can write; otherwise `None`.
     pub fn texel_layout(self) -> Option<TexelLayout> {
         // Both from the lowest bit up, as in the format's name.
@@ -111,6 +120,26 @@ impl TexelLayout {
         }))
     }
 
+    /// `values` as [`pack_floats`](Self::pack_floats) would store them, and still as floats. This
+    /// leaves a device nothing to clamp or round, except along the sRGB curve.
+    pub fn representable(&self, values: [f32; 4]) -> [f32; 4] {
+        std::array::from_fn(|index| {
+            let (channel, value) = (self.channels[index], values[index]);
+            let from = |least| if value.is_nan() { 0.0 } else { value.clamp(least, 1.0) };
+            let round = |value: f32, max: u32| (value * max as f32).round() / max as f32;
+            match self.component_type {
+                _ if channel.bits == 0 => value,
+                ComponentType::Srgb if index != ALPHA => from(0.0),
+                ComponentType::Srgb | ComponentType::Unorm => round(from(0.0), channel.max()),
+                ComponentType::Snorm => round(from(-1.0), channel.max() / 2),
+                ComponentType::Float if channel.bits < u32::BITS => {
+                    SmallFloat::of(channel).truncate(value)
+                }
+                _ => value,
+            }
+        })
+    }
+
     /// Floats that every device stores as exactly `texel`, if there are any. Devices differ on
     /// the sRGB curve, NaN, subnormals and negative zero, and none writes SNORM's lowest code.
     pub fn exact_floats(&self, texel: u128) -> Option<[f32; 4]> {
@@ -170,6 +199,22 @@ impl SmallFloat {
                 let steps = (size * 2f64.powi(self.mantissa_bits as i32 - exponent)) as u32;
                 let below = ((exponent + Self::BIAS - 1) as u32) << self.mantissa_bits;
                 sign | (below + steps).min(infinity - 1)
+            }
+        }
+    }
+
+    /// Rounds towards zero, so that no finite value becomes infinite.
+    fn truncate(&self, value: f32) -> f32 {
+        let kept = u32::MAX << (f32::MANTISSA_DIGITS - 1 - self.mantissa_bits);
+        let largest = f32::from_bits(f32::from(u16::MAX).to_bits() & kept);
+        // The reciprocal of the step between subnormals.
+        let steps = (1 << (Self::BIAS as u32 - 1 + self.mantissa_bits)) as f32;
+        match value {
+            _ if value < 0.0 && self.sign_bit == 0 => 0.0,
+            _ if !value.is_finite() => value,
+            _ => {
+                let normal = f32::from_bits(value.clamp(-largest, largest).to_bits() & kept);
+                (normal * steps).trunc() / steps
             }
         }
     }

@@ -54,7 +54,7 @@ impl Default for StencilFaceDesc {
     }
 }
 
-/// The depth and stencil tests. Each is skipped where the pipeline's format lacks its plane.
+/// The depth and stencil tests. Each is skipped where the draw has no view of its plane.
 #[doc(alias = "D3D12_DEPTH_STENCIL_DESC", alias = "D3D12_DEPTH_STENCIL_DESC1")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DepthStencilDesc {

@@ -160,6 +160,12 @@ impl InputElementDesc {
         }
     }
 
+    /// Like [`new`](Self::new), for the input at `location` of a shader that records no semantics,
+    /// such as Slang's. Inputs count from 0 in the order of declaration, one for each matrix row.
+    pub const fn at_location(location: u32, format: Format) -> Self {
+        Self::new(Semantic::LOCATION, location, format)
+    }
+
     /// The same element in another vertex buffer.
     pub fn with_slot(self, input_slot: u32, rate: InputRate) -> Self {
         Self { input_slot, rate, ..self }
@@ -189,6 +195,9 @@ pub struct Semantic {
 }
 
 impl Semantic {
+    /// The name whose index is a SPIR-V location.
+    pub const LOCATION: &'static str = "LOCATION";
+
     /// The semantic `name` followed by `index`.
     pub fn new(name: &str, index: u32) -> Self {
         Self { name: name.to_ascii_uppercase(), index }
@@ -202,7 +211,7 @@ impl Semantic {
 
     /// The number of `LOCATIONn`, which names a variable of a shader that records no semantics.
     pub fn location(&self) -> Option<u32> {
-        (self.name == "LOCATION").then_some(self.index)
+        (self.name == Self::LOCATION).then_some(self.index)
     }
 
     /// The semantic of a row of a matrix, or an element of an array, that has this one.

@@ -21,6 +21,17 @@ d3d12_enum! {
     }
 }
 
+d3d12_enum! {
+    /// Which pixels a line, or an edge of a wireframe triangle, covers.
+    #[doc(alias = "D3D12_LINE_RASTERIZATION_MODE")]
+    pub enum LineRasterizationMode, prefix "D3D12_LINE_RASTERIZATION_MODE_" {
+        Aliased = 0 => "ALIASED",
+        AlphaAntialiased = 1 => "ALPHA_ANTIALIASED",
+        QuadrilateralWide = 2 => "QUADRILATERAL_WIDE",
+        QuadrilateralNarrow = 3 => "QUADRILATERAL_NARROW",
+    }
+}
+
 /// How primitives become pixels.
 #[doc(alias = "D3D12_RASTERIZER_DESC")]
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,6 +50,9 @@ pub struct RasterizerDesc {
     pub slope_scaled_depth_bias: f32,
     /// Whether primitives are clipped at the near and far planes. Otherwise depth is clamped.
     pub depth_clip_enable: bool,
+    /// How lines are drawn.
+    #[doc(alias = "MultisampleEnable", alias = "AntialiasedLineEnable")]
+    pub line_rasterization_mode: LineRasterizationMode,
     /// The sample count to rasterise with where no depth buffer is bound, or 0 for the targets'.
     pub forced_sample_count: u32,
     /// Whether every pixel that a primitive touches is shaded.
@@ -55,6 +69,7 @@ impl Default for RasterizerDesc {
             depth_bias_clamp: 0.0,
             slope_scaled_depth_bias: 0.0,
             depth_clip_enable: true,
+            line_rasterization_mode: LineRasterizationMode::Aliased,
             forced_sample_count: 0,
             conservative_raster: false,
         }
@@ -95,6 +110,22 @@ impl Viewport {
     pub fn scissor(&self) -> Rect {
         let (right, bottom) = ((self.x + self.width).ceil(), (self.y + self.height).ceil());
         Rect::new(self.x.floor() as i32, self.y.floor() as i32, right as i32, bottom as i32)
+    }
+
+    /// The part of `scissor` that a draw can reach. D3D also cuts at the viewport's own edges,
+    /// each rounded down to a whole pixel.
+    pub fn cut(&self, scissor: &Rect) -> Rect {
+        let edges = |start: f32, size: f32| {
+            [start.min(start + size), start.max(start + size)].map(|edge| edge.floor() as i32)
+        };
+        let ([left, right], [top, bottom]) =
+            (edges(self.x, self.width), edges(self.y, self.height));
+        Rect::new(
+            scissor.left.max(left),
+            scissor.top.max(top),
+            scissor.right.min(right),
+            scissor.bottom.min(bottom),
+        )
     }
 
     /// Whether the edges lie within D3D12's bounds and the depths within 0 to 1. A negative

@@ -25,7 +25,7 @@ pub struct GraphicsState {
     pub blend: BlendDesc,
     /// The format of each render target's view; `Unknown` leaves a slot unused.
     pub rtv_formats: Vec<Format>,
-    /// The format of the depth-stencil view, or `Unknown` for none.
+    /// The format of the depth-stencil view. With `Unknown`, the tests apply to any that is set.
     pub dsv_format: Format,
     /// The sample count of every target.
     pub sample_count: u32,

@@ -130,12 +130,6 @@ impl Program {
         let viewports = vk::PipelineViewportStateCreateInfo::default()
             .viewport_count(plan.viewport_count)
             .scissor_count(plan.viewport_count);
-        let mut clip = vk::PipelineRasterizationDepthClipStateCreateInfoEXT::default();
-        let mut rasterization = plan.rasterization;
-        if let Some(enable) = plan.depth_clip {
-            clip.depth_clip_enable = enable.into();
-            rasterization = rasterization.push_next(&mut clip);
-        }
         let sample_mask = [plan.sample_mask];
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(plan.samples)
@@ -165,7 +159,6 @@ impl Program {
             .input_assembly_state(&assembly)
             .tessellation_state(&tessellation)
             .viewport_state(&viewports)
-            .rasterization_state(&rasterization)
             .multisample_state(&multisample)
             .depth_stencil_state(&depth_stencil)
             .color_blend_state(&blend)
@@ -173,8 +166,11 @@ impl Program {
             .layout(layout.raw())
             .push_next(&mut formats);
         let device = layout.device();
-        // SAFETY: the caller's contract; a plan uses only enabled features.
-        let made = unsafe { device.raw().create_graphics_pipelines(cache, &[info], None) };
+        let made = plan.rasterizer.with_create_info(|rasterizer| {
+            let info = info.rasterization_state(rasterizer);
+            // SAFETY: the caller's contract; a plan uses only enabled features.
+            unsafe { device.raw().create_graphics_pipelines(cache, &[info], None) }
+        });
         let made = made.map_err(|(_, error)| error).context("vkCreateGraphicsPipelines")?;
         // SAFETY: the device has just made it.
         Ok(unsafe { Owned::new(device, made[0]) })

@@ -100,7 +100,7 @@ impl Program {
                 graphics(shader!("cell_stream"), None, GraphicsState { stream_output, ..points })
             }
             (Self::ReadVertex, _) => {
-                let layout = [InputElementDesc::new("VALUE", 0, Format::R32Uint)];
+                let layout = [InputElementDesc::at_location(0, Format::R32Uint)];
                 graphics(shader!("cell_read_vertex"), None, points.with_input_layout(layout))
             }
             (Self::ReadIndex, _) => graphics(shader!("cell_read_index"), None, points),

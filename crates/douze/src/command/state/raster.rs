@@ -142,7 +142,7 @@ impl Raster {
         area: vk::Extent2D,
         changed: Changed,
     ) {
-        let wanted = (plan.viewport_count, plan.depth_shift, plan.rasterizes);
+        let wanted = (plan.viewport_count, plan.rasterizer.depth_shift, plan.rasterizes);
         if std::mem::replace(&mut self.applied, wanted) != wanted
             || changed.intersects(Changed::VIEWPORTS | Changed::TARGETS)
         {
@@ -162,8 +162,8 @@ impl Raster {
     ) {
         let pair = |index: usize| {
             let viewport = self.viewports.as_ref().filter(|_| plan.rasterizes)?.get(index)?;
-            let viewport = douze_map::viewport(viewport, plan.depth_shift)?;
-            Some((viewport, clip(self.scissors.as_ref()?.get(index)?, area)))
+            let scissor = clip(&viewport.cut(self.scissors.as_ref()?.get(index)?), area);
+            Some((douze_map::viewport(viewport, plan.rasterizer.depth_shift)?, scissor))
         };
         let nothing = (vk::Viewport::default().width(1.0).height(1.0), vk::Rect2D::default());
         let pairs = (0..plan.viewport_count as usize).map(|index| pair(index).unwrap_or(nothing));

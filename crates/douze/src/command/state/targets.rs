@@ -162,7 +162,8 @@ impl Targets {
         let is_tested =
             [tests.depth_test_enable | tests.depth_bounds_test_enable, tests.stencil_test_enable];
         let written = plan.written_planes - view.checked().read_only;
-        for plane in (0..2).filter(|&plane| is_tested[plane] != vk::FALSE) {
+        let planes = 0..view.checked().format.plane_count() as usize;
+        for plane in planes.filter(|&plane| is_tested[plane] != vk::FALSE) {
             let state = match written.contains(PLANE_FLAGS[plane]) {
                 true => ResourceStates::DEPTH_WRITE,
                 false => ResourceStates::DEPTH_READ,
