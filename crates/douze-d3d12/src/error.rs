@@ -39,6 +39,13 @@ rule_errors! {
             "a reserved resource has no heap; ask the heaps of its tiles";
         BadEvent { handle: usize } => "ABI-7",
             "{handle:#x} is not an open file descriptor; pass an eventfd as the HANDLE";
+        NoFileLeft { reason: String } => "ABI-7",
+            "the event could not be kept open: {reason}; raise the limit on open files";
+        OtherPipeline => "CACHE-3",
+            "the pipeline was saved with another root signature, shader or state; create it \
+             without the saved one";
+        DuplicateName => "CACHE-3",
+            "the library has a pipeline of this name; choose another";
         BadStream { offset: usize, reason: &'static str } => "ABI-8",
             "the pipeline stream's subobject at byte {offset} {reason}; build streams with d3dx12.h";
         Invalid { reason: &'static str } => "ABI-9",
@@ -72,6 +79,7 @@ impl From<AbiError> for Failure {
     fn from(error: AbiError) -> Self {
         match error {
             AbiError::Unsupported { .. } => Self::new(E_NOTIMPL, error),
+            AbiError::NoFileLeft { .. } => Self::new(E_OUTOFMEMORY, error),
             AbiError::Panicked => Self::new(E_FAIL, error),
             _ => Self::new(E_INVALIDARG, error),
         }
@@ -80,7 +88,7 @@ impl From<AbiError> for Failure {
 
 impl From<BlobError> for Failure {
     fn from(error: BlobError) -> Self {
-        Self::new(E_INVALIDARG, error)
+        Self::new(if error == BlobError::NoRootSignature { E_FAIL } else { E_INVALIDARG }, error)
     }
 }
 

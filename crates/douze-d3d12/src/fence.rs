@@ -1,19 +1,13 @@
-//! `ID3D12Fence`, and the events that fences set.
-
-use std::fs::File;
-use std::io::Write;
-use std::os::fd::{BorrowedFd, RawFd};
+//! `ID3D12Fence`.
 
 use douze::MultipleFenceWait;
 
 use crate::com::{Body, Interface, Object, Out};
 use crate::convert::{check_flags, try_map};
 use crate::device::Device;
-use crate::error::{AbiError, Failure, Result};
+use crate::error::{Result, ensure};
+use crate::event::Event;
 use crate::sys::*;
-
-/// The error number of a descriptor that is not open.
-const EBADF: i32 = 9;
 
 pub type Fence = Object<State>;
 
@@ -24,24 +18,8 @@ pub struct State {
 
 impl Body for State {}
 
-/// What sets the eventfd in `handle`. It has a descriptor of its own: the caller may close theirs
-/// first, and that number may by then belong to a file.
 fn setter(handle: *mut c_void) -> Result<impl FnOnce() + Send + 'static> {
-    let bad = AbiError::BadEvent { handle: handle.addr() };
-    let number = RawFd::try_from(handle.addr()).map_err(|_| bad.clone())?;
-    // SAFETY: it is only duplicated, which fails cleanly if it is not open.
-    let mut event = match unsafe { BorrowedFd::borrow_raw(number) }.try_clone_to_owned() {
-        Ok(event) => File::from(event),
-        Err(error) if error.raw_os_error() == Some(EBADF) => return Err(bad.into()),
-        Err(error) => {
-            return Err(Failure::new(E_OUTOFMEMORY, format!("keeping the event: {error}")));
-        }
-    };
-    Ok(move || {
-        if let Err(error) = event.write_all(&1u64.to_ne_bytes()) {
-            log::error!("a fence could not set its event: {error}");
-        }
-    })
+    Event::keep(handle).map(|event| || event.set())
 }
 
 impl Device {
@@ -62,6 +40,7 @@ impl Device {
         event: *mut c_void,
     ) -> Result<()> {
         check_flags("D3D12_MULTIPLE_FENCE_WAIT_FLAGS", flags, D3D12_MULTIPLE_FENCE_WAIT_FLAG_ANY)?;
+        ensure(!fences.is_empty(), "`NumFences` is 0; name at least one fence")?;
         let wait = if flags == 0 { MultipleFenceWait::All } else { MultipleFenceWait::Any };
         let fences = try_map(fences.iter().zip(values), |(fence, &value)| {
             Ok((&fence.required::<Fence>("ppFences[i]")?.body.douze, value))

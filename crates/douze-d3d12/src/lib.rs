@@ -22,6 +22,7 @@ mod debug;
 mod descriptors;
 mod device;
 mod error;
+mod event;
 mod exports;
 mod fence;
 mod heap;

@@ -52,6 +52,14 @@ pub const D3D12_ERROR_DRIVER_VERSION_MISMATCH: HRESULT = HRESULT(0x887E_0002);
 pub const IID_IUnknown: GUID =
     GUID { Data1: 0, Data2: 0, Data3: 0, Data4: [0xC0, 0, 0, 0, 0, 0, 0, 0x46] };
 
+/// The headers declare this one without defining it.
+pub const IID_ID3DDestructionNotifier: GUID = GUID {
+    Data1: 0xa06e_b39a,
+    Data2: 0x50da,
+    Data3: 0x425b,
+    Data4: [0x8c, 0x31, 0x4e, 0xec, 0xd6, 0xc2, 0x70, 0xf3],
+};
+
 /// `D3D12MessageFunc`: category, severity, id, text and the caller's context.
 pub type MessageFunc = Option<unsafe extern "C" fn(u32, u32, u32, *const c_char, *mut c_void)>;
 

@@ -167,3 +167,27 @@ GPU_TEST("the debug layer names a resource that is in the wrong state") {
     expect_error("albedo");
     CHECK(device->GetDeviceRemovedReason() == S_OK);
 }
+
+GPU_TEST("destruction callbacks run in order at the last release, through either interface") {
+    static std::string calls;
+    const auto note = [](void *letter) { calls += *static_cast<const char *>(letter); };
+    Resource buffer = committed(buffer_desc(4));
+    ComPtr<ID3DDestructionNotifier> notifier;
+    const IID iid = {0xa06eb39a, 0x50da, 0x425b, {0x8c, 0x31, 0x4e, 0xec, 0xd6, 0xc2, 0x70, 0xf3}};
+    OK(buffer->QueryInterface(iid, &notifier));
+    CHECK(references(buffer.Get()) == 2);
+    Resource again;
+    OK(notifier.As(&again));
+    CHECK((again.Get() == buffer.Get() && again.Reset() == 2));
+
+    char letters[] = "abc";
+    UINT id = 0;
+    CHECK(notifier->RegisterDestructionCallback(nullptr, nullptr, &id) == DXGI_ERROR_INVALID_CALL);
+    OK(notifier->RegisterDestructionCallback(note, letters, nullptr));
+    OK(notifier->RegisterDestructionCallback(note, letters + 1, &id));
+    OK(notifier->RegisterDestructionCallback(note, letters + 2, nullptr));
+    OK(notifier->UnregisterDestructionCallback(id));
+    CHECK(notifier->UnregisterDestructionCallback(id) == DXGI_ERROR_NOT_FOUND);
+    CHECK((buffer.Reset() == 1 && calls == ""));
+    CHECK((notifier.Reset() == 0 && calls == "ac"));
+}

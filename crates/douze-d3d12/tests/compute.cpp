@@ -13,15 +13,19 @@ struct Sum : Gpu {
     D3D12_COMPUTE_PIPELINE_STATE_DESC desc;
 
     Sum() {
+        signature = make_signature(1);
+        desc = {signature.Get(), {shader.data(), shader.size()}};
+        OK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)));
+    }
+
+    ComPtr<ID3D12RootSignature> make_signature(UINT constants) {
         const CD3DX12_DESCRIPTOR_RANGE range(D3D12_DESCRIPTOR_RANGE_TYPE_CBV, 1, 1);
         CD3DX12_ROOT_PARAMETER parameters[4];
-        parameters[0].InitAsConstants(1, 0);
+        parameters[0].InitAsConstants(constants, 0);
         parameters[1].InitAsDescriptorTable(1, &range);
         parameters[2].InitAsShaderResourceView(0);
         parameters[3].InitAsUnorderedAccessView(0);
-        signature = root_signature(CD3DX12_ROOT_SIGNATURE_DESC(4, parameters));
-        desc = {signature.Get(), {shader.data(), shader.size()}};
-        OK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)));
+        return root_signature(CD3DX12_ROOT_SIGNATURE_DESC(4, parameters));
     }
 
     // The table is descriptor 3, and the root constant is 100.
@@ -131,6 +135,43 @@ TEST_CASE_FIXTURE(Sum, "a pipeline comes back from its cached blob, and from a s
     OK(device->CreatePipelineLibrary(saved.data(), saved.size(), IID_PPV_ARGS(&library)));
     CHECK(library->LoadComputePipeline(L"other", &desc, IID_PPV_ARGS(&pipeline)) == E_INVALIDARG);
     OK(library->LoadComputePipeline(L"sum", &desc, IID_PPV_ARGS(&pipeline)));
+    check_pipeline();
+}
+
+TEST_CASE_FIXTURE(Sum, "a saved pipeline is refused for another root signature, unless it is of the first format") {
+    ComPtr<ID3DBlob> blob;
+    ComPtr<ID3D12PipelineLibrary> library;
+    ComPtr<ID3D12PipelineState> first, second;
+    OK(pipeline->GetCachedBlob(&blob));
+    OK(device->CreatePipelineLibrary(nullptr, 0, IID_PPV_ARGS(&library)));
+    OK(library->StorePipeline(L"sum", pipeline.Get()));
+    CHECK(library->StorePipeline(L"sum", pipeline.Get()) == E_INVALIDARG);
+    OK(library->LoadComputePipeline(L"sum", &desc, IID_PPV_ARGS(&first)));
+    OK(library->LoadComputePipeline(L"sum", &desc, IID_PPV_ARGS(&second)));
+    CHECK((first.Get() == second.Get() && second.Reset() == 1 && first.Reset() == 0));
+    take_messages();
+
+    const auto longer = make_signature(2);
+    desc.pRootSignature = longer.Get();
+    CHECK(library->LoadComputePipeline(L"sum", &desc, IID_PPV_ARGS(&first)) == E_INVALIDARG);
+    expect_error("CACHE-3");
+    desc.CachedPSO = {blob->GetBufferPointer(), blob->GetBufferSize()};
+    CHECK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&first)) == E_INVALIDARG);
+    expect_error("CACHE-3");
+
+    // The first format is a bare cache, which in a library follows the names and one more zero.
+    const std::string cache = std::string(static_cast<char *>(blob->GetBufferPointer()), blob->GetBufferSize()).substr(24);
+    REQUIRE(cache[0] == 32);
+    desc.CachedPSO = {cache.data(), cache.size()};
+    OK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&first)));
+    std::string saved = std::string(reinterpret_cast<const char *>(L"old\0"), sizeof L"old\0") + cache;
+    desc = {signature.Get(), desc.CS};
+    for (int generation = 0; generation < 2; generation++) {
+        OK(device->CreatePipelineLibrary(saved.data(), saved.size(), IID_PPV_ARGS(&library)));
+        OK(library->LoadComputePipeline(L"old", &desc, IID_PPV_ARGS(&pipeline)));
+        saved.resize(library->GetSerializedSize());
+        OK(library->Serialize(saved.data(), saved.size()));
+    }
     check_pipeline();
 }
 

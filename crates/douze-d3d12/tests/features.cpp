@@ -70,3 +70,15 @@ GPU_TEST("a newer header gets tight alignment and GPU upload heaps") {
     *map(buffer) = 12;
     CHECK(read(buffer) == Words{12});
 }
+
+GPU_TEST("a loop over every format number meets no invalid argument, and R1_UNORM has no planes") {
+    for (UINT format = 133; format <= 188; format++) {
+        D3D12_FEATURE_DATA_FORMAT_SUPPORT support = {DXGI_FORMAT(format), D3D12_FORMAT_SUPPORT1_BUFFER};
+        CHECK(device->CheckFeatureSupport(D3D12_FEATURE_FORMAT_SUPPORT, &support, sizeof support) == E_FAIL);
+        CHECK(support.Support1 == 0);
+        const D3D12_FEATURE_DATA_MULTISAMPLE_QUALITY_LEVELS question = {support.Format, 4, {}, 9};
+        CHECK(feature(D3D12_FEATURE_MULTISAMPLE_QUALITY_LEVELS, question).NumQualityLevels == 0);
+    }
+    D3D12_FEATURE_DATA_FORMAT_INFO info = {DXGI_FORMAT_R1_UNORM};
+    CHECK(device->CheckFeatureSupport(D3D12_FEATURE_FORMAT_INFO, &info, sizeof info) == E_INVALIDARG);
+}

@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <thread>
@@ -45,8 +46,25 @@ GPU_TEST("a closed event is refused, and one that closes early harms no later fi
     expect_error("eventfd");
     OK(pending->SetEventOnCompletion(1, Event()));
     const Event with_the_same_number;
+    OK(pending->SetEventOnCompletion(2, with_the_same_number));
     OK(pending->Signal(1));
     CHECK(with_the_same_number.take() == 0);
+    OK(pending->Signal(2));
+    CHECK(with_the_same_number.take() == 1);
+}
+
+GPU_TEST("more waits on one event than a process may open files use none up") {
+    rlimit before;
+    getrlimit(RLIMIT_NOFILE, &before);
+    setrlimit(RLIMIT_NOFILE, at(rlimit{1024, before.rlim_max}));
+    const auto pending = fence();
+    const Event event;
+    int accepted = 0;
+    for (int i = 0; i < 2000; i++) accepted += pending->SetEventOnCompletion(1 + i % 2, event) == S_OK;
+    CHECK(Event().fd >= 0);
+    setrlimit(RLIMIT_NOFILE, &before);
+    OK(pending->Signal(2));
+    CHECK((accepted == 2000 && event.take() == 2000));
 }
 
 GPU_TEST("an event waits for any or for all of several fences, and a null one blocks") {
@@ -54,6 +72,8 @@ GPU_TEST("an event waits for any or for all of several fences, and a null one bl
     ID3D12Fence *const fences[] = {a.Get(), b.Get()};
     const UINT64 values[] = {1, 2};
     const Event any, all;
+    CHECK(device->SetEventOnMultipleFenceCompletion(fences, values, 0, {}, any) == E_INVALIDARG);
+    expect_error("NumFences");
     OK(device->SetEventOnMultipleFenceCompletion(fences, values, 2, D3D12_MULTIPLE_FENCE_WAIT_FLAG_ANY, any));
     OK(device->SetEventOnMultipleFenceCompletion(fences, values, 2, D3D12_MULTIPLE_FENCE_WAIT_FLAG_ALL, all));
     OK(b->Signal(2));
@@ -81,6 +101,7 @@ GPU_TEST("lists and allocators fail out of order with D3D12's codes") {
 GPU_TEST("executing an open list removes the device, which releases every waiter") {
     const auto never = fence();
     const Event event;
+    const Resource buffer = readback(4);
     OK(never->SetEventOnCompletion(1, event));
     queue->ExecuteCommandLists(1, CommandListCast(list.GetAddressOf()));
     CHECK(device->GetDeviceRemovedReason() == DXGI_ERROR_INVALID_CALL);
@@ -88,6 +109,12 @@ GPU_TEST("executing an open list removes the device, which releases every waiter
     CHECK(never->GetCompletedValue() == UINT64_MAX);
     CHECK(queue->Signal(never.Get(), 1) == DXGI_ERROR_DEVICE_REMOVED);
     expect_error("call `close` first");
+    ComPtr<ID3D12Pageable> child;
+    CHECK(device->CreateCommandQueue(at(D3D12_COMMAND_QUEUE_DESC{}), IID_PPV_ARGS(&child)) == DXGI_ERROR_DEVICE_REMOVED);
+    CHECK(device->CreateCommandAllocator(kDirect, IID_PPV_ARGS(&child)) == DXGI_ERROR_DEVICE_REMOVED);
+    CHECK(device->CreateFence(0, {}, IID_PPV_ARGS(&child)) == DXGI_ERROR_DEVICE_REMOVED);
+    CHECK(buffer->Map(0, nullptr, nullptr) == DXGI_ERROR_DEVICE_REMOVED);
+    expect_error("CreateCommandQueue");
 
     ComPtr<ID3D12Device> fresh;
     OK(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&fresh)));

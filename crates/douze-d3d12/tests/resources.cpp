@@ -1,6 +1,9 @@
 // Resources, heaps, copies, barriers and tiles.
 #include "gpu.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <numeric>
 
 GPU_TEST("Microsoft's UpdateSubresources fills every mip of every slice") {
@@ -45,7 +48,7 @@ GPU_TEST("a placed buffer outlives its heap's last reference, and reports that h
 GPU_TEST("only what the CPU can see is mapped, and a texture gives no pointer") {
     void *data = this;
     CHECK(committed(buffer_desc(4))->Map(0, nullptr, &data) == E_INVALIDARG);
-    CHECK(data == nullptr);
+    CHECK(data == this);
     expect_error("MAP-1");
     CHECK(readback(4)->Map(1, nullptr, &data) == E_INVALIDARG);
     expect_error("SUB-1");
@@ -169,4 +172,19 @@ GPU_TEST("immediate words are written in order with copies, in every mode") {
     CHECK(Words(map(words), map(words) + 4) == Words{3, 9, 2, 4});
     list->WriteBufferImmediate(1, at(D3D12_WRITEBUFFERIMMEDIATE_PARAMETER{start + 2, 0}), nullptr);
     expect_close(E_INVALIDARG, "multiple of 4");
+}
+
+GPU_TEST("an upload buffer that does not fit in the address space is out of memory") {
+    rlim_t pages;
+    std::ifstream("/proc/self/statm") >> pages;
+    rlimit before;
+    getrlimit(RLIMIT_AS, &before);
+    setrlimit(RLIMIT_AS, at(rlimit{pages * getpagesize() + (256 << 20), before.rlim_max}));
+    Resource buffer;
+    const HRESULT result = try_committed(buffer_desc(1 << 30), &buffer, D3D12_RESOURCE_STATE_GENERIC_READ,
+                                         CD3DX12_HEAP_PROPERTIES(D3D12_HEAP_TYPE_UPLOAD));
+    setrlimit(RLIMIT_AS, &before);
+    CHECK(result == E_OUTOFMEMORY);
+    expect_error("CreateCommittedResource");
+    CHECK(read(upload(Words{5}), D3D12_RESOURCE_STATE_COMMON) == Words{5});
 }

@@ -74,5 +74,34 @@ TEST_CASE("an invalid root signature gives its reason in the error blob") {
     CHECK(D3D12SerializeRootSignature(at(CD3DX12_ROOT_SIGNATURE_DESC(1, &too_many)),
                                       D3D_ROOT_SIGNATURE_VERSION_1_0, &blob, &errors) == E_INVALIDARG);
     CHECK(blob.Get() == nullptr);
+    ID3DBlob *untouched = errors.Get();
+    CHECK(D3D12SerializeVersionedRootSignature(at(CD3DX12_VERSIONED_ROOT_SIGNATURE_DESC(1, &too_many)), &untouched,
+                                               nullptr) == E_INVALIDARG);
+    CHECK(untouched == errors.Get());
     CHECK(static_cast<const char *>(errors->GetBufferPointer()) == doctest::Contains("ROOT-2"));
+}
+
+GPU_TEST("a deserialiser is no IUnknown, and a container without a root signature fails") {
+    ComPtr<ID3DBlob> blob;
+    OK(D3D12SerializeRootSignature(at(D3D12_ROOT_SIGNATURE_DESC{}), D3D_ROOT_SIGNATURE_VERSION_1_0, &blob, nullptr));
+    char *const bytes = static_cast<char *>(blob->GetBufferPointer());
+    const SIZE_T size = blob->GetBufferSize();
+    ComPtr<IUnknown> unknown;
+    ComPtr<ID3D12RootSignatureDeserializer> reader;
+    ComPtr<ID3D12VersionedRootSignatureDeserializer> versioned;
+    CHECK(D3D12CreateRootSignatureDeserializer(bytes, size, IID_PPV_ARGS(&unknown)) == E_NOINTERFACE);
+    CHECK(D3D12CreateVersionedRootSignatureDeserializer(bytes, size, IID_PPV_ARGS(&unknown)) == E_NOINTERFACE);
+    OK(D3D12CreateRootSignatureDeserializer(bytes, size, IID_PPV_ARGS(&reader)));
+    OK(D3D12CreateVersionedRootSignatureDeserializer(bytes, size, IID_PPV_ARGS(&versioned)));
+    CHECK(reader.As(&unknown) == E_NOINTERFACE);
+    CHECK(versioned.As(&unknown) == E_NOINTERFACE);
+
+    // Unsigned, and with its one part renamed.
+    memset(bytes + 4, 0, 16);
+    memcpy(bytes + 36, "STAT", 4);
+    ComPtr<ID3D12RootSignature> signature;
+    CHECK(D3D12CreateRootSignatureDeserializer(bytes, size, IID_PPV_ARGS(&reader)) == E_FAIL);
+    CHECK(D3D12CreateVersionedRootSignatureDeserializer(bytes, size, IID_PPV_ARGS(&versioned)) == E_FAIL);
+    CHECK(device->CreateRootSignature(0, bytes, size, IID_PPV_ARGS(&signature)) == E_FAIL);
+    expect_error("BLOB-3");
 }

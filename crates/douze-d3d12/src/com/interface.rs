@@ -12,7 +12,7 @@ use crate::sys::*;
 /// One that came from C is alive for the call, by the caller's contract.
 #[repr(transparent)]
 #[derive(Clone, Copy, Default)]
-pub struct Interface(Option<NonNull<*const Slot>>);
+pub struct Interface(pub(super) Option<NonNull<*const Slot>>);
 
 impl Interface {
     pub const NULL: Self = Self(None);
@@ -45,26 +45,38 @@ impl Interface {
         self.downcast().ok_or_else(|| AbiError::WrongObject { name }.into())
     }
 
+    /// Calls `QueryInterface`, whoever made the object.
+    pub fn query_interface(self, iid: Option<&GUID>, out: Option<&mut Interface>) -> HRESULT {
+        type Query = extern "C" fn(Interface, Option<&GUID>, Option<&mut Interface>) -> HRESULT;
+        // SAFETY: slot 0 of every COM object has this signature.
+        unsafe { self.method::<Query>(0) }.map_or(E_POINTER, |query| query(self, iid, out))
+    }
+
     /// Calls `AddRef`, whoever made the object.
-    pub fn add_ref(self) {
-        // SAFETY: slot 1 of every COM object, and it only adds.
-        unsafe { self.call_counter(1) };
+    pub fn add_ref(self) -> u32 {
+        // SAFETY: slot 1 of every COM object has this signature, and it only adds.
+        unsafe { self.method::<Counter>(1) }.map_or(0, |add_ref| add_ref(self))
     }
 
     /// # Safety
     ///
     /// The caller gives up a reference that it holds.
-    pub unsafe fn release(self) {
-        // SAFETY: slot 2 of every COM object, and the reference is the caller's.
-        unsafe { self.call_counter(2) };
+    pub unsafe fn release(self) -> u32 {
+        // SAFETY: slot 2 of every COM object has this signature, and the reference is the caller's.
+        unsafe { self.method::<Counter>(2) }.map_or(0, |release| release(self))
     }
 
-    unsafe fn call_counter(self, slot: usize) {
-        type Counter = unsafe extern "C" fn(Interface) -> u32;
-        // SAFETY: the object is alive, and `AddRef` and `Release` have this signature.
-        self.0.map(|object| unsafe { object.read().add(slot).cast::<Counter>().read()(self) });
+    /// # Safety
+    ///
+    /// The vtable has a function of type `F` in `slot`.
+    unsafe fn method<F>(self, slot: usize) -> Option<F> {
+        // SAFETY: the object is alive and starts with its vtable; the rest is the caller's contract.
+        self.0.map(|object| unsafe { object.read().add(slot).cast::<F>().read() })
     }
 }
+
+/// `AddRef` or `Release`.
+type Counter = extern "C" fn(Interface) -> u32;
 
 /// The `riid` and `ppv` of a call that gives an object. Without `ppv` the call only validates.
 pub struct Out<'a> {
@@ -120,6 +132,7 @@ impl<'a> Out<'a> {
     where
         Object<T>: Class,
     {
+        device.map_or(Ok(()), Device::check_not_removed)?;
         let Some(pointer) = self.pointer else { return Ok(S_FALSE) };
         if !Object::<T>::implements(present("riid", self.iid)?) {
             return Ok(E_NOINTERFACE);

@@ -4,6 +4,7 @@ mod arguments;
 mod blob;
 mod call;
 mod interface;
+mod notifier;
 mod object;
 mod private_data;
 

@@ -31,6 +31,9 @@ pub trait Body: Sized {
     /// Whether a reference can be made without holding one, as for the one device.
     const CAN_BE_FOUND: bool = false;
 
+    /// Whether it can be asked for `IUnknown`. Against COM's rules, D3D12's deserialisers cannot.
+    const ANSWERS_AS_UNKNOWN: bool = true;
+
     /// Passes a debug name on to douze.
     fn rename(&self, _name: &str) {}
 
@@ -127,7 +130,9 @@ impl<T: Body> Object<T> {
         // A panic has printed its message, and the object is gone either way.
         _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             // SAFETY: that was the last reference.
-            T::retire(unsafe { this.as_ref() });
+            let object = unsafe { this.as_ref() };
+            T::retire(object);
+            object.private_data.notify_of_destruction();
             // SAFETY: `create` boxed it, and nothing can find it any more.
             let mut room: Room<T> = unsafe { Box::from_raw(this.cast().as_ptr()) };
             // SAFETY: it still holds the object.
@@ -160,11 +165,14 @@ where
     #[inline(always)]
     pub fn implements(iid: &GUID) -> bool {
         // Not `contains`, which stays a call.
-        Self::IIDS.iter().chain([&IID_IUnknown]).any(|known| known == iid)
+        Self::IIDS.iter().any(|known| known == iid) || T::ANSWERS_AS_UNKNOWN && *iid == IID_IUnknown
     }
 
     /// A new reference to the interface, if the object has it.
     pub fn query(&self, iid: &GUID) -> Option<Interface> {
+        if *iid == IID_ID3DDestructionNotifier && Self::implements(&IID_ID3D12Object) {
+            return Some(self.private_data.notifier(self.share()));
+        }
         T::query(self, iid).or_else(|| Self::implements(iid).then(|| self.share()))
     }
 

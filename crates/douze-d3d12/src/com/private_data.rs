@@ -5,15 +5,20 @@ use std::sync::OnceLock;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use super::notifier::Notifier;
 use super::{Body, Interface, Object, decode_text, required_wide};
 use crate::error::Result;
 use crate::sys::*;
 
 /// Empty for most objects, so it costs nothing until it is used.
 #[derive(Default)]
-pub(super) struct PrivateData(OnceLock<Box<Entries>>);
+pub(super) struct PrivateData(OnceLock<Box<Attached>>);
 
-type Entries = Mutex<FxHashMap<u128, Value>>;
+#[derive(Default)]
+struct Attached {
+    entries: Mutex<FxHashMap<u128, Value>>,
+    notifier: OnceLock<Notifier>,
+}
 
 enum Value {
     Bytes(Box<[u8]>),
@@ -31,9 +36,20 @@ impl Drop for Value {
 }
 
 impl PrivateData {
+    /// The `ID3DDestructionNotifier` of `owner`, which is the object that has this data. The result
+    /// holds the reference that `owner` held.
+    pub fn notifier(&self, owner: Interface) -> Interface {
+        self.0.get_or_init(Box::default).notifier.get_or_init(|| Notifier::new(owner)).interface()
+    }
+
+    #[inline]
+    pub fn notify_of_destruction(&self) {
+        self.0.get().and_then(|attached| attached.notifier.get()).inspect(|it| it.notify());
+    }
+
     /// Returns the old value, to be dropped outside the lock: that may run the caller's code.
     fn replace(&self, key: &GUID, value: Option<Value>) -> Option<Value> {
-        let mut entries = self.0.get_or_init(Box::default).lock();
+        let mut entries = self.0.get_or_init(Box::default).entries.lock();
         match value {
             Some(value) => entries.insert(key.bits(), value),
             None => entries.remove(&key.bits()),
@@ -48,7 +64,7 @@ impl<T: Body> Object<T> {
         size: &mut u32,
         data: *mut c_void,
     ) -> HRESULT {
-        let entries = self.private_data.0.get().map(|entries| entries.lock());
+        let entries = self.private_data.0.get().map(|attached| attached.entries.lock());
         let found = entries.as_ref().and_then(|entries| entries.get(&key.bits()));
         let (bytes, needed) = match found {
             Some(Value::Bytes(bytes)) => (bytes.as_ptr(), bytes.len()),

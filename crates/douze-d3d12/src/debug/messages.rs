@@ -11,11 +11,6 @@ use crate::sys::*;
 
 /// `D3D12_INFO_QUEUE_DEFAULT_MESSAGE_COUNT_LIMIT`
 const DEFAULT_LIMIT: u64 = 1024;
-const SIGTRAP: i32 = 5;
-
-unsafe extern "C" {
-    safe fn raise(signal: i32) -> i32;
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Callback {
@@ -149,7 +144,8 @@ impl Messages {
             unsafe { function(category, severity, id, c_text.as_ptr(), context as *mut c_void) };
         }
         if breaks {
-            raise(SIGTRAP);
+            // SAFETY: the caller asked for a breakpoint, and a signal touches no memory of ours.
+            unsafe { libc::raise(libc::SIGTRAP) };
         }
     }
 }

@@ -4,9 +4,12 @@ use douze::{FeatureLevel, Format, FormatSupport};
 
 use super::Device;
 use crate::com::required_slice;
-use crate::convert::{Convert, check_flags, unknown};
+use crate::convert::{check_flags, unknown};
 use crate::error::{AbiError, Result, ensure};
 use crate::sys::*;
+
+/// `DXGI_FORMAT_A4B4G4R4_UNORM`. Programs loop up to it, through numbers that name no format.
+const LAST_FORMAT: u32 = 191;
 
 /// The caller's struct, as bytes.
 pub(super) struct Question<'a>(&'a mut [u8]);
@@ -115,9 +118,9 @@ impl Device {
     fn format_support(&self, data: &mut D3D12_FEATURE_DATA_FORMAT_SUPPORT) -> HRESULT {
         let support = self.support_of(data.Format);
         (data.Support1, data.Support2) = (support.support1.bits(), support.support2.bits());
-        match (Format::from_raw(data.Format), data.Support1 | data.Support2) {
-            (None, _) => E_INVALIDARG,
-            (_, 0) => E_FAIL,
+        match data.Support1 | data.Support2 {
+            _ if data.Format > LAST_FORMAT => E_INVALIDARG,
+            0 => E_FAIL,
             _ => S_OK,
         }
     }
@@ -129,7 +132,10 @@ impl Device {
         data.NumQualityLevels = 0;
         let tiled = D3D12_MULTISAMPLE_QUALITY_LEVELS_FLAG_TILED_RESOURCE;
         check_flags("D3D12_MULTISAMPLE_QUALITY_LEVEL_FLAGS", data.Flags, tiled)?;
-        let (format, sample_count) = (data.Format.convert()?, data.SampleCount);
+        let sample_count = data.SampleCount;
+        let Some(format) = Format::from_raw(data.Format) else {
+            return Ok(if data.Format > LAST_FORMAT { E_INVALIDARG } else { S_OK });
+        };
         data.NumQualityLevels = match (sample_count, data.Flags) {
             (0, _) => return Ok(E_FAIL),
             (1, _) => 1,
@@ -166,7 +172,9 @@ fn feature_levels(
 }
 
 fn format_info(data: &mut D3D12_FEATURE_DATA_FORMAT_INFO) -> HRESULT {
-    let Some(format) = Format::from_raw(data.Format) else { return E_INVALIDARG };
+    // DXGI names a format of one bit, which D3D12 has never had.
+    let known = Format::from_raw(data.Format).filter(|&format| format != Format::R1Unorm);
+    let Some(format) = known else { return E_INVALIDARG };
     data.PlaneCount = format.plane_count() as u8;
     S_OK
 }

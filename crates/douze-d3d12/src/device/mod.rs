@@ -9,7 +9,7 @@ mod residency;
 use std::ptr::NonNull;
 use std::sync::{Arc, OnceLock};
 
-use douze::{DEBUG_VARIABLE, DeviceOptions, FeatureLevel, Report};
+use douze::{DEBUG_VARIABLE, DeviceOptions, FeatureLevel, Report, VulkanError};
 use parking_lot::Mutex;
 
 use self::children::Children;
@@ -148,6 +148,12 @@ impl Device {
     pub fn get_device_removed_reason(&self) -> HRESULT {
         let reason = self.body.removed_reason.get().copied().unwrap_or(DXGI_ERROR_DEVICE_REMOVED);
         if self.douze().is_lost() { reason } else { S_OK }
+    }
+
+    /// A removed device creates and maps nothing, even where Vulkan has no part in it.
+    #[inline]
+    pub fn check_not_removed(&self) -> Result<()> {
+        if self.douze().is_lost() { Err(VulkanError::DeviceLost.into()) } else { Ok(()) }
     }
 
     pub fn remove_device(&self) {

@@ -1,17 +1,22 @@
 //! `ID3D12PipelineLibrary`: a pipeline cache, and the names of what it holds.
 //!
-//! Saved, it is each name with its ending zero, one more zero, and then the cache.
+//! Saved, it is the mark, each name with its ending zero and its fingerprint, one more zero, and then
+//! the cache. The first format has neither the mark nor the fingerprints.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry::Vacant;
+use std::ptr::NonNull;
+use std::sync::Arc;
 
 use douze::PipelineCache;
 use parking_lot::Mutex;
 
-use super::{PipelineState, Recipe};
+use super::fingerprint::{Fingerprint, MARK};
+use super::{PipelineState, Recipe, State};
 use crate::com::{Body, Object, Out, present, required_wide};
 use crate::convert::Convert;
 use crate::device::Device;
-use crate::error::{AbiError, Result, ensure};
+use crate::error::{AbiError, Result};
 use crate::sys::*;
 
 const END: [u8; 4] = [0; 4];
@@ -20,26 +25,71 @@ pub type PipelineLibrary = Object<Library>;
 
 pub struct Library {
     cache: PipelineCache,
-    names: Mutex<BTreeSet<Vec<u8>>>,
+    entries: Mutex<Entries>,
 }
 
 impl Body for Library {}
 
+/// By name, with its ending zero.
+type Entries = BTreeMap<Vec<u8>, Entry>;
+
+#[derive(Clone)]
+struct Entry {
+    fingerprint: Fingerprint,
+    loaded: Arc<Loaded>,
+}
+
+/// The pipeline that was last loaded under a name, while it is alive. It holds no reference.
+#[derive(Default)]
+pub(super) struct Loaded(Mutex<Option<NonNull<PipelineState>>>);
+
+// SAFETY: any thread may use a pipeline, and the pointer is only followed under the lock.
+unsafe impl Send for Loaded {}
+// SAFETY: as above.
+unsafe impl Sync for Loaded {}
+
+impl Loaded {
+    /// A new reference to the pipeline, if it has this fingerprint.
+    fn find(&self, wanted: Fingerprint) -> Option<NonNull<PipelineState>> {
+        self.0.lock().filter(|pipeline| {
+            // SAFETY: a pipeline calls `forget`, which takes the lock, before it is freed.
+            let pipeline = unsafe { pipeline.as_ref() };
+            pipeline.body.recipe.fingerprint() == wanted && pipeline.revive()
+        })
+    }
+
+    pub fn forget(&self, pipeline: &PipelineState) {
+        self.0.lock().take_if(|loaded| *loaded == pipeline.into());
+    }
+}
+
+/// The entries of a saved library, and its cache; `None` if it is cut short.
+fn parse(saved: &[u8]) -> Option<(Entries, &[u8])> {
+    let (is_marked, mut entries) = (saved.starts_with(&MARK), Entries::new());
+    let mut rest = saved.strip_prefix(&MARK).unwrap_or(saved);
+    loop {
+        let length = rest.as_chunks().0.iter().position(|&unit| unit == END)?;
+        let (name, after) = rest.split_at((length + 1) * END.len());
+        if length == 0 {
+            return Some((entries, after));
+        }
+        let fingerprint;
+        (fingerprint, rest) =
+            if is_marked { Fingerprint::split_off(after)? } else { (Fingerprint::ANY, after) };
+        entries.insert(name.to_vec(), Entry { fingerprint, loaded: Arc::default() });
+    }
+}
+
 impl Device {
     pub fn create_pipeline_library(&self, saved: &[u8], out: Out<'_>) -> Result<HRESULT> {
-        let names = saved.as_chunks().0.split_inclusive(|&unit| unit == END);
-        let names =
-            names.take_while(|name| name.len() > 1).map(|name| name.as_flattened().to_vec());
-        let names: BTreeSet<_> = names.collect();
-        let start = names.iter().map(Vec::len).sum::<usize>() + END.len();
+        // Bytes that do not parse leave no cache, which then counts as damaged.
+        let (entries, cache) = parse(saved).unwrap_or_default();
         let cache = match saved {
             [] => self.douze().create_pipeline_cache(),
             // SAFETY: the bytes are what `Serialize` gave, by the caller's contract.
-            _ => unsafe {
-                self.douze().load_pipeline_cache(saved.get(start..).unwrap_or_default())
-            },
+            _ => unsafe { self.douze().load_pipeline_cache(cache) },
         };
-        out.create(self, Library { cache: cache?, names: names.into() })
+        out.create(self, Library { cache: cache?, entries: entries.into() })
     }
 }
 
@@ -48,15 +98,16 @@ impl PipelineLibrary {
         // SAFETY: a string, by the caller's contract.
         let name = unsafe { required_wide("pName", name) }?;
         present("pName", (name != END).then_some(()))?;
-        pipeline.body.recipe.compile(self.device().douze(), Some(&self.body.cache))?;
-        ensure(
-            self.body.names.lock().insert(name),
-            "the library has a pipeline of this name; choose another",
-        )
+        let recipe = &pipeline.body.recipe;
+        recipe.compile(self.device().douze(), Some(&self.body.cache))?;
+        let mut entries = self.body.entries.lock();
+        let Vacant(place) = entries.entry(name) else { return Err(AbiError::DuplicateName.into()) };
+        place.insert(Entry { fingerprint: recipe.fingerprint(), loaded: Arc::default() });
+        Ok(())
     }
 
-    /// A name that is not there is the usual miss of a cache, and logs nothing. The pipeline always
-    /// follows `desc`; if that is not what was stored, it is only slower to create.
+    /// A name that is not there is the usual miss of a cache, and logs nothing. Loading a name again
+    /// gives the same object, for as long as that is alive.
     pub unsafe fn load_pipeline(
         &self,
         name: *const u32,
@@ -64,10 +115,29 @@ impl PipelineLibrary {
         out: Out<'_>,
     ) -> Result<HRESULT> {
         // SAFETY: a string, by the caller's contract.
-        if !self.body.names.lock().contains(&unsafe { required_wide("pName", name) }?) {
+        let name = unsafe { required_wide("pName", name) }?;
+        let Some(Entry { fingerprint, loaded }) = self.body.entries.lock().get(&name).cloned()
+        else {
             return Ok(E_INVALIDARG);
+        };
+        let (device, recipe) = (self.device(), desc.convert()?);
+        let wanted = recipe.fingerprint();
+        if !fingerprint.suits(wanted) {
+            return Err(AbiError::OtherPipeline.into());
         }
-        self.device().pipeline(desc, Some(&self.body.cache), out)
+        let pipeline = match loaded.find(wanted) {
+            Some(pipeline) => pipeline,
+            None => {
+                let douze = recipe.compile(device.douze(), Some(&self.body.cache))?;
+                let state = State { douze, recipe, loaded: Some(loaded.clone()) };
+                *loaded.0.lock().insert(PipelineState::create(Some(device), state))
+            }
+        };
+        // SAFETY: either arm gave a reference, which is held until the release below.
+        let result = out.share(unsafe { pipeline.as_ref() });
+        // SAFETY: that same reference.
+        unsafe { PipelineState::release(pipeline) };
+        result
     }
 
     pub fn get_serialized_size(&self) -> Result<usize> {
@@ -87,7 +157,10 @@ impl PipelineLibrary {
     }
 
     fn saved(&self) -> Result<Vec<u8>> {
-        let names: Vec<u8> = self.body.names.lock().iter().flatten().copied().collect();
-        Ok([names, END.into(), self.body.cache.serialize()?].concat())
+        let mut saved = MARK.to_vec();
+        for (name, entry) in self.body.entries.lock().iter() {
+            saved.extend(name.iter().chain(&entry.fingerprint.0));
+        }
+        Ok([saved, END.into(), self.body.cache.serialize()?].concat())
     }
 }

@@ -2,6 +2,7 @@
 
 use douze::*;
 
+use super::fingerprint::{Fingerprint, Hash128, hash_of};
 use crate::com::{Interface, at_most, present, required_slice};
 use crate::convert::{Convert, check_flags, check_node, depth_stencil};
 use crate::error::{Result, ensure, refuse_if};
@@ -12,6 +13,7 @@ pub struct Recipe {
     root_signature: Option<RootSignature>,
     /// By [`ShaderStage`].
     shaders: [Option<Shader>; 6],
+    shader_hashes: [Hash128; 6],
     pub(super) state: GraphicsState,
     pub(super) cached: Option<Vec<u8>>,
 }
@@ -36,6 +38,7 @@ impl Recipe {
         // SAFETY: the shader is valid, by the caller's contract.
         let shader = (!code.is_empty()).then(|| unsafe { Shader::new(code) });
         self.shaders[stage as usize] = shader.transpose()?;
+        self.shader_hashes[stage as usize] = if code.is_empty() { [0; 16] } else { hash_of(code) };
         Ok(())
     }
 
@@ -81,6 +84,14 @@ impl Recipe {
         recipe.set_root_signature(signature)?;
         recipe.set_cached(cached)?;
         Ok(recipe)
+    }
+
+    /// The same for each form of one description.
+    pub(super) fn fingerprint(&self) -> Fingerprint {
+        // A stream fills in graphics state even for a compute shader.
+        let is_compute = self.shaders[ShaderStage::Compute as usize].is_some();
+        let state = if is_compute { &GraphicsState::default() } else { &self.state };
+        Fingerprint::new(self.root_signature.as_ref(), &self.shader_hashes, state)
     }
 
     pub(super) fn compile(

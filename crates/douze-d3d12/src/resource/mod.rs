@@ -106,10 +106,15 @@ impl Resource {
         &self,
         subresource: u32,
         _read: Option<&D3D12_RANGE>,
-        mut data: Option<&mut *mut c_void>,
+        data: Option<&mut *mut c_void>,
     ) -> Result<()> {
+        self.device().check_not_removed()?;
+        self.locate(subresource, data)
+    }
+
+    /// Unlike a call that creates an object, it leaves `data` alone if it fails.
+    fn locate(&self, subresource: u32, data: Option<&mut *mut c_void>) -> Result<()> {
         let resource = self.douze();
-        put(data.as_deref_mut(), std::ptr::null_mut());
         if resource.desc().is_buffer() {
             resource.desc().subresource(subresource)?;
             put(data, resource.map()?.as_ptr().cast());
@@ -120,7 +125,7 @@ impl Resource {
     }
 
     pub fn unmap(&self, subresource: u32, _written: Option<&D3D12_RANGE>) -> Result<()> {
-        self.map(subresource, None, None)
+        self.locate(subresource, None)
     }
 
     pub unsafe fn write_to_subresource(

@@ -10,9 +10,9 @@ mod tests;
 
 use douze::{RootDescriptor, RootParameterKind, RootSignatureDesc};
 
-pub use self::blob::BlobError;
+pub use self::blob::{BlobError, write as write_blob};
 use self::structs::Expanded;
-use crate::com::{Blob, Body, Interface, Object, Out, present, required_mut};
+use crate::com::{Blob, Body, Interface, Object, Out, present, put, required_mut};
 use crate::convert::{Convert, check_node, unknown};
 use crate::device::Device;
 use crate::error::Result;
@@ -23,8 +23,14 @@ pub type Deserializer = Object<Expanded>;
 pub type VersionedDeserializer = Object<BothVersions>;
 
 impl Body for douze::RootSignature {}
-impl Body for Expanded {}
-impl Body for BothVersions {}
+
+impl Body for Expanded {
+    const ANSWERS_AS_UNKNOWN: bool = false;
+}
+
+impl Body for BothVersions {
+    const ANSWERS_AS_UNKNOWN: bool = false;
+}
 
 #[repr(u32)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,13 +74,14 @@ fn descriptor_kind(number: u32, descriptor: RootDescriptor) -> Result<RootParame
     }
 }
 
-/// Fills `blob` with the description that `convert` gives, or else `errors` with the reason.
+/// Fills `blob` with the description that `convert` gives, or else leaves it alone and fills
+/// `errors` with the reason.
 pub fn serialize<'a>(
     convert: impl FnOnce() -> Result<(RootSignatureDesc, Version)>,
-    mut blob: Option<&'a mut Interface>,
+    blob: Option<&'a mut Interface>,
     mut errors: Option<&'a mut Interface>,
 ) -> Result<()> {
-    blob.iter_mut().chain(&mut errors).for_each(|pointer| **pointer = Interface::NULL);
+    put(errors.as_deref_mut(), Interface::NULL);
     let result = present("ppBlob", blob).and_then(|blob| {
         let (desc, version) = convert()?;
         desc.check()?;

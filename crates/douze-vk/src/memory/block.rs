@@ -138,6 +138,11 @@ impl BlockSource {
             buffer: vk::Buffer::null(),
             address: 0,
         };
+        // Where the process has no address space left, lavapipe reports success and passes on what
+        // its failed `mmap` returned.
+        if block.mapped().addr() == usize::MAX {
+            return Ok(None);
+        }
         if has_buffer {
             block.span_with_buffer()?;
         }

@@ -1,0 +1,68 @@
+//! Events. A `HANDLE` is the number of an eventfd, and setting it adds 1.
+//!
+//! A wait needs a descriptor of its own: the caller may close theirs first, and that number may by
+//! then belong to a file. A program can have any number of waits on one event and only so many open
+//! files, so those waits share one duplicate.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+
+use crate::error::{AbiError, Failure, Result};
+use crate::sys::*;
+
+/// By the caller's number, the latest duplicate that was made of it.
+static DUPLICATES: Mutex<BTreeMap<RawFd, Weak<File>>> = Mutex::new(BTreeMap::new());
+
+/// One of the caller's events, kept open.
+pub struct Event(Arc<File>);
+
+impl Event {
+    pub fn keep(handle: *mut c_void) -> Result<Self> {
+        let bad = || Failure::from(AbiError::BadEvent { handle: handle.addr() });
+        let number = RawFd::try_from(handle.addr()).map_err(|_| bad())?;
+        let mut duplicates = DUPLICATES.lock();
+        let known = duplicates.get(&number).and_then(Weak::upgrade);
+        if let Some(file) = known.filter(|file| is_duplicate_of(file, number)) {
+            return Ok(Self(file));
+        }
+        // SAFETY: it is only duplicated, which fails cleanly if it is not open.
+        let file = match unsafe { BorrowedFd::borrow_raw(number) }.try_clone_to_owned() {
+            Ok(duplicate) => Arc::new(File::from(duplicate)),
+            Err(error) if error.raw_os_error() == Some(libc::EBADF) => return Err(bad()),
+            Err(error) => return Err(AbiError::NoFileLeft { reason: error.to_string() }.into()),
+        };
+        duplicates.insert(number, Arc::downgrade(&file));
+        Ok(Self(file))
+    }
+
+    pub fn set(self) {
+        // An eventfd refuses only when its count is at the maximum, and then it is set already.
+        if let Err(error) = (&*self.0).write_all(&1u64.to_ne_bytes()) {
+            log::error!(target: "douze", "a fence's HANDLE is not an eventfd: {error}");
+        }
+    }
+}
+
+/// Whether `number` is still the open file that `ours` was duplicated from.
+///
+/// All eventfds have one inode, so `fstat` cannot tell. Duplicates share their status flags, though,
+/// and `O_APPEND` means nothing to an eventfd: if flipping ours flips theirs, they are one file.
+fn is_duplicate_of(ours: &File, number: RawFd) -> bool {
+    // SAFETY: reading the flags of any number is harmless; it gives -1 if nothing is open there.
+    let flags_of = |number| unsafe { libc::fcntl(number, libc::F_GETFL) };
+    // SAFETY: `ours` is open, and the flags are its own but for `O_APPEND`.
+    let set_ours = |flags: i32| unsafe { libc::fcntl(ours.as_raw_fd(), libc::F_SETFL, flags) };
+    let flags = flags_of(ours.as_raw_fd());
+    if flags_of(number) != flags {
+        return false;
+    }
+    set_ours(flags ^ libc::O_APPEND);
+    let follows = flags_of(number) == flags ^ libc::O_APPEND;
+    set_ours(flags);
+    follows
+}
