@@ -25,7 +25,7 @@ macro_rules! shader {
 
 #[doc(hidden)]
 pub fn trusted_shader(spirv: &'static [u8]) -> Shader {
-    // SAFETY: `shader!` passes slangc's output, and scenarios index only descriptors they wrote.
+    // SAFETY: every caller passes slangc's output.
     unsafe { Shader::new(spirv) }.expect("a committed shader is well formed")
 }
 

@@ -51,6 +51,12 @@ impl Gpu {
         Self::open(profile, options, messages.clone())
     }
 
+    /// A device of this profile under neither the validation layer nor the debug layer.
+    pub(crate) fn new_bare(profile: Profile) -> Result<Self> {
+        let options = DeviceOptions { debug_layer: Some(false), ..profile.options() };
+        Self::open(profile, options, Messages::default())
+    }
+
     fn open(profile: Profile, mut options: DeviceOptions, messages: Messages) -> Result<Self> {
         let advice = Arc::new(Mutex::new(Vec::new()));
         let sinks = (advice.clone(), messages.clone());
@@ -73,6 +79,17 @@ impl Gpu {
         let mut options = self.options.clone();
         change(&mut options);
         Self::open(self.profile, options, self.messages.clone())
+    }
+
+    /// A second device of the same profile under neither layer, for work that they would slow down.
+    pub fn bare(&self) -> Result<Self> {
+        Self::new_bare(self.profile)
+    }
+
+    /// Whether shaders read descriptor heaps themselves. If not, the device is on the fallback,
+    /// which writes descriptor sets as a list is recorded.
+    pub fn has_gpu_descriptors(&self) -> bool {
+        self.device.profile().binding_tier >= douze::ResourceBindingTier::Tier2
     }
 
     /// Another device, whose capabilities `narrow` reduces in place of the profile's narrowing.

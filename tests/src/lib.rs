@@ -11,6 +11,7 @@ pub mod feedback;
 pub mod fuzz;
 mod gpu;
 pub mod model;
+pub mod probe;
 mod profile;
 mod run;
 pub mod tiles;
@@ -19,14 +20,15 @@ mod window;
 pub use anyhow::Result;
 pub use drawing::*;
 pub use gpu::{Gpu, pattern};
-pub use profile::Profile;
-pub use run::{Area, Scenario, run, synchronization_settings};
+pub use profile::{Profile, force_fallback};
+pub use run::{Area, Scenario, resident_kib, run, run_bare, synchronization_settings};
 pub use window::TestWindow;
 
 /// Lists a module's scenarios as its `SCENARIOS`.
 #[macro_export]
 macro_rules! scenarios {
     ($($function:ident),+ $(,)?) => {
+        /// The scenarios of this module.
         pub const SCENARIOS: &[$crate::Scenario] = &[$($crate::Scenario {
             name: concat!(module_path!(), "::", stringify!($function)),
             run: $function,

@@ -45,10 +45,7 @@ impl Profile {
             options.narrow = narrowing(narrow);
         }
         if self == Self::Fallback {
-            options.narrow = narrowing(|capabilities| {
-                capabilities.features -=
-                    Features::DESCRIPTOR_INDEXING | Features::UNIFORM_BUFFER_INDEXING;
-            });
+            options.narrow = narrowing(force_fallback);
         }
         options
     }
@@ -60,12 +57,15 @@ pub(crate) fn narrowing(narrow: fn(&mut Capabilities)) -> Option<Narrowing> {
     Some(unsafe { Narrowing::new(narrow) })
 }
 
+/// Takes away what descriptors on the GPU need, so that shaders use classic descriptor sets.
+pub fn force_fallback(capabilities: &mut Capabilities) {
+    capabilities.features -= Features::DESCRIPTOR_INDEXING;
+}
+
 fn narrow(capabilities: &mut Capabilities) {
     capabilities.formats.set(vk::Format::D24_UNORM_S8_UINT, Default::default());
-    capabilities.features -= Features::ROBUST_BUFFER_ACCESS_2
-        | Features::NULL_DESCRIPTOR
-        | Features::PUSH_DESCRIPTORS
-        | Features::STENCIL_EXPORT;
+    capabilities.features -=
+        Features::ROBUST_BUFFER_ACCESS_2 | Features::NULL_DESCRIPTOR | Features::STENCIL_EXPORT;
     capabilities.limits.buffer_image_granularity = 64 << 10;
     capabilities.limits.max_memory_allocation_count = 4096;
     capabilities.limits.max_push_constants_size = 128;

@@ -32,9 +32,32 @@ pub fn run(areas: &[Area]) -> ! {
         // SAFETY: no other thread has started yet.
         unsafe { std::env::set_var(name, value) };
     }
+    let trials = trials(areas, |path| Profile::all_for(path).collect(), check);
+    let mut arguments = Arguments::from_args();
+    if layer_is_older_than(LOCKED_DISPATCH) {
+        arguments.test_threads.get_or_insert(1);
+    }
+    let conclusion = libtest_mimic::run(&arguments, trials);
+    crate::expected::print_tally();
+    conclusion.exit()
+}
+
+/// Like [`run`], under neither layer and one at a time, once on each path to descriptors.
+pub fn run_bare(areas: &[Area]) -> ! {
+    let check = |scenario: Scenario, profile| (scenario.run)(&Gpu::new_bare(profile)?);
+    let trials = trials(areas, |_| vec![Profile::Shipped, Profile::Fallback], check);
+    let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
+    libtest_mimic::run(&arguments, trials).exit()
+}
+
+fn trials(
+    areas: &[Area],
+    profiles_for: fn(&str) -> Vec<Profile>,
+    check: fn(Scenario, Profile) -> Result<()>,
+) -> Vec<Trial> {
     let trials = areas.concat().concat().into_iter().flat_map(|scenario| {
         let path = scenario.name.split_once("::").map_or(scenario.name, |(_, path)| path);
-        Profile::all_for(path).map(move |profile| {
+        profiles_for(path).into_iter().map(move |profile| {
             let name = format!("{path}::{profile:?}").to_lowercase();
             Trial::ignorable_test(name, move || match check(scenario, profile) {
                 Ok(()) => Ok(Completion::Completed),
@@ -43,13 +66,13 @@ pub fn run(areas: &[Area]) -> ! {
             })
         })
     });
-    let mut arguments = Arguments::from_args();
-    if layer_is_older_than(LOCKED_DISPATCH) {
-        arguments.test_threads.get_or_insert(1);
-    }
-    let conclusion = libtest_mimic::run(&arguments, trials.collect());
-    crate::expected::print_tally();
-    conclusion.exit()
+    trials.collect()
+}
+
+/// The size of the process in memory. Only Linux says so this simply.
+pub fn resident_kib() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
 }
 
 fn check(scenario: Scenario, profile: Profile) -> Result<()> {

@@ -19,6 +19,12 @@ impl Body for douze::DescriptorHeap {}
 type Handle = D3D12_CPU_DESCRIPTOR_HANDLE;
 
 impl Handle {
+    /// A description that cannot be read leaves a null descriptor, as one that douze refuses does.
+    #[inline]
+    fn clear_unless<T, E>(&self, read: std::result::Result<T, E>) -> std::result::Result<T, E> {
+        read.inspect_err(|_| self.find().into_iter().for_each(CpuDescriptorHandle::clear))
+    }
+
     #[inline]
     pub fn find(&self) -> Result<CpuDescriptorHandle<'_>> {
         let handle = self.ptr as u64;
@@ -82,7 +88,8 @@ impl Device {
         to: Handle,
     ) -> Result<()> {
         let (address, size) = desc.map_or((0, 0), |desc| (desc.BufferLocation, desc.SizeInBytes));
-        let (buffer, offset) = self.addresses().find_range(address, size.into())?;
+        let (buffer, offset) =
+            to.clear_unless(self.addresses().find_range(address, size.into()))?;
         let desc = ConstantBufferViewDesc::new(offset, size);
         Ok(self.douze().create_constant_buffer_view(buffer, &desc, to.find()?)?)
     }
@@ -94,7 +101,7 @@ impl Device {
         desc: Option<&D3D12_SHADER_RESOURCE_VIEW_DESC>,
         to: Handle,
     ) -> Result<()> {
-        let (resource, desc) = (resource.map(Resource::douze), desc.convert()?);
+        let (resource, desc) = (resource.map(Resource::douze), to.clear_unless(desc.convert())?);
         Ok(self.douze().create_shader_resource_view(resource, desc.as_ref(), to.find()?)?)
     }
 
@@ -106,7 +113,7 @@ impl Device {
         to: Handle,
     ) -> Result<()> {
         let ([resource, counter], desc) =
-            ([resource, counter].map(|r| r.map(Resource::douze)), desc.convert()?);
+            ([resource, counter].map(|r| r.map(Resource::douze)), to.clear_unless(desc.convert())?);
         Ok(self.douze().create_unordered_access_view(
             resource,
             counter,
@@ -131,7 +138,7 @@ impl Device {
         desc: Option<&D3D12_RENDER_TARGET_VIEW_DESC>,
         to: Handle,
     ) -> Result<()> {
-        let (resource, desc) = (resource.map(Resource::douze), desc.convert()?);
+        let (resource, desc) = (resource.map(Resource::douze), to.clear_unless(desc.convert())?);
         Ok(self.douze().create_render_target_view(resource, desc.as_ref(), to.find()?)?)
     }
 
@@ -141,12 +148,12 @@ impl Device {
         desc: Option<&D3D12_DEPTH_STENCIL_VIEW_DESC>,
         to: Handle,
     ) -> Result<()> {
-        let (resource, desc) = (resource.map(Resource::douze), desc.convert()?);
+        let (resource, desc) = (resource.map(Resource::douze), to.clear_unless(desc.convert())?);
         Ok(self.douze().create_depth_stencil_view(resource, desc.as_ref(), to.find()?)?)
     }
 
     pub fn create_sampler(&self, desc: &impl Convert<SamplerDesc>, to: Handle) -> Result<()> {
-        Ok(self.douze().create_sampler(&desc.convert()?, to.find()?)?)
+        Ok(self.douze().create_sampler(&to.clear_unless(desc.convert())?, to.find()?)?)
     }
 
     /// A handle knows its heap's type, and douze checks that the two sides agree.

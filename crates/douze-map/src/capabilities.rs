@@ -54,14 +54,10 @@ bitflags::bitflags! {
         const ROBUST_IMAGE_ACCESS_2 = 1 << 2;
         /// `nullDescriptor`.
         const NULL_DESCRIPTOR = 1 << 3;
-        /// `VK_KHR_push_descriptor`.
-        const PUSH_DESCRIPTORS = 1 << 4;
+
         /// Partly bound, update-after-bind, non-uniformly indexed runtime arrays of descriptors.
         const DESCRIPTOR_INDEXING = 1 << 5;
-        /// `descriptorBindingUniformBufferUpdateAfterBind`, with non-uniform indexing.
-        const UNIFORM_BUFFER_INDEXING = 1 << 6;
-        /// `mutableDescriptorType`.
-        const MUTABLE_DESCRIPTORS = 1 << 7;
+
         /// `transformFeedback`.
         const TRANSFORM_FEEDBACK = 1 << 8;
         /// `conditionalRendering`.
@@ -144,10 +140,8 @@ bitflags::bitflags! {
 /// The limits that came after Vulkan 1.0. Each is zero where its feature is absent.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct LaterLimits {
-    /// `maxPushDescriptors`.
-    pub max_push_descriptors: u32,
-    /// The most resource descriptors that one stage can reach in update-after-bind sets.
-    pub max_bindless_resources: u32,
+    /// How many views the device-wide arrays hold in all.
+    pub max_view_slots: u32,
     /// The most samplers that one stage can reach in update-after-bind sets.
     pub max_bindless_samplers: u32,
     /// `maxTransformFeedbackBuffers`.

@@ -7,6 +7,7 @@
 
 mod barrier;
 mod buffer_usage;
+mod buffer_view;
 mod capabilities;
 mod casts;
 mod clear;
@@ -25,6 +26,7 @@ mod view;
 
 pub use barrier::*;
 pub use buffer_usage::*;
+pub use buffer_view::*;
 pub use capabilities::*;
 pub use clear::*;
 pub use copy::*;

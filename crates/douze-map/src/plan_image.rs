@@ -121,7 +121,8 @@ pub fn plan_image(
         usage: Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
         view_formats: ViewFormats::new(),
         aspects: format_aspects(own.format),
-        disable_compression: options.preserve.intersects(PreserveFlags::ANY_EXPANDED)
+        disable_compression: (options.preserve.intersects(PreserveFlags::ANY_EXPANDED)
+            || takes_memory_unannounced(desc, options.binding))
             && capabilities.features.contains(Features::COMPRESSION_CONTROL),
     };
     let mut features = own.image_features(capabilities);
@@ -271,4 +272,12 @@ fn binding_flags(
             Ok(Create::SPARSE_BINDING | Create::SPARSE_RESIDENCY | Create::SPARSE_ALIASED)
         }
     }
+}
+
+/// D3D12 asks only targets to be initialised when they take over memory, because only those have
+/// metadata there. A shader may write any other placed texture with no command that names it.
+fn takes_memory_unannounced(desc: &CheckedDesc, binding: Binding) -> bool {
+    binding == Binding::Placed
+        && !desc.is_target()
+        && desc.flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS)
 }

@@ -2,9 +2,9 @@
 
 use ash::vk::{self, FormatFeatureFlags2 as Can, MemoryPropertyFlags as Memory};
 use douze_types::{
-    DescriptorHeapType, FeatureLevel, Format, FormatSupport, FormatSupport1 as S1,
-    FormatSupport2 as S2, FormatSupportTable, Profile, ResourceBindingTier, ResourceHeapTier,
-    SamplerFeedbackTier, TiledResourcesTier,
+    FeatureLevel, Format, FormatSupport, FormatSupport1 as S1, FormatSupport2 as S2,
+    FormatSupportTable, Profile, ResourceBindingTier, ResourceHeapTier, SamplerFeedbackTier,
+    TiledResourcesTier,
 };
 
 use crate::plan_image::TEXTURE_FEATURES;
@@ -91,10 +91,9 @@ fn tiled_tier(capabilities: &Capabilities) -> TiledResourcesTier {
 }
 
 fn binding_tier(capabilities: &Capabilities) -> ResourceBindingTier {
-    match crate::mirrored_types(DescriptorHeapType::CbvSrvUav, capabilities) {
-        [] => ResourceBindingTier::Tier1,
-        types if types.contains(&vk::DescriptorType::UNIFORM_BUFFER) => ResourceBindingTier::Tier3,
-        _ => ResourceBindingTier::Tier2,
+    match crate::has_descriptor_arrays(capabilities) {
+        true => ResourceBindingTier::Tier3,
+        false => ResourceBindingTier::Tier1,
     }
 }
 

@@ -55,6 +55,8 @@ fn core_features() -> vk::PhysicalDeviceFeatures {
     vk::PhysicalDeviceFeatures::default()
         .robust_buffer_access(true)
         .image_cube_array(true)
+        .shader_sampled_image_array_dynamic_indexing(true)
+        .shader_storage_image_array_dynamic_indexing(true)
         .independent_blend(true)
         .geometry_shader(true)
         .tessellation_shader(true)
@@ -129,8 +131,7 @@ fn later_limits() -> LaterLimits {
     use vk::ResolveModeFlags as Mode;
     let exact = Mode::SAMPLE_ZERO | Mode::MIN | Mode::MAX;
     LaterLimits {
-        max_push_descriptors: 32,
-        max_bindless_resources: 1_000_000,
+        max_view_slots: 1_000_000,
         max_bindless_samplers: 2048,
         max_transform_feedback_size: u32::MAX.into(),
         max_transform_feedback_buffers: 4,

@@ -5,8 +5,7 @@ use ash::vk::{
     ImageUsageFlags as Usage,
 };
 use douze_types::{
-    CheckedBufferView, CheckedTextureView, ComponentSource, ElementLayout, Format, Span, ViewKind,
-    ViewShape, rule_errors,
+    CheckedTextureView, ComponentSource, Format, Span, ViewKind, ViewShape, rule_errors,
 };
 
 use crate::{Capabilities, Features, ImagePlan, Swizzle, vulkan_format};
@@ -25,9 +24,7 @@ rule_errors! {
         TooLarge { what: &'static str, value: u64, limit: u32 } => "VIEW-8",
             "the view's {what}, {value}, exceeds this device's limit of {limit}; use several \
              smaller views";
-        TooManyViews { limit: u32 } => "VIEW-8",
-            "the resource already has {limit} different views; reuse ranges, or use raw or \
-             structured views, which do not count";
+
         OffsetMisaligned { offset: u64, alignment: u64 } => "VIEW-8",
             "the view starts at byte {offset} of its Vulkan buffer, but this device needs a \
              multiple of {alignment}; start at an element that lies on one";
@@ -58,6 +55,19 @@ pub struct ImageViewPlan {
 }
 
 impl ImageViewPlan {
+    /// The same view for a shader that declares `shape`, which is of its dimension. One that is no
+    /// array sees the first slice, or the first cube.
+    #[must_use]
+    pub fn with_shape(self, shape: ViewShape) -> Self {
+        let view_type = view_type(shape);
+        let count = match view_type {
+            vk::ImageViewType::TYPE_1D | vk::ImageViewType::TYPE_2D => 1,
+            vk::ImageViewType::CUBE => 6,
+            _ => self.layers.count,
+        };
+        Self { view_type, layers: Span { count, ..self.layers }, ..self }
+    }
+
     /// Calls `create` with the whole chain of structures that describes this view of `image`.
     pub fn with_create_info<T>(
         &self,
@@ -109,9 +119,10 @@ pub fn plan_image_view(
     capabilities: &Capabilities,
 ) -> Result<ImageViewPlan> {
     let (format, swizzle) = view_format(view.kind, view.format, image, capabilities)?;
+    check_shape(view.shape, image, capabilities)?;
     let range = image.subresource_range(&view.range);
     let mut plan = ImageViewPlan {
-        view_type: view_type(view.shape, image, capabilities)?,
+        view_type: view_type(view.shape),
         format,
         swizzle: IDENTITY,
         usage: needs(view.kind).0,
@@ -203,94 +214,35 @@ pub(crate) fn view_format(
         .ok_or(ViewPlanError::FormatNotSupported { kind, format })
 }
 
-fn view_type(
-    shape: ViewShape,
-    image: &ImagePlan,
-    capabilities: &Capabilities,
-) -> Result<vk::ImageViewType> {
-    use vk::ImageViewType as Type;
-    if matches!(shape, ViewShape::TextureCube | ViewShape::TextureCubeArray) {
-        at_most(
+fn check_shape(shape: ViewShape, image: &ImagePlan, capabilities: &Capabilities) -> Result<()> {
+    if shape == ViewShape::TextureCubeArray && capabilities.core.image_cube_array == vk::FALSE {
+        let (what, feature) = ("a cube array", "imageCubeArray");
+        return Err(ViewPlanError::FeatureMissing { what, feature });
+    }
+    match shape {
+        ViewShape::TextureCube | ViewShape::TextureCubeArray => at_most(
             "face size",
             image.extent.width.into(),
             capabilities.limits.max_image_dimension_cube,
-        )?;
+        ),
+        _ => Ok(()),
     }
-    Ok(match shape {
+}
+
+/// The Vulkan name of a shape.
+pub const fn view_type(shape: ViewShape) -> vk::ImageViewType {
+    use vk::ImageViewType as Type;
+    match shape {
         ViewShape::Texture1d => Type::TYPE_1D,
         ViewShape::Texture1dArray => Type::TYPE_1D_ARRAY,
         ViewShape::Texture2d | ViewShape::Texture2dMs => Type::TYPE_2D,
         ViewShape::Texture2dArray | ViewShape::Texture2dMsArray => Type::TYPE_2D_ARRAY,
         ViewShape::Texture3d => Type::TYPE_3D,
         ViewShape::TextureCube => Type::CUBE,
-        ViewShape::TextureCubeArray if capabilities.core.image_cube_array == vk::FALSE => {
-            let (what, feature) = ("a cube array", "imageCubeArray");
-            return Err(ViewPlanError::FeatureMissing { what, feature });
-        }
         ViewShape::TextureCubeArray => Type::CUBE_ARRAY,
-    })
-}
-
-fn at_most(what: &'static str, value: u64, limit: u32) -> Result<()> {
-    if value <= limit.into() { Ok(()) } else { Err(ViewPlanError::TooLarge { what, value, limit }) }
-}
-
-/// The range of a `VkBuffer` that a view covers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct BufferViewPlan {
-    /// The format of its `VkBufferView`. Raw and structured views are storage buffers, with none.
-    pub format: Option<vk::Format>,
-    /// The usage that the `VkBufferView` must name, if its format lacks some of the buffer's.
-    pub usage: Option<vk::BufferUsageFlags2KHR>,
-    /// Where it starts in the `VkBuffer`.
-    pub offset: u64,
-    /// Its size.
-    pub size: u64,
-}
-
-/// The parameters of `view`, in a buffer that starts at `buffer_offset` in its `VkBuffer`.
-#[inline]
-pub fn plan_buffer_view(
-    kind: ViewKind,
-    view: &CheckedBufferView,
-    buffer_offset: u64,
-    capabilities: &Capabilities,
-) -> Result<BufferViewPlan> {
-    let (limits, offset, size) = (&capabilities.limits, buffer_offset + view.offset, view.size);
-    let (format, alignment) = if view.layout == ElementLayout::Typed {
-        let texel = u64::from(view.format.block_bytes());
-        at_most("element count", size / texel, limits.max_texel_buffer_elements)?;
-        let mut alignment = limits.min_texel_buffer_offset_alignment;
-        if capabilities.features.contains(Features::SINGLE_TEXEL_ALIGNMENT) {
-            // For three components, Vulkan asks for the size of one.
-            alignment = alignment.min(1 << texel.trailing_zeros());
-        }
-        (Some(texel_buffer_format(kind, view.format, capabilities)?), alignment)
-    } else {
-        at_most("size in bytes", size, limits.max_storage_buffer_range)?;
-        (None, limits.min_storage_buffer_offset_alignment)
-    };
-    // Vulkan's alignments are powers of two.
-    if offset & alignment.saturating_sub(1) != 0 {
-        return Err(ViewPlanError::OffsetMisaligned { offset, alignment });
     }
-    let is_read_only = |&format: &vk::Format| {
-        !capabilities.formats.get(format).buffer.contains(Can::STORAGE_TEXEL_BUFFER)
-    };
-    let usage = format.filter(is_read_only).map(|_| vk::BufferUsageFlags2KHR::UNIFORM_TEXEL_BUFFER);
-    Ok(BufferViewPlan { format, usage, offset, size })
 }
 
-fn texel_buffer_format(
-    kind: ViewKind,
-    format: Format,
-    capabilities: &Capabilities,
-) -> Result<vk::Format> {
-    let needed = match kind {
-        ViewKind::UnorderedAccess => Can::STORAGE_TEXEL_BUFFER,
-        _ => Can::UNIFORM_TEXEL_BUFFER,
-    };
-    let held = vulkan_format(format, capabilities);
-    let held = held.filter(|held| held.buffer_features(capabilities).contains(needed));
-    held.map(|held| held.format).ok_or(ViewPlanError::FormatNotSupported { kind, format })
+pub(crate) fn at_most(what: &'static str, value: u64, limit: u32) -> Result<()> {
+    if value <= limit.into() { Ok(()) } else { Err(ViewPlanError::TooLarge { what, value, limit }) }
 }

@@ -3,11 +3,9 @@
 use std::error::Error;
 
 use ash::vk;
-use douze_map::{
-    Capabilities, Features, LayoutPlan, PipelineError, PushPlan, SetPlan, plan_compute,
-    plan_sampler,
-};
+use douze_map::{Capabilities, Features, LayoutPlan, PipelineError, plan_compute, plan_sampler};
 use douze_shader::Module;
+use douze_shader::abi::root_header;
 use douze_types::{DescriptorRange as Range, RootParameter as Parameter, *};
 
 const EVERY_KIND: &[u8] = include_bytes!("../../douze-shader/tests/spirv/every_kind.spv");
@@ -35,62 +33,58 @@ fn every_kind(device: &Capabilities) -> Result<LayoutPlan> {
     Ok(plan_compute(&root.check()?, &Module::parse(EVERY_KIND)?, device)?.layout)
 }
 
-/// Each set's registers, sorted.
-fn registers(layout: &LayoutPlan) -> Vec<String> {
-    let of_set = |set: &SetPlan| {
-        let mut names: Vec<_> = set.bindings().iter().map(|it| it.register.to_string()).collect();
-        names.sort();
-        names.join(" ")
-    };
-    layout.sets.iter().map(of_set).collect()
+fn without_arrays(device: &mut Capabilities) {
+    device.features -= Features::DESCRIPTOR_INDEXING;
+}
+
+fn types(layout: &LayoutPlan) -> Vec<vk::DescriptorType> {
+    layout.pipeline.bindings.iter().map(|binding| binding.descriptor_type).collect()
 }
 
 #[test]
-fn each_table_that_is_read_has_a_set_and_constants_are_pushed() -> Result {
+fn with_descriptor_arrays_a_layout_has_only_static_samplers_and_root_words() -> Result {
     let layout = every_kind(&Capabilities::reference())?;
-    assert_eq!(registers(&layout), ["t2", "s1 u1 u2 u3 u3", "t1"]);
-    assert!(matches!(layout.sets[2], SetPlan::Root { pushed: true, .. }));
-    let pushes = [
-        PushPlan { parameter: 0, offset: 0, words: 5 },
-        PushPlan { parameter: 1, offset: 32, words: 28 },
-    ];
-    assert_eq!(layout.pushes, pushes);
+    assert_eq!(types(&layout), [vk::DescriptorType::SAMPLER]);
+    let (constants, root_srv, tables) = (5 + 28, 3, 3);
+    assert_eq!(layout.pipeline.push_words, root_header::WORDS + constants + root_srv + tables);
+    let mut read: Vec<_> = layout.bindings.iter().map(|it| it.register.to_string()).collect();
+    read.sort();
+    assert_eq!(read.join(" "), "s1 t1 t2 u1 u2 u3 u3");
+    // No shader reads the last table, which may stay unset.
+    assert_eq!(layout.parameters, 0b01_1111);
     Ok(())
 }
 
 #[test]
-fn a_lesser_device_spills_constants_and_shares_sets() -> Result {
+fn root_words_that_cannot_be_pushed_are_found_by_their_address() -> Result {
+    let layout = every_kind(&device(|it| it.limits.max_push_constants_size = 128))?;
+    assert_eq!((layout.pipeline.push_words, layout.root_binding), (2, None));
+    Ok(())
+}
+
+#[test]
+fn a_classic_set_has_all_that_is_read_and_then_ranges_and_root_words() -> Result {
     let layout = every_kind(&device(|it| {
-        (it.limits.max_push_constants_size, it.limits.max_bound_descriptor_sets) = (128, 2);
-        it.features -= Features::PUSH_DESCRIPTORS;
+        without_arrays(it);
+        it.limits.max_push_constants_size = 128;
     }))?;
-    assert_eq!(registers(&layout), ["s1 t2 u1 u2 u3 u3", "b1 (space2) t1"]);
-    assert!(matches!(layout.sets[1], SetPlan::Root { pushed: false, .. }));
-    assert_eq!(layout.push_size(), 20);
+    assert_eq!((layout.ranges_binding, layout.root_binding), (Some(7), Some(8)));
+    assert_eq!(types(&layout)[7..], [vk::DescriptorType::UNIFORM_BUFFER; 2]);
+    assert_eq!(layout.pipeline.push_words, 0);
     Ok(())
 }
 
 #[test]
-fn only_volatile_ranges_are_updated_after_binding_and_only_with_the_feature() -> Result {
-    let late = |device| -> Result<usize> {
-        let layout = every_kind(&device)?;
-        Ok(layout.sets.iter().flat_map(SetPlan::bindings).filter(|it| it.update_after_bind).count())
-    };
-    assert_eq!(late(Capabilities::reference())?, 1);
-    assert_eq!(late(device(|it| it.features -= Features::DESCRIPTOR_INDEXING))?, 0);
-    Ok(())
-}
-
-#[test]
-fn more_descriptors_than_a_stage_can_have_are_refused() {
-    let error =
-        every_kind(&device(|it| it.limits.max_per_stage_descriptor_sampled_images = 2)).err();
-    let expected = PipelineError::OverLimit { what: "typed SRVs", count: 3, limit: 2 };
+fn more_descriptors_than_a_stage_can_have_are_refused_only_in_a_classic_set() {
+    let few = |it: &mut Capabilities| it.limits.max_per_stage_descriptor_sampled_images = 2;
+    assert!(every_kind(&device(few)).is_ok());
+    let error = every_kind(&device(|it| (few(it), without_arrays(it)).0)).err();
+    let expected = PipelineError::OverLimit { what: "typed SRVs", count: 4, limit: 2 };
     assert_eq!(error.as_ref().and_then(|error| error.downcast_ref()), Some(&expected));
 }
 
 #[test]
-fn a_bindless_table_travels_as_one_push_constant_ahead_of_the_others() -> Result {
+fn bindless_shaders_need_descriptor_arrays() -> Result {
     let table = Parameter::table([Range::srv(Range::UNBOUNDED, 0)]).with_space(1);
     let root = RootSignatureDesc::new([Parameter::constants(4, 0), table])
         .with_flags(RootSignatureFlags::CBV_SRV_UAV_HEAP_DIRECTLY_INDEXED)
@@ -98,18 +92,9 @@ fn a_bindless_table_travels_as_one_push_constant_ahead_of_the_others() -> Result
     let (root, shader) = (root.check()?, Module::parse(BINDLESS)?);
 
     let layout = plan_compute(&root, &shader, &Capabilities::reference())?.layout;
-    assert_eq!(
-        layout.sets,
-        [DescriptorHeapType::CbvSrvUav, DescriptorHeapType::Sampler].map(SetPlan::Heap)
-    );
-    let pushes = [
-        PushPlan { parameter: 1, offset: 0, words: 1 },
-        PushPlan { parameter: 0, offset: 16, words: 4 },
-    ];
-    assert_eq!(layout.pushes, pushes);
-
-    let lesser = device(|it| it.features -= Features::MUTABLE_DESCRIPTORS);
-    assert!(matches!(plan_compute(&root, &shader, &lesser), Err(PipelineError::NoBindless { .. })));
+    assert_eq!((layout.indexed_heaps, layout.parameters), ([true; 2], 0b11));
+    let refused = plan_compute(&root, &shader, &device(without_arrays));
+    assert!(matches!(refused, Err(PipelineError::NoBindless { .. })));
     Ok(())
 }
 

@@ -55,7 +55,10 @@ pub(crate) fn read_words(bytes: &[u8]) -> Result<Vec<u32>, ShaderError> {
 
 /// The instructions of a module, up to the first one that does not fit.
 pub(crate) fn instructions(module: &[u32]) -> impl Iterator<Item = Instruction<'_>> {
-    let mut rest = module.get(HEADER_WORDS..).unwrap_or_default();
+    split_instructions(module.get(HEADER_WORDS..).unwrap_or_default())
+}
+
+fn split_instructions(mut rest: &[u32]) -> impl Iterator<Item = Instruction<'_>> {
     std::iter::from_fn(move || {
         let (words, after) = rest.split_at_checked((rest.first()? >> 16) as usize)?;
         let (first, operands) = words.split_first()?;
@@ -87,6 +90,10 @@ impl Section {
     pub fn emit(&mut self, op: Op, operands: &[u32]) {
         self.0.push((operands.len() as u32 + 1) << 16 | op as u32);
         self.0.extend_from_slice(operands);
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = Instruction<'_>> {
+        split_instructions(&self.0)
     }
 
     pub fn copy(&mut self, instruction: Instruction<'_>) {

@@ -1,9 +1,12 @@
 //! Everything that a module declares before its first function, indexed by id.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
 
 use crate::binary::{Id, instructions, split_string};
+use crate::layout::Layout;
 use crate::types::{Shape, Type};
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -17,7 +20,8 @@ pub(crate) struct Decorations {
     pub array_stride: u32,
     pub has_index: bool,
     pub is_buffer_block: bool,
-    pub is_non_uniform: bool,
+    pub is_coherent: bool,
+    pub is_volatile: bool,
     pub is_read_only: bool,
     pub is_per_patch: bool,
 }
@@ -60,6 +64,7 @@ pub(crate) struct Declarations {
     pub variables: Vec<Variable>,
     decorations: FxHashMap<Id, Decorations>,
     types: FxHashMap<Id, Type>,
+    layouts: FxHashMap<Id, Arc<Layout>>,
 }
 
 impl Declarations {
@@ -78,6 +83,10 @@ impl Declarations {
         self.types.get(&id).copied().unwrap_or_default()
     }
 
+    pub fn layout_of(&self, id: Id) -> Arc<Layout> {
+        self.layouts.get(&id).cloned().unwrap_or_default()
+    }
+
     /// The element type and length of an array. Any other type is one element.
     pub fn element_of(&self, id: Id) -> (Id, Option<u32>) {
         match self.type_of(id).shape {
@@ -88,7 +97,7 @@ impl Declarations {
 
     pub fn pointee_of(&self, pointer_type: Id) -> Id {
         match self.type_of(pointer_type).shape {
-            Shape::Pointer { pointee } => pointee,
+            Shape::Pointer { pointee, .. } => pointee,
             _ => 0,
         }
     }
@@ -132,14 +141,18 @@ impl Declarations {
                     (Some(Decoration::Offset), &[offset]) => layout.offset = offset,
                     (Some(Decoration::MatrixStride), &[stride]) => layout.matrix.stride = stride,
                     (Some(Decoration::RowMajor), _) => layout.matrix.row_major = true,
-                    (read_only @ Some(Decoration::NonWritable), _) => {
-                        self.decorate(id, read_only, None);
-                    }
+                    (
+                        access @ Some(
+                            Decoration::NonWritable | Decoration::Coherent | Decoration::Volatile,
+                        ),
+                        _,
+                    ) => self.decorate(id, access, None),
                     _ => {}
                 }
             }
-            (Op::Constant | Op::SpecConstant, &[_, id, value, ..]) => {
-                self.constants.insert(id, value);
+            (Op::Constant | Op::SpecConstant, &[_, id, low, ref high @ ..]) => {
+                let fits = high.iter().all(|&word| word == 0);
+                self.constants.insert(id, if fits { low } else { u32::MAX });
             }
             (Op::Variable, &[pointer_type, id, class, ..]) => {
                 let pointee = self.pointee_of(pointer_type);
@@ -149,6 +162,8 @@ impl Declarations {
             _ => {
                 let declared = Type::declare(op, operands, self);
                 self.types.extend(declared);
+                let layout = Layout::declare(op, operands, self);
+                self.layouts.extend(layout.map(|layout| (layout.type_id, Arc::new(layout))));
             }
         }
     }
@@ -165,7 +180,8 @@ impl Declarations {
             Decoration::ArrayStride => known.array_stride = value.unwrap_or(0),
             Decoration::Index => known.has_index = true,
             Decoration::BufferBlock => known.is_buffer_block = true,
-            Decoration::NonUniform => known.is_non_uniform = true,
+            Decoration::Coherent => known.is_coherent = true,
+            Decoration::Volatile => known.is_volatile = true,
             Decoration::NonWritable => known.is_read_only = true,
             Decoration::Patch => known.is_per_patch = true,
             _ => {}

@@ -1,11 +1,18 @@
-//! Reads SPIR-V that was compiled from HLSL, and rewrites it for a Vulkan pipeline layout.
+//! Reads SPIR-V that was compiled from HLSL, and rewrites it to find its resources as D3D12 does.
 //!
 //! The compiler's flags put an HLSL register at `set = space` and `binding = register + shift`,
 //! where the shift is 0 for `b`, 1000 for `t`, 2000 for `u` and 3000 for `s`. [`Module::parse`]
-//! recovers the registers, and [`Module::rebind`] moves each to where a pipeline wants it.
+//! recovers the registers, and [`Module::rebind`] moves each to where a pipeline wants it: among
+//! the root words, behind an address, in a descriptor heap, or in a Vulkan descriptor set. See
+//! [`Placement`] for the four, and [`abi`] for the memory that a rewritten shader reads.
+//!
+//! The rewritten code checks every index, descriptor and buffer access. What fails a check reads
+//! as zero and is not written. Only within a bound constant or typed buffer is that left to Vulkan.
 //!
 //! Both take any bytes without panicking, in time linear in their length. Neither is a validator:
-//! instructions that have no bearing on the interface pass through unread.
+//! instructions that have no bearing on the interface pass through unread. A load or store of a
+//! whole array or struct becomes one for each vector in it, so `parse` refuses a module that copies
+//! over 32,768 values at once, or in all over 131,072 plus four for each of its words.
 
 #![forbid(unsafe_code)]
 
@@ -14,6 +21,7 @@ mod binary;
 mod declarations;
 mod error;
 mod interface;
+mod layout;
 mod module;
 mod rebind;
 mod resources;
@@ -23,7 +31,7 @@ mod usage;
 pub use error::ShaderError;
 pub use interface::Varying;
 pub use module::Module;
-pub use rebind::{Capture, Placement, Rebinding};
+pub use rebind::{Capture, Placement, Rebinding, RootStorage};
 pub use resources::{Origin, ResourceKind, ShaderResource};
 pub use spirv::{BuiltIn, Capability};
 pub use types::Scalar;

@@ -34,6 +34,7 @@ impl Module {
         let capability =
             |&number| Capability::from_u32(number).ok_or(ShaderError::UnknownCapability { number });
         let usage = Usage::read(&words, &known);
+        resources::check_copies(&words, &known, &usage)?;
         let mut inputs = interface::reflect(&known, stage, StorageClass::Input);
         inputs.retain(|input| input.location.is_some() || usage.used.contains(&input.variable));
         Ok(Self {

@@ -9,6 +9,7 @@ use spirv::StorageClass;
 use crate::ShaderError;
 use crate::binary::Id;
 use crate::declarations::{Declarations, Variable};
+use crate::layout::Layout;
 use crate::types::{Scalar, Shape};
 use crate::usage::Usage;
 
@@ -105,8 +106,6 @@ pub struct ShaderResource {
     pub count: Option<u32>,
     /// For a constant buffer, the bytes up to the end of its last member.
     pub size: u32,
-    /// Whether it is a constant buffer that can be turned into push constants.
-    pub can_be_pushed: bool,
     /// Whether it is a typed UAV that the code may use atomics on, or that must share the type of one.
     pub has_atomics: bool,
     pub(crate) variable: Id,
@@ -118,8 +117,6 @@ struct Reflector<'a> {
     usage: &'a Usage,
     /// The buffer that each counter belongs to.
     counted: FxHashMap<Id, Id>,
-    /// How many variables have each type, alone or as an array.
-    instances: FxHashMap<Id, u32>,
 }
 
 pub(crate) fn is_resource(variable: &Variable) -> bool {
@@ -132,13 +129,30 @@ pub(crate) fn reflect(
     usage: &Usage,
 ) -> Result<Vec<ShaderResource>, ShaderError> {
     let variables = || known.variables.iter().filter(|variable| is_resource(variable));
-    let mut instances = FxHashMap::default();
-    for variable in variables() {
-        *instances.entry(known.element_of(variable.pointee).0).or_default() += 1;
-    }
-    let reflector = Reflector { known, usage, counted: pair_counters(known), instances };
+    let reflector = Reflector { known, usage, counted: pair_counters(known) };
     let used = variables().filter(|variable| usage.used.contains(&variable.id));
     used.map(|variable| reflector.resource(variable)).collect()
+}
+
+/// Refuses a module whose rewritten code would be out of proportion to its own.
+pub(crate) fn check_copies(
+    module: &[u32],
+    known: &Declarations,
+    usage: &Usage,
+) -> Result<(), ShaderError> {
+    let mut total = 0;
+    for variable in known.variables.iter().filter(|variable| is_resource(variable)) {
+        let copies = usage.copies.get(&variable.id).copied().unwrap_or_default();
+        total += copies.total;
+        if copies.largest > Layout::MAX_PARTS || total > Layout::budget(module) {
+            return Err(ShaderError::UnsupportedResource {
+                name: known.name_of(variable.id),
+                reason: "the code copies over 32,768 values of it at once, or over 131,072 in \
+                         whole arrays and structs; copy them in a loop",
+            });
+        }
+    }
+    Ok(())
 }
 
 /// Compilers link a counter to its buffer only under `-fspv-reflect`; otherwise the names do.
@@ -164,8 +178,9 @@ impl Reflector<'_> {
         let is_heap = HEAP_NAMES.iter().any(|heap| name.starts_with(heap));
         let kind = match self.kind(variable, element, is_heap) {
             Ok(_) if count == Some(0) => Err("it is an empty array"),
-            Ok(_) if count.is_none() && self.usage.escaping_whole.contains(&id) => {
-                Err("an unbounded array cannot be passed whole to a function; pass one element")
+            Ok(_) if self.usage.escaping.contains(&id) => {
+                Err("the code passes on a pointer to it, or a whole array of resources; \
+                     inline the function, or pass an index")
             }
             other => other,
         };
@@ -175,10 +190,6 @@ impl Reflector<'_> {
             true => Origin::Heap,
             false => Origin::Register(self.register(*self.counted.get(&id).unwrap_or(&id), kind)?),
         };
-        let can_be_pushed = kind == ResourceKind::ConstantBuffer
-            && element == pointee
-            && self.instances.get(&element) == Some(&1)
-            && !self.usage.escaping.contains(&id);
         let size = self.known.type_of(element).bytes;
         let is_typed_uav = matches!(
             kind,
@@ -187,17 +198,7 @@ impl Reflector<'_> {
         );
         let has_atomics = is_typed_uav
             && (self.usage.may_have_atomics(id) || self.usage.fixed_types.contains(&element));
-        Ok(ShaderResource {
-            name,
-            origin,
-            kind,
-            count,
-            size,
-            can_be_pushed,
-            has_atomics,
-            variable: id,
-            pointee,
-        })
+        Ok(ShaderResource { name, origin, kind, count, size, has_atomics, variable: id, pointee })
     }
 
     fn kind(

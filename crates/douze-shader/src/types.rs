@@ -52,6 +52,8 @@ pub(crate) enum Shape {
         length: Option<u32>,
     },
     Pointer {
+        /// Whether its storage class is that of constant buffers.
+        is_uniform: bool,
         pointee: Id,
     },
     /// The shape is `None` for a typed buffer.
@@ -110,7 +112,10 @@ impl Type {
             }
             (Op::TypeRuntimeArray, &[element]) => Self::array(id, element, None, known),
             (Op::TypeStruct, members) => Self::structure(id, members, known),
-            (Op::TypePointer, &[_, pointee]) => Self::of(Shape::Pointer { pointee }),
+            (Op::TypePointer, &[class, pointee]) => Self::of(Shape::Pointer {
+                pointee,
+                is_uniform: class == spirv::StorageClass::Uniform as u32,
+            }),
             (Op::TypeSampler, _) => Self::of(Shape::Sampler),
             (Op::TypeImage, &[texel, dim, _, arrayed, multisampled, sampled, format, ..]) => {
                 let shape = match Dim::from_u32(dim)? {

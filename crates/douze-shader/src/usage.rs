@@ -5,21 +5,32 @@ use spirv::Op;
 
 use crate::binary::{Id, instructions};
 use crate::declarations::Declarations;
+use crate::types::Shape;
+
+/// The loads and stores of one variable, in the [parts](crate::layout::Layout::parts) they move.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Copies {
+    pub largest: u32,
+    pub total: u64,
+}
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Usage {
     /// The variables that some instruction names.
     pub used: FxHashSet<Id>,
-    /// Those with a use other than loads and access chains, which rebinding cannot follow.
+    /// Those that rebinding cannot follow: a pointer is passed on, or an array is copied whole.
     pub escaping: FxHashSet<Id>,
-    /// Those that are passed on whole, not only by element.
-    pub escaping_whole: FxHashSet<Id>,
+    /// Those that are named by debug information, or by another extended instruction.
+    pub described: FxHashSet<Id>,
+    pub copies: FxHashMap<Id, Copies>,
     /// The variable behind each global pointer, the variables themselves included.
     pub roots: FxHashMap<Id, Id>,
-    /// Those with a use other than being stored to whole.
+    /// The type that each global pointer points to.
+    pointees: FxHashMap<Id, Id>,
+    /// The variables with a use other than being stored to whole.
     pub not_only_stored: FxHashSet<Id>,
-    /// The variable of each image atomic, or `None` where that came through a parameter.
-    image_atomics: FxHashSet<Option<Id>>,
+    /// The variable of each image atomic.
+    image_atomics: FxHashSet<Id>,
     /// The image types of the variables that may have atomics.
     pub atomic_types: FxHashSet<Id>,
     /// Those of them that must keep their format, because such a variable is passed on.
@@ -36,9 +47,10 @@ pub(crate) struct Usage {
 impl Usage {
     pub fn read(module: &[u32], known: &Declarations) -> Self {
         let roots = known.variables.iter().map(|variable| (variable.id, variable.id)).collect();
-        let mut usage = Self { roots, ..Self::default() };
+        let pointees = known.variables.iter().map(|it| (it.id, it.pointee)).collect();
+        let mut usage = Self { roots, pointees, ..Self::default() };
         for instruction in instructions(module) {
-            usage.add(instruction.op, instruction.operands);
+            usage.add(instruction.op, instruction.operands, known);
             usage.add_image_use(instruction.op, instruction.operands, known);
         }
         for variable in &known.variables {
@@ -52,8 +64,7 @@ impl Usage {
     }
 
     pub fn may_have_atomics(&self, variable: Id) -> bool {
-        self.image_atomics.contains(&Some(variable))
-            || self.image_atomics.contains(&None) && self.escaping.contains(&variable)
+        self.image_atomics.contains(&variable)
     }
 
     fn add_image_use(&mut self, op: Op, operands: &[u32], known: &Declarations) {
@@ -67,7 +78,7 @@ impl Usage {
                 self.has_formatless_reads |= self.formatless_images.contains(image);
             }
             (Op::ImageTexelPointer, [_, _, image, ..]) => {
-                self.image_atomics.insert(self.roots.get(image).copied());
+                self.image_atomics.extend(self.roots.get(image));
             }
             _ => {}
         }
@@ -78,41 +89,64 @@ impl Usage {
         self.not_only_stored.insert(root);
     }
 
-    fn add(&mut self, op: Op, operands: &[u32]) {
-        let escaping = match (op, operands) {
-            (Op::AccessChain | Op::InBoundsAccessChain, &[_, result, base, ..]) => {
-                if let Some(&root) = self.roots.get(&base) {
-                    self.note_use(root);
-                    self.roots.insert(result, root);
-                }
-                return;
+    fn add(&mut self, op: Op, operands: &[u32], known: &Declarations) {
+        let named = match (op, operands) {
+            (Op::AccessChain | Op::InBoundsAccessChain, &[pointer_type, result, base, ..]) => {
+                return self.derive(result, known.pointee_of(pointer_type), base);
+            }
+            (Op::CopyObject, &[pointer_type, result, base]) => {
+                self.derive(result, known.pointee_of(pointer_type), base);
+                operands.get(2..)
             }
             (Op::Load, &[_, result, pointer, ..]) => {
                 if let Some(&root) = self.roots.get(&pointer) {
                     self.note_use(root);
+                    self.note_copy(pointer, root, known);
                     self.loaded.insert(result, root);
                 }
                 return;
             }
             (Op::Store | Op::CopyMemory, _) => operands.get(..2),
             (Op::ReturnValue, _) => Some(operands),
-            (Op::CopyObject | Op::ArrayLength | Op::ImageTexelPointer, _) => operands.get(2..3),
+            (Op::ArrayLength | Op::ImageTexelPointer, _) => operands.get(2..3),
             (Op::FunctionCall | Op::Select | Op::Phi | Op::PtrAccessChain, _) => operands.get(2..),
             (Op::ExtInst, _) => operands.get(4..),
             _ => return,
         };
-        for pointer in escaping.unwrap_or_default() {
+        for (position, pointer) in named.unwrap_or_default().iter().enumerate() {
             if !matches!(op, Op::ImageTexelPointer | Op::ExtInst) {
                 self.passed_on.extend(self.roots.get(pointer).or(self.loaded.get(pointer)));
             }
             let Some(&root) = self.roots.get(pointer) else { continue };
             self.used.insert(root);
-            self.escaping.insert(root);
             self.not_only_stored.extend((op != Op::Store).then_some(root));
-            // Debug information names every global, and reads none.
-            if root == *pointer && op != Op::ExtInst {
-                self.escaping_whole.insert(root);
+            match (op, position) {
+                (Op::Store, 0) | (Op::CopyMemory, _) => self.note_copy(*pointer, root, known),
+                (Op::CopyObject | Op::ArrayLength | Op::ImageTexelPointer, _) => {}
+                (Op::ExtInst, _) => self.described.extend([root]),
+                _ => self.escaping.extend([root]),
             }
         }
+    }
+
+    fn derive(&mut self, pointer: Id, pointee: Id, base: Id) {
+        if let Some(&root) = self.roots.get(&base) {
+            self.note_use(root);
+            self.roots.insert(pointer, root);
+            self.pointees.insert(pointer, pointee);
+        }
+    }
+
+    /// Notes a load or store of all that `pointer` points to.
+    fn note_copy(&mut self, pointer: Id, root: Id, known: &Declarations) {
+        let pointee = self.pointees.get(&pointer).copied().unwrap_or_default();
+        let is_array = matches!(known.type_of(pointee).shape, Shape::Array { .. });
+        if is_array && self.pointees.get(&root) == Some(&pointee) {
+            self.escaping.insert(root);
+        }
+        let parts = known.layout_of(pointee).parts;
+        let copies = self.copies.entry(root).or_default();
+        copies.largest = copies.largest.max(parts);
+        copies.total += u64::from(parts);
     }
 }

@@ -13,6 +13,8 @@ const EVERY_KIND: &[u8] = include_bytes!("spirv/every_kind.spv");
 const EVERY_KIND_1_5: &[u8] = include_bytes!("spirv/every_kind_1_5.spv");
 const UNSHIFTED: &[u8] = include_bytes!("spirv/unshifted.spv");
 const BINDLESS: &[u8] = include_bytes!("spirv/bindless.spv");
+const BUFFERS: &[u8] = include_bytes!("spirv/buffers.spv");
+const IMAGES: &[u8] = include_bytes!("spirv/images.spv");
 const VERTEX: &[u8] = include_bytes!("spirv/vertex.spv");
 const PIXEL: &[u8] = include_bytes!("spirv/pixel.spv");
 
@@ -57,9 +59,9 @@ fn registers_and_kinds_come_back_from_either_spirv_version() -> Result {
 fn a_constant_buffer_has_the_size_that_hlsl_packs_it_to() -> Result {
     let module = Module::parse(EVERY_KIND)?;
     let buffers = module.resources().iter().filter(|it| it.kind == ResourceKind::ConstantBuffer);
-    let mut sizes: Vec<_> = buffers.map(|it| (it.size, it.can_be_pushed)).collect();
+    let mut sizes: Vec<_> = buffers.map(|it| it.size).collect();
     sizes.sort_unstable();
-    assert_eq!(sizes, [(16, true), (4 + 12 + 64 + 32, true)]);
+    assert_eq!(sizes, [16, 4 + 12 + 64 + 32]);
     Ok(())
 }
 
@@ -134,7 +136,7 @@ fn a_big_endian_module_reads_the_same() -> Result {
 #[test]
 fn rebinding_moves_a_resource_to_its_new_set_and_binding() -> Result {
     let module = Module::parse(PIXEL)?;
-    let placements = vec![Placement::Descriptor { set: 3, binding: 7 }];
+    let placements = vec![Placement::Bound { set: 3, binding: 7, first_range: 0 }];
     let rebound = module.rebind(&Rebinding { placements, ..Rebinding::default() });
     assert_eq!(describe(&Module::parse(&to_bytes(&rebound))?), ["b7 (space3): a CBV xSome(1)"]);
     Ok(())
@@ -143,7 +145,7 @@ fn rebinding_moves_a_resource_to_its_new_set_and_binding() -> Result {
 #[test]
 fn rebinding_adds_the_base_vertex_the_point_size_and_captured_outputs() -> Result {
     let module = Module::parse(VERTEX)?;
-    let placements = vec![Placement::Descriptor { set: 0, binding: 0 }];
+    let placements = vec![Placement::Bound { set: 0, binding: 0, first_range: 0 }];
     let rebound = module.rebind(&Rebinding { placements, ..everything(&module) });
     let rebound = Module::parse(&to_bytes(&rebound))?;
 
@@ -168,7 +170,7 @@ fn damaged_modules_are_refused_or_rebound_and_never_panic() {
     let mut random = fastrand::Rng::with_seed(12);
     let (mut refused, mut rebound) = (0, 0);
     for _ in 0..4000 {
-        let originals = [EVERY_KIND, EVERY_KIND_1_5, BINDLESS, VERTEX, PIXEL];
+        let originals = [EVERY_KIND, EVERY_KIND_1_5, BINDLESS, VERTEX, PIXEL, BUFFERS, IMAGES];
         let mut spirv = originals[random.usize(..originals.len())].to_vec();
         let words = spirv.as_chunks_mut::<4>().0;
         for _ in 0..random.usize(1..6) {

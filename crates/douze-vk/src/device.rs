@@ -22,8 +22,7 @@ pub struct Extensions {
     pub debug_utils: Option<ext::debug_utils::Device>,
     /// `VK_EXT_pageable_device_local_memory`.
     pub pageable_memory: ext::pageable_device_local_memory::Device,
-    /// `VK_KHR_push_descriptor`.
-    pub push_descriptor: khr::push_descriptor::Device,
+
     /// `VK_KHR_swapchain`.
     pub swapchain: khr::swapchain::Device,
     /// `VK_EXT_transform_feedback`.
@@ -44,6 +43,7 @@ pub struct Device {
     /// The index in `queues` of each [`QueueKind`].
     kinds: [usize; MAX_QUEUES],
     pub(crate) graveyard: Graveyard,
+    pub(crate) readers: crate::descriptor::Readers,
     pub(crate) used: crate::quota::Used,
     lost: AtomicBool,
     /// Naming an object needs exclusive access to it.
@@ -102,7 +102,7 @@ impl Device {
             conditional_rendering: ext::conditional_rendering::Device::new(instance, &raw),
             debug_utils: has_debug_utils.then(|| ext::debug_utils::Device::new(instance, &raw)),
             pageable_memory: ext::pageable_device_local_memory::Device::new(instance, &raw),
-            push_descriptor: khr::push_descriptor::Device::new(instance, &raw),
+
             swapchain: khr::swapchain::Device::new(instance, &raw),
             transform_feedback: ext::transform_feedback::Device::new(instance, &raw),
         };
@@ -115,6 +115,7 @@ impl Device {
             families: Vec::new(),
             kinds: [0; MAX_QUEUES],
             graveyard: Graveyard::default(),
+            readers: Default::default(),
             used: Default::default(),
             lost: AtomicBool::new(false),
             naming: Mutex::new(()),

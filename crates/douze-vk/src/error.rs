@@ -82,10 +82,21 @@ pub enum Error {
         /// The limit.
         limit: u64,
     },
-    /// The tables that command allocators remember have reached a limit of the driver's.
+    /// The views that descriptors name have filled the room for them. The device still works.
     #[error(
-        "this driver allows {limit} descriptor sets at once, and each distinct table in an \
-         allocator takes one; share tables between draws, or drop idle allocators"
+        "this device has room for {limit} different {what} at once; drop some resources, or \
+         overwrite the descriptors of views that are no longer needed"
+    )]
+    TooManyViews {
+        /// What is limited.
+        what: &'static str,
+        /// The limit.
+        limit: u32,
+    },
+    /// The descriptor sets of recorded lists have reached a limit of the driver's.
+    #[error(
+        "this driver allows {limit} descriptor sets at once, and the lists that have been recorded \
+         need more; reset their allocators, or share tables between draws"
     )]
     TooManyDescriptorSets {
         /// The limit.

@@ -78,33 +78,27 @@ pub(crate) const ROWS: &[Row] = rows! {
         PhysicalDeviceRobustness2FeaturesEXT { robust_image_access2 };
     NULL_DESCRIPTOR: NEVER [ext::robustness2::NAME]
         PhysicalDeviceRobustness2FeaturesEXT { null_descriptor };
-    PUSH_DESCRIPTORS: NEVER [khr::push_descriptor::NAME];
+
     DESCRIPTOR_INDEXING: V1_2 [ext::descriptor_indexing::NAME]
         PhysicalDeviceDescriptorIndexingFeatures {
             runtime_descriptor_array,
             descriptor_binding_partially_bound,
-            descriptor_binding_variable_descriptor_count,
+
             descriptor_binding_update_unused_while_pending,
             descriptor_binding_sampled_image_update_after_bind,
             descriptor_binding_storage_image_update_after_bind,
-            descriptor_binding_storage_buffer_update_after_bind,
+
             descriptor_binding_uniform_texel_buffer_update_after_bind,
             descriptor_binding_storage_texel_buffer_update_after_bind,
             shader_uniform_texel_buffer_array_dynamic_indexing,
             shader_storage_texel_buffer_array_dynamic_indexing,
             shader_sampled_image_array_non_uniform_indexing,
             shader_storage_image_array_non_uniform_indexing,
-            shader_storage_buffer_array_non_uniform_indexing,
+
             shader_uniform_texel_buffer_array_non_uniform_indexing,
             shader_storage_texel_buffer_array_non_uniform_indexing
         };
-    UNIFORM_BUFFER_INDEXING + DESCRIPTOR_INDEXING: V1_2 [ext::descriptor_indexing::NAME]
-        PhysicalDeviceDescriptorIndexingFeatures {
-            descriptor_binding_uniform_buffer_update_after_bind,
-            shader_uniform_buffer_array_non_uniform_indexing
-        };
-    MUTABLE_DESCRIPTORS: NEVER [ext::mutable_descriptor_type::NAME]
-        PhysicalDeviceMutableDescriptorTypeFeaturesEXT { mutable_descriptor_type };
+
     TRANSFORM_FEEDBACK: NEVER [ext::transform_feedback::NAME]
         PhysicalDeviceTransformFeedbackFeaturesEXT { transform_feedback };
     CONDITIONAL_RENDERING: NEVER [ext::conditional_rendering::NAME]

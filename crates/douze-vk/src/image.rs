@@ -1,9 +1,9 @@
-//! Buffers and images, before they have memory.
+//! Buffers, images and their views.
 
 use std::sync::Arc;
 
 use ash::vk;
-use douze_map::{Features, ImagePlan, buffer_usage};
+use douze_map::{BufferViewPlan, Features, ImagePlan, ImageViewPlan, buffer_usage};
 
 use crate::{Context, Device, Owned, Result};
 
@@ -72,6 +72,45 @@ impl Device {
         let raw = unsafe { self.raw().create_buffer(&self.buffer_info(size).flags(flags), None) };
         // SAFETY: the device has just made it.
         Ok(unsafe { Owned::new(self, raw.context("vkCreateBuffer")?) })
+    }
+
+    /// Creates a view of `image`.
+    ///
+    /// # Safety
+    ///
+    /// The image is this device's, alive, and bound or sparse. `plan` was made for it.
+    pub unsafe fn create_image_view(
+        self: &Arc<Self>,
+        image: vk::Image,
+        plan: &ImageViewPlan,
+    ) -> Result<Owned<vk::ImageView>> {
+        // SAFETY: a plan holds only parameters that the image and the device allow.
+        plan.with_create_info(image, |info| unsafe {
+            self.own("vkCreateImageView", |raw| raw.create_image_view(info, None))
+        })
+    }
+
+    /// Creates a typed view of `buffer`.
+    ///
+    /// # Safety
+    ///
+    /// The buffer is this device's, alive, and bound or sparse. `plan` was made for a range of it.
+    pub unsafe fn create_buffer_view(
+        self: &Arc<Self>,
+        buffer: vk::Buffer,
+        &BufferViewPlan { format, usage, offset, size }: &BufferViewPlan,
+    ) -> Result<Owned<vk::BufferView>> {
+        let mut usage = usage.map(|it| vk::BufferUsageFlags2CreateInfoKHR::default().usage(it));
+        let mut info = vk::BufferViewCreateInfo::default()
+            .buffer(buffer)
+            .format(format)
+            .offset(offset)
+            .range(size);
+        if let Some(usage) = &mut usage {
+            info = info.push_next(usage);
+        }
+        // SAFETY: a plan has checked the range, the alignment and the format.
+        unsafe { self.own("vkCreateBufferView", |raw| raw.create_buffer_view(&info, None)) }
     }
 
     pub(crate) fn buffer_requirements(&self, size: u64) -> vk::MemoryRequirements {

@@ -5,6 +5,7 @@
 
 mod adapter;
 mod commands;
+mod descriptor;
 mod device;
 mod encoder;
 mod error;
@@ -27,6 +28,7 @@ pub mod sync;
 
 pub use adapter::{Adapter, AdapterInfo};
 pub use commands::{CommandPool, OneShots};
+pub use descriptor::*;
 pub use device::{Device, Extensions};
 pub use encoder::*;
 pub use error::{Context, Error, Result};

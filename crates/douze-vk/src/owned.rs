@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use crate::Device;
+use crate::{Context, Device, Result};
 
 /// A handle that a device can destroy.
 pub trait Destroy: Copy + Send + 'static {
@@ -134,5 +134,22 @@ impl<T: Send + 'static> Deferred<T> {
 impl<T: Send + 'static> Drop for Deferred<T> {
     fn drop(&mut self) {
         self.1.defer(self.0.take());
+    }
+}
+
+impl Device {
+    /// Takes ownership of what `create` makes. `call` is its Vulkan name.
+    ///
+    /// # Safety
+    ///
+    /// `create` returns a new handle of the device that it is given.
+    pub unsafe fn own<H: Destroy>(
+        self: &Arc<Self>,
+        call: &'static str,
+        create: impl FnOnce(&ash::Device) -> ash::prelude::VkResult<H>,
+    ) -> Result<Owned<H>> {
+        let handle = create(self.raw()).context(call)?;
+        // SAFETY: the caller's contract.
+        Ok(unsafe { Owned::new(self, handle) })
     }
 }

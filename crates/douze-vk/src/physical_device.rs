@@ -12,6 +12,12 @@ const NVIDIA: u32 = 0x10DE;
 /// Leaves room below 2 GiB, where a signed offset would wrap round.
 const MAX_STREAM_OUTPUT_SIZE: u64 = 2047 << 20;
 
+const MAX_VIEW_SLOTS: u32 = 1 << 20;
+/// lavapipe zeroes 64 bytes of system memory for each slot when the device is created.
+const MAX_SOFTWARE_VIEW_SLOTS: u32 = 1 << 18;
+/// Room for the samplers and render targets, which count among a stage's resources too.
+const OTHER_RESOURCES: u32 = 8192;
+
 pub(crate) fn capabilities(
     adapter: &Adapter,
     core: vk::PhysicalDeviceFeatures,
@@ -113,7 +119,7 @@ fn properties(
     let mut allocation = vk::PhysicalDeviceMaintenance3Properties::default();
     let mut buffer = vk::PhysicalDeviceMaintenance4Properties::default();
     let mut resolve = vk::PhysicalDeviceDepthStencilResolveProperties::default();
-    let mut push = vk::PhysicalDevicePushDescriptorPropertiesKHR::default();
+
     let mut indexing = vk::PhysicalDeviceDescriptorIndexingProperties::default();
     let mut feedback = vk::PhysicalDeviceTransformFeedbackPropertiesEXT::default();
     let mut divisor = vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT::default();
@@ -125,10 +131,9 @@ fn properties(
         .push_next(&mut buffer)
         .push_next(&mut waves)
         .push_next(&mut resolve);
-    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 6] = [
+    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 5] = [
         (Features::CUSTOM_BORDER_COLOR, &mut border),
         (Features::SINGLE_TEXEL_ALIGNMENT, &mut texels),
-        (Features::PUSH_DESCRIPTORS, &mut push),
         (Features::DESCRIPTOR_INDEXING, &mut indexing),
         (Features::TRANSFORM_FEEDBACK, &mut feedback),
         (Features::VERTEX_DIVISOR, &mut divisor),
@@ -146,17 +151,22 @@ fn properties(
     }
     // Buffers are always bounded, which such a device cannot combine with late updates (10247).
     if indexing.robust_buffer_access_update_after_bind == vk::FALSE {
-        *features -= Features::DESCRIPTOR_INDEXING | Features::UNIFORM_BUFFER_INDEXING;
+        *features -= Features::DESCRIPTOR_INDEXING;
     }
 
+    let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
     let limits = LaterLimits {
-        max_push_descriptors: push.max_push_descriptors,
-        max_bindless_resources: indexing
+        max_view_slots: indexing
             .max_per_stage_descriptor_update_after_bind_sampled_images
             .min(indexing.max_per_stage_descriptor_update_after_bind_storage_images)
-            .min(indexing.max_per_stage_descriptor_update_after_bind_storage_buffers)
-            .min(indexing.max_per_stage_update_after_bind_resources),
-        max_bindless_samplers: indexing.max_per_stage_descriptor_update_after_bind_samplers,
+            .min(indexing.max_descriptor_set_update_after_bind_sampled_images)
+            .min(indexing.max_descriptor_set_update_after_bind_storage_images)
+            .min(indexing.max_per_stage_update_after_bind_resources.saturating_sub(OTHER_RESOURCES))
+            .min(indexing.max_update_after_bind_descriptors_in_all_pools / 2)
+            .min(if is_software { MAX_SOFTWARE_VIEW_SLOTS } else { MAX_VIEW_SLOTS }),
+        max_bindless_samplers: indexing
+            .max_per_stage_descriptor_update_after_bind_samplers
+            .min(indexing.max_descriptor_set_update_after_bind_samplers),
         max_transform_feedback_buffers: feedback.max_transform_feedback_buffers,
         max_transform_feedback_size: feedback
             .max_transform_feedback_buffer_size

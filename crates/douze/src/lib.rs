@@ -8,22 +8,18 @@
 //! Safe calls never touch a freed object and never leave a resource's bounds. A wrong state can
 //! still give wrong pixels or lose the device, as in D3D12.
 
-mod binding;
 mod command;
 mod debug;
+mod descriptor;
 mod device;
 mod error;
-mod feedback;
-mod heap;
 pub mod interop;
 mod pipeline;
 mod queue;
-mod reserved;
-mod residency;
 mod resource;
+mod scheduler;
 mod staging;
 mod swap_chain;
-mod view;
 
 pub use ash;
 pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy};
@@ -31,23 +27,19 @@ pub use douze_types::*;
 pub use douze_vk::{Adapter, AdapterInfo, Error as VulkanError, InstanceOptions, MessageCallback};
 pub use douze_vk::{EmittedBarrier, EmittedLayoutChange, Window, raw_window_handle};
 
-pub use binding::*;
 pub use command::*;
 pub use debug::*;
+pub use descriptor::*;
 pub use device::*;
 pub use douze_map::ViewPlanError;
 pub use douze_map::{PipelineError, SamplerSupportError};
 pub use douze_shader::{ResourceKind, Scalar, ShaderError};
 pub use error::*;
-pub use feedback::*;
-pub use heap::*;
 pub use pipeline::*;
 pub use queue::*;
-pub use residency::{Pageable, ResidencyPriority};
 pub use resource::*;
 pub use staging::*;
 pub use swap_chain::*;
-pub use view::*;
 
 // Cargo gives the README's path, which differs between the checkout and the package.
 #[cfg(doctest)]

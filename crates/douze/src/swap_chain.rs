@@ -10,12 +10,12 @@ use douze_types::{
     CommandListType, HeapFlags, HeapType, ResourceDesc, ResourceFlags, ResourceStates,
     SwapChainDesc, SwapChainError, Vsync,
 };
-use douze_vk::{Presenter, QueueKind, SyncPoint, Window};
+use douze_vk::{Presenter, QueueKind, Window};
 use parking_lot::Mutex;
 
-use crate::debug::{Entry, Registration};
+use crate::debug::Entry;
 use crate::device::DeviceShared;
-use crate::queue::Operation;
+use crate::scheduler::{QueueCursor, Work};
 use crate::{CommandQueue, Device, Error, Resource, Result, UsageError};
 
 /// Textures that a window shows in turn.
@@ -159,9 +159,9 @@ impl SwapChain {
         let request = PresentRequest { format: buffer.texture()?.plan.format, extent, vsync };
         let has_image = self.output.lock().presenter.acquire(&request)?;
         if has_image {
-            let output = self.output.clone();
+            let (shared, output) = (self.shared.clone(), self.output.clone());
             let logged = Entry::presenting(&buffer, Location::caller());
-            queue.enqueue(Operation::Present(Present { buffer, request, output, logged }))?;
+            queue.enqueue_work(Present { shared, buffer, request, output, logged })?;
         }
         self.current = (self.current + 1) % self.desc.buffer_count;
         let outcome = if has_image { Presented::Queued } else { Presented::Occluded };
@@ -176,24 +176,20 @@ impl std::fmt::Debug for SwapChain {
 }
 
 /// One present in a queue.
-pub(crate) struct Present {
+struct Present {
+    shared: Arc<DeviceShared>,
     buffer: Resource,
     request: PresentRequest,
     output: Arc<Mutex<Output>>,
     logged: Entry,
 }
 
-impl Present {
-    /// Submits the blit after `after`, and moves that past it, unless the debug layer finds it
-    /// faulty on `queue`.
-    pub fn submit(
-        &mut self,
-        shared: &DeviceShared,
-        queue: Option<&Registration>,
-        after: &mut SyncPoint,
-    ) -> Result<()> {
-        if let Some(queue) = queue {
-            queue.submit([&self.logged].into_iter(), self.logged.site, || true)?;
+impl Work for Present {
+    /// Submits the blit, unless the debug layer finds it faulty.
+    fn submit(&mut self, queue: &mut QueueCursor) -> Result<()> {
+        let (shared, after) = (&self.shared, &mut queue.position);
+        if let Some(debug) = &queue.debug {
+            debug.submit([&self.logged].into_iter(), self.logged.site, || true)?;
         }
         // Any other failure loses only the frame: a closed window must not stop its queue.
         self.output.lock().attempt(|presenter| {
@@ -208,7 +204,7 @@ impl Present {
     }
 
     /// The step that may block and may drop the window, so the scheduler must not be locked.
-    pub fn finish(self) {
+    fn finish(self: Box<Self>) {
         self.output.lock().attempt(|presenter| Ok(presenter.present()?));
     }
 }

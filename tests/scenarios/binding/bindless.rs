@@ -12,10 +12,6 @@ scenarios![
     the_binding_tier_says_whether_a_pipeline_can_be_bindless,
 ];
 
-fn has_bindless(gpu: &Gpu) -> bool {
-    gpu.device.profile().binding_tier >= ResourceBindingTier::Tier2
-}
-
 /// Copies four descriptors' numbers, from the second of its table on.
 pub fn range_pipeline(gpu: &Gpu) -> douze::Result<PipelineState> {
     let table = Parameter::table([Range::cbv(1, 9), Range::srv(Range::UNBOUNDED, 0).with_space(2)]);
@@ -23,7 +19,7 @@ pub fn range_pipeline(gpu: &Gpu) -> douze::Result<PipelineState> {
 }
 
 fn an_unbounded_range_starts_where_its_table_does(gpu: &Gpu) -> Result<()> {
-    require!(has_bindless(gpu), "bindless");
+    require!(gpu.has_gpu_descriptors(), "bindless");
     let (pipeline, views, results) = (range_pipeline(gpu)?, gpu.views(100_000)?, gpu.results(8)?);
     let _textures: Vec<_> = (99_994..100_000).map(|at| number(gpu, at, views.cpu(at))).collect();
     let null = ShaderResourceViewDesc::texture_2d(Format::R32Uint);
@@ -41,7 +37,7 @@ fn an_unbounded_range_starts_where_its_table_does(gpu: &Gpu) -> Result<()> {
 }
 
 fn a_heap_is_read_as_it_is_at_each_submission(gpu: &Gpu) -> Result<()> {
-    require!(has_bindless(gpu), "bindless");
+    require!(gpu.has_gpu_descriptors(), "bindless");
     let (pipeline, views, results) = (range_pipeline(gpu)?, gpu.views(200)?, gpu.results(4)?);
     let list = gpu.record(CommandListType::Direct, |list| {
         start_loading(list, &pipeline, &views, &results);
@@ -63,7 +59,7 @@ fn a_heap_is_read_as_it_is_at_each_submission(gpu: &Gpu) -> Result<()> {
 }
 
 fn shaders_index_both_heaps_directly(gpu: &Gpu) -> Result<()> {
-    require!(has_bindless(gpu), "bindless");
+    require!(gpu.has_gpu_descriptors(), "bindless");
     let device = &gpu.device;
     let pipeline = |flags| {
         let root = RootSignatureDesc::new([Parameter::constants(2, 0)]).with_flags(flags);
@@ -110,8 +106,10 @@ fn shaders_index_both_heaps_directly(gpu: &Gpu) -> Result<()> {
 
 fn the_binding_tier_says_whether_a_pipeline_can_be_bindless(gpu: &Gpu) -> Result<()> {
     match range_pipeline(gpu) {
-        Ok(_) => assert!(has_bindless(gpu)),
-        Err(error) => assert!(!has_bindless(gpu) && matches!(error, Error::Pipeline(_)), "{error}"),
+        Ok(_) => assert!(gpu.has_gpu_descriptors()),
+        Err(error) => {
+            assert!(!gpu.has_gpu_descriptors() && matches!(error, Error::Pipeline(_)), "{error}")
+        }
     }
     Ok(())
 }

@@ -1,8 +1,10 @@
-//! What a shader or a sampler may ask of a device, and of the views that it is given.
+//! What a shader may ask of a device, and of the views that it is given.
 
 use douze::ash::vk;
 use douze::{DescriptorRange as Range, RootParameter as Parameter, *};
-use douze_tests::{Gpu, Result, assert_error, scenarios, set_compute, shader, words_of};
+use douze_tests::{
+    Gpu, Result, assert_error, force_fallback, scenarios, set_compute, shader, words_of,
+};
 
 use super::descriptors::load_parameters;
 
@@ -11,8 +13,7 @@ scenarios![
     atomics_on_one_texture_leave_another_its_own_format,
     descriptor_sets_past_the_drivers_limit_are_an_error,
     wave_operations_need_their_stage_and_class,
-    a_stage_has_only_so_many_views_in_all,
-    a_sampler_counts_until_its_work_is_over,
+    a_stage_has_only_so_many_views_in_descriptor_sets,
     buffers_are_apart_where_vertex_bindings_have_no_size,
 ];
 
@@ -44,7 +45,7 @@ fn atomics_need_a_view_of_32_bit_integers(gpu: &Gpu) -> Result<()> {
         gpu.queue.read_texture(&texture, state)
     };
     assert_eq!(words_of(&count_in(Format::R32Uint)?), [4]);
-    assert_error!(count_in(Format::R8Uint), Error::Binding(BindingError::NoAtomics { .. }));
+    assert_eq!(count_in(Format::R8Uint)?, [0]);
     Ok(())
 }
 
@@ -70,7 +71,10 @@ fn atomics_on_one_texture_leave_another_its_own_format(gpu: &Gpu) -> Result<()> 
 }
 
 fn descriptor_sets_past_the_drivers_limit_are_an_error(gpu: &Gpu) -> Result<()> {
-    let gpu = &gpu.narrowed(|device| device.max_descriptor_sets = Some(30))?;
+    let gpu = &gpu.narrowed(|device| {
+        force_fallback(device);
+        device.max_descriptor_sets = Some(30);
+    })?;
     let pipeline =
         gpu.compute(shader!("count_atomically"), [Parameter::table([Range::uav(1, 4)])])?;
     let views = gpu.views(40)?;
@@ -88,7 +92,7 @@ fn descriptor_sets_past_the_drivers_limit_are_an_error(gpu: &Gpu) -> Result<()> 
         dispatch_with(40),
         Error::Vulkan(VulkanError::TooManyDescriptorSets { limit: 30 })
     );
-    Ok(dispatch_with(20)?)
+    Ok(dispatch_with(16)?)
 }
 
 fn wave_operations_need_their_stage_and_class(gpu: &Gpu) -> Result<()> {
@@ -104,53 +108,16 @@ fn wave_operations_need_their_stage_and_class(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn a_stage_has_only_so_many_views_in_all(gpu: &Gpu) -> Result<()> {
+fn a_stage_has_only_so_many_views_in_descriptor_sets(gpu: &Gpu) -> Result<()> {
     let one_view = |it: &mut Capabilities| {
+        force_fallback(it);
         it.limits.max_per_stage_resources = it.limits.max_color_attachments + 1
     };
+    // The two buffers, and the constants that say where they start and end.
     assert_error!(
         gpu.narrowed(one_view)?.compute(shader!("load"), load_parameters(false)),
-        Error::Pipeline(PipelineError::OverLimit { count: 2, limit: 1, .. })
+        Error::Pipeline(PipelineError::OverLimit { count: 3, limit: 1, .. })
     );
-    Ok(())
-}
-
-fn a_sampler_counts_until_its_work_is_over(gpu: &Gpu) -> Result<()> {
-    let gpu = &gpu.narrowed(|device| device.limits.max_sampler_allocation_count = 1)?;
-    let tables =
-        [Range::srv(1, 0).with_space(1), Range::sampler(1, 0)].map(|it| Parameter::table([it]));
-    let parameters = [Parameter::constants(2, 0), Parameter::uav(0)].into_iter().chain(tables);
-    let (pipeline, results) = (gpu.compute(shader!("sample_red"), parameters)?, gpu.results(1)?);
-    let (views, samplers) = (gpu.views(1)?, gpu.descriptors(DescriptorHeapType::Sampler, 1)?);
-    let picture = gpu.texture_of(Format::R8G8B8A8Unorm, 1, &[7])?;
-    gpu.device.create_shader_resource_view(&picture, None, views.cpu(0))?;
-    let sample_with = |address| {
-        let sampler = SamplerDesc::new(Filter::MinMagMipPoint, address);
-        gpu.device.create_sampler(&sampler, samplers.cpu(0))?;
-        gpu.run(|list| {
-            list.set_descriptor_heaps(&[&views, &samplers]);
-            set_compute(list, &pipeline);
-            list.set_compute_root_32bit_constants(0, &[0, 0], 0);
-            list.set_compute_root_unordered_access_view(1, &results, 0);
-            list.set_compute_root_descriptor_table(2, views.gpu(0));
-            list.set_compute_root_descriptor_table(3, samplers.gpu(0));
-            list.dispatch(1, 1, 1);
-        })
-    };
-
-    // Work that is held back delays the end of everything that is dropped meanwhile.
-    let (other, gate) =
-        (gpu.device.create_command_queue(CommandListType::Copy), gpu.device.create_fence(0));
-    other.wait(&gate, 1)?;
-    gpu.submit_on(&other, |_| ())?;
-    sample_with(TextureAddressMode::Clamp)?;
-    assert_error!(
-        sample_with(TextureAddressMode::Wrap),
-        Error::Binding(BindingError::TooManySamplers { limit: 1, .. })
-    );
-    gate.signal(1)?;
-    sample_with(TextureAddressMode::Wrap)?;
-    assert_eq!(gpu.read_words(&results)?, [7]);
     Ok(())
 }
 

@@ -20,10 +20,7 @@ struct Store<'a> {
 
 impl<'a> Store<'a> {
     fn new(gpu: &'a Gpu) -> Result<Self> {
-        require!(
-            gpu.device.capabilities().features.contains(Features::DESCRIPTOR_INDEXING),
-            "descriptor indexing"
-        );
+        require!(gpu.has_gpu_descriptors(), "descriptors on the GPU");
         let mut range = Range::uav(1, 3);
         range.flags.insert(DescriptorRangeFlags::DESCRIPTORS_VOLATILE);
         let parameters = [Parameter::constants(2, 0), Parameter::table([range])];

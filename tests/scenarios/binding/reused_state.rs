@@ -21,7 +21,7 @@ fn tables_come_in_any_order_and_change_at_any_time(gpu: &Gpu) -> Result<()> {
     let mut list = gpu.device.create_closed_command_list(CommandListType::Direct);
     let (mut random, mut held) = (fastrand::Rng::with_seed(8), [0, 1, 2, 3]);
     for frame in 0..6 {
-        // Some lists share the sets of the list before.
+        // Some lists share their allocator with the list before.
         if frame % 3 != 2 {
             allocator.reset()?;
         }
@@ -36,8 +36,12 @@ fn tables_come_in_any_order_and_change_at_any_time(gpu: &Gpu) -> Result<()> {
                 gpu.device.create_shader_resource_view(texture, None, views.cpu(slot))?;
             }
             load(&mut list, result, views.gpu(slot));
-            expected.push(held[slot as usize]);
+            expected.push((slot, held[slot as usize]));
         }
+        // The fallback reads a descriptor at the dispatch, and the GPU reads it when it runs.
+        let seen =
+            |(slot, then)| if gpu.has_gpu_descriptors() { held[slot as usize] } else { then };
+        let expected: Vec<_> = expected.into_iter().map(seen).collect();
         list.close()?;
         gpu.queue.execute_command_lists(&[&list])?;
         assert_eq!(gpu.read_words(&results)?, expected, "frame {frame}");

@@ -15,7 +15,6 @@ scenarios![
     cubes_are_viewed_anywhere_in_an_array,
     asking_again_gives_the_same_view_on_any_thread,
     optional_views_follow_the_devices_features,
-    a_buffer_view_starts_where_it_was_asked_to_or_is_refused,
     a_bad_view_is_refused_and_the_resource_still_works,
 ];
 
@@ -177,27 +176,6 @@ fn optional_views_follow_the_devices_features(gpu: &Gpu) -> Result<()> {
             result?;
         } else {
             assert_error!(result, Error::ViewPlan(ViewPlanError::FeatureMissing { .. }));
-        }
-    }
-    Ok(())
-}
-
-fn a_buffer_view_starts_where_it_was_asked_to_or_is_refused(gpu: &Gpu) -> Result<()> {
-    let (capabilities, buffer) = (gpu.device.capabilities(), gpu.buffer(256)?);
-    let limits = &capabilities.limits;
-    let takes_any_texel = capabilities.features.contains(Features::SINGLE_TEXEL_ALIGNMENT);
-    for (desc, is_aligned) in [
-        (Srv::structured_buffer(1, 4, 12), limits.min_storage_buffer_offset_alignment <= 4),
-        (
-            Srv::typed_buffer(R32Uint, 1, 4),
-            takes_any_texel || limits.min_texel_buffer_offset_alignment <= 4,
-        ),
-    ] {
-        let view = gpu.device.shader_resource_view(&buffer, Some(&desc));
-        if is_aligned {
-            view?;
-        } else {
-            assert_error!(view, Error::ViewPlan(ViewPlanError::OffsetMisaligned { .. }));
         }
     }
     Ok(())

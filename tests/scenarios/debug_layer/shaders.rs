@@ -41,11 +41,7 @@ fn a_dispatch_needs_the_non_pixel_state_of_what_its_table_names(gpu: &Gpu) -> Re
 }
 
 fn a_volatile_descriptor_counts_as_it_is_at_submission(gpu: &Gpu) -> Result<()> {
-    let features = gpu.device.capabilities().features;
-    douze_tests::require!(
-        features.contains(douze::Features::DESCRIPTOR_INDEXING),
-        "update after bind"
-    );
+    douze_tests::require!(gpu.has_gpu_descriptors(), "descriptors on the GPU");
     let (pipeline, views) = (gpu.compute(shader!("load"), load_parameters(true))?, gpu.views(1)?);
     let (ready, busy) = (gpu.committed(&TEXEL, READY)?, gpu.committed(&TEXEL, S::COPY_DEST)?);
     assert_finds!(gpu, Finding::WrongState { actual: S::COPY_DEST, .. }, |legal| {

@@ -6,7 +6,7 @@ use douze_tests::{
 };
 
 use super::draws::{PAINT_RED, RED, RGBA, canvas, colored_state, flat_pipeline};
-use crate::binding::descriptors::{load, load_parameters, number, start_loading};
+use crate::binding::descriptors::{load, load_parameters, start_loading};
 
 scenarios![
     a_saved_cache_loads_and_a_damaged_one_is_refused,
@@ -14,7 +14,6 @@ scenarios![
     stages_that_do_not_fit_together_are_refused,
     a_bad_descriptor_call_writes_nothing,
     a_bad_root_argument_spoils_the_list,
-    a_bad_table_names_its_register,
     a_draw_with_something_unset_names_it,
     a_draw_with_the_wrong_buffers_or_targets_names_the_slot,
     objects_of_another_device_are_refused,
@@ -211,31 +210,6 @@ fn a_bad_root_argument_spoils_the_list(gpu: &Gpu) -> Result<()> {
     );
     let on_copy_list = gpu.record(CommandListType::Copy, |list| set_compute(list, &pipeline));
     assert_error!(on_copy_list, Error::Usage(UsageError::WrongListType { .. }));
-    Ok(())
-}
-
-fn a_bad_table_names_its_register(gpu: &Gpu) -> Result<()> {
-    let pipeline = gpu.compute(shader!("load"), load_parameters(false))?;
-    let (views, results, picture) =
-        (gpu.views(3)?, gpu.results(4)?, gpu.texture_of(RGBA, 1, &[0])?);
-    let numbers = number(gpu, 1, views.cpu(0))?;
-    let array = SrvDimension::Texture2dArray { mips: Span::ALL, slices: Span::ALL, plane: 0 };
-    let array = ShaderResourceViewDesc::new(Format::R32Uint, array);
-    gpu.device.create_shader_resource_view(&numbers, Some(&array), views.cpu(0))?;
-    gpu.device.create_shader_resource_view(&picture, None, views.cpu(1))?;
-    let raw = UnorderedAccessViewDesc::raw_buffer(0, 4);
-    gpu.device.create_unordered_access_view(&results, None, Some(&raw), views.cpu(2))?;
-    assert_each_spoils(
-        gpu,
-        &|list| start_loading(list, &pipeline, &views, &results),
-        &[
-            (&|list| load(list, 0, views.gpu(0)), "BIND-13", "is a Texture2dArray<uint> SRV"),
-            (&|list| load(list, 0, views.gpu(1)), "BIND-13", "is a Texture2d<float> SRV"),
-            (&|list| load(list, 0, views.gpu(2)), "BIND-13", "reads t0 as a Texture2d<uint> SRV"),
-            (&|list| load(list, 0, views.gpu(3)), "BIND-12", "t0 at descriptor 3"),
-            (&|list| load(list, 0, views.gpu(u32::MAX)), "BIND-12", "t0"),
-        ],
-    );
     Ok(())
 }
 

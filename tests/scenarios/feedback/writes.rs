@@ -339,7 +339,9 @@ fn a_map_pairs_only_with_a_texture_of_its_size(gpu: &Gpu) -> Result<()> {
     let foreign = gpu.another(|_| ())?.committed(&texture(32, 32), COMMON)?;
     assert_error!(pair(&foreign, &rig.maps[0]), Error::Usage(UsageError::OtherDevice { .. }));
 
-    // The descriptor is as it was.
+    // The descriptor is null until it is written again.
+    assert_eq!(rig.views.cpu(1).unordered_access_view()?, None);
+    pair(&rig.texture, &rig.maps[0])?;
     rig.draw(&[CORNER])?;
     rig.assert_holds(&[[0; 4]].into(), &CORNER)
 }

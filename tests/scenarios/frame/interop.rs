@@ -107,10 +107,12 @@ fn dropping_other_objects_never_drops_an_images_owner(gpu: &Gpu) -> Result<()> {
     // The owner waits for the first of two held submissions, and the buffers will for the second.
     let (queue, gate) = (gpu.device.create_command_queue(Type::Direct), gpu.device.create_fence(0));
     queue.wait(&gate, 1)?;
-    gpu.submit_on(&queue, |_| ())?;
+    // SAFETY: it records nothing. A list with raw commands could still reach anything.
+    let raw = |list: &mut douze::CommandList| unsafe { list.record_raw(&[], |_, _| ()) };
+    gpu.submit_on(&queue, raw)?;
     drop(wrapped);
     queue.wait(&gate, 2)?;
-    gpu.submit_on(&queue, |_| ())?;
+    gpu.submit_on(&queue, raw)?;
     gate.signal(1)?;
     // SAFETY: the queue is locked for the call.
     unsafe { gpu.device.raw().queue_wait_idle(*gpu.device.lock_raw_queue(Type::Direct)) }?;

@@ -8,7 +8,6 @@ use douze_tests::{Gpu, Result, assert_error, pattern, scenarios};
 
 scenarios![
     a_buffer_dropped_before_its_copy_runs_still_delivers,
-    memory_that_parked_work_could_reach_is_not_reused,
     a_placed_resource_keeps_its_heap_alive,
     objects_outlive_their_device_in_any_order,
     work_that_is_parked_for_ever_leaks_nothing,
@@ -27,21 +26,6 @@ fn a_buffer_dropped_before_its_copy_runs_still_delivers(gpu: &Gpu) -> Result<()>
     let _successor = gpu.upload(b"other")?;
     gate.signal(1)?;
     assert_eq!(gpu.read_buffer(&readback)?, b"douze");
-    Ok(())
-}
-
-fn memory_that_parked_work_could_reach_is_not_reused(gpu: &Gpu) -> Result<()> {
-    // No list names this buffer, as none would if a shader reached it by its address.
-    let (bindless, gate) = (gpu.buffer(1 << 20)?, gpu.device.create_fence(0));
-    let used = gpu.device.memory_statistics().used;
-    gpu.queue.wait(&gate, 1)?;
-    gpu.submit(|_| {})?;
-    drop(bindless);
-    gpu.device.wait_idle()?;
-    assert_eq!(gpu.device.memory_statistics().used, used);
-    gate.signal(1)?;
-    gpu.queue.wait_idle()?;
-    assert_eq!(gpu.device.memory_statistics().used, used - (1 << 20));
     Ok(())
 }
 

@@ -2,5 +2,6 @@
 
 pub mod fences;
 pub mod lifetime;
+pub mod parked;
 
-pub const AREA: douze_tests::Area = &[fences::SCENARIOS, lifetime::SCENARIOS];
+pub const AREA: douze_tests::Area = &[fences::SCENARIOS, lifetime::SCENARIOS, parked::SCENARIOS];

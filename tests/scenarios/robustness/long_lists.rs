@@ -127,7 +127,11 @@ fn seventy_thousand_resolves_need_a_shader(gpu: &Gpu) -> Result<()> {
 }
 
 fn emulated_commands_share_descriptor_sets_and_running_out_is_an_error(gpu: &Gpu) -> Result<()> {
-    let gpu = &gpu.narrowed(|device| device.max_descriptor_sets = Some(8))?;
+    // Without descriptor arrays, the device has no set of its own.
+    let gpu = &gpu.narrowed(|device| {
+        douze_tests::force_fallback(device);
+        device.max_descriptor_sets = Some(8);
+    })?;
     let sources = (1..=9).map(|value| samples(gpu, &[value])).collect::<Result<Vec<_>>>()?;
     let (desc, state) =
         (ResourceDesc::texture_2d(Format::R8Unorm, 40, 1), ResourceStates::RESOLVE_DEST);

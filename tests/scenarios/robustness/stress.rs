@@ -37,9 +37,7 @@ fn random_work_on_eight_threads_is_valid(gpu: &Gpu) -> Result<()> {
 
 /// Both layers take locks that hide races, and Vulkan's keeps a growing history.
 fn random_work_on_eight_threads_keeps_memory_flat_at_full_speed(gpu: &Gpu) -> Result<()> {
-    let bare = gpu.another(|options| {
-        (options.debug_layer, options.instance.validation) = (Some(false), None);
-    })?;
+    let bare = gpu.bare()?;
     let resident = stress(&bare, 100)?;
     let (early, late) = resident.split_at(resident.len().div_ceil(2));
     if let (Some(early), Some(late)) = (early.iter().max(), late.iter().max()) {
@@ -72,7 +70,7 @@ fn stress(gpu: &Gpu, steps: u32) -> Result<Vec<u64>> {
         })
         .with_context(|| format!("round {rounds}"))?;
         rounds += 1;
-        resident.extend(resident_kib());
+        resident.extend(douze_tests::resident_kib());
     }
     workshop.shelf.into_inner()?.clear();
     workshop.queues.iter().try_for_each(CommandQueue::wait_idle)?;
@@ -85,12 +83,6 @@ fn stress(gpu: &Gpu, steps: u32) -> Result<Vec<u64>> {
         eprintln!("{} operations, {checked} read back", rounds * THREADS * u64::from(steps));
     }
     Ok(resident)
-}
-
-/// Only Linux says so this simply.
-fn resident_kib() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
 }
 
 /// What the threads share.

@@ -246,7 +246,7 @@ impl World<'_> {
     }
 
     /// Writes a descriptor, perhaps one that a list uses.
-    fn describe(&self, input: &mut Input<'_>, resource: &Resource) -> Result<()> {
+    pub fn describe(&self, input: &mut Input<'_>, resource: &Resource) -> Result<()> {
         let (device, desc) = (&self.gpu.device, resource.desc());
         let heap = input.unless(8, &self.views, |input| input.pick(&[&self.targets, &self.depths]));
         let (place, other) = (heap.cpu(input.word(DESCRIPTORS)), input.among(&self.resources));

@@ -19,7 +19,7 @@ fn allows(flag: ResourceFlags) -> impl Fn(&Resource) -> bool {
 }
 
 /// Records `command` while each resource is in its state, or now and then without the barriers.
-fn using(
+pub(super) fn using(
     input: &mut Input<'_>,
     list: &mut CommandList,
     uses: &[(&Resource, States)],
@@ -41,7 +41,7 @@ fn using(
 impl World<'_> {
     /// Records one command, unless what it needs is missing or cannot be made.
     pub(super) fn command(&self, input: &mut Input<'_>, list: &mut CommandList) -> Option<()> {
-        match input.below(17) {
+        match input.below(20) {
             0..5 => self.copy(input, list),
             5..8 => self.clear(input, list),
             8 => self.resolve(input, list),
@@ -49,6 +49,7 @@ impl World<'_> {
             11 => self.dispatch(input, list),
             12 => self.draw(input, list, |_| {}),
             13 => self.query(input, list),
+            16..19 => self.probe(input, list),
             15 => self.stream_out(input, list),
             14 => {
                 let buffer = self.find(input, is_buffer)?;
@@ -277,7 +278,7 @@ impl World<'_> {
                     list.set_compute_root_32bit_constants(it.word(1), &[it.word(4), 0], it.word(1))
                 },
                 &|it, list| {
-                    list.set_compute_root_unordered_access_view(1, &results, it.aligned(32, 16))
+                    list.set_compute_root_unordered_access_view(1, &results, it.aligned(32, 4))
                 },
                 &|_, list| list.set_compute_root_descriptor_table(2, table),
             ];

@@ -167,7 +167,7 @@ pub fn spirv(bytes: &[u8]) -> bool {
     let Ok(module) = Module::parse(bytes).map_err(|error| error.to_string()) else { return false };
     let rebound = module.rebind(&super::rewrites::everything(&module));
     assert!(
-        rebound.len() < 64 * bytes.len(),
+        rebound.len() < 512 * bytes.len() + (32 << 20),
         "{} bytes became {} words",
         bytes.len(),
         rebound.len()

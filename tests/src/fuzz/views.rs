@@ -34,7 +34,7 @@ impl Input<'_> {
                 ElementLayout::Structured { stride: self.count(4).wrapping_mul(4) },
             ),
         };
-        let (first, count) = (self.aligned(desc.width / 32, 4), self.count(desc.width as u32 / 32));
+        let (first, count) = (self.long(desc.width / 32), self.count(desc.width as u32 / 32));
         (desc.is_buffer() != self.one_in(30))
             .then_some((format, BufferElements { first, count, layout }))
     }

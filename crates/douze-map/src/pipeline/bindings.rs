@@ -1,21 +1,33 @@
-//! From a root signature and the shaders that use it to descriptor sets and push constants.
+//! From a root signature and the shaders that use it to a pipeline layout, and to the place where
+//! each shader finds each of its resources.
 //!
-//! A root signature's "SRV" does not say image or buffer, so the sets come from reflection and hold
-//! only what the shaders read. Root descriptors share one set. Each table has a set of its own, so
-//! that changing one leaves the others bound, until the device runs out and the rest share the last.
+//! With descriptors on the GPU the layout follows from the root signature alone: the device-wide
+//! arrays, a set of static samplers, and the root words. Without them, a root signature's "SRV"
+//! does not say image or buffer, so the one classic set comes from reflection.
 
 use ash::vk;
-use douze_shader::{Module, Origin, Placement, ResourceKind, ShaderResource};
+use douze_shader::abi::VIEW_ARRAY_SET;
+use douze_shader::{
+    Module, Origin, Placement, Rebinding, ResourceKind, RootStorage, ShaderResource,
+};
 use douze_types::{
     CheckedRootSignature, DescriptorHeapDesc, DescriptorHeapType, Register, RootBinding,
     RootSignatureFlags, RootSource, ShaderStage,
 };
 
-use super::error::{PipelineError, Result, need, within};
-use super::stage_flag;
-use crate::{Capabilities, Features};
+use super::error::{PipelineError, Result, within};
+use super::{
+    RootLayout, SamplerPlan, descriptor_type, has_descriptor_arrays, limits, plan_sampler,
+    stage_flag,
+};
+use crate::Capabilities;
 
-/// One binding of a descriptor set.
+/// The one set of a device without descriptor arrays.
+const CLASSIC_SET: u32 = 0;
+/// The set that follows the arrays.
+const STATIC_SAMPLER_SET: u32 = VIEW_ARRAY_SET + 1;
+
+/// A root descriptor, a static sampler or a bounded run of a table that some shaders read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BindingPlan {
     /// What the shaders expect.
@@ -28,115 +40,58 @@ pub struct BindingPlan {
     pub register: Register,
     /// What feeds its first element.
     pub source: RootSource,
-    /// For root constants that did not fit in the push constants, the bytes that shaders read.
-    pub spilled_size: u32,
     /// Whether a shader uses atomics on its texels.
     pub has_atomics: bool,
-    /// Whether it can be rewritten after it is bound.
-    pub update_after_bind: bool,
 }
 
-/// One descriptor set of a pipeline.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum SetPlan {
-    /// Root descriptors and spilled root constants.
-    Root {
-        /// The bindings, numbered from 0.
-        bindings: Vec<BindingPlan>,
-        /// Whether the set is pushed, not allocated.
-        pushed: bool,
-    },
-    /// Descriptor tables and static samplers, numbered from 0.
-    Tables(Vec<BindingPlan>),
-    /// The mirror of a whole shader-visible heap, as binding 0.
-    Heap(DescriptorHeapType),
-}
-
-/// A root argument that travels in the push constants: constants, or where a bindless table starts.
+/// One binding of a descriptor set's layout.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct PushPlan {
-    /// The index of the root parameter.
-    pub parameter: u32,
-    /// Its first byte.
-    pub offset: u32,
-    /// How many 32-bit values it has.
-    pub words: u32,
+pub struct SetBinding {
+    /// The type of its descriptors.
+    pub descriptor_type: vk::DescriptorType,
+    /// Their number.
+    pub count: u32,
+    /// The stages that read it.
+    pub stages: vk::ShaderStageFlags,
 }
 
-/// A pipeline layout.
+/// A pipeline layout, short of the device-wide arrays.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct PipelineLayoutPlan {
+    /// The 32-bit words of push constants, which every stage sees.
+    pub push_words: u32,
+    /// Its own set: the static samplers beside the arrays, or else the classic set.
+    pub bindings: Vec<SetBinding>,
+    /// For each of the first bindings, its immutable sampler if it has one.
+    pub static_samplers: Vec<Option<SamplerPlan>>,
+}
+
+/// What a pipeline's shaders take from the root arguments.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct LayoutPlan {
-    /// The descriptor sets, by number.
-    pub sets: Vec<SetPlan>,
-    /// The push constants, in offset order.
-    pub pushes: Vec<PushPlan>,
-    /// The stages that read any push constant.
-    pub push_stages: vk::ShaderStageFlags,
+    /// The Vulkan layout.
+    pub pipeline: PipelineLayoutPlan,
+    /// All that the shaders are known to reach. A classic set starts with these, in this order.
+    pub bindings: Vec<BindingPlan>,
+    /// One bit for each root parameter that must be set.
+    pub parameters: u64,
+    /// By [`DescriptorHeapType`], whether shaders index that heap without a bound.
+    pub indexed_heaps: [bool; 2],
+    /// The binding of a classic set that holds the range of each raw or structured buffer.
+    pub ranges_binding: Option<u32>,
+    /// The binding of a classic set that holds the root words, if they are not pushed.
+    pub root_binding: Option<u32>,
 }
 
-impl SetPlan {
-    /// The bindings that are written at a draw or dispatch.
-    pub fn bindings(&self) -> &[BindingPlan] {
-        match self {
-            Self::Root { bindings, .. } | Self::Tables(bindings) => bindings,
-            Self::Heap(_) => &[],
-        }
+impl BindingPlan {
+    /// Its descriptors in a classic set. An array ends in a null one, for indices past its end.
+    pub const fn classic_count(&self) -> u32 {
+        if self.count > 1 { self.count.saturating_add(1) } else { 1 }
     }
-}
 
-impl LayoutPlan {
-    /// The bytes of push constants.
-    pub fn push_size(&self) -> u32 {
-        self.pushes.last().map_or(0, |last| last.offset + 4 * last.words)
-    }
-}
-
-/// The Vulkan descriptor type behind an HLSL type.
-pub const fn descriptor_type(kind: ResourceKind) -> vk::DescriptorType {
-    use {ResourceKind::*, vk::DescriptorType as Type};
-    match kind {
-        ConstantBuffer => Type::UNIFORM_BUFFER,
-        Buffer { .. } | Counter => Type::STORAGE_BUFFER,
-        TypedBuffer { writable: false, .. } => Type::UNIFORM_TEXEL_BUFFER,
-        TypedBuffer { writable: true, .. } => Type::STORAGE_TEXEL_BUFFER,
-        Texture { writable: false, .. } => Type::SAMPLED_IMAGE,
-        Texture { writable: true, .. } => Type::STORAGE_IMAGE,
-        Sampler => Type::SAMPLER,
-    }
-}
-
-/// The descriptor types that the mirror of a heap holds; none where the device has no bindless.
-pub fn mirrored_types(
-    heap: DescriptorHeapType,
-    device: &Capabilities,
-) -> &'static [vk::DescriptorType] {
-    use vk::DescriptorType as Type;
-    const VIEWS: &[Type] = &[
-        Type::UNIFORM_BUFFER,
-        Type::STORAGE_BUFFER,
-        Type::UNIFORM_TEXEL_BUFFER,
-        Type::STORAGE_TEXEL_BUFFER,
-        Type::SAMPLED_IMAGE,
-        Type::STORAGE_IMAGE,
-    ];
-    let needed =
-        Features::DESCRIPTOR_INDEXING | Features::MUTABLE_DESCRIPTORS | Features::NULL_DESCRIPTOR;
-    match heap {
-        _ if !device.features.contains(needed) => &[],
-        DescriptorHeapType::Sampler => &[Type::SAMPLER],
-        _ if device.features.contains(Features::UNIFORM_BUFFER_INDEXING) => VIEWS,
-        _ => &VIEWS[1..],
-    }
-}
-
-/// The most descriptors that the mirror of a heap holds.
-pub fn mirror_capacity(heap: DescriptorHeapType, device: &Capabilities) -> u32 {
-    let limits = &device.later_limits;
-    match heap {
-        DescriptorHeapType::Sampler => {
-            limits.max_bindless_samplers.min(DescriptorHeapDesc::MAX_VISIBLE_SAMPLERS)
-        }
-        _ => limits.max_bindless_resources.min(DescriptorHeapDesc::MAX_VISIBLE_VIEWS),
+    /// Whether shaders learn from the ranges' buffer where each of its descriptors starts and ends.
+    pub const fn has_ranges(&self) -> bool {
+        matches!(self.kind, ResourceKind::Buffer { .. } | ResourceKind::Counter)
     }
 }
 
@@ -146,48 +101,39 @@ struct Use<'a> {
     resource: &'a ShaderResource,
     /// `None` for a directly indexed heap.
     root: Option<RootBinding>,
+    /// Its index in [`LayoutPlan::bindings`], if it is there.
+    binding: Option<usize>,
 }
 
-impl Use<'_> {
-    fn heap(&self) -> Option<DescriptorHeapType> {
-        self.resource.count.is_none().then(|| self.resource.kind.class().heap_type())
-    }
-
-    fn source(&self) -> Option<RootSource> {
-        self.root.map(|root| root.source)
-    }
-}
-
-/// The layout of a pipeline, and the place in it of each resource of each shader.
+/// The layout of a pipeline, and the part of each shader's rebinding that follows from it.
 pub(super) fn plan_layout(
     root: &CheckedRootSignature,
     shaders: &[&Module],
     device: &Capabilities,
-) -> Result<(LayoutPlan, Vec<Vec<Placement>>)> {
+) -> Result<(LayoutPlan, Vec<Rebinding>)> {
     if root.flags.contains(RootSignatureFlags::LOCAL_ROOT_SIGNATURE) {
         return Err(PipelineError::LocalRootSignature);
     }
-    let mut uses = Vec::new();
+    let (mut layout, mut uses) = (LayoutPlan::default(), Vec::new());
     for shader in shaders {
         // No device binds more, and the planning below is quadratic.
         within("resources in one shader", shader.resources().len() as u64, 4096)?;
+        limits::check_stores(shader, device)?;
         for resource in shader.resources() {
-            uses.push(find(root, shader.stage(), resource, device)?);
+            uses.push(layout.add(find(root, shader.stage(), resource, device)?));
         }
     }
-    let mut layout = LayoutPlan { pushes: plan_pushes(root, &uses, device)?, ..Default::default() };
-    let numbering = SetNumbering::new(&uses, &layout.pushes, device);
-    layout.sets = numbering.empty_sets();
-    let placed: Vec<_> = uses.iter().map(|next| layout.place(next, &numbering, device)).collect();
-    for set in &mut layout.sets {
-        if let SetPlan::Root { bindings, pushed } = set {
-            *pushed = bindings.len() <= device.later_limits.max_push_descriptors as usize
-                && device.features.contains(Features::PUSH_DESCRIPTORS);
-        }
-    }
-    check_limits(&layout, shaders, device)?;
-    let mut placed = placed.into_iter();
-    let of_shader = |shader: &&Module| placed.by_ref().take(shader.resources().len()).collect();
+    let words = RootLayout::new(root, device);
+    let (common, placements) = match has_descriptor_arrays(device) {
+        true => layout.place_in_heaps(root, &words, &uses, device)?,
+        false => layout.place_in_set(root, &words, &uses, shaders, device)?,
+    };
+    let mut placements = placements.into_iter();
+    let of_shader = |shader: &&Module| Rebinding {
+        placements: placements.by_ref().take(shader.resources().len()).collect(),
+        root_words: words.word_count(),
+        ..common.clone()
+    };
     Ok((layout, shaders.iter().map(of_shader).collect()))
 }
 
@@ -198,18 +144,16 @@ fn find<'a>(
     device: &Capabilities,
 ) -> Result<Use<'a>> {
     let (name, kind) = (resource.name.clone(), resource.kind);
-    let heap = kind.class().heap_type();
-    let is_mirrored = mirrored_types(heap, device).contains(&descriptor_type(kind));
-    if resource.count.is_none() && (!is_mirrored || kind == ResourceKind::Counter) {
+    if resource.count.is_none() && !has_descriptor_arrays(device) {
         return Err(PipelineError::NoBindless { name, kind });
     }
     let Origin::Register(register) = resource.origin else {
-        let flag = match heap {
+        let flag = match kind.class().heap_type() {
             DescriptorHeapType::Sampler => RootSignatureFlags::SAMPLER_HEAP_DIRECTLY_INDEXED,
             _ => RootSignatureFlags::CBV_SRV_UAV_HEAP_DIRECTLY_INDEXED,
         };
         return match root.flags.contains(flag) {
-            true => Ok(Use { stage, resource, root: None }),
+            true => Ok(Use { stage, resource, root: None, binding: None }),
             false => Err(PipelineError::HeapNotIndexed { stage, flag }),
         };
     };
@@ -229,211 +173,147 @@ fn find<'a>(
         Some(count) if count > available => {
             Err(PipelineError::RangeTooShort { name, register, count, available })
         }
-        _ => Ok(Use { stage, resource, root: Some(found) }),
-    }
-}
-
-/// The starts of bindless tables come first, since they have nowhere else to go. Root constants
-/// follow for as long as they fit; the rest spill into a constant buffer.
-fn plan_pushes(
-    root: &CheckedRootSignature,
-    uses: &[Use<'_>],
-    device: &Capabilities,
-) -> Result<Vec<PushPlan>> {
-    let limit = device.limits.max_push_constants_size;
-    let (mut pushes, mut end) = (Vec::<PushPlan>::new(), 0_u32);
-    for next in uses.iter().filter(|next| next.heap().is_some()) {
-        if let Some(RootSource::Table { parameter, .. }) = next.source()
-            && pushes.iter().all(|push| push.parameter != parameter)
-        {
-            pushes.push(PushPlan { parameter, offset: end, words: 1 });
-            end += 4;
-        }
-    }
-    within("bytes of push constants", end, limit)?;
-    for (parameter, declared) in (0..).zip(&root.parameters) {
-        let source = Some(RootSource::Constants { parameter });
-        let readers: Vec<_> = uses.iter().filter(|next| next.source() == source).collect();
-        let (offset, words) = (end.next_multiple_of(16), declared.cost());
-        let can_push = |reader: &&Use<'_>| {
-            let is_only_one =
-                readers.iter().filter(|other| other.stage == reader.stage).count() == 1;
-            is_only_one && reader.resource.can_be_pushed && reader.resource.size <= 4 * words
-        };
-        let fits = words > 0 && offset + 4 * words <= limit;
-        if !readers.is_empty() && fits && readers.iter().all(can_push) {
-            pushes.push(PushPlan { parameter, offset, words });
-            end = offset + 4 * words;
-        }
-    }
-    Ok(pushes)
-}
-
-/// Which sets a layout has: heaps first, then tables, then the root set, so that what changes
-/// least has the lowest number.
-struct SetNumbering {
-    heaps: Vec<DescriptorHeapType>,
-    tables: Vec<u32>,
-    table_sets: usize,
-    has_root_set: bool,
-}
-
-impl SetNumbering {
-    fn new(uses: &[Use<'_>], pushes: &[PushPlan], device: &Capabilities) -> Self {
-        let (mut heaps, mut tables) = (Vec::new(), Vec::new());
-        let (mut has_root_set, mut has_static_sampler) = (false, false);
-        for next in uses {
-            match (next.heap(), next.source()) {
-                (Some(heap), _) => heaps.push(heap),
-                (_, Some(RootSource::Table { parameter, .. })) => tables.push(parameter),
-                (_, Some(RootSource::StaticSampler(_))) => has_static_sampler = true,
-                (_, Some(RootSource::Constants { parameter })) => {
-                    has_root_set |= pushes.iter().all(|push| push.parameter != parameter);
-                }
-                _ => has_root_set = true,
-            }
-        }
-        heaps.sort_unstable();
-        heaps.dedup();
-        tables.sort_unstable();
-        tables.dedup();
-        let taken = heaps.len() + usize::from(has_root_set);
-        let spare = (device.limits.max_bound_descriptor_sets as usize).saturating_sub(taken);
-        let table_sets = tables.len().max(has_static_sampler.into()).min(spare.max(1));
-        Self { heaps, tables, table_sets, has_root_set }
-    }
-
-    fn empty_sets(&self) -> Vec<SetPlan> {
-        let root = SetPlan::Root { bindings: Vec::new(), pushed: false };
-        let heaps = self.heaps.iter().copied().map(SetPlan::Heap);
-        let tables = std::iter::repeat_n(SetPlan::Tables(Vec::new()), self.table_sets);
-        heaps.chain(tables).chain(self.has_root_set.then_some(root)).collect()
-    }
-
-    fn of_heap(&self, heap: DescriptorHeapType) -> usize {
-        self.heaps.partition_point(|&other| other < heap)
-    }
-
-    fn of_source(&self, source: RootSource) -> usize {
-        let last_table = self.table_sets.saturating_sub(1);
-        self.heaps.len()
-            + match source {
-                RootSource::Table { parameter, .. } => {
-                    self.tables.partition_point(|&other| other < parameter).min(last_table)
-                }
-                RootSource::StaticSampler(_) => last_table,
-                RootSource::Constants { .. } | RootSource::Descriptor { .. } => self.table_sets,
-            }
+        _ => Ok(Use { stage, resource, root: Some(found), binding: None }),
     }
 }
 
 impl LayoutPlan {
-    fn push_offset(&mut self, parameter: u32, stage: ShaderStage) -> Option<u32> {
-        let push = self.pushes.iter().find(|push| push.parameter == parameter)?;
-        self.push_stages |= stage_flag(stage);
-        Some(push.offset)
-    }
-
-    fn place(&mut self, next: &Use<'_>, sets: &SetNumbering, device: &Capabilities) -> Placement {
-        let heap_set = next.heap().map(|heap| sets.of_heap(heap) as u32);
-        let Some(RootBinding { first: register, source, .. }) = next.root else {
-            return Placement::Descriptor { set: heap_set.unwrap_or(0), binding: 0 };
+    /// Notes what one resource reads. Stages that read the same share a binding.
+    fn add<'a>(&mut self, found: Use<'a>) -> Use<'a> {
+        let ShaderResource { kind, count, has_atomics, .. } = *found.resource;
+        let parameter = found.root.and_then(|root| root.source.parameter());
+        self.parameters |= parameter.map_or(0, |parameter| 1 << parameter);
+        let Some((RootBinding { first: register, source, .. }, count)) = found.root.zip(count)
+        else {
+            self.indexed_heaps[kind.class().heap_type() as usize] = true;
+            return found;
         };
-        if let (Some(set), RootSource::Table { parameter, offset: first, .. }) = (heap_set, source)
-            && let Some(table_start) = self.push_offset(parameter, next.stage)
-        {
-            return Placement::HeapRange { set, table_start, first };
+        if let RootSource::Constants { .. } = source {
+            return found;
         }
-        if let RootSource::Constants { parameter } = source
-            && let Some(offset) = self.push_offset(parameter, next.stage)
-        {
-            return Placement::PushConstants { offset };
-        }
-        let ShaderResource { kind, count, size, has_atomics, .. } = *next.resource;
-        let late_feature = match kind {
-            ResourceKind::ConstantBuffer => Features::UNIFORM_BUFFER_INDEXING,
-            _ => Features::DESCRIPTOR_INDEXING,
-        };
-        let wanted = BindingPlan {
-            kind,
-            count: count.unwrap_or(1),
-            stages: stage_flag(next.stage),
-            register,
-            source,
-            spilled_size: if let RootSource::Constants { .. } = source { size } else { 0 },
-            has_atomics,
-            update_after_bind: matches!(source, RootSource::Table { volatile: true, .. })
-                && device.features.contains(late_feature),
-        };
-        let set = sets.of_source(source);
-        Placement::Descriptor { set: set as u32, binding: self.sets[set].share_or_add(wanted) }
-    }
-}
-
-impl SetPlan {
-    fn share_or_add(&mut self, wanted: BindingPlan) -> u32 {
-        let (Self::Root { bindings, .. } | Self::Tables(bindings)) = self else { return 0 };
-        let is_same =
-            |other: &BindingPlan| wanted == BindingPlan { stages: wanted.stages, ..*other };
-        let index = bindings.iter().position(is_same).unwrap_or_else(|| {
-            bindings.push(wanted);
-            bindings.len() - 1
+        let stages = stage_flag(found.stage);
+        let wanted = BindingPlan { kind, count, stages, register, source, has_atomics };
+        let is_same = |other: &BindingPlan| wanted == BindingPlan { stages, ..*other };
+        let index = self.bindings.iter().position(is_same).unwrap_or_else(|| {
+            self.bindings.push(wanted);
+            self.bindings.len() - 1
         });
-        bindings[index].stages |= wanted.stages;
-        index as u32
+        self.bindings[index].stages |= stages;
+        Use { binding: Some(index), ..found }
+    }
+
+    fn place_in_heaps(
+        &mut self,
+        root: &CheckedRootSignature,
+        words: &RootLayout,
+        uses: &[Use<'_>],
+        device: &Capabilities,
+    ) -> Result<(Rebinding, Vec<Placement>)> {
+        let count = root.static_samplers.len();
+        limits::check_static_samplers(count, device)?;
+        let (descriptor_type, stages) = (vk::DescriptorType::SAMPLER, vk::ShaderStageFlags::ALL);
+        let (push_words, root_storage) = match words.is_pushed {
+            true => (words.word_count(), RootStorage::PushConstants),
+            false => (2, RootStorage::Address),
+        };
+        self.pipeline = PipelineLayoutPlan {
+            push_words,
+            bindings: vec![SetBinding { descriptor_type, count: 1, stages }; count],
+            static_samplers: (0..count as u32).map(|it| static_sampler(root, it, device)).collect(),
+        };
+        let place = |found: &Use<'_>| {
+            let declared = found.resource.count.unwrap_or(u32::MAX);
+            let Some(RootBinding { source, count: available, .. }) = found.root else {
+                return Placement::Heap { start_word: None, offset: 0, length: declared };
+            };
+            match source {
+                RootSource::Constants { parameter } => constants(words, parameter),
+                RootSource::Descriptor { parameter } => {
+                    Placement::RootBuffer { first_word: words.words_of(parameter).start }
+                }
+                RootSource::Table { parameter, offset, .. } => Placement::Heap {
+                    start_word: Some(words.words_of(parameter).start),
+                    // Any offset from here on is past the end of every heap.
+                    offset: offset.min(DescriptorHeapDesc::MAX_VISIBLE_VIEWS),
+                    length: declared.min(available),
+                },
+                RootSource::StaticSampler(binding) => {
+                    Placement::Bound { set: STATIC_SAMPLER_SET, binding, first_range: 0 }
+                }
+            }
+        };
+        let cube_arrays = device.core.image_cube_array != vk::FALSE;
+        let common =
+            Rebinding { root_storage, array_views: true, cube_arrays, ..Default::default() };
+        Ok((common, uses.iter().map(place).collect()))
+    }
+
+    fn place_in_set(
+        &mut self,
+        root: &CheckedRootSignature,
+        words: &RootLayout,
+        uses: &[Use<'_>],
+        shaders: &[&Module],
+        device: &Capabilities,
+    ) -> Result<(Rebinding, Vec<Placement>)> {
+        let (mut first_ranges, mut range_count) = (Vec::new(), 0_u32);
+        for binding in &self.bindings {
+            let (count, stages) = (binding.classic_count(), binding.stages);
+            let descriptor_type = descriptor_type(binding.kind);
+            self.pipeline.bindings.push(SetBinding { descriptor_type, count, stages });
+            self.pipeline.static_samplers.push(match binding.source {
+                RootSource::StaticSampler(index) => static_sampler(root, index, device),
+                _ => None,
+            });
+            first_ranges.push(range_count);
+            range_count = range_count.saturating_add(if binding.has_ranges() { count } else { 0 });
+        }
+        let set = &mut self.pipeline.bindings;
+        let mut uniform_buffer = || {
+            let descriptor_type = vk::DescriptorType::UNIFORM_BUFFER;
+            set.push(SetBinding { descriptor_type, count: 1, stages: vk::ShaderStageFlags::ALL });
+            set.len() as u32 - 1
+        };
+        self.ranges_binding = (range_count > 0).then(&mut uniform_buffer);
+        self.root_binding = (!words.is_pushed).then(uniform_buffer);
+        self.pipeline.push_words = if words.is_pushed { words.word_count() } else { 0 };
+        limits::check_set(&self.pipeline.bindings, shaders, device)?;
+        within(
+            "raw and structured buffers",
+            range_count,
+            device.limits.max_uniform_buffer_range / 16,
+        )?;
+
+        let place = |found: &Use<'_>| match found.binding {
+            Some(index) => {
+                let first_range = first_ranges[index];
+                Placement::Bound { set: CLASSIC_SET, binding: index as u32, first_range }
+            }
+            // With no bindless access, only root constants have no binding.
+            None => constants(words, found.root.and_then(|it| it.source.parameter()).unwrap_or(0)),
+        };
+        let common = Rebinding {
+            root_storage: self.root_binding.map_or(RootStorage::PushConstants, |binding| {
+                RootStorage::UniformBuffer { set: CLASSIC_SET, binding }
+            }),
+            ranges: self.ranges_binding.map(|binding| [CLASSIC_SET, binding]),
+            range_count,
+            ..Default::default()
+        };
+        Ok((common, uses.iter().map(place).collect()))
     }
 }
 
-fn check_limits(layout: &LayoutPlan, shaders: &[&Module], device: &Capabilities) -> Result {
-    use vk::DescriptorType as Type;
-    let limits = &device.limits;
-    #[rustfmt::skip]
-    let groups: [(&str, &[Type], u32, u32); 6] = [
-        ("samplers", &[Type::SAMPLER],
-            limits.max_per_stage_descriptor_samplers, limits.max_descriptor_set_samplers),
-        ("constant buffers", &[Type::UNIFORM_BUFFER],
-            limits.max_per_stage_descriptor_uniform_buffers, limits.max_descriptor_set_uniform_buffers),
-        ("raw and structured buffers", &[Type::STORAGE_BUFFER],
-            limits.max_per_stage_descriptor_storage_buffers, limits.max_descriptor_set_storage_buffers),
-        ("typed SRVs", &[Type::SAMPLED_IMAGE, Type::UNIFORM_TEXEL_BUFFER],
-            limits.max_per_stage_descriptor_sampled_images, limits.max_descriptor_set_sampled_images),
-        ("typed UAVs", &[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER],
-            limits.max_per_stage_descriptor_storage_images, limits.max_descriptor_set_storage_images),
-        ("views in all", &[Type::UNIFORM_BUFFER, Type::STORAGE_BUFFER, Type::SAMPLED_IMAGE,
-                Type::UNIFORM_TEXEL_BUFFER, Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER],
-            // A pixel shader's render targets count too.
-            limits.max_per_stage_resources.saturating_sub(limits.max_color_attachments), u32::MAX),
-    ];
-    for (what, types, per_stage, per_pipeline) in groups {
-        let count = |stages| {
-            let bindings = layout.sets.iter().flat_map(SetPlan::bindings);
-            let counted = bindings.filter(|binding| {
-                binding.stages.intersects(stages) && types.contains(&descriptor_type(binding.kind))
-            });
-            counted.map(|binding| u64::from(binding.count)).sum::<u64>()
-        };
-        within(what, count(vk::ShaderStageFlags::ALL), per_pipeline)?;
-        for shader in shaders {
-            within(what, count(stage_flag(shader.stage())), per_stage)?;
-        }
-    }
-    for shader in shaders {
-        let is_uav = |it: &ShaderResource| it.kind.class() == douze_types::DescriptorRangeType::Uav;
-        let (can_store, feature) = match shader.stage() {
-            ShaderStage::Compute => continue,
-            ShaderStage::Pixel => {
-                (device.core.fragment_stores_and_atomics, "`fragmentStoresAndAtomics`")
-            }
-            _ => {
-                (device.core.vertex_pipeline_stores_and_atomics, "`vertexPipelineStoresAndAtomics`")
-            }
-        };
-        need(
-            shader.resources().iter().any(is_uav),
-            can_store != vk::FALSE,
-            "a UAV in a draw",
-            feature,
-        )?;
-    }
-    Ok(())
+fn constants(words: &RootLayout, parameter: u32) -> Placement {
+    let range = words.words_of(parameter);
+    Placement::RootConstants { first_word: range.start, words: range.len() as u32 }
+}
+
+/// A device makes no root signature with a sampler that it cannot plan.
+fn static_sampler(
+    root: &CheckedRootSignature,
+    index: u32,
+    device: &Capabilities,
+) -> Option<SamplerPlan> {
+    plan_sampler(&root.static_samplers[index as usize].sampler, device).ok()
 }

@@ -200,12 +200,9 @@ fn plan_program(
     device: &Capabilities,
     adjust: impl Fn(&Module, &mut Rebinding) -> Result,
 ) -> Result<ProgramPlan> {
-    let (layout, placements) = plan_layout(root, modules, device)?;
-    let rebindings = modules.iter().zip(placements).map(|(module, placements)| {
-        let formatless_uavs = has_formatless_uavs(module, device);
-        let non_uniform_indices = device.features.contains(Features::DESCRIPTOR_INDEXING);
-        let mut rebinding =
-            Rebinding { placements, formatless_uavs, non_uniform_indices, ..Rebinding::default() };
+    let (layout, rebindings) = plan_layout(root, modules, device)?;
+    let rebindings = modules.iter().zip(rebindings).map(|(module, mut rebinding)| {
+        rebinding.formatless_uavs = has_formatless_uavs(module, device);
         adjust(module, &mut rebinding).map(|()| rebinding)
     });
     Ok(ProgramPlan { rebindings: rebindings.collect::<Result<_>>()?, layout })

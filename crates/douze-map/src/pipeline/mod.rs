@@ -1,21 +1,26 @@
 //! Shaders, root signatures and fixed-function state, as the parameters of Vulkan pipelines.
 
+mod arrays;
 mod bindings;
 mod error;
 mod fixed_function;
 mod graphics;
+mod limits;
 mod link;
 mod rasterizer;
+mod root_layout;
 mod sampler;
 mod shader_support;
 mod variant;
 
+pub use arrays::*;
 pub use bindings::*;
 pub use error::*;
 pub use fixed_function::{fits_viewport, topology, viewport};
 pub use graphics::*;
 pub use link::VertexSlot;
 pub use rasterizer::RasterizerPlan;
+pub use root_layout::RootLayout;
 pub use sampler::*;
 pub use shader_support::*;
 pub use variant::*;

@@ -5,7 +5,7 @@ use douze_shader::{Capability, Module};
 use douze_types::ShaderStage;
 
 use super::error::{PipelineError, Result, need};
-use crate::{Capabilities, Features, LaterLimits};
+use crate::{Capabilities, Features, LaterLimits, has_descriptor_arrays};
 
 /// The Vulkan name of a stage.
 pub const fn stage_flag(stage: ShaderStage) -> vk::ShaderStageFlags {
@@ -81,11 +81,12 @@ fn is_enabled(capability: Capability, stage: ShaderStage, device: &Capabilities)
         | SampledImageArrayNonUniformIndexing
         | StorageImageArrayNonUniformIndexing
         | StorageBufferArrayNonUniformIndexing
+        | UniformBufferArrayNonUniformIndexing
         | UniformTexelBufferArrayDynamicIndexing
         | UniformTexelBufferArrayNonUniformIndexing
         | StorageTexelBufferArrayDynamicIndexing
-        | StorageTexelBufferArrayNonUniformIndexing => return has(Features::DESCRIPTOR_INDEXING),
-        UniformBufferArrayNonUniformIndexing => return has(Features::UNIFORM_BUFFER_INDEXING),
+        | StorageTexelBufferArrayNonUniformIndexing => return has_descriptor_arrays(device),
+
         DrawParameters => return has(Features::DRAW_PARAMETERS),
         DemoteToHelperInvocation => return has(Features::DEMOTE_TO_HELPER),
         PhysicalStorageBufferAddresses => return has(Features::BUFFER_ADDRESS),

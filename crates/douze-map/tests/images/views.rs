@@ -96,19 +96,15 @@ fn slices_of_a_volume_are_layers_to_a_target_and_a_sliced_view_to_a_shader() {
 }
 
 #[test]
-fn a_buffer_view_is_refused_rather_than_rounded() {
-    let mut device = narrowed(|device| {
-        device.limits.min_storage_buffer_offset_alignment = 16;
-        device.limits.min_texel_buffer_offset_alignment = 16;
-    });
+fn a_typed_buffer_view_is_refused_rather_than_rounded() {
+    let mut device = narrowed(|device| device.limits.min_texel_buffer_offset_alignment = 16);
     let offset = |view, device: &_| {
         let checked = checked(ResourceDesc::buffer(256), |buffer| buffer.check_srv(Some(&view)));
         let Ok(CheckedView::Buffer(view)) = checked else { panic!("not a buffer view") };
         plan_buffer_view(ViewKind::ShaderResource, &view, 1024, device).map(|plan| plan.offset)
     };
     let misaligned = Err(ViewPlanError::OffsetMisaligned { offset: 1036, alignment: 16 });
-    assert_eq!(offset(Srv::structured_buffer(4, 1, 12), &device), Ok(1072));
-    assert_eq!(offset(Srv::structured_buffer(1, 1, 12), &device), misaligned);
+
     assert_eq!(offset(Srv::typed_buffer(R32G32B32Float, 1, 1), &device), Ok(1036));
     device.features -= Features::SINGLE_TEXEL_ALIGNMENT;
     assert_eq!(offset(Srv::typed_buffer(R32G32B32Float, 1, 1), &device), misaligned);

@@ -1,13 +1,11 @@
 //! What D3D does by itself and Vulkan wants spelled out in the shader.
 
 use douze_types::ShaderStage;
-use rustc_hash::FxHashSet;
-use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ImageFormat, Op, StorageClass};
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass};
 
-use super::atomic_images::AtomicImages;
 use super::writer::Writer;
 use super::{Capture, Rebinding};
-use crate::binary::{Id, Instruction, instructions};
+use crate::binary::{Id, Instruction};
 use crate::{Module, Varying};
 
 /// An output that holds a copy of some components of another, for stream output to capture.
@@ -22,10 +20,6 @@ pub(super) struct Conventions<'a> {
     module: &'a Module,
     rebinding: &'a Rebinding,
     second_source: Option<Id>,
-    /// The operands of every image type, old and new, after its id.
-    image_types: FxHashSet<[u32; 7]>,
-    drops_formats: bool,
-    atomic_images: AtomicImages<'a>,
     /// Each id variable, and the one that holds its base.
     bases: Vec<(Id, Id)>,
     /// The point size's variable, and the constant 1.
@@ -37,14 +31,10 @@ pub(super) struct Conventions<'a> {
 impl<'a> Conventions<'a> {
     pub fn new(module: &'a Module, rebinding: &'a Rebinding) -> Self {
         let second_target = module.outputs().iter().find(|output| output.location == Some(1));
-        let images = instructions(&module.words).filter(|next| next.op == Op::TypeImage);
         Self {
             module,
             rebinding,
             second_source: second_target.filter(|_| rebinding.dual_source).map(|it| it.variable),
-            image_types: images.filter_map(|it| it.operands.get(1..)?.try_into().ok()).collect(),
-            drops_formats: false,
-            atomic_images: AtomicImages::new(module),
             bases: Vec::new(),
             point_size: None,
             shadows: Vec::new(),
@@ -64,37 +54,11 @@ impl<'a> Conventions<'a> {
                 }
                 true
             }
-            (Op::TypeImage, &[id, texel, dim, _, arrayed, multisampled, sampled, format]) => {
-                // Compilers guess a format from the HLSL type, where D3D takes the view's.
-                let keeps_format =
-                    !self.rebinding.formatless_uavs || self.module.usage.fixed_types.contains(&id);
-                let (unknown, is_uav) = (ImageFormat::Unknown as u32, sampled == 2);
-                if format == unknown || is_uav && keeps_format {
-                    return false;
-                }
-                // No two types may be equal. Vulkan ignores the depth operand, so that tells apart
-                // the three formats that a compiler guesses for one scalar type.
-                let choices = (0..3)
-                    .map(|depth| [texel, dim, depth, arrayed, multisampled, sampled, unknown]);
-                let free = choices.into_iter().find(|&choice| self.image_types.insert(choice));
-                let Some(operands) = free else { return false };
-                writer.globals.emit(Op::TypeImage, &[&[id][..], &operands].concat());
-                self.atomic_images.add_twin(id, &instruction.operands[1..], writer);
-                self.drops_formats |= is_uav;
-                true
-            }
-            (Op::Variable, &[pointer, id, _]) => self.atomic_images.redeclare(pointer, id, writer),
             _ => false,
         }
     }
 
     pub fn declare(&mut self, writer: &mut Writer<'_>) {
-        if self.drops_formats {
-            writer.require(Capability::StorageImageWriteWithoutFormat);
-            if self.module.reads_typed_uavs() {
-                writer.require(Capability::StorageImageReadWithoutFormat);
-            }
-        }
         if self.rebinding.zero_based_ids {
             self.declare_bases(writer);
         }
@@ -125,9 +89,7 @@ impl<'a> Conventions<'a> {
         }
         if !self.bases.is_empty() {
             writer.require(Capability::DrawParameters);
-            if self.module.minor_version() < 3 {
-                writer.require_extension("SPV_KHR_shader_draw_parameters");
-            }
+            writer.require_extension("SPV_KHR_shader_draw_parameters", 3);
         }
     }
 
@@ -168,7 +130,6 @@ impl<'a> Conventions<'a> {
             (Op::Function, &[_, id, ..]) => self.in_entry_point = id == self.module.entry.function,
             (Op::Return, _) if self.in_entry_point && emits_on_return => self.finish_vertex(writer),
             (Op::EmitVertex | Op::EmitStreamVertex, _) => self.finish_vertex(writer),
-            _ if self.atomic_images.rewrite(instruction, writer) => return true,
             (Op::Load, &[type_id, result, pointer, ..]) => {
                 let Some(&(_, base)) = self.bases.iter().find(|pair| pair.0 == pointer) else {
                     return false;

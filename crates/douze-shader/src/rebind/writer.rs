@@ -1,61 +1,80 @@
 //! A module under construction, whose sections can grow in any order.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{Capability, Decoration, Op, StorageClass};
+use spirv::{AddressingModel, Capability, Decoration, Op, StorageClass};
 
+use super::code::Functions;
 use crate::Module;
 use crate::binary::{
-    BOUND_WORD, HEADER_WORDS, Id, Instruction, Section, split_string, string_words,
+    BOUND_WORD, HEADER_WORDS, Id, Instruction, Section, instructions, split_string, string_words,
 };
 
 pub(super) struct Writer<'a> {
-    module: &'a Module,
+    pub module: &'a Module,
     next_id: Id,
     capabilities: Section,
-    /// Extensions come first here, so more can be put in front.
+    declared_capabilities: FxHashSet<Capability>,
+    extensions: Vec<&'static str>,
     preamble: Section,
+    memory_model: [u32; 2],
     interface: Vec<Id>,
     pub modes: Section,
     debug: Section,
-    pub annotations: Section,
+    annotations: Section,
     pub globals: Section,
+    /// Where instructions go; see [`Functions`].
     pub code: Section,
-    /// Types by opcode and operands. SPIR-V forbids declaring a scalar or vector type twice.
-    types: FxHashMap<(Op, [u32; 2]), Id>,
+    pub functions: Functions,
+    /// Types and constants by opcode and operands. SPIR-V forbids declaring most types twice.
+    shared: FxHashMap<(Op, Vec<u32>), Id>,
+    /// The ids of the original that are gone, along with their names and decorations.
+    pub removed: FxHashSet<Id>,
+}
+
+/// Types that are made of nothing else. They go first, so that any declaration can use them.
+fn is_basic_type(op: Op) -> bool {
+    matches!(op, Op::TypeVoid | Op::TypeBool | Op::TypeInt | Op::TypeFloat)
 }
 
 impl<'a> Writer<'a> {
     pub fn new(module: &'a Module) -> Self {
-        Self {
+        let mut writer = Self {
             module,
             next_id: module.words[BOUND_WORD],
             capabilities: Section::default(),
+            declared_capabilities: module.capabilities().iter().copied().collect(),
+            extensions: Vec::new(),
             preamble: Section::default(),
+            memory_model: [0; 2],
             interface: Vec::new(),
             modes: Section::default(),
             debug: Section::default(),
             annotations: Section::default(),
             globals: Section::default(),
             code: Section::default(),
-            types: FxHashMap::default(),
+            functions: Functions::new(module),
+            shared: FxHashMap::default(),
+            removed: FxHashSet::default(),
+        };
+        for instruction in instructions(&module.words).filter(|next| is_basic_type(next.op)) {
+            writer.keep_type(instruction);
         }
+        writer
     }
 
     /// Files one of the original declarations under its section.
     pub fn keep(&mut self, instruction: Instruction<'_>) {
         let Instruction { op, operands, .. } = instruction;
-        match (op, operands) {
-            (Op::TypeInt | Op::TypeVector, &[id, a, b]) => self.types.insert((op, [a, b]), id),
-            (Op::TypeFloat, &[id, bits]) => self.types.insert((op, [bits, 0]), id),
-            _ => None,
-        };
         let section = match op {
+            _ if is_basic_type(op) => return,
+            Op::TypeVector | Op::TypeFunction => return self.keep_type(instruction),
+            Op::MemoryModel => return self.memory_model = operands.try_into().unwrap_or_default(),
             Op::EntryPoint => {
                 let after_name = split_string(operands.get(2..).unwrap_or_default()).1;
                 return self.interface.extend(after_name);
             }
             Op::Capability => &mut self.capabilities,
-            Op::Extension | Op::ExtInstImport | Op::MemoryModel => &mut self.preamble,
+            Op::Extension | Op::ExtInstImport => &mut self.preamble,
             Op::ExecutionMode | Op::ExecutionModeId => &mut self.modes,
             Op::String | Op::SourceExtension | Op::Name | Op::MemberName | Op::ModuleProcessed => {
                 &mut self.debug
@@ -66,73 +85,134 @@ impl<'a> Writer<'a> {
         section.copy(instruction);
     }
 
+    fn keep_type(&mut self, instruction: Instruction<'_>) {
+        if let Some((&id, operands)) = instruction.operands.split_first() {
+            self.shared.insert((instruction.op, operands.to_vec()), id);
+        }
+        self.globals.copy(instruction);
+    }
+
     pub fn id(&mut self) -> Id {
-        self.next_id += 1;
+        self.next_id = self.next_id.saturating_add(1);
         self.next_id - 1
     }
 
+    pub fn has(&self, capability: Capability) -> bool {
+        self.declared_capabilities.contains(&capability)
+    }
+
     pub fn require(&mut self, capability: Capability) {
-        if !self.module.capabilities().contains(&capability) {
+        if self.declared_capabilities.insert(capability) {
             self.capabilities.emit(Op::Capability, &[capability as u32]);
         }
     }
 
-    pub fn require_extension(&mut self, name: &str) {
-        let rest = std::mem::take(&mut self.preamble.0);
-        self.preamble.emit(Op::Extension, &string_words(name));
-        self.preamble.0.extend(rest);
+    /// Declares an extension, unless the module is of a version that includes it.
+    pub fn require_extension(&mut self, name: &'static str, core_in_minor_version: u32) {
+        if self.module.minor_version() < core_in_minor_version && !self.extensions.contains(&name) {
+            self.extensions.push(name);
+        }
+    }
+
+    pub fn require_addresses(&mut self) {
+        self.require(Capability::PhysicalStorageBufferAddresses);
+        self.require_extension("SPV_KHR_physical_storage_buffer", 5);
+        self.memory_model[0] = AddressingModel::PhysicalStorageBuffer64 as u32;
     }
 
     pub fn decorate(&mut self, id: Id, decoration: Decoration, values: &[u32]) {
         self.annotations.emit(Op::Decorate, &[&[id, decoration as u32], values].concat());
     }
 
-    fn shared_type(&mut self, op: Op, key: [u32; 2], operands: usize) -> Id {
-        if let Some(&id) = self.types.get(&(op, key)) {
-            return id;
-        }
+    pub fn bind(&mut self, variable: Id, [set, binding]: [u32; 2]) {
+        self.decorate(variable, Decoration::DescriptorSet, &[set]);
+        self.decorate(variable, Decoration::Binding, &[binding]);
+    }
+
+    /// A type that is no other, so that it can have decorations of its own.
+    pub fn new_type(&mut self, op: Op, operands: &[u32]) -> Id {
         let id = self.id();
-        self.globals.emit(op, &[&[id], &key[..operands]].concat());
-        self.types.insert((op, key), id);
+        self.globals.emit(op, &[&[id], operands].concat());
         id
     }
 
+    /// The one type or constant with these operands.
+    pub fn shared(&mut self, op: Op, operands: &[u32]) -> Id {
+        let key = (op, operands.to_vec());
+        if let Some(&id) = self.shared.get(&key) {
+            return id;
+        }
+        let (id, mut operands) = (self.id(), operands.to_vec());
+        operands.insert(usize::from(op.is_constant()), id);
+        self.globals.emit(op, &operands);
+        self.shared.insert(key, id);
+        id
+    }
+
+    pub fn bool_type(&mut self) -> Id {
+        self.shared(Op::TypeBool, &[])
+    }
+
     pub fn uint_type(&mut self) -> Id {
-        self.shared_type(Op::TypeInt, [32, 0], 2)
+        self.shared(Op::TypeInt, &[32, 0])
     }
 
     pub fn float_type(&mut self) -> Id {
-        self.shared_type(Op::TypeFloat, [32, 0], 1)
+        self.shared(Op::TypeFloat, &[32])
     }
 
     /// A vector of `scalar`, or `scalar` itself for one component.
     pub fn vector_type(&mut self, scalar: Id, components: u32) -> Id {
         match components {
             1 => scalar,
-            _ => self.shared_type(Op::TypeVector, [scalar, components], 2),
+            _ => self.shared(Op::TypeVector, &[scalar, components]),
         }
     }
 
-    /// An array of descriptors, which is unbounded without a `length`.
+    pub fn uvec_type(&mut self, components: u32) -> Id {
+        let uint = self.uint_type();
+        self.vector_type(uint, components)
+    }
+
+    /// An array that has no layout, and is unbounded without a `length`.
     pub fn array_type(&mut self, element: Id, length: Option<u32>) -> Id {
         match length.map(|length| self.uint(length)) {
-            Some(length) => self.shared_type(Op::TypeArray, [element, length], 2),
-            None => self.shared_type(Op::TypeRuntimeArray, [element, 0], 1),
+            Some(length) => self.shared(Op::TypeArray, &[element, length]),
+            None => self.shared(Op::TypeRuntimeArray, &[element]),
         }
+    }
+
+    /// A block whose one member has the decorations `access`.
+    pub fn block_type(&mut self, member: Id, access: &[Decoration]) -> Id {
+        let block = self.new_type(Op::TypeStruct, &[member]);
+        self.decorate(block, Decoration::Block, &[]);
+        self.annotations.emit(Op::MemberDecorate, &[block, 0, Decoration::Offset as u32, 0]);
+        for &decoration in access {
+            self.annotations.emit(Op::MemberDecorate, &[block, 0, decoration as u32]);
+        }
+        block
+    }
+
+    /// An array to put in a block, which is unbounded without a `length`.
+    pub fn strided_array_type(&mut self, element: Id, stride: u32, length: Option<u32>) -> Id {
+        let array = match length.map(|length| self.uint(length.max(1))) {
+            Some(length) => self.new_type(Op::TypeArray, &[element, length]),
+            None => self.new_type(Op::TypeRuntimeArray, &[element]),
+        };
+        self.decorate(array, Decoration::ArrayStride, &[stride]);
+        array
     }
 
     pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
-        self.shared_type(Op::TypePointer, [class as u32, pointee], 2)
+        self.shared(Op::TypePointer, &[class as u32, pointee])
     }
 
     pub fn constant(&mut self, type_id: Id, bits: u32) -> Id {
-        if let Some(&id) = self.types.get(&(Op::Constant, [type_id, bits])) {
-            return id;
-        }
-        let id = self.id();
-        self.globals.emit(Op::Constant, &[type_id, id, bits]);
-        self.types.insert((Op::Constant, [type_id, bits]), id);
-        id
+        self.shared(Op::Constant, &[type_id, bits])
+    }
+
+    pub fn zero(&mut self, type_id: Id) -> Id {
+        self.shared(Op::ConstantNull, &[type_id])
     }
 
     pub fn uint(&mut self, value: u32) -> Id {
@@ -141,8 +221,8 @@ impl<'a> Writer<'a> {
     }
 
     pub fn variable(&mut self, class: StorageClass, pointee: Id) -> Id {
-        let (pointer, id) = (self.pointer_type(class, pointee), self.id());
-        self.globals.emit(Op::Variable, &[pointer, id, class as u32]);
+        let id = self.id();
+        self.redeclare_variable(id, class, pointee);
         // From SPIR-V 1.4, an entry point lists every global that it uses.
         let is_varying = matches!(class, StorageClass::Input | StorageClass::Output);
         if is_varying || self.module.minor_version() >= 4 {
@@ -151,24 +231,41 @@ impl<'a> Writer<'a> {
         id
     }
 
-    /// Appends an instruction that has a result to the code.
-    pub fn compute(&mut self, op: Op, result_type: Id, operands: &[u32]) -> Id {
-        let id = self.id();
-        self.code.emit(op, &[&[result_type, id], operands].concat());
-        id
+    pub fn redeclare_variable(&mut self, id: Id, class: StorageClass, pointee: Id) {
+        let pointer = self.pointer_type(class, pointee);
+        self.globals.emit(Op::Variable, &[pointer, id, class as u32]);
     }
 
-    pub fn finish(mut self, removed: &FxHashSet<Id>) -> Vec<u32> {
+    /// A uniform buffer that holds `length` `uvec4`s.
+    pub fn uniform_vectors(&mut self, binding: [u32; 2], length: u32) -> Id {
+        let uvec4 = self.uvec_type(4);
+        let array = self.strided_array_type(uvec4, 16, Some(length));
+        let block = self.block_type(array, &[]);
+        let variable = self.variable(StorageClass::Uniform, block);
+        self.bind(variable, binding);
+        variable
+    }
+
+    pub fn finish(mut self) -> Vec<u32> {
         let entry = &self.module.entry;
-        self.interface.retain(|id| !removed.contains(id));
+        self.interface.retain(|id| !self.removed.contains(id));
         let operands = [&[entry.model, entry.function][..], &string_words("main"), &self.interface];
+        self.preamble.emit(Op::MemoryModel, &self.memory_model);
         self.preamble.emit(Op::EntryPoint, &operands.concat());
+        for name in self.extensions {
+            self.capabilities.emit(Op::Extension, &string_words(name));
+        }
 
         let mut words = self.module.words[..HEADER_WORDS].to_vec();
         words[BOUND_WORD] = self.next_id;
-        let Self { capabilities, preamble, modes, debug, annotations, globals, code, .. } = self;
-        let sections = [capabilities, preamble, modes, debug, annotations, globals, code];
-        words.extend(sections.into_iter().flat_map(|section| section.0));
+        words.extend([self.capabilities.0, self.preamble.0, self.modes.0].concat());
+        for note in self.debug.instructions().chain(self.annotations.instructions()) {
+            let names_an_id = !matches!(note.op, Op::SourceExtension | Op::ModuleProcessed);
+            if !(names_an_id && note.operands.first().is_some_and(|id| self.removed.contains(id))) {
+                words.extend(note.words);
+            }
+        }
+        words.extend([self.globals.0, self.code.0, self.functions.helpers.0].concat());
         words
     }
 }

@@ -7,7 +7,7 @@ use crate::{CheckedDesc, Format, FormatSupport1, ResourceFlags};
 const MAX_STRIDE: u32 = 2048;
 const MAX_TEXELS: u32 = 1 << 27;
 const WORD_BYTES: u32 = 4;
-const RAW_ALIGNMENT_IN_WORDS: u64 = 4;
+
 const COUNTER_ALIGNMENT: u64 = 4096;
 
 impl Viewed<'_> {
@@ -37,7 +37,7 @@ impl Viewed<'_> {
         format: Format,
         elements: BufferElements,
     ) -> Result<u32> {
-        let BufferElements { first, count, layout } = elements;
+        let BufferElements { count, layout, .. } = elements;
         let (expected, size) = match layout {
             ElementLayout::Typed if count > MAX_TEXELS => {
                 return Err(ViewError::TooManyTexels { count, limit: MAX_TEXELS });
@@ -46,9 +46,7 @@ impl Viewed<'_> {
                 self.check_support(kind, format, FormatSupport1::BUFFER)?;
                 (format, format.block_bytes())
             }
-            ElementLayout::Raw if !first.is_multiple_of(RAW_ALIGNMENT_IN_WORDS) => {
-                return Err(ViewError::RawOffsetMisaligned { first });
-            }
+
             ElementLayout::Raw => (Format::R32Typeless, WORD_BYTES),
             ElementLayout::Structured { stride: stride @ 1..=MAX_STRIDE } => {
                 (Format::Unknown, stride)

@@ -88,7 +88,6 @@ impl CheckedTextureView {
 
 /// A view of a buffer that has passed every rule, in bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct CheckedBufferView {
     /// What an element is.
     pub layout: ElementLayout,

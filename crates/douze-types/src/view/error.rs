@@ -53,9 +53,7 @@ rule_errors! {
             "a {layout:?} buffer view has the format {expected}, not {format}";
         BadStride { stride: u32 } => "VIEW-5",
             "a structure takes 1 to 2048 bytes, not {stride}";
-        RawOffsetMisaligned { first: u64 } => "VIEW-5",
-            "a raw view starts on a 16-byte boundary, so its first element, {first}, must be a \
-             multiple of 4";
+
         SwizzledBuffer => "VIEW-5",
             "a buffer view takes only the default component mapping";
         CounterNeedsStructures => "VIEW-6",

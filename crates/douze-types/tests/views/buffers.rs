@@ -36,7 +36,9 @@ fn bad_elements_are_refused() {
             ViewError::FormatNotSupported { .. }
         );
     }
-    assert_refused!(check(Srv::raw_buffer(1, 4)), ViewError::RawOffsetMisaligned { first: 1 });
+    assert!(
+        matches!(check(Srv::raw_buffer(1, 4)), Ok(CheckedView::Buffer(view)) if view.offset == 4)
+    );
     assert_refused!(
         check(Srv { format: R32Uint, ..Srv::raw_buffer(0, 4) }),
         ViewError::WrongBufferFormat { .. }

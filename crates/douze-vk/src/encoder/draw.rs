@@ -84,15 +84,8 @@ impl CommandEncoder {
 }
 
 impl PreparedCommand<'_> {
-    /// The device.
     #[inline]
-    pub fn device(&self) -> &Device {
-        &self.encoder.device
-    }
-
-    /// The command buffer, for descriptor sets and push constants alone.
-    #[inline]
-    pub fn buffer(&self) -> vk::CommandBuffer {
+    fn buffer(&self) -> vk::CommandBuffer {
         self.encoder.buffer
     }
 
@@ -103,25 +96,23 @@ impl PreparedCommand<'_> {
         std::mem::take(&mut self.encoder.state.has_lost_bindings[self.point.as_raw() as usize])
     }
 
-    /// Sets the push constants from byte `offset` on.
+    /// Sets the push constants from word `first` on.
     ///
     /// # Safety
     ///
-    /// `layout` is held, and has that range for exactly `stages`.
+    /// `layout` is held, and has those words for all stages.
     #[inline]
-    pub unsafe fn push_constants(
-        &mut self,
-        layout: vk::PipelineLayout,
-        stages: vk::ShaderStageFlags,
-        offset: u32,
-        words: &[u32],
-    ) {
-        let bytes = bytemuck::cast_slice(words);
-        // SAFETY: the caller's contract.
-        unsafe { self.raw().cmd_push_constants(self.buffer(), layout, stages, offset, bytes) };
+    pub unsafe fn push_constants(&mut self, layout: vk::PipelineLayout, first: u32, words: &[u32]) {
+        let (stages, bytes) = (vk::ShaderStageFlags::ALL, bytemuck::cast_slice(words));
+        if !words.is_empty() {
+            // SAFETY: the caller's contract.
+            unsafe {
+                self.raw().cmd_push_constants(self.buffer(), layout, stages, 4 * first, bytes)
+            };
+        }
     }
 
-    /// Binds descriptor sets from number `first` on.
+    /// Binds descriptor sets from number 0 on.
     ///
     /// # Safety
     ///
@@ -130,13 +121,14 @@ impl PreparedCommand<'_> {
     pub unsafe fn bind_descriptor_sets(
         &mut self,
         layout: vk::PipelineLayout,
-        first: u32,
         sets: &[vk::DescriptorSet],
     ) {
-        // SAFETY: the caller's contract.
-        unsafe {
-            self.raw().cmd_bind_descriptor_sets(self.buffer(), self.point, layout, first, sets, &[])
-        };
+        if !sets.is_empty() {
+            // SAFETY: the caller's contract.
+            unsafe {
+                self.raw().cmd_bind_descriptor_sets(self.buffer(), self.point, layout, 0, sets, &[])
+            };
+        }
     }
 
     /// Records the draw.
@@ -250,6 +242,6 @@ impl PreparedCommand<'_> {
 
     #[inline]
     fn raw(&self) -> &ash::Device {
-        self.device().raw()
+        self.encoder.device.raw()
     }
 }

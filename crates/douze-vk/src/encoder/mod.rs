@@ -55,7 +55,7 @@ use self::meta_pass::MetaPipelines;
 use self::query::Queries;
 use self::state::BoundState;
 use self::transfer::PendingCopies;
-use crate::{Context, Device, Memory, QueueKind, Result};
+use crate::{Context, DescriptorWrites, Device, Memory, QueueKind, Result, SetLayout};
 
 /// The kinds of queue that run command buffers.
 const KINDS: [QueueKind; 3] = [QueueKind::Direct, QueueKind::Compute, QueueKind::Copy];
@@ -270,6 +270,21 @@ impl CommandEncoder {
     #[inline]
     pub fn upload(&mut self, size: u64, alignment: u64) -> Result<Upload<'_>> {
         self.store.uploads.allocate(&self.shared.memory, size, alignment)
+    }
+
+    /// A classic descriptor set that holds `writes`, for this recording.
+    ///
+    /// # Safety
+    ///
+    /// `layout` is this device's and not update-after-bind. Each write suits its binding, and what
+    /// it names is held.
+    pub unsafe fn descriptor_set(
+        &mut self,
+        layout: &SetLayout,
+        writes: &DescriptorWrites,
+    ) -> Result<vk::DescriptorSet> {
+        // SAFETY: the caller's contract.
+        unsafe { self.transients.arena.allocate(layout, writes) }
     }
 
     /// Records all that was put off, and gives the command buffer, outside any render pass.

@@ -1,9 +1,10 @@
-//! Pipelines, descriptor sets and samplers, made from their plans.
+//! Pipelines, their layouts and samplers, made from their plans.
 
+mod cache;
+mod layout;
 mod program;
 mod sampler;
-mod sets;
 
-pub use program::{PipelineLayout, Program};
+pub use layout::PipelineLayout;
+pub use program::Program;
 pub use sampler::Sampler;
-pub use sets::{DescriptorInfo, DescriptorWrites, SetLayout, SetPool};

@@ -1,54 +1,13 @@
-//! Pipeline layouts, shader modules and the pipelines that are compiled from them.
+//! Shader modules and the pipelines that are compiled from them.
 
 use std::sync::Arc;
 
 use ash::vk;
-use douze_map::{GraphicsPlan, LayoutPlan, Variant, format_aspects};
+use douze_map::{GraphicsPlan, Variant, format_aspects};
 use douze_types::InputRate;
 
-use super::SetLayout;
+use super::PipelineLayout;
 use crate::{Context, Device, Owned, Result};
-
-/// A pipeline layout.
-pub struct PipelineLayout(Owned<vk::PipelineLayout>);
-
-impl PipelineLayout {
-    /// # Safety
-    ///
-    /// `plan` was made for `device`, and `sets` from its sets.
-    pub unsafe fn new<'a>(
-        device: &Arc<Device>,
-        plan: &LayoutPlan,
-        sets: impl Iterator<Item = &'a SetLayout>,
-    ) -> Result<Self> {
-        let sets: Vec<_> = sets.map(SetLayout::raw).collect();
-        let range = vk::PushConstantRange {
-            stage_flags: plan.push_stages,
-            offset: 0,
-            size: plan.push_size(),
-        };
-        let range = (range.size > 0).then_some(range);
-        let info = vk::PipelineLayoutCreateInfo::default()
-            .set_layouts(&sets)
-            .push_constant_ranges(range.as_slice());
-        // SAFETY: the set layouts are alive, and a plan stays within the device's limits.
-        let raw = unsafe { device.raw().create_pipeline_layout(&info, None) }
-            .context("vkCreatePipelineLayout")?;
-        // SAFETY: the device has just made it.
-        Ok(Self(unsafe { Owned::new(device, raw) }))
-    }
-
-    /// The device that made it.
-    pub fn device(&self) -> &Arc<Device> {
-        self.0.device()
-    }
-
-    /// The handle.
-    #[inline]
-    pub fn raw(&self) -> vk::PipelineLayout {
-        self.0.raw()
-    }
-}
 
 /// The shader modules of one pipeline.
 pub struct Program(Vec<(vk::ShaderStageFlags, Owned<vk::ShaderModule>)>);

@@ -25,11 +25,11 @@ pub(crate) struct AllocatorInner {
 
 struct State {
     /// `None` while an open list has it.
-    store: Option<Store>,
+    store: Option<CommandStore>,
     /// What has become of the commands in `store`.
     usage: Arc<Mutex<Usage>>,
     /// Stores that were reset while in use, oldest first, each with the end of its work.
-    retired: VecDeque<(SyncPoint, Store)>,
+    retired: VecDeque<(SyncPoint, CommandStore)>,
 }
 
 #[derive(Default)]
@@ -41,25 +41,7 @@ struct Usage {
     until: SyncPoint,
     /// The store, if the allocator was reset while a list was queued. Nobody can tell when that
     /// list will run, so the store goes with it and the allocator does not wait for it.
-    orphan: Option<Store>,
-}
-
-/// All that is reused when an allocator is reset.
-#[derive(Default)]
-pub(crate) struct Store {
-    pub commands: CommandStore,
-    pub sets: crate::binding::SetCache,
-}
-
-impl Store {
-    /// # Safety
-    ///
-    /// No work that was recorded into the store is running, or will run.
-    unsafe fn reset(&mut self) -> Result<()> {
-        self.sets.reset();
-        // SAFETY: the caller's contract.
-        Ok(unsafe { self.commands.reset() }?)
-    }
+    orphan: Option<CommandStore>,
 }
 
 /// The commands that were recorded on an allocator between two of its resets.
@@ -94,7 +76,7 @@ impl Generation {
 /// An allocator's store, lent to an open list.
 pub(crate) struct Lease {
     pub generation: Generation,
-    pub store: Store,
+    pub store: CommandStore,
 }
 
 impl Drop for Lease {
@@ -107,7 +89,7 @@ impl Device {
     /// Creates an allocator for lists of this type.
     #[doc(alias = "CreateCommandAllocator")]
     pub fn create_command_allocator(&self, list_type: CommandListType) -> CommandAllocator {
-        let store = Some(Store::default());
+        let store = Some(CommandStore::default());
         let state = State { store, usage: Arc::default(), retired: VecDeque::new() };
         let shared = self.shared().clone();
         CommandAllocator(Arc::new(AllocatorInner { shared, list_type, state: Mutex::new(state) }))
@@ -135,14 +117,14 @@ impl CommandAllocator {
             _ => usage.orphan = Some(used),
         }
         drop(usage);
-        let is_free = |&(end, _): &(SyncPoint, Store)| self.0.shared.vk.has_reached(end);
+        let is_free = |&(end, _): &(SyncPoint, CommandStore)| self.0.shared.vk.has_reached(end);
         let free = state.retired.iter().position(is_free);
         let mut store = free.and_then(|i| state.retired.remove(i)).unwrap_or_default().1;
         state.retired.truncate(MAX_RETIRED);
         // SAFETY: the store's last work is over, and its generation can be claimed no more.
         let result = unsafe { store.reset() };
-        state.store = Some(if result.is_ok() { store } else { Store::default() });
-        result
+        state.store = Some(if result.is_ok() { store } else { CommandStore::default() });
+        Ok(result?)
     }
 
     pub(super) fn lend(&self, shared: &DeviceShared, needed: CommandListType) -> Result<Lease> {

@@ -7,7 +7,7 @@ use douze_map::Dependency;
 use douze_types::{ALL_SUBRESOURCES, BarrierFlags, ResourceStates, State, SubresourceRange};
 
 use super::{CommandList, Recorder};
-use crate::debug::{Event, LoggedTransition};
+use crate::debug::{Event, Logged, LoggedTransition};
 use crate::{Resource, Result, UsageError};
 
 /// A change in how a resource is used.
@@ -235,7 +235,11 @@ impl Recorder {
         self.encoder.barrier(dependency);
         // Either orders every kind of write.
         self.encoder.forget_writes();
-        self.first_uses.note_aliasing(resources[1].is_none());
+        self.first_uses.note_aliasing();
+        for (resource, takes_over) in resources.into_iter().zip([false, true]) {
+            let undefined = resource.filter(|resource| resource.is_undefined());
+            self.recording.aliased.extend(undefined.map(|texture| (texture.clone(), takes_over)));
+        }
         resources[1].inspect(|after| self.first_uses.note_barrier(after));
         Ok(())
     }

@@ -10,9 +10,9 @@ use douze_vk::{ImageWrite, TargetClear};
 use smallvec::SmallVec;
 
 use super::{CommandList, Recorder};
-use crate::resource::Part;
-use crate::view::TextureView;
-use crate::{DepthStencilView, RenderTargetView, Resource, Result, UnorderedAccessView};
+use crate::debug::Part;
+use crate::resource::Target;
+use crate::{DepthStencilView, RenderTargetView, Result, UnorderedAccessView};
 
 impl CommandList {
     /// Sets `rects` of every slice of `view`, or all of it if there are none, to `color`. The
@@ -26,10 +26,10 @@ impl CommandList {
         rects: &[Rect],
     ) {
         self.record(|recorder| {
-            let target = view.resource.target_view(view.id);
+            let target = &view.0;
             let value = vk::ClearValue { color: color_clear_value(target.checked.format, color) };
             let (range, state) = (target.checked.range, ResourceStates::RENDER_TARGET);
-            recorder.clear_target(&view.resource, target, range, state, value, rects)
+            recorder.clear_target(target, range, state, value, rects)
         });
     }
 
@@ -46,12 +46,12 @@ impl CommandList {
         rects: &[Rect],
     ) {
         self.record(|recorder| {
-            let target = view.resource.target_view(view.id);
+            let target = &view.0;
             let planes = flags.check(&target.checked)?;
             let state = ResourceStates::DEPTH_WRITE;
             if planes.is_empty() {
                 recorder.list_type.check_states(state)?;
-                return Ok(recorder.shared.check_owns(view.resource.0.device_id, "resource")?);
+                return Ok(recorder.shared.check_owns(target.resource.0.device_id, "resource")?);
             }
             let range = SubresourceRange {
                 first_plane: (planes == ClearFlags::STENCIL).into(),
@@ -59,7 +59,7 @@ impl CommandList {
                 ..target.checked.range
             };
             let value = vk::ClearValue { depth_stencil: depth_clear_value(depth, stencil) };
-            recorder.clear_target(&view.resource, target, range, state, value, rects)
+            recorder.clear_target(target, range, state, value, rects)
         });
     }
 
@@ -134,21 +134,22 @@ impl Recorder {
     /// `range` is the view's, narrowed to the planes that are cleared.
     fn clear_target(
         &mut self,
-        resource: &Resource,
-        view: &TextureView,
+        view: &Target,
         range: SubresourceRange,
         state: ResourceStates,
         clear_value: vk::ClearValue,
         rects: &[Rect],
     ) -> Result<()> {
+        let resource = &view.resource;
         let overwrites = view.checked.is_overwritten_by(rects, resource.desc());
         // Initialising a placed target loses its texels, and no predicate can skip that.
         if self.encoder.is_predicated() && overwrites && resource.texture()?.first_use.is_some() {
             return self.undo_if_skipped(|recorder| {
-                recorder.clear_target(resource, view, range, state, clear_value, rects)
+                recorder.clear_target(view, range, state, clear_value, rects)
             });
         }
         self.access(resource, Part::Subresources(range), state)?;
+        self.retain(&view.view);
         let layer_count = view.checked.layers().count;
         let areas: SmallVec<[_; 4]> = cleared_boxes(view.checked.extent, rects)
             .map(|area| vk::ClearRect { rect: flatten(area), base_array_layer: 0, layer_count })
@@ -164,14 +165,14 @@ impl Recorder {
         let aspect_mask = texture.plan.subresource_range(&range).aspect_mask;
         let clear = TargetClear {
             write: ImageWrite { image, range, scope },
-            view: view.raw.raw(),
+            view: view.raw,
             aspects: aspect_mask,
             layouts: [0, 1].map(|plane| resource.0.layouts.layout(state, plane)),
             extent: whole.extent,
             layers: layer_count,
             value: clear_value,
         };
-        // SAFETY: the view lives as long as its retained resource, and `cleared_boxes` gives boxes
+        // SAFETY: the view and its resource are retained, and `cleared_boxes` gives boxes
         // inside it that are not empty.
         unsafe { self.encoder.clear_target(&clear, &areas) };
         Ok(())

@@ -5,7 +5,8 @@ use douze_types::{CommandListType, Rect, ResourceFlags, ResourceStates, Subresou
 
 use super::{CommandList, Recorder};
 use crate::debug::Event;
-use crate::resource::Part;
+use crate::debug::Logged;
+use crate::debug::Part;
 use crate::{Resource, Result, UsageError};
 
 /// Part of a resource to discard.

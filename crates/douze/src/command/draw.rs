@@ -1,7 +1,8 @@
 //! Draws and dispatches.
 
+use super::CommandList;
 use super::state::Fetch;
-use super::{CommandList, DrawError};
+use crate::DrawError;
 
 impl CommandList {
     /// Draws `instance_count` instances of `vertex_count` vertices.

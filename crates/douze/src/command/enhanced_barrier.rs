@@ -7,7 +7,7 @@ use douze_types::{
 };
 
 use super::{CommandList, Recorder};
-use crate::debug::{EnhancedBarrier, Event};
+use crate::debug::{EnhancedBarrier, Event, Logged};
 use crate::{Resource, Result};
 
 /// What an enhanced [`Barrier`] applies to.
@@ -169,7 +169,7 @@ impl Recorder {
         let (resource, subresources, flags) = match target {
             BarrierTarget::Global => {
                 self.log.add(|| Event::Global { before, after });
-                self.first_uses.note_aliasing(false);
+                self.first_uses.note_aliasing();
                 self.encoder.barrier(dependency);
                 return Ok(());
             }
@@ -193,7 +193,7 @@ impl Recorder {
         }
         let is_unused = (before.access | after.access).contains(BarrierAccess::NO_ACCESS);
         if is_unused && !resource.is_committed() {
-            self.first_uses.note_aliasing(false);
+            self.first_uses.note_aliasing();
             self.encoder.barrier(dependency);
         }
         // Vulkan cannot enter UNDEFINED, and need not: only a barrier out of it can follow.

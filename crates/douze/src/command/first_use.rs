@@ -15,8 +15,6 @@ pub(crate) struct FirstUses {
     transitioned: Vec<Resource>,
     /// Whether the current command buffer has a barrier before which memory had other owners.
     has_aliased: bool,
-    /// Whether one of those barriers did not say which resource takes over.
-    has_aliased_blindly: bool,
 }
 
 impl FirstUses {
@@ -27,7 +25,7 @@ impl FirstUses {
 
     /// Notes that later commands are in another command buffer.
     pub fn start_segment(&mut self) {
-        (self.has_aliased, self.has_aliased_blindly) = (false, false);
+        self.has_aliased = false;
     }
 
     /// A transition may be the only sign of a bindless use, so it counts as a placed texture's
@@ -48,9 +46,8 @@ impl FirstUses {
     }
 
     /// Notes a barrier after which memory may belong to other resources.
-    pub fn note_aliasing(&mut self, is_blind: bool) {
+    pub fn note_aliasing(&mut self) {
         self.has_aliased = true;
-        self.has_aliased_blindly |= is_blind;
     }
 
     #[inline]
@@ -64,10 +61,5 @@ impl FirstUses {
 
     pub fn has_aliased(&self) -> bool {
         self.has_aliased
-    }
-
-    #[inline]
-    pub fn has_aliased_blindly(&self) -> bool {
-        self.has_aliased_blindly
     }
 }

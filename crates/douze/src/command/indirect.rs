@@ -8,7 +8,7 @@ use douze_vk::{BufferRange, IndirectCommands};
 
 use super::state::Fetch;
 use super::{CommandList, Recorder};
-use crate::resource::Part;
+use crate::debug::Part;
 use crate::{Device, Resource, Result, UsageError};
 
 const COUNT_SIZE: u64 = size_of::<u32>() as u64;

@@ -7,12 +7,12 @@
 
 mod allocator;
 mod barrier;
+mod binding;
 mod clear;
 mod copy;
 mod discard;
 mod draw;
 mod enhanced_barrier;
-mod error;
 mod first_use;
 mod indirect;
 mod list;
@@ -32,9 +32,9 @@ pub use barrier::{ResourceBarrier, Transition};
 pub use copy::{CopyLocation, WriteMode};
 pub use discard::DiscardRegion;
 pub use enhanced_barrier::{Barrier, BarrierTarget};
-pub use error::DrawError;
 pub use list::CommandList;
 pub use query::QueryHeap;
+pub(crate) use query::check_has_timestamps;
 pub(crate) use recorder::Recorder;
 pub(crate) use recording::{Recording, Segment, Status};
 pub use render_pass::{BeginningAccess, PassDepthStencil, PassResolve, PassTarget};

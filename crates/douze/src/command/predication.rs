@@ -8,7 +8,7 @@ use douze_types::{
 };
 
 use super::{CommandList, Recorder};
-use crate::resource::Part;
+use crate::debug::Part;
 use crate::{Resource, Result, UsageError};
 
 impl CommandList {

@@ -7,14 +7,14 @@ use ash::vk;
 use douze_types::{CommandListType, ResourceStates};
 use douze_vk::{CommandEncoder, Encoded, QueueKind, Undo};
 
-use super::allocator::{Lease, Store};
+use super::allocator::Lease;
 use super::first_use::FirstUses;
 use super::query::OpenQueries;
 use super::{Recording, Segment};
-use crate::binding::{BindPoint, LateBindings, Reached, SetCache};
 use crate::debug::CommandLog;
+use crate::debug::Part;
 use crate::device::{DeviceShared, queue_kind};
-use crate::resource::Part;
+use crate::pipeline::BindPoint;
 use crate::{Resource, Result, UsageError};
 
 pub(crate) struct Recorder {
@@ -27,7 +27,7 @@ pub(crate) struct Recorder {
     pub recording: Recording,
     pub first_uses: FirstUses,
     pub log: CommandLog,
-    pub reached: Reached,
+
     pub(super) queries: OpenQueries,
     pub(super) undo: Undo,
 }
@@ -71,7 +71,7 @@ impl Recorder {
             lease: None,
             recording: Recording::default(),
             first_uses: FirstUses::default(),
-            reached: Reached::default(),
+
             queries: OpenQueries::default(),
             undo: Undo::default(),
         }
@@ -90,11 +90,11 @@ impl Recorder {
         }
         let lease = self.lease.insert(lease);
         self.recording.generation = Some(lease.generation.clone());
-        self.recording.late.get_mut().start(&mut lease.store.sets);
+
         self.log.replace(std::mem::take(&mut self.recording.log));
         // SAFETY: `lend` has checked the device. `release` gives the store back, and the allocator
         // resets it only once its generation can be submitted no more.
-        unsafe { self.encoder.swap_store(&mut lease.store.commands) };
+        unsafe { self.encoder.swap_store(&mut lease.store) };
         let buffer =
             self.encoder.begin(queue_kind(self.list_type)).inspect_err(|_| self.release())?;
         self.add_segment(buffer);
@@ -111,6 +111,7 @@ impl Recorder {
             self.recording.segments.insert(0, Segment::new(kind, buffer));
         }
         self.recording.transients = transients;
+        self.recording.reads.finish();
         self.recording.log = self.log.replace(Vec::new());
         Ok(std::mem::take(&mut self.recording))
     }
@@ -119,35 +120,14 @@ impl Recorder {
     pub(super) fn release(&mut self) {
         if let Some(mut lease) = self.lease.take() {
             // SAFETY: the encoder records no more until it has another store.
-            unsafe { self.encoder.swap_store(&mut lease.store.commands) };
+            unsafe { self.encoder.swap_store(&mut lease.store) };
         }
         self.encoder.abandon();
         self.recording.clear();
         self.first_uses.clear();
-        self.reached.clear();
+
         self.queries.clear();
         self.undo = Undo::default();
-    }
-
-    /// What the allocator reuses after its reset.
-    #[inline]
-    pub fn store(&mut self) -> Result<&mut Store, UsageError> {
-        self.lease.as_mut().map(|lease| &mut lease.store).ok_or(UsageError::ListClosed)
-    }
-
-    /// The allocator's descriptor sets, and the device that they need.
-    pub fn set_cache(&mut self) -> Result<(&DeviceShared, &mut SetCache), UsageError> {
-        Ok((&self.shared, &mut self.lease.as_mut().ok_or(UsageError::ListClosed)?.store.sets))
-    }
-
-    /// The allocator's descriptor sets, what this list has reached through them, and what it
-    /// leaves to its submissions.
-    #[inline]
-    pub fn binding_parts(
-        &mut self,
-    ) -> Result<(&mut SetCache, &Reached, &mut LateBindings), UsageError> {
-        let lease = self.lease.as_mut().ok_or(UsageError::ListClosed)?;
-        Ok((&mut lease.store.sets, &self.reached, self.recording.late.get_mut()))
     }
 
     /// Checks that a list of this type has draws, or dispatches.
@@ -183,7 +163,7 @@ impl Recorder {
 
     fn add_segment(&mut self, buffer: vk::CommandBuffer) {
         self.first_uses.start_segment();
-        self.recording.late.get_mut().start_segment();
+
         self.recording.segments.push(Segment::new(self.encoder.kind(), buffer));
     }
 
@@ -217,6 +197,18 @@ impl Recorder {
         } else {
             self.add_resource(resource)
         }
+    }
+
+    /// Notes that the next commands may write textures through descriptors. Only a submission can
+    /// know which, so it takes every such texture out of UNDEFINED before the first of them.
+    pub fn expect_unannounced_writes(&mut self) -> Result<()> {
+        if self.recording.first_writer.is_none() {
+            if self.first_uses.has_aliased() {
+                self.split()?;
+            }
+            self.recording.first_writer = self.recording.segments.last().map(|last| last.buffer);
+        }
+        Ok(())
     }
 
     /// Counts the textures that barriers have named as used from here on.

@@ -5,6 +5,7 @@ use douze_vk::{QueueKind, SyncPoint, Transients};
 use parking_lot::Mutex;
 
 use super::allocator::Generation;
+use super::binding::HeapReads;
 use super::retained::Retained;
 use crate::Resource;
 use crate::debug::Entry;
@@ -49,8 +50,12 @@ pub(crate) struct Recording {
     pub transients: Transients,
     /// Every barrier and use, for the debug layer.
     pub log: Vec<Entry>,
-    /// What its descriptors leave to each submission.
-    pub late: Mutex<crate::binding::LateBindings>,
+    pub reads: HeapReads,
+    /// The first command buffer that may write textures through descriptors.
+    pub first_writer: Option<vk::CommandBuffer>,
+    /// The textures that were still UNDEFINED when an aliasing barrier named them, in order, and
+    /// whether it handed the memory to them.
+    pub aliased: Vec<(Resource, bool)>,
     pub status: Mutex<Status>,
 }
 
@@ -63,7 +68,9 @@ impl Recording {
         self.after = SyncPoint::START;
         self.retained.clear();
         self.log.clear();
-        self.late.get_mut().clear();
+        self.reads.clear();
+        self.first_writer = None;
+        self.aliased.clear();
         self.transients = Transients::default();
         *self.status.get_mut() = Status::default();
     }

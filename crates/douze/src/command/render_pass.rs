@@ -117,7 +117,7 @@ impl CommandList {
             match target.color {
                 BeginningAccess::Discard => {
                     let state = ResourceStates::RENDER_TARGET;
-                    self.discard_plane(&view.resource, view.checked(), 0, state);
+                    self.discard_plane(view.resource(), view.checked(), 0, state);
                 }
                 BeginningAccess::Preserve => {}
                 BeginningAccess::Clear(color) => self.clear_render_target_view(&view, color, &[]),
@@ -132,7 +132,7 @@ impl CommandList {
         }
         let discards = [depth == BeginningAccess::Discard, stencil == BeginningAccess::Discard];
         for plane in (0..2).filter(|&plane| discards[plane as usize]) {
-            self.discard_plane(&view.resource, view.checked(), plane, ResourceStates::DEPTH_WRITE);
+            self.discard_plane(view.resource(), view.checked(), plane, ResourceStates::DEPTH_WRITE);
         }
         let (flags, depth, stencil) = match (depth, stencil) {
             (BeginningAccess::Clear(depth), BeginningAccess::Clear(stencil)) => {

@@ -7,7 +7,7 @@ use douze_types::{
 use douze_vk::{CopyRegion, Transcoding};
 
 use super::Recorder;
-use crate::resource::Part;
+use crate::debug::Part;
 use crate::{Resource, Result};
 
 impl Recorder {

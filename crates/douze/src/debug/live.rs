@@ -20,7 +20,7 @@ pub struct LiveObject {
 }
 
 impl LiveObject {
-    pub(super) fn new(kind: &'static str, bytes: u64, created: &'static Location<'static>) -> Self {
+    pub(crate) fn new(kind: &'static str, bytes: u64, created: &'static Location<'static>) -> Self {
         Self { kind, name: None, bytes, owns_memory: true, created }
     }
 

@@ -4,10 +4,9 @@ use std::panic::Location;
 
 use douze_types::{ResourceStates, Subresource, SubresourceRange};
 
+use super::Part;
 use super::event::{Access, Coverage, Entry, Event, ObjectKey, Part as LoggedPart};
 use super::report::Site;
-use crate::Resource;
-use crate::resource::Part;
 
 /// A use of `part` as `states`. Only a copy is certain to touch all the bytes that it names.
 pub(crate) fn access_of(part: Part, states: ResourceStates) -> Access {
@@ -21,17 +20,15 @@ pub(crate) fn access_of(part: Part, states: ResourceStates) -> Access {
     }
 }
 
-impl Resource {
+/// An object that entries can name.
+pub(crate) trait Logged {
     /// How the debug layer knows it; a null key, which names nothing, if the layer is off.
-    #[inline]
-    pub(crate) fn debug_key(&self) -> ObjectKey {
-        self.debug().map_or_else(ObjectKey::default, |registration| registration.key)
-    }
+    fn debug_key(&self) -> ObjectKey;
 }
 
 impl Entry {
     /// The present of a back buffer, which is no list's command.
-    pub fn presenting(buffer: &Resource, site: Site) -> Self {
+    pub fn presenting(buffer: &impl Logged, site: Site) -> Self {
         let access = Access::subresources(ResourceStates::PRESENT, Subresource::default());
         Self { site, event: Event::Use(buffer.debug_key(), access) }
     }
@@ -70,7 +67,7 @@ impl CommandLog {
 
     /// How entries name `resource`. With the layer off, this does not touch the resource.
     #[inline]
-    pub fn key_of(&self, resource: &Resource) -> ObjectKey {
+    pub fn key_of(&self, resource: &impl Logged) -> ObjectKey {
         if self.is_on { resource.debug_key() } else { ObjectKey::default() }
     }
 
@@ -84,7 +81,7 @@ impl CommandLog {
 
     /// Logs a use of `part` of `resource` in `states`.
     #[inline]
-    pub fn add_use(&mut self, resource: &Resource, part: Part, states: ResourceStates) {
+    pub fn add_use(&mut self, resource: &impl Logged, part: Part, states: ResourceStates) {
         if self.is_on {
             self.push_use(resource.debug_key(), access_of(part, states));
         }
@@ -118,7 +115,7 @@ impl CommandLog {
 
     /// Logs that the latest write to `resource` covers every texel of `range`.
     #[inline]
-    pub fn add_overwrite(&mut self, resource: &Resource, range: SubresourceRange) {
+    pub fn add_overwrite(&mut self, resource: &impl Logged, range: SubresourceRange) {
         if self.is_on {
             self.widen_latest_write(resource.debug_key(), range);
         }

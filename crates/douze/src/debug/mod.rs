@@ -14,8 +14,8 @@
 //! | Who else may be using this? | `races`, with `touches` |
 //!
 //! States and heaps are stored as [`Runs`](douze_types::Runs) of equal values, so the cost follows how much the
-//! parts of a resource differ, and not how many there are. Only `layer` and `log` know of
-//! resources, and nothing here knows of lists.
+//! parts of a resource differ, and not how many there are. Nothing here knows of resources or
+//! lists, only of their keys.
 
 mod aliasing;
 mod clock;
@@ -28,6 +28,7 @@ mod live;
 mod log;
 mod model;
 mod ordering;
+mod part;
 mod races;
 mod replay;
 mod report;
@@ -36,11 +37,13 @@ mod submission;
 mod touches;
 mod tracked;
 
-pub(crate) use self::log::{CommandLog, access_of};
+pub(crate) use self::log::{CommandLog, Logged, access_of};
 pub(crate) use event::{
     Coverage, EnhancedBarrier, Entry, Event, ObjectKey, Transition as LoggedTransition,
 };
-pub use layer::{DEBUG_VARIABLE, ReportCallback};
+pub use layer::ReportCallback;
 pub(crate) use layer::{DebugLayer, Registration};
 pub use live::{LiveObject, LiveObjects};
+pub(crate) use model::NewResource;
+pub(crate) use part::Part;
 pub use report::{Cause, CauseKind, Finding, Report};

@@ -19,8 +19,8 @@ pub(crate) use requirements_cache::ImageMemoryInfo;
 pub(crate) use shared::{DeviceShared, queue_kind};
 pub use support::*;
 
-use crate::Result;
-use crate::queue::Scheduler;
+use crate::scheduler::Scheduler;
+use crate::{LiveObjects, Result, UsageError};
 
 /// A GPU, opened for use. Clones are the same device.
 ///
@@ -79,7 +79,7 @@ impl Device {
 
     pub(crate) fn from_backend(vk: Arc<douze_vk::Device>, options: &DeviceOptions) -> Result<Self> {
         let shared = Arc::new(DeviceShared::new(vk, options)?);
-        let scheduler = Arc::new(Scheduler::new(shared.clone()));
+        let scheduler = Arc::new(Scheduler::new(shared.vk.clone(), shared.debug.clone()));
         Ok(Self(Arc::new(Owner { shared, scheduler })))
     }
 
@@ -124,6 +124,18 @@ impl Device {
         self.shared().vk.finish()?;
         self.shared().debug.iter().for_each(|debug| debug.observe_idle());
         Ok(())
+    }
+
+    /// Whether the debug layer is on.
+    pub fn has_debug_layer(&self) -> bool {
+        self.shared().debug.is_some()
+    }
+
+    /// The resources, heaps, queues and fences that are alive, with their names and their memory.
+    /// It needs the debug layer.
+    #[doc(alias = "ReportLiveDeviceObjects")]
+    pub fn report_live_objects(&self) -> Result<LiveObjects> {
+        Ok(self.shared().debug.as_ref().ok_or(UsageError::DebugLayerOff)?.live_objects())
     }
 
     #[inline]

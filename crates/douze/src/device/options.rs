@@ -3,8 +3,14 @@
 use douze_map::{Capabilities, Features, LayoutPolicy};
 use douze_vk::{InstanceOptions, Requirements};
 
+use crate::UsageError;
+
 /// The environment variable that names the adapter where [`DeviceOptions::adapter`] does not.
 pub const ADAPTER_VARIABLE: &str = "DOUZE_ADAPTER";
+
+/// The environment variable that switches the debug layer where [`DeviceOptions::debug_layer`] does
+/// not.
+pub const DEBUG_VARIABLE: &str = "DOUZE_DEBUG";
 
 /// How to open a [`Device`](crate::Device). The default suits a renderer.
 #[derive(Clone, Default)]
@@ -41,11 +47,46 @@ impl Narrowing {
 }
 
 impl DeviceOptions {
+    /// Whether the options, the environment or the build ask for the debug layer, in that order.
+    pub(super) fn wants_debug_layer(&self) -> Result<bool, UsageError> {
+        let variable = std::env::var_os(DEBUG_VARIABLE).unwrap_or_default();
+        let wanted = match self.debug_layer {
+            None => parse_switch(&variable.to_string_lossy())?,
+            chosen => chosen,
+        };
+        Ok(wanted.unwrap_or(cfg!(debug_assertions)))
+    }
+
     pub(crate) fn adjust(&self, requirements: &mut Requirements) {
         requirements.request(self.extra_features);
         if let Some(Narrowing(narrow)) = self.narrow {
             // SAFETY: the contract of `Narrowing::new`.
             unsafe { requirements.narrow(narrow) };
         }
+    }
+}
+
+/// Whether `text` means on or off. Nothing at all means neither.
+fn parse_switch(text: &str) -> Result<Option<bool>, UsageError> {
+    match text.trim().to_lowercase().as_str() {
+        "" => Ok(None),
+        "1" | "on" | "true" | "yes" => Ok(Some(true)),
+        "0" | "off" | "false" | "no" => Ok(Some(false)),
+        _ => Err(UsageError::BadSwitch { variable: DEBUG_VARIABLE, value: text.to_owned() }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_switch_is_read_as_people_type_it() {
+        for (text, on) in [("1", true), (" On ", true), ("TRUE", true), ("0", false), ("No", false)]
+        {
+            assert_eq!(parse_switch(text), Ok(Some(on)));
+        }
+        assert_eq!(parse_switch(""), Ok(None));
+        assert!(matches!(parse_switch("maybe"), Err(UsageError::BadSwitch { .. })));
     }
 }

@@ -1,13 +1,16 @@
 //! The part of a device that its objects hold.
 
-use std::sync::Arc;
+use std::any::Any;
+use std::sync::{Arc, Weak};
 
 use douze_map::{Binding, Features, ImageOptions, LayoutPolicy, plan_image};
 use douze_types::{
     CommandListType, CpuPageProperty, Format, HeapCategory, HeapProperties, HeapType, MemoryPool,
     Profile, ResourceDesc, ResourceFlags, ResourceHeapTier,
 };
-use douze_vk::{EncoderShared, Memory, MemoryKind, OneShots, QueueKind};
+use douze_vk::{
+    DescriptorTable, EncoderShared, Memory, MemoryKind, OneShots, QueueKind, SamplerCache,
+};
 use parking_lot::Mutex;
 
 use super::DeviceOptions;
@@ -33,7 +36,11 @@ pub(crate) struct DeviceShared {
     pub profile: Profile,
     pub policy: LayoutPolicy,
     pub debug: Option<Arc<DebugLayer>>,
-    pub bindings: crate::binding::DeviceBindings,
+    pub descriptors: Arc<DescriptorTable>,
+    pub samplers: SamplerCache,
+    /// The placed textures that shaders may write before any command names them. Each is a
+    /// resource's inside, whose type this layer does not know.
+    pub undefined_uavs: Mutex<Vec<Weak<dyn Any + Send + Sync>>>,
     pub encoders: Arc<EncoderShared>,
     pub(super) requirements: RequirementsCache,
     /// The memory types that suit each [`HeapCategory`].
@@ -56,13 +63,17 @@ impl DeviceShared {
         if !mixes || capabilities.memory.force_heap_tier_1 {
             profile.heap_tier = ResourceHeapTier::Tier1;
         }
+        let descriptors = DescriptorTable::new(&vk)?;
         Ok(Self {
             encoders: EncoderShared::new(&vk, &memory),
             memory,
             profile,
             policy: options.layout_policy.unwrap_or(capabilities.layout_policy),
-            debug: DebugLayer::new(options)?,
-            bindings: Default::default(),
+
+            debug: options.wants_debug_layer()?.then(|| DebugLayer::new(options.on_report.clone())),
+            samplers: SamplerCache::new(&descriptors),
+            descriptors,
+            undefined_uavs: Mutex::default(),
             requirements: RequirementsCache::new(),
             type_bits,
             one_shots: QUEUE_KINDS.map(|kind| Mutex::new(OneShots::new(&vk, kind))),

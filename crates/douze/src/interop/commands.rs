@@ -5,8 +5,8 @@ use douze_types::{CommandListType, ResourceStates};
 use douze_vk::SyncPoint;
 
 use crate::command::Recorder;
-use crate::debug::{Coverage, Event};
-use crate::resource::{Part, Texture};
+use crate::debug::{Coverage, Event, Part};
+use crate::resource::Texture;
 use crate::{Barrier, CommandList, Device, DiscardRegion, Resource, ResourceBarrier, Result};
 
 impl Device {
@@ -133,6 +133,7 @@ impl CommandList {
                 recorder.log.set_coverage(|| Coverage::Unknown);
             }
             recorder.log.add(|| Event::Unseen);
+            recorder.recording.reads.can_reach_anything = true;
             recorder.encoder.record_raw(record);
             Ok(())
         });

@@ -1,7 +1,6 @@
 //! A resource's Vulkan objects, and the caller's images as resources.
 
 use std::any::Any;
-use std::sync::OnceLock;
 
 use ash::vk;
 use douze_map::{Binding, Dependency, ImagePlan};
@@ -88,6 +87,6 @@ impl Device {
         unsafe { shared.memory.submit_ahead(record) }?;
 
         let backing = || Backing::Foreign(Deferred::new(&shared.vk, foreign.owner));
-        Ok(draft.finish(backing, BufferRange::default(), Some(texture), OnceLock::new()))
+        Ok(draft.finish(backing, texture.into()))
     }
 }

@@ -4,21 +4,10 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use ash::vk;
-use douze_types::rule_errors;
-use douze_vk::{Context, Owned};
 
-use crate::{Device, Result};
+use douze_vk::Owned;
 
-rule_errors! {
-    /// Why saved bytes cannot be loaded as a pipeline cache.
-    pub enum PipelineCacheError {
-        Damaged { bytes: usize } => "CACHE-1",
-            "these {bytes} bytes fail their checksum, so they are not all that `serialize` gave; \
-             start an empty cache";
-        OtherDriver => "CACHE-2",
-            "this cache was saved by another GPU or driver version; start an empty one";
-    }
-}
+use crate::{Device, PipelineCacheError, Result};
 
 /// The driver's code for every pipeline that was created with it. Clones are the same cache.
 #[doc(alias = "ID3D12PipelineLibrary")]
@@ -54,7 +43,7 @@ impl Device {
             Some((data, &sum)) if checksum(data) == sum => data,
             _ => return Err(PipelineCacheError::Damaged { bytes: saved.len() }.into()),
         };
-        if data.get(..HEADER_BYTES) != self.create_pipeline_cache()?.data()?.get(..HEADER_BYTES) {
+        if data.get(..HEADER_BYTES) != self.create_pipeline_cache()?.0.data()?.get(..HEADER_BYTES) {
             return Err(PipelineCacheError::OtherDriver.into());
         }
         // SAFETY: this driver wrote the data, as the checks and the caller's contract show.
@@ -62,13 +51,8 @@ impl Device {
     }
 
     unsafe fn pipeline_cache_from(&self, data: &[u8]) -> Result<PipelineCache> {
-        let (device, info) =
-            (&self.shared().vk, vk::PipelineCacheCreateInfo::default().initial_data(data));
         // SAFETY: the data is empty, or came from `vkGetPipelineCacheData`.
-        let raw = unsafe { device.raw().create_pipeline_cache(&info, None) }
-            .context("vkCreatePipelineCache")?;
-        // SAFETY: the device has just made it.
-        Ok(PipelineCache(Arc::new(unsafe { Owned::new(device, raw) })))
+        Ok(PipelineCache(Arc::new(unsafe { self.shared().vk.create_pipeline_cache(data) }?)))
     }
 }
 
@@ -76,15 +60,9 @@ impl PipelineCache {
     /// The cache as bytes, for [`Device::load_pipeline_cache`].
     #[doc(alias = "Serialize", alias = "GetCachedBlob")]
     pub fn serialize(&self) -> Result<Vec<u8>> {
-        let mut data = self.data()?;
+        let mut data = self.0.data()?;
         data.extend(checksum(&data));
         Ok(data)
-    }
-
-    fn data(&self) -> Result<Vec<u8>> {
-        // SAFETY: the cache is alive, and Vulkan synchronises access to it.
-        let data = unsafe { self.0.device().raw().get_pipeline_cache_data(self.0.raw()) };
-        Ok(data.context("vkGetPipelineCacheData")?)
     }
 
     pub(super) fn raw(cache: Option<&Self>) -> vk::PipelineCache {

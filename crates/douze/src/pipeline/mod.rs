@@ -1,6 +1,8 @@
 //! Shaders and pipeline states.
 
+mod bindings;
 mod cache;
+mod root_signature;
 mod shader;
 
 use std::sync::Arc;
@@ -8,14 +10,16 @@ use std::sync::Arc;
 use ash::vk;
 use douze_map::{GraphicsPlan, GraphicsShaders, ProgramPlan, Variant, plan_compute, plan_graphics};
 use douze_types::{CheckedGraphicsState, GraphicsState};
-use douze_vk::{Owned, Program};
+use douze_vk::{Owned, PipelineLayout, Program};
 use parking_lot::RwLock;
 
-pub use cache::{PipelineCache, PipelineCacheError};
+pub(crate) use bindings::{BindPoint, PipelineBindings};
+pub use cache::PipelineCache;
+pub use root_signature::RootSignature;
+pub(crate) use root_signature::{Parameter, ParameterKind};
 pub use shader::Shader;
 
-use crate::binding::{BindPoint, BindingLayout, Demand};
-use crate::{Device, Result, RootSignature};
+use crate::{Device, Result};
 
 /// What a graphics pipeline is made of.
 #[doc(alias = "D3D12_GRAPHICS_PIPELINE_STATE_DESC")]
@@ -107,7 +111,7 @@ pub(crate) struct Pipeline {
     /// A compute pipeline, or the likely variant of a graphics one.
     pub raw: Owned<vk::Pipeline>,
     pub graphics: Option<Graphics>,
-    pub layout: Arc<BindingLayout>,
+    pub bindings: PipelineBindings,
     pub signature: RootSignature,
 }
 
@@ -141,13 +145,14 @@ impl Device {
             GraphicsShaders { vertex: desc.vertex_shader.module(), hull, domain, geometry, pixel };
         let (program, plan) = plan_graphics(root.desc(), shaders, &state, self.capabilities())?;
 
-        let (layout, shaders) =
-            (self.binding_layout(&program.layout, root)?, all.cloned().collect());
+        let bindings = PipelineBindings::new(self.shared(), &program.layout, root, all.clone())?;
+        let shaders = all.cloned().collect();
         let (likely, others, cache) =
             (plan.likely_variant(), RwLock::default(), desc.cache.cloned());
         let graphics = Graphics { plan, state, likely, others, program, shaders, cache };
-        let raw = graphics.compile(&layout, &graphics.likely)?;
-        let pipeline = Pipeline { raw, graphics: Some(graphics), layout, signature: root.clone() };
+        let raw = graphics.compile(&bindings.layout, &graphics.likely)?;
+        let pipeline =
+            Pipeline { raw, graphics: Some(graphics), bindings, signature: root.clone() };
         Ok(PipelineState(Arc::new(pipeline)))
     }
 
@@ -160,14 +165,16 @@ impl Device {
         let root = desc.root_signature;
         self.check_parts(root, [desc.shader], desc.cache)?;
         let program = plan_compute(root.desc(), desc.shader.module(), self.capabilities())?;
-        let layout = self.binding_layout(&program.layout, root)?;
-        let program = load(&layout, &program, [desc.shader], 0)?;
+        let bindings =
+            PipelineBindings::new(self.shared(), &program.layout, root, [desc.shader].into_iter())?;
+        let program = load(&bindings.layout, &program, [desc.shader], 0)?;
         // SAFETY: the program is one compute shader, planned with the layout, and the cache is ours.
-        let raw = unsafe { program.compile_compute(&layout.raw, PipelineCache::raw(desc.cache)) }?;
+        let raw =
+            unsafe { program.compile_compute(&bindings.layout, PipelineCache::raw(desc.cache)) }?;
         Ok(PipelineState(Arc::new(Pipeline {
             raw,
             graphics: None,
-            layout,
+            bindings,
             signature: root.clone(),
         })))
     }
@@ -188,23 +195,23 @@ impl Device {
 
 /// `layout` and `plan` were made from `shaders`.
 fn load<'a>(
-    layout: &BindingLayout,
+    layout: &PipelineLayout,
     plan: &ProgramPlan,
     shaders: impl IntoIterator<Item = &'a Shader>,
     unused_targets: u8,
 ) -> Result<Program> {
     let code = plan.code(shaders.into_iter().map(Shader::module), unused_targets);
     // SAFETY: the plan is this device's, and whoever made the shaders vouched for their code.
-    Ok(unsafe { Program::new(layout.raw.device(), &code) }?)
+    Ok(unsafe { Program::new(layout.device(), &code) }?)
 }
 
 impl Graphics {
-    fn compile(&self, layout: &BindingLayout, variant: &Variant) -> Result<Owned<vk::Pipeline>> {
+    fn compile(&self, layout: &PipelineLayout, variant: &Variant) -> Result<Owned<vk::Pipeline>> {
         let program =
             load(layout, &self.program, &self.shaders, self.plan.unused_targets(variant))?;
         let cache = PipelineCache::raw(self.cache.as_ref());
         // SAFETY: all of these were planned together, and the cache is of their device.
-        Ok(unsafe { program.compile_graphics(&layout.raw, &self.plan, variant, cache) }?)
+        Ok(unsafe { program.compile_graphics(layout, &self.plan, variant, cache) }?)
     }
 }
 
@@ -212,12 +219,6 @@ impl Pipeline {
     #[inline]
     pub fn point(&self) -> BindPoint {
         if self.graphics.is_some() { BindPoint::Graphics } else { BindPoint::Compute }
-    }
-
-    /// `point` is its own, which callers have as a constant.
-    #[inline]
-    pub fn demand(&self, point: BindPoint) -> Demand<'_> {
-        Demand { point, signature: &self.signature, layout: &self.layout }
     }
 
     /// The Vulkan pipeline for one of this pipeline's variants. It lives as long as this does.
@@ -231,7 +232,7 @@ impl Pipeline {
             return Ok(found.raw());
         }
         // Two threads may both compile it, which costs less than making all others wait.
-        let compiled = graphics.compile(&self.layout, wanted)?;
+        let compiled = graphics.compile(&self.bindings.layout, wanted)?;
         let raw = compiled.raw();
         others.write().push((wanted.clone(), compiled));
         Ok(raw)

@@ -23,11 +23,8 @@ impl Shader {
     ///
     /// # Safety
     ///
-    /// The code is valid SPIR-V for Vulkan. It indexes arrays of descriptors only within their
-    /// bounds, and reaches through unbounded arrays and heaps only descriptors of the right kind
-    /// whose resources were alive when the list was submitted. A placed texture among those has
-    /// been named by a command or a barrier, and a view that gets atomics is `R32_UINT` or
-    /// `R32_SINT`.
+    /// The code is valid SPIR-V for Vulkan. If it dereferences buffer addresses of its own making, each
+    /// is within a buffer that was alive when the list was queued.
     ///
     /// As in D3D12, it filters only views whose format has `SHADER_SAMPLE` support, and compares
     /// only those with `SHADER_SAMPLE_COMPARISON`.

@@ -1,26 +1,29 @@
 //! One `execute_command_lists` call, from its acceptance to its last Vulkan submission.
 
-use std::collections::BTreeMap;
 use std::panic::Location;
 use std::sync::Arc;
 
 use ash::vk;
 use douze_types::CommandListType;
-use douze_vk::{CommandPool, SyncPoint};
-use rustc_hash::FxHashSet;
+use douze_vk::{CommandPool, HeapReader, SyncPoint};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::command::{Recording, Segment, Status};
-use crate::debug::{Entry, Registration};
+use crate::debug::Entry;
 use crate::device::DeviceShared;
 use crate::resource::{FirstUse, Texture};
+use crate::scheduler::{QueueCursor, Work};
 use crate::{CommandList, Result, UsageError};
 
 pub(crate) struct Execution {
+    shared: Arc<DeviceShared>,
     recordings: SmallVec<[Arc<Recording>; 4]>,
-    /// By the index of a recording and of a segment in it, what comes before: a segment with no
-    /// commands, for the textures that it reaches through descriptors written since `close`.
-    preludes: BTreeMap<[usize; 2], Segment>,
+    /// Before the first segment that writes textures through descriptors, one with no commands, for
+    /// the textures that it could be the first to use.
+    prelude: Option<(vk::CommandBuffer, Segment)>,
+    /// While it waits, keeps what its lists could reach.
+    readers: Vec<Arc<HeapReader>>,
     /// How many segments, over all recordings, have been submitted.
     submitted: usize,
     end: SyncPoint,
@@ -34,13 +37,15 @@ impl Execution {
     /// Checks `lists`, and marks them as queued until this is dropped.
     #[track_caller]
     pub fn new(
-        shared: &DeviceShared,
+        shared: &Arc<DeviceShared>,
         needed: CommandListType,
         lists: &[&CommandList],
     ) -> Result<Self> {
         let mut this = Self {
             recordings: SmallVec::new(),
-            preludes: BTreeMap::new(),
+            shared: shared.clone(),
+            prelude: None,
+            readers: Vec::new(),
             submitted: 0,
             end: SyncPoint::START,
             amended_logs: Vec::new(),
@@ -56,66 +61,46 @@ impl Execution {
             if !matches!(*status, Status::Until(end) if shared.vk.has_reached(end)) {
                 return Err(UsageError::ListPending.into());
             }
+            recording.reads.check_captured()?;
             recording.generation.iter().try_for_each(|generation| generation.claim())?;
             *status = Status::Queued;
-            let position = this.recordings.len();
+
             this.recordings.push(recording.clone());
-            let mut late = recording.late.lock();
-            // SAFETY: the list is not pending, and its allocator has been claimed.
-            unsafe { late.settle(shared) }?;
-            for (followers, texture) in late.first_uses() {
-                let index = recording.segments.len() - 1 - followers;
-                let empty = Segment::new(recording.segments[index].kind, vk::CommandBuffer::null());
-                let prelude = this.preludes.entry([position, index]).or_insert(empty);
-                prelude.first_uses.push(texture.clone());
-            }
             if shared.debug.is_some() {
-                this.amended_logs.push(late.amended_log(shared, &recording.log));
+                this.amended_logs.push(recording.reads.amended_log(shared, &recording.log));
             }
         }
+        this.prelude = this.plan_prelude();
         Ok(this)
     }
 
-    /// Whether some of it has reached Vulkan.
-    pub fn has_started(&self) -> bool {
-        self.submitted > 0
-    }
-
-    /// Submits what is left after `after`, and moves that past it, unless the debug layer finds it
-    /// faulty on `queue`.
-    pub fn submit(
-        &mut self,
-        shared: &DeviceShared,
-        queue: Option<&Registration>,
-        after: &mut SyncPoint,
-    ) -> Result<()> {
-        let Some(queue) = queue.filter(|_| !self.has_started()) else {
-            return self.submit_segments(shared, after);
-        };
-        let (recordings, amended) = (self.recordings.clone(), self.amended_logs.clone());
-        let logs = recordings.iter().zip(&amended);
-        let mut result = Ok(());
-        queue.submit(
-            logs.flat_map(|(recording, amended)| amended.as_deref().unwrap_or(&recording.log)),
-            self.location,
-            || {
-                result = self.submit_segments(shared, after);
-                self.has_started()
-            },
-        )?;
-        result
+    fn plan_prelude(&self) -> Option<(vk::CommandBuffer, Segment)> {
+        let (recording, writer) =
+            self.recordings.iter().find_map(|it| Some((it, it.first_writer?)))?;
+        let mut first_uses = self.shared.undefined_uavs();
+        if first_uses.is_empty() {
+            return None;
+        }
+        // A texture that a barrier hands its memory to has no right to it before.
+        let mut takes_over = FxHashMap::default();
+        for (texture, is_after) in self.recordings.iter().flat_map(|recording| &recording.aliased) {
+            takes_over.entry(texture.id()).or_insert(*is_after);
+        }
+        first_uses.retain(|texture| takes_over.get(&texture.id()) != Some(&true));
+        let kind = recording.segments.iter().find(|segment| segment.buffer == writer)?.kind;
+        Some((writer, Segment { kind, buffer: vk::CommandBuffer::null(), first_uses }))
     }
 
     /// Each run of segments for one queue is one submission.
-    fn submit_segments(&mut self, shared: &DeviceShared, after: &mut SyncPoint) -> Result<()> {
+    fn submit_segments(&mut self, after: &mut SyncPoint) -> Result<()> {
+        let shared = &*self.shared;
         *after |= shared.memory.initialize()?;
         *after = self.recordings.iter().fold(*after, |after, recording| after | recording.after);
-        let segments = self.recordings.iter().enumerate().flat_map(|(index, recording)| {
-            let preludes = &self.preludes;
-            let with_prelude =
-                move |(at, segment)| preludes.get(&[index, at]).into_iter().chain([segment]);
-            recording.segments.iter().enumerate().flat_map(with_prelude)
-        });
+        let segments =
+            self.recordings.iter().flat_map(|recording| &recording.segments).flat_map(|segment| {
+                let prelude = self.prelude.iter().filter(|(writer, _)| *writer == segment.buffer);
+                prelude.map(|(_, prelude)| prelude).chain([segment])
+            });
         let segments: SmallVec<[_; 8]> = segments.skip(self.submitted).collect();
         for run in segments.chunk_by(|a, b| a.kind == b.kind) {
             *after = submit_run(shared, run, *after)?;
@@ -133,6 +118,36 @@ impl Execution {
             *recording.status.lock() = Status::Until(self.end);
             recording.generation.iter().for_each(|generation| generation.release(self.end));
         }
+    }
+}
+
+impl Work for Execution {
+    /// Submits what is left, unless the debug layer finds it faulty on `queue`.
+    fn submit(&mut self, queue: &mut QueueCursor) -> Result<()> {
+        let Some(debug) = queue.debug.as_ref().filter(|_| !self.has_started()) else {
+            return self.submit_segments(&mut queue.position);
+        };
+        let (recordings, amended) = (self.recordings.clone(), self.amended_logs.clone());
+        let logs = recordings.iter().zip(&amended);
+        let mut result = Ok(());
+        debug.submit(
+            logs.flat_map(|(recording, amended)| amended.as_deref().unwrap_or(&recording.log)),
+            self.location,
+            || {
+                result = self.submit_segments(&mut queue.position);
+                self.has_started()
+            },
+        )?;
+        result
+    }
+
+    fn has_started(&self) -> bool {
+        self.submitted > 0
+    }
+
+    fn park(&mut self) {
+        let readers = self.recordings.iter().filter_map(|it| it.reads.park(&self.shared.vk));
+        self.readers.extend(readers);
     }
 }
 

@@ -4,18 +4,9 @@ use std::panic::Location;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::fence_state::FenceState;
-use super::scheduler::FenceKey;
-use super::waiters::Waiter;
 use crate::debug::Registration;
+use crate::scheduler::{FenceKey, FenceState, NAP, POLL_NS, Waiter};
 use crate::{Device, Result};
-
-/// How long a thread waits on one signal of the GPU's before it looks whether another came first.
-pub(super) const POLL_NS: u64 = 1_000_000;
-
-/// How long a thread waits for a signal to be submitted before it looks for what wakes nobody:
-/// a loss that a call outside the scheduler has met, or memory for work that had none.
-pub(super) const NAP: Duration = Duration::from_millis(50);
 
 /// A 64-bit value that queues and the CPU set and wait for. Clones are the same fence.
 ///
@@ -137,7 +128,7 @@ impl Fence {
 
     fn wait_until(&self, value: u64, deadline: Option<Instant>) -> Result<bool> {
         let (scheduler, key) = (self.0.device.scheduler(), self.0.key);
-        let vk = &scheduler.shared.vk;
+        let vk = &scheduler.vk;
         let mut locked = scheduler.lock();
         locked.update(key);
         let fence = &mut locked.fences[key];

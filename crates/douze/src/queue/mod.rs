@@ -2,12 +2,10 @@
 
 mod execution;
 mod fence;
-mod fence_state;
+
 mod multiple_fences;
-mod notifier;
-mod pending_signals;
-mod scheduler;
-mod waiters;
+mod tile_batch;
+mod tile_mappings;
 
 use std::panic::Location;
 use std::sync::Arc;
@@ -16,11 +14,12 @@ use douze_types::CommandListType;
 
 pub use fence::Fence;
 pub use multiple_fences::MultipleFenceWait;
-pub(crate) use scheduler::{Operation, QueueKey, Scheduler};
 
 use self::execution::Execution;
+use crate::command::check_has_timestamps;
 use crate::debug::Registration;
 use crate::device::queue_kind;
+use crate::scheduler::{Operation, QueueKey, Work};
 use crate::{CommandList, Device, Result};
 
 /// Runs command lists, signals and waits, in the order of the calls.
@@ -89,7 +88,7 @@ impl CommandQueue {
         self.take_refusal()?;
         shared.vk.collect();
         let execution = Execution::new(shared, self.list_type, lists)?;
-        self.enqueue(Operation::Execute(execution))
+        self.enqueue_work(execution)
     }
 
     /// Sets `fence` to `value`, which may be lower than before, once the queue's work so far is over.
@@ -107,6 +106,14 @@ impl CommandQueue {
         self.enqueue(Operation::Wait(fence.key_on(&self.device)?, value))
     }
 
+    /// The ticks of a timestamp in one second.
+    #[doc(alias = "GetTimestampFrequency")]
+    pub fn get_timestamp_frequency(&self) -> Result<u64> {
+        let vk = &self.device.shared().vk;
+        check_has_timestamps(vk, vk.queue(queue_kind(self.list_type)).family())?;
+        Ok((1e9 / f64::from(vk.capabilities().limits.timestamp_period)).round() as u64)
+    }
+
     /// Blocks until the queue's work so far is over.
     pub fn wait_idle(&self) -> Result<()> {
         let fence = self.device.create_fence(0);
@@ -116,10 +123,14 @@ impl CommandQueue {
     }
 
     fn take_refusal(&self) -> Result<()> {
-        self.debug.as_ref().map_or(Ok(()), |debug| debug.take_refusal())
+        Ok(self.debug.as_ref().map_or(Ok(()), |debug| debug.take_refusal())?)
     }
 
-    pub(crate) fn enqueue(&self, operation: Operation) -> Result<()> {
+    pub(crate) fn enqueue_work(&self, work: impl Work) -> Result<()> {
+        self.enqueue(Operation::Work(Box::new(work)))
+    }
+
+    fn enqueue(&self, operation: Operation) -> Result<()> {
         self.device.scheduler().enqueue(self.key, operation)
     }
 }

@@ -82,6 +82,30 @@ impl Device {
     }
 }
 
+/// The Vulkan objects of a new resource.
+pub(crate) struct Storage {
+    bytes: BufferRange,
+    address: u64,
+    texture: Option<Box<Texture>>,
+    extras: OnceLock<Box<Extras>>,
+}
+
+impl Storage {
+    /// A buffer that has a Vulkan buffer to itself.
+    pub fn own_buffer(buffer: Owned<vk::Buffer>, address: u64) -> Self {
+        let bytes = BufferRange { buffer: buffer.raw(), offset: 0 };
+        let extras = Box::new(Extras { own_buffer: Some(buffer), ..Extras::default() });
+        Self { bytes, address, texture: None, extras: extras.into() }
+    }
+}
+
+impl From<Box<Texture>> for Storage {
+    fn from(texture: Box<Texture>) -> Self {
+        let (bytes, extras) = Default::default();
+        Self { bytes, address: 0, texture: Some(texture), extras }
+    }
+}
+
 /// A resource that has passed the checks which do not depend on how it gets its memory.
 ///
 /// Its steps are always inlined: moving it between them would cost more than all their work.
@@ -166,29 +190,28 @@ impl<'a> Draft<'a> {
         )
     }
 
-    /// The resource, whose `backing` is built in place. For a buffer, `bytes` says where it is.
+    /// The resource, whose `backing` is built in place. `storage` is a texture, or says where a buffer is.
     #[inline(always)]
     #[track_caller]
     pub fn finish(
         &self,
         backing: impl FnOnce() -> Backing,
-        bytes: BufferRange,
-        texture: Option<Box<Texture>>,
-        extras: OnceLock<Box<Extras>>,
+        Storage { bytes, address, texture, extras }: Storage,
     ) -> Resource {
-        let resource = Resource(Arc::new(ResourceInner {
+        let resource = Resource::new(Arc::new(ResourceInner {
             device_id: self.shared.id(),
             rules: self.rules,
             layouts: self.layouts,
             desc: *self.desc,
             bytes,
+            address,
             backing: backing(),
             texture,
             extras,
             cpu_access: Mutex::new(()),
         }));
         if let Some(debug) = &self.shared.debug {
-            debug.register_resource(&resource, self.initial_layout, self.span);
+            resource.register(debug, self.initial_layout, self.span);
         }
         resource
     }
@@ -196,21 +219,20 @@ impl<'a> Draft<'a> {
     /// Where a buffer at `offset` in `memory` is. That is in the memory's own Vulkan buffer if the
     /// driver can bound vertex and indexed fetches by a binding's size, and otherwise in a new one.
     #[inline(always)]
-    fn locate(
-        &self,
-        memory: &Allocation,
-        offset: u64,
-    ) -> Result<(BufferRange, OnceLock<Box<Extras>>)> {
+    fn locate(&self, memory: &Allocation, offset: u64) -> Result<Storage> {
         if self.shared.has(Features::ROBUST_BUFFER_ACCESS_2 | Features::EXTENDED_DYNAMIC_STATE) {
             let whole = memory.buffer();
-            return Ok((BufferRange { offset: whole.offset + offset, ..whole }, OnceLock::new()));
+            let bytes = BufferRange { offset: whole.offset + offset, ..whole };
+            let address = Some(memory.address())
+                .filter(|&start| start != 0)
+                .map_or(0, |start| start + offset);
+            return Ok(Storage { bytes, address, texture: None, extras: OnceLock::new() });
         }
         // SAFETY: the range was checked against the heap or allocated for this buffer.
         let own = unsafe { memory.own_buffer(offset, self.desc.width) }?;
         // SAFETY: the buffer has just been bound.
         let address = unsafe { self.shared.vk.buffer_address(own.raw()) };
-        let bytes = BufferRange { buffer: own.raw(), offset: 0 };
-        Ok((bytes, Extras::with_buffer(own, address)))
+        Ok(Storage::own_buffer(own, address))
     }
 
     /// The driver's needs for `texture`.
@@ -297,9 +319,9 @@ impl DeviceShared {
 
         if desc.is_buffer() {
             let memory = self.memory.allocate_buffer(desc.width, kind, zeroed)?;
-            let (bytes, extras) = draft.locate(&memory, 0)?;
+            let storage = draft.locate(&memory, 0)?;
             let backing = || Backing::Committed { memory, properties: *properties, flags };
-            return Ok(draft.finish(backing, bytes, None, extras));
+            return Ok(draft.finish(backing, storage));
         }
         let mut texture = draft.create_texture()?;
         let ImageMemoryInfo { requirements, info } = draft.memory_info(given, &texture)?;
@@ -308,7 +330,7 @@ impl DeviceShared {
         // SAFETY: the image is bound there, and a resource drops its backing first.
         unsafe { self.memory.start_image(&mut memory, draft.start(&texture, zeroed)) }?;
         let backing = || Backing::Committed { memory, properties: *properties, flags };
-        Ok(draft.finish(backing, BufferRange::default(), Some(texture), OnceLock::new()))
+        Ok(draft.finish(backing, texture.into()))
     }
 
     #[track_caller]
@@ -328,8 +350,8 @@ impl DeviceShared {
         if let Some(info) = desc.buffer_allocation_info() {
             check_placement(&heap.0.desc, offset, &desc, info)?;
             draft.span = info.size_in_bytes;
-            let (bytes, extras) = draft.locate(&heap.0.memory, offset)?;
-            return Ok(draft.finish(backing, bytes, None, extras));
+            let storage = draft.locate(&heap.0.memory, offset)?;
+            return Ok(draft.finish(backing, storage));
         }
         let mut texture = draft.create_texture()?;
         let memory_info = draft.memory_info(given, &texture)?;
@@ -350,7 +372,7 @@ impl DeviceShared {
             texture._own_memory = Some(memory);
             texture.first_use = Some(FirstUse::new());
         }
-        Ok(draft.finish(backing, BufferRange::default(), Some(texture), OnceLock::new()))
+        Ok(draft.finish(backing, texture.into()))
     }
 }
 

@@ -1,7 +1,8 @@
 //! When a texture that shares its memory may leave the layout UNDEFINED.
 //!
 //! That transition can write to memory, which at creation may still belong to another resource.
-//! So it waits for the first submitted list that uses the texture.
+//! So it waits for the first submitted list that names the texture, or that could write it through
+//! a descriptor.
 
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
@@ -10,6 +11,9 @@ use douze_map::ImagePlan;
 use douze_vk::SyncPoint;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+
+use crate::Resource;
+use crate::device::DeviceShared;
 
 /// A heap remembers at least this many textures, so that those made every frame allocate nothing.
 const MIN_REMEMBERED: usize = 256;
@@ -63,5 +67,45 @@ impl AliasGroups {
             *dead = FirstUse::default();
         }
         first_use.clone()
+    }
+}
+
+impl DeviceShared {
+    /// Notes that shaders may write `texture` through a descriptor, with no command that names it.
+    pub(super) fn expect_unannounced_write(&self, texture: &Resource) {
+        // A target's own clear, discard or copy comes first, and must be the first to touch it.
+        if !texture.desc().is_target() && texture.is_undefined() {
+            let mut all = self.undefined_uavs.lock();
+            if all.len() == all.capacity() {
+                all.retain(|texture| texture.strong_count() > 0);
+                // Room for as many again, so that the insertions pay for the next sweep.
+                let live = all.len();
+                all.reserve(live);
+            }
+            all.push(Arc::downgrade(&texture.0) as _);
+        }
+    }
+
+    /// The placed textures that have a UAV descriptor and have not left UNDEFINED.
+    pub fn undefined_uavs(&self) -> Vec<Resource> {
+        let (mut all, mut found) = (self.undefined_uavs.lock(), Vec::new());
+        all.retain(|texture| {
+            let texture = texture.upgrade().and_then(|it| it.downcast().ok()).map(Resource::new);
+            let is_undefined = texture.as_ref().is_some_and(Resource::is_undefined);
+            found.extend(texture);
+            is_undefined
+        });
+        // These may be their textures' last owners.
+        drop(all);
+        found.retain(Resource::is_undefined);
+        found
+    }
+}
+
+impl Resource {
+    /// Whether it is a texture that still has to leave UNDEFINED at its first use.
+    pub(crate) fn is_undefined(&self) -> bool {
+        let first_use = self.0.texture.as_ref().and_then(|texture| texture.first_use.as_ref());
+        first_use.is_some_and(|first_use| first_use.done.get().is_none())
     }
 }

@@ -6,7 +6,7 @@ use douze_types::HeapType;
 use parking_lot::MutexGuard;
 
 use super::Resource;
-use crate::resource::Part;
+use crate::debug::Part;
 use crate::{Result, UsageError};
 
 impl Resource {

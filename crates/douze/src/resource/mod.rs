@@ -1,16 +1,21 @@
 //! Resources: buffers and textures, however they get their memory.
 
 mod create;
+mod debug;
 mod first_use;
+mod heap;
 mod heap_buffer;
 mod mapping;
 mod options;
-mod part;
 
+mod reserved;
+mod residency;
+mod view;
 mod weak;
 
 use std::any::Any;
 
+use std::mem::ManuallyDrop;
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
@@ -24,13 +29,16 @@ use parking_lot::Mutex;
 
 pub(crate) use create::Draft;
 pub(crate) use first_use::{AliasGroups, FirstUse};
+pub use heap::Heap;
 pub use options::*;
-pub(crate) use part::Part;
+pub use residency::{Pageable, ResidencyPriority};
+pub use view::{DepthStencilView, RenderTargetView, ShaderResourceView, UnorderedAccessView};
+pub(crate) use view::{Named, Target, TargetDesc};
 pub use weak::WeakResource;
 
+use self::reserved::Reservation;
 use crate::debug::Registration;
-use crate::reserved::Reservation;
-use crate::{Heap, Result, UsageError};
+use crate::{Result, UsageError};
 
 /// A buffer or a texture. Clones are the same resource.
 ///
@@ -52,7 +60,25 @@ use crate::{Heap, Result, UsageError};
 /// ```
 #[doc(alias = "ID3D12Resource")]
 #[derive(Clone)]
-pub struct Resource(pub(crate) Arc<ResourceInner>);
+pub struct Resource(pub(crate) ManuallyDrop<Arc<ResourceInner>>);
+
+impl Drop for Resource {
+    /// The last owner hands the whole resource on if a shader could still reach it unannounced.
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let Some(mut inner) = Arc::into_inner(unsafe { ManuallyDrop::take(&mut self.0) }) else {
+            return;
+        };
+        let records = inner.extras.get_mut().and_then(|extras| {
+            extras.debug.take();
+            extras.views.records()
+        });
+        if records.is_some() || inner.vk().has_unbounded_readers() {
+            inner.vk().clone().retire(Box::new(inner), records);
+        }
+    }
+}
 
 /// A program may hold a million buffers, so what few of them need goes in [`Extras`], and what
 /// only textures need in [`Texture`].
@@ -63,6 +89,8 @@ pub(crate) struct ResourceInner {
     pub desc: CheckedDesc,
     /// Where a buffer's bytes are; null for a texture.
     pub bytes: BufferRange,
+    /// The device address of a buffer, on a device that has addresses; otherwise 0.
+    pub address: u64,
     /// Dropped before `texture`, which takes the image out of the initialisation batch in time.
     pub backing: Backing,
     pub texture: Option<Box<Texture>>,
@@ -130,23 +158,32 @@ impl Texture {
 #[derive(Default)]
 pub(crate) struct Extras {
     name: Mutex<String>,
-    pub residency: crate::residency::Residency,
-    pub views: crate::view::ViewCache,
+    pub residency: residency::Residency,
+    pub views: view::Views,
     pub debug: OnceLock<Registration>,
-    /// How descriptors name it.
-    pub registration: OnceLock<crate::binding::Registration>,
-    /// A Vulkan buffer that spans just this resource, and its address.
-    own_buffer: Option<(Owned<vk::Buffer>, u64)>,
+
+    /// A Vulkan buffer that spans just this resource.
+    own_buffer: Option<Owned<vk::Buffer>>,
 }
 
-impl Extras {
-    /// Those of a buffer that has a Vulkan buffer to itself.
-    pub fn with_buffer(buffer: Owned<vk::Buffer>, address: u64) -> OnceLock<Box<Self>> {
-        Box::new(Self { own_buffer: Some((buffer, address)), ..Self::default() }).into()
+impl ResourceInner {
+    #[inline]
+    fn vk(&self) -> &Arc<douze_vk::Device> {
+        match &self.backing {
+            Backing::Committed { memory, .. } => memory.device(),
+            Backing::Placed { heap, .. } => heap.0.memory.device(),
+            Backing::Reserved(reservation) => reservation.address_space.device(),
+            Backing::Foreign(owner) => owner.device(),
+        }
     }
 }
 
 impl Resource {
+    #[inline]
+    fn new(inner: Arc<ResourceInner>) -> Self {
+        Self(ManuallyDrop::new(inner))
+    }
+
     /// The description, with its mip count and alignment resolved.
     #[doc(alias = "GetDesc", alias = "GetDesc1")]
     pub fn get_desc(&self) -> ResourceDesc {
@@ -201,8 +238,7 @@ impl Resource {
         if !self.vk().capabilities().features.contains(Features::BUFFER_ADDRESS) {
             return Err(UsageError::Unsupported { feature: "bufferDeviceAddress" }.into());
         }
-        let shared = || self.memory().map_or(0, |(memory, offset)| memory.address() + offset);
-        Ok(self.own_buffer().map_or_else(shared, |&(_, address)| address))
+        Ok(self.0.address)
     }
 
     /// Names the resource in errors and reports, and in debuggers if it has a Vulkan object to
@@ -214,7 +250,7 @@ impl Resource {
         if let Some(texture) = &self.0.texture {
             texture.image.set_name(name);
         }
-        if let Some((buffer, _)) = self.own_buffer() {
+        if let Some(buffer) = self.own_buffer() {
             buffer.set_name(name);
         }
         if let Backing::Committed { memory, .. } = &self.0.backing {
@@ -241,12 +277,7 @@ impl Resource {
     /// The backend device.
     #[inline]
     pub(crate) fn vk(&self) -> &Arc<douze_vk::Device> {
-        match &self.0.backing {
-            Backing::Committed { memory, .. } => memory.device(),
-            Backing::Placed { heap, .. } => heap.0.memory.device(),
-            Backing::Reserved(reservation) => reservation.address_space.device(),
-            Backing::Foreign(owner) => owner.device(),
-        }
+        self.0.vk()
     }
 
     /// The allocation that holds it, and its offset in that.
@@ -289,7 +320,7 @@ impl Resource {
         self.0.extras.get()?.debug.get()
     }
 
-    fn own_buffer(&self) -> Option<&(Owned<vk::Buffer>, u64)> {
+    fn own_buffer(&self) -> Option<&Owned<vk::Buffer>> {
         self.0.extras.get()?.own_buffer.as_ref()
     }
 }

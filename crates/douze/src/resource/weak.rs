@@ -21,7 +21,7 @@ impl WeakResource {
     /// The resource, if something still holds it.
     #[inline]
     pub fn upgrade(&self) -> Option<Resource> {
-        self.0.upgrade().map(Resource)
+        self.0.upgrade().map(Resource::new)
     }
 }
 

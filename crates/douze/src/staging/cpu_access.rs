@@ -9,7 +9,7 @@ use douze_types::{
 
 use super::reader::Reader;
 use super::texels::Texels;
-use crate::resource::Part;
+use crate::debug::Part;
 use crate::{CommandQueue, Device, Resource, Result, UsageError};
 
 impl Device {

@@ -9,11 +9,11 @@ scenarios![
     every_kind_of_argument_reaches_the_shader,
     null_descriptors_of_every_kind_read_zero,
     sixty_two_root_constants_arrive_whatever_the_push_limit,
-    a_dropped_resource_reads_as_null_even_through_a_cached_set,
+    a_dropped_resource_reads_as_null_in_the_next_frame,
     a_list_keeps_what_its_descriptors_named,
     copies_move_descriptors_between_and_within_heaps,
-    a_table_that_runs_off_its_heap_names_the_first_register_outside,
-    a_reused_allocator_never_binds_stale_sets,
+    a_table_that_runs_off_its_heap_reads_null_from_there_on,
+    a_reused_allocator_never_reads_old_descriptors,
     samplers_filter_and_address_as_described,
     a_uav_counter_lives_in_its_own_buffer,
     raw_handles_take_arithmetic,
@@ -192,7 +192,7 @@ fn reusable_list(gpu: &Gpu) -> (CommandAllocator, CommandList) {
     (gpu.device.create_command_allocator(direct), gpu.device.create_closed_command_list(direct))
 }
 
-fn a_dropped_resource_reads_as_null_even_through_a_cached_set(gpu: &Gpu) -> Result<()> {
+fn a_dropped_resource_reads_as_null_in_the_next_frame(gpu: &Gpu) -> Result<()> {
     let (loader, (allocator, mut list)) = (Loader::new(gpu, 2, false)?, reusable_list(gpu));
     let (dropped, _kept) =
         (number(gpu, 5, loader.views.cpu(0))?, number(gpu, 6, loader.views.cpu(1))?);
@@ -240,19 +240,15 @@ fn copies_move_descriptors_between_and_within_heaps(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn a_table_that_runs_off_its_heap_names_the_first_register_outside(gpu: &Gpu) -> Result<()> {
-    for (length, name) in [(2, "t2"), (3, "t3"), (5, "t8")] {
-        let recorded = record_gather(gpu, &gpu.views(length)?, None, false);
-        assert_error!(
-            recorded,
-            Error::Binding(BindingError::TableRunsOffHeap { register, index, .. })
-                if register.to_string().starts_with(name) && *index == u64::from(length)
-        );
-    }
+fn a_table_that_runs_off_its_heap_reads_null_from_there_on(gpu: &Gpu) -> Result<()> {
+    let views = gpu.views(5)?;
+    let _last = number(gpu, 600, views.cpu(4))?;
+    assert_eq!(gather(gpu, &views, None)?, [100, 0, 0, 0, 0, 0, 600, 0]);
+    assert_eq!(gather(gpu, &gpu.views(2)?, None)?, [100, 0, 0, 0, 0, 0, 0, 0]);
     Ok(())
 }
 
-fn a_reused_allocator_never_binds_stale_sets(gpu: &Gpu) -> Result<()> {
+fn a_reused_allocator_never_reads_old_descriptors(gpu: &Gpu) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(5);
     let sources = gpu.views(4)?;
     let _textures: Vec<_> = (0..4).map(|at| number(gpu, at + 1, sources.cpu(at))).collect();
@@ -266,7 +262,7 @@ fn a_reused_allocator_never_binds_stale_sets(gpu: &Gpu) -> Result<()> {
                 gpu.device.copy_descriptors_simple(1, loader.views.cpu(to), sources.cpu(from))?;
                 expected[to as usize] = from + 1;
             }
-            // Every other list shares the allocator's sets with the one before it.
+            // Every other list shares its allocator with the one before it.
             if frame % 2 == 0 {
                 allocator.reset()?;
             }
@@ -308,8 +304,12 @@ fn samplers_filter_and_address_as_described(gpu: &Gpu) -> Result<()> {
     let pipeline =
         gpu.compute(shader!("sample_red"), [constants, results].into_iter().chain(tables))?;
     let (views, samplers) = (gpu.views(1)?, gpu.descriptors(DescriptorHeapType::Sampler, 1)?);
-    let (picture, results) =
-        (gpu.texture_of(Format::R8G8B8A8Unorm, 2, &[40, 200])?, gpu.results(1)?);
+    // Vulkan promises minimum and maximum filters only for formats of one component.
+    let (picture, results) = (
+        gpu.committed(&ResourceDesc::texture_2d(Format::R8Unorm, 2, 1), ResourceStates::COMMON)?,
+        gpu.results(1)?,
+    );
+    gpu.queue.upload_texture(&picture, ResourceStates::COMMON, &[40, 200])?;
     gpu.device.create_shader_resource_view(&picture, None, views.cpu(0))?;
 
     for (desc, coordinate, red, is_supported) in rows {
@@ -360,10 +360,20 @@ fn a_uav_counter_lives_in_its_own_buffer(gpu: &Gpu) -> Result<()> {
     append_twice(0)?;
     assert_eq!(gpu.read_words(&elements)?, [0, 0, 0, 0, 0, 9, 9, 0]);
     assert_eq!(gpu.read_words(&counter)?[1024], 3);
-    assert_error!(
-        append_twice(1),
-        Error::Binding(BindingError::WrongDescriptor { needed: ResourceKind::Counter, .. })
-    );
+
+    // A view with no counter has a null one, which stays at 0.
+    append_twice(1)?;
+    assert_eq!(gpu.read_words(&elements)?, [0, 0, 0, 0, 9, 9, 9, 0]);
+    assert_eq!(gpu.read_words(&counter)?[1024], 3);
+
+    // So has a view whose counter was dropped.
+    gpu.queue.upload_buffer(&elements, 0, &[0; 32])?;
+    gpu.queue.wait_idle()?;
+    drop(counter);
+    let successor = gpu.results(1025)?;
+    append_twice(0)?;
+    assert_eq!(gpu.read_words(&elements)?[5..], [0; 3]);
+    assert_eq!(gpu.read_words(&successor)?, [0; 1025]);
     Ok(())
 }
 
@@ -383,7 +393,10 @@ fn raw_handles_take_arithmetic(gpu: &Gpu) -> Result<()> {
 }
 
 fn tables_share_a_set_on_a_device_with_few(gpu: &Gpu) -> Result<()> {
-    let gpu = gpu.narrowed(|it| it.limits.max_bound_descriptor_sets = 2)?;
+    let gpu = gpu.narrowed(|it| {
+        douze_tests::force_fallback(it);
+        it.limits.max_bound_descriptor_sets = 2;
+    })?;
     every_kind_of_argument_reaches_the_shader(&gpu)
 }
 

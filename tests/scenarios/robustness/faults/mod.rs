@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use douze::{CommandListType, Error, Features, TiledResourcesTier};
+use douze::{CommandListType, Error, TiledResourcesTier};
 use douze_tests::faults::{Fault, Sweep};
 use douze_tests::{Gpu, Profile, Result, scenarios};
 
@@ -56,11 +56,10 @@ fn sweep(gpu: &Gpu, fault: Fault) -> Result<()> {
     }
     let is_out_of_reach = |name: &str| {
         let has_any = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-        let features = gpu.device.capabilities().features;
+
         (name == "vkQueueBindSparse"
             && gpu.device.profile().tiled_tier == TiledResourcesTier::NotSupported)
             || (window.is_none() && has_any(&["KHR", "Fence", "QueueWaitIdle"]))
-            || (name == "vkAllocateDescriptorSets" && features.contains(Features::PUSH_DESCRIPTORS))
     };
     let mut spared = sweep.spared(fault);
     spared.retain(|name| !is_out_of_reach(name));

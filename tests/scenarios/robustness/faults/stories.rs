@@ -214,6 +214,10 @@ fn dispatches(stage: &Stage<'_>) -> Result<()> {
     let _number = stage.step(|gpu| number(gpu, 7, views.cpu(0)))?;
     let typed = UnorderedAccessViewDesc::typed_buffer(Format::R8G8B8A8Uint, 0, 3);
     let view = stage.step(|_| device.unordered_access_view(&results, Some(&typed)))?;
+    let spare = stage.step(|gpu| gpu.views(1))?;
+    stage.step(|_| {
+        device.create_unordered_access_view(&results, None, Some(&typed), spare.cpu(0))
+    })?;
     stage.submit(|list| {
         list.clear_unordered_access_view_uint(&view, [9, 0, 0, 0], &[]);
         list.resource_barrier(&[ResourceBarrier::Uav(None)]);

@@ -14,7 +14,7 @@ pub(super) use pipelines::MetaPipelines;
 pub(crate) use record::Scratch;
 pub use transients::Transients;
 
-use crate::BufferRange;
+use crate::{BufferRange, DescriptorInfo};
 
 /// The most bindings that a meta shader may have.
 const MAX_BINDINGS: usize = 4;
@@ -48,11 +48,13 @@ pub(crate) enum Binding {
 }
 
 impl Binding {
-    const DESCRIPTOR_TYPES: [vk::DescriptorType; 3] = [
-        vk::DescriptorType::SAMPLED_IMAGE,
-        vk::DescriptorType::STORAGE_IMAGE,
-        vk::DescriptorType::STORAGE_BUFFER,
-    ];
+    fn info(&self) -> DescriptorInfo {
+        match *self {
+            Self::SampledImage(view, layout) => DescriptorInfo::image(view, layout),
+            Self::StorageImage(view) => DescriptorInfo::image(view, vk::ImageLayout::GENERAL),
+            Self::StorageBuffer(start, size) => DescriptorInfo::buffer(start, size),
+        }
+    }
 
     const fn descriptor_type(&self) -> vk::DescriptorType {
         match self {

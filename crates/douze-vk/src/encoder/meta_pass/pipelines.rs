@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use ash::vk::{self, ImageAspectFlags as Aspect, ShaderStageFlags as Stage};
+use douze_map::SetBinding;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use super::{Binding, DrawTarget, MAX_BINDINGS, MAX_CONSTANT_BYTES, MetaShader};
-use crate::{Context, Destroy, Device, Owned, Result};
+use crate::{Device, Owned, Result, SetLayout};
 
 static FULL_SCREEN: MetaShader =
     MetaShader::new("full screen", include_bytes!("../../../shaders/full_screen.spv"));
@@ -37,15 +38,15 @@ struct Output {
 
 struct Built {
     handles: Pipeline,
-    _owners: (Owned<vk::Pipeline>, Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>),
+    _owners: (Owned<vk::Pipeline>, Owned<vk::PipelineLayout>),
 }
 
 /// Handles that live as long as the [`MetaPipelines`] that gave them.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Pipeline {
     pub raw: vk::Pipeline,
     pub layout: vk::PipelineLayout,
-    pub set_layout: vk::DescriptorSetLayout,
+    pub set_layout: Arc<SetLayout>,
     pub stage: Stage,
     pub bind_point: vk::PipelineBindPoint,
 }
@@ -74,14 +75,14 @@ impl MetaPipelines {
         });
         let key = Key { shader_address: std::ptr::from_ref(shader).addr(), output };
         if let Some(built) = self.built.read().get(&key) {
-            return Ok(built.handles);
+            return Ok(built.handles.clone());
         }
         // SAFETY: the caller's contract.
         let built = unsafe { self.build(shader, bindings, output) }?;
         // If another thread was faster, `built` is dropped after the lock.
         let handles = match self.built.write().entry(key) {
-            Entry::Occupied(entry) => entry.get().handles,
-            Entry::Vacant(entry) => entry.insert(built).handles,
+            Entry::Occupied(entry) => entry.get().handles.clone(),
+            Entry::Vacant(entry) => entry.insert(built).handles.clone(),
         };
         Ok(handles)
     }
@@ -114,40 +115,25 @@ impl MetaPipelines {
         let handles = Pipeline {
             raw: pipeline.raw(),
             layout: layout.raw(),
-            set_layout: set_layout.raw(),
+            set_layout: Arc::new(set_layout),
             stage,
             bind_point,
         };
-        Ok(Built { handles, _owners: (pipeline, layout, set_layout) })
+        Ok(Built { handles, _owners: (pipeline, layout) })
     }
 
-    fn set_layout(
-        &self,
-        bindings: &[Binding],
-        stage: Stage,
-    ) -> Result<Owned<vk::DescriptorSetLayout>> {
-        let declare = |(binding, number): (&Binding, u32)| {
-            vk::DescriptorSetLayoutBinding::default()
-                .binding(number)
-                .descriptor_type(binding.descriptor_type())
-                .descriptor_count(1)
-                .stage_flags(stage)
+    fn set_layout(&self, bindings: &[Binding], stages: Stage) -> Result<SetLayout> {
+        let declare = |binding: &Binding| SetBinding {
+            descriptor_type: binding.descriptor_type(),
+            count: 1,
+            stages,
         };
-        let bindings: ArrayVec<_, MAX_BINDINGS> = bindings.iter().zip(0..).map(declare).collect();
-        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-        // SAFETY: the numbers are distinct, and every device allows four of each type.
-        unsafe {
-            self.device.own("vkCreateDescriptorSetLayout", |raw| {
-                raw.create_descriptor_set_layout(&info, None)
-            })
-        }
+        let bindings: ArrayVec<_, MAX_BINDINGS> = bindings.iter().map(declare).collect();
+        // SAFETY: every device allows four of each type.
+        unsafe { SetLayout::new(&self.device, &bindings, Default::default(), |_| None) }
     }
 
-    fn layout(
-        &self,
-        set: &Owned<vk::DescriptorSetLayout>,
-        stage: Stage,
-    ) -> Result<Owned<vk::PipelineLayout>> {
+    fn layout(&self, set: &SetLayout, stage: Stage) -> Result<Owned<vk::PipelineLayout>> {
         let sets = [set.raw()];
         let constants =
             [vk::PushConstantRange { stage_flags: stage, offset: 0, size: MAX_CONSTANT_BYTES }];
@@ -256,23 +242,6 @@ impl MetaPipelines {
                 only(raw.create_graphics_pipelines(vk::PipelineCache::null(), &info, None))
             })
         }
-    }
-}
-
-impl Device {
-    /// Takes ownership of what `create` makes. `call` is its Vulkan name.
-    ///
-    /// # Safety
-    ///
-    /// `create` returns a new handle of the device that it is given.
-    pub unsafe fn own<H: Destroy>(
-        self: &Arc<Self>,
-        call: &'static str,
-        create: impl FnOnce(&ash::Device) -> ash::prelude::VkResult<H>,
-    ) -> Result<Owned<H>> {
-        let handle = create(self.raw()).context(call)?;
-        // SAFETY: the caller's contract.
-        Ok(unsafe { Owned::new(self, handle) })
     }
 }
 

@@ -115,10 +115,9 @@ impl CommandEncoder {
         // SAFETY: the caller vouches for the shader.
         let pipeline = unsafe { self.shared.pipelines.get(shader, bindings, target) }?;
         // SAFETY: the layout was made from such bindings, and the caller vouches for them.
-        let set =
-            unsafe { self.transients.descriptor_set(&self.device, pipeline.set_layout, bindings) }?;
+        let set = unsafe { self.transients.descriptor_set(&pipeline.set_layout, bindings) }?;
         self.flush();
-        let (raw, Pipeline { bind_point, layout, .. }) = (self.device.raw(), pipeline);
+        let (raw, &Pipeline { bind_point, layout, .. }) = (self.device.raw(), &pipeline);
         if target.is_some() {
             self.state.forget_all();
             // SAFETY: the buffer is open, and its family can draw.

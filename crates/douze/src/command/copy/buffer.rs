@@ -3,7 +3,7 @@
 use douze_types::ResourceStates;
 
 use crate::command::Recorder;
-use crate::resource::Part;
+use crate::debug::Part;
 use crate::{CommandList, Resource, Result, UsageError};
 
 impl CommandList {

@@ -2,7 +2,7 @@
 
 use douze_types::ResourceStates;
 
-use crate::resource::Part;
+use crate::debug::Part;
 use crate::{CommandList, Resource, UsageError};
 
 const WORD: u64 = 4;

@@ -10,7 +10,7 @@ use douze_vk::CopyRegion;
 
 use crate::command::Recorder;
 use crate::debug::Coverage;
-use crate::resource::Part;
+use crate::debug::Part;
 use crate::{CommandList, Resource, Result};
 
 /// One end of [`CommandList::copy_texture_region`].

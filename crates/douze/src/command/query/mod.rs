@@ -14,9 +14,9 @@ use douze_vk::{Allocation, MemoryKind, QueryResults};
 pub(super) use open::OpenQueries;
 
 use super::{CommandList, Recorder};
+use crate::debug::Part;
 use crate::device::queue_kind;
-use crate::resource::Part;
-use crate::{CommandQueue, Device, Resource, Result, UsageError};
+use crate::{Device, Resource, Result, UsageError};
 
 /// An array of queries. Clones are the same heap. A query that has never ended resolves to 0.
 ///
@@ -76,20 +76,10 @@ impl std::fmt::Debug for QueryHeap {
     }
 }
 
-fn check_has_timestamps(vk: &douze_vk::Device, family: u32) -> Result<(), UsageError> {
+pub(crate) fn check_has_timestamps(vk: &douze_vk::Device, family: u32) -> Result<(), UsageError> {
     match vk.capabilities().queue_families[family as usize].timestamp_valid_bits {
         0 => Err(UsageError::Unsupported { feature: "timestamps on this queue" }),
         _ => Ok(()),
-    }
-}
-
-impl CommandQueue {
-    /// The ticks of a timestamp in one second.
-    #[doc(alias = "GetTimestampFrequency")]
-    pub fn get_timestamp_frequency(&self) -> Result<u64> {
-        let vk = &self.device().shared().vk;
-        check_has_timestamps(vk, vk.queue(queue_kind(self.list_type())).family())?;
-        Ok((1e9 / f64::from(vk.capabilities().limits.timestamp_period)).round() as u64)
     }
 }
 

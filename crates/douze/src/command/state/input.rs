@@ -7,11 +7,12 @@ use douze_types::{
 };
 use douze_vk::BufferRange;
 
-use super::{Changed, DrawError, HeldBuffer};
-use crate::binding::BindPoint;
+use super::{Changed, HeldBuffer};
+use crate::DrawError;
 use crate::command::Recorder;
+use crate::debug::Part;
 use crate::debug::{CommandLog, Coverage, Event, access_of};
-use crate::resource::Part;
+use crate::pipeline::BindPoint;
 use crate::{CommandList, Features, Resource, Result};
 
 /// Part of a buffer that holds vertices.

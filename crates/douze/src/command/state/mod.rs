@@ -10,8 +10,6 @@ mod raster;
 mod stream_output;
 mod targets;
 
-use std::sync::Arc;
-
 use douze_vk::{CommandEncoder, GraphicsPipeline, PreparedCommand};
 
 pub(crate) use held::HeldBuffer;
@@ -24,8 +22,9 @@ use self::pipelines::Pipelines;
 use self::raster::Raster;
 use self::stream_output::StreamOutput;
 use self::targets::Targets;
-use super::{CommandList, DrawError, Recorder};
-use crate::binding::{BindPoint, Binder};
+use super::binding::Binder;
+use super::{CommandList, Recorder};
+use crate::pipeline::BindPoint;
 use crate::{PipelineState, Result};
 
 bitflags::bitflags! {
@@ -101,14 +100,8 @@ impl DrawState {
         if self.pipelines.current().is_some_and(|current| std::ptr::eq(current, new)) {
             return Ok(());
         }
-        let keeps_bindings = self.pipelines.set(recorder, pipeline)?.is_some_and(|old| {
-            Arc::ptr_eq(&old.layout, &new.layout)
-                && old.point() == new.point()
-                && old.signature == new.signature
-        });
-        if !keeps_bindings {
-            self.binder.invalidate();
-        }
+        self.pipelines.set(recorder, pipeline)?;
+        self.binder.invalidate();
         self.changed |= Changed::PIPELINE;
         Ok(())
     }
@@ -129,8 +122,8 @@ impl DrawState {
             self.apply_vertices(&mut recorder.encoder)?;
         }
         self.changed &= Changed::STREAM_OUTPUT;
-        let demand = self.pipelines.graphics()?.0.demand(BindPoint::Graphics);
-        self.binder.resolve(recorder, demand)?;
+        let (pipeline, _) = self.pipelines.graphics()?;
+        self.binder.resolve(recorder, pipeline, BindPoint::Graphics)?;
         if fetch.is_indexed {
             self.input.require_indices()?;
         }
@@ -145,7 +138,7 @@ impl DrawState {
         // SAFETY: each change since the list was opened has been checked against the pipeline and
         // handed to the encoder, and what it names is retained.
         let mut prepared = unsafe { recorder.encoder.prepare_draw() }?;
-        self.binder.emit(&mut prepared, demand);
+        self.binder.emit(&mut prepared, pipeline, BindPoint::Graphics);
         Ok(prepared)
     }
 
@@ -155,12 +148,12 @@ impl DrawState {
         recorder: &'a mut Recorder,
     ) -> Result<PreparedCommand<'a>> {
         let pipeline = self.pipelines.compute()?;
-        let demand = pipeline.demand(BindPoint::Compute);
+
         recorder.retain_transitioned()?;
-        self.binder.resolve(recorder, demand)?;
+        self.binder.resolve(recorder, pipeline, BindPoint::Compute)?;
         // SAFETY: it is a compute pipeline, and was retained when it was set.
         let mut prepared = unsafe { recorder.encoder.prepare_dispatch(pipeline.raw.raw()) };
-        self.binder.emit(&mut prepared, demand);
+        self.binder.emit(&mut prepared, pipeline, BindPoint::Compute);
         Ok(prepared)
     }
 

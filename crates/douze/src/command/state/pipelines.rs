@@ -6,9 +6,9 @@ use std::sync::Arc;
 use douze_vk::GraphicsPipeline;
 use rustc_hash::FxHashMap;
 
-use super::DrawError;
-use crate::binding::BindPoint;
+use crate::DrawError;
 use crate::command::Recorder;
+use crate::pipeline::BindPoint;
 use crate::pipeline::{Graphics, Pipeline};
 use crate::{PipelineState, Result};
 
@@ -41,13 +41,13 @@ impl Pipelines {
         Some(&self.used.get(self.current?)?.pipeline)
     }
 
-    /// Makes `new` the current one, and gives the one before.
+    /// Makes `new` the current one.
     #[inline]
     pub fn set(
         &mut self,
         recorder: &mut Recorder,
         PipelineState(new): &PipelineState,
-    ) -> Result<Option<&Pipeline>> {
+    ) -> Result<()> {
         let number = match self.numbers.entry(Arc::as_ptr(new).addr()) {
             Entry::Occupied(entry) => *entry.get(),
             Entry::Vacant(entry) => {
@@ -58,7 +58,8 @@ impl Pipelines {
                 *entry.insert(self.used.len() - 1)
             }
         };
-        Ok(self.current.replace(number).map(|old| &*self.used[old].pipeline))
+        self.current = Some(number);
+        Ok(())
     }
 
     #[inline]

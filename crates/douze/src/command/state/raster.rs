@@ -6,9 +6,10 @@ use douze_map::{GraphicsPlan, fits_viewport};
 use douze_types::{MAX_VIEWPORTS, Rect, Viewport};
 use douze_vk::{CommandEncoder, DynamicConstants};
 
-use super::{Changed, DrawError, DrawState};
-use crate::binding::BindPoint;
+use super::{Changed, DrawState};
+use crate::DrawError;
 use crate::command::Recorder;
+use crate::pipeline::BindPoint;
 use crate::{CommandList, Result};
 
 #[derive(Default)]

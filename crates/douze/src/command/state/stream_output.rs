@@ -4,10 +4,10 @@ use douze_map::Features;
 use douze_types::{MAX_STREAM_OUTPUT_BUFFERS, ResourceStates, StreamOutputDesc};
 use douze_vk::{BufferRange, CaptureTarget, CaptureTargets};
 
-use super::DrawError;
-use crate::binding::BindPoint;
+use crate::DrawError;
 use crate::command::Recorder;
-use crate::resource::Part;
+use crate::debug::Part;
+use crate::pipeline::BindPoint;
 use crate::{CommandList, Resource, Result, UsageError};
 
 const FILLED_SIZE_BYTES: u64 = size_of::<u32>() as u64;

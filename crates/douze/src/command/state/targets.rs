@@ -6,13 +6,14 @@ use douze_map::{PassFormats, vulkan_format};
 use douze_types::{DsvFlags, Format, MAX_RENDER_TARGETS, ResourceStates, SubresourceRange};
 use douze_vk::{Attachment, ImageWrite, Pass};
 
-use super::{Changed, DrawError};
-use crate::binding::BindPoint;
+use super::Changed;
+use crate::DrawError;
 use crate::command::Recorder;
 use crate::debug::CommandLog;
+use crate::debug::Part;
+use crate::pipeline::BindPoint;
 use crate::pipeline::Graphics;
-use crate::resource::Part;
-use crate::view::TextureView;
+use crate::resource::Target;
 use crate::{
     CommandList, CpuDescriptorHandle, DepthStencilView, RenderTargetView, Resource, Result,
 };
@@ -72,7 +73,7 @@ impl Targets {
     fn new(recorder: &Recorder, colors: Colors, depth: Option<DepthStencilView>) -> Result<Self> {
         let mut targets = Self { is_set: true, colors, depth, ..Self::default() };
         let mut samples = 0;
-        for (resource, _) in targets.views() {
+        for Target { resource, .. } in targets.views() {
             recorder.shared.check_owns(resource.0.device_id, "descriptor heap")?;
             let second = resource.desc().sample_desc.count;
             if samples != 0 && samples != second {
@@ -100,10 +101,8 @@ impl Targets {
         self.colors.iter().enumerate().filter_map(|(slot, view)| Some((slot, view.as_ref()?)))
     }
 
-    fn views(&self) -> impl Iterator<Item = (&Resource, &TextureView)> {
-        let colors = self.color_slots().map(|(_, view)| (&view.resource, view.id));
-        let all = colors.chain(self.depth.iter().map(|view| (&view.resource, view.id)));
-        all.map(|(resource, id)| (resource, resource.target_view(id)))
+    fn views(&self) -> impl Iterator<Item = &Target> {
+        self.color_slots().map(|(_, view)| &view.0).chain(self.depth.iter().map(|view| &view.0))
     }
 
     fn check_overlaps(&self) -> Result<(), DrawError> {
@@ -111,7 +110,7 @@ impl Targets {
             let overlaps = |&(first, earlier): &(usize, &RenderTargetView)| {
                 let [a, b] = [earlier, later].map(|view| view.checked().layers());
                 first < second
-                    && earlier.resource == later.resource
+                    && earlier.resource() == later.resource()
                     && earlier.checked().range.first_mip == later.checked().range.first_mip
                     && a.first.max(b.first) < (a.first + a.count).min(b.first + b.count)
             };
@@ -155,7 +154,7 @@ impl Targets {
     pub fn log(&self, log: &mut CommandLog, Graphics { plan, .. }: &Graphics) {
         for (_, view) in self.color_slots() {
             let part = Part::Subresources(view.checked().range);
-            log.add_use(&view.resource, part, ResourceStates::RENDER_TARGET);
+            log.add_use(view.resource(), part, ResourceStates::RENDER_TARGET);
         }
         let Some(view) = &self.depth else { return };
         let tests = &plan.depth_stencil;
@@ -173,16 +172,17 @@ impl Targets {
                 plane_count: 1,
                 ..view.checked().range
             };
-            log.add_use(&view.resource, Part::Subresources(range), state);
+            log.add_use(view.resource(), Part::Subresources(range), state);
         }
     }
 
     /// Retains the targets and hands them to the encoder. With none, the pass covers `reach`.
     pub fn apply(&mut self, recorder: &mut Recorder, reach: vk::Extent2D) -> Result<()> {
-        for (resource, _) in self.views() {
-            recorder.retain_resource(resource)?;
+        for target in self.views() {
+            recorder.retain_resource(&target.resource)?;
+            recorder.retain(&target.view);
         }
-        let sizes = self.views().map(|(_, view)| view.checked);
+        let sizes = self.views().map(|view| view.checked);
         let sizes = sizes.map(|view| [view.extent.width, view.extent.height, view.layers().count]);
         let [width, height, layers] = sizes
             .reduce(|a, b| [0, 1, 2].map(|axis| a[axis].min(b[axis])))
@@ -191,19 +191,21 @@ impl Targets {
 
         let color = |view: &Option<RenderTargetView>| match view {
             Some(view) => {
-                attachment(&view.resource, view.raw_image_view(), ResourceStates::RENDER_TARGET, 0)
+                attachment(view.resource(), view.raw_image_view(), ResourceStates::RENDER_TARGET, 0)
             }
             None => Attachment::default(),
         };
         let colors = self.colors.iter().map(color).collect();
         let [depth, stencil] = [0, 1].map(|plane| self.depth_attachment(plane).unwrap_or_default());
         let mut writes = ArrayVec::new();
-        for (resource, view) in self.views() {
+        for view in self.views() {
             let is_depth = view.checked.format.is_depth();
             let state =
                 if is_depth { ResourceStates::DEPTH_WRITE } else { ResourceStates::RENDER_TARGET };
-            let (image, scope) =
-                (resource.texture()?.image.raw(), recorder.encoder.scopes().destination(state));
+            let (image, scope) = (
+                view.resource.texture()?.image.raw(),
+                recorder.encoder.scopes().destination(state),
+            );
             writes.push(ImageWrite { image, range: view.checked.range, scope });
         }
         recorder.encoder.set_pass(Pass {
@@ -224,7 +226,7 @@ impl Targets {
             true => ResourceStates::DEPTH_READ,
             false => ResourceStates::DEPTH_WRITE,
         };
-        Some(attachment(&view.resource, view.raw_image_view(), state, plane))
+        Some(attachment(view.resource(), view.raw_image_view(), state, plane))
     }
 }
 

@@ -1,0 +1,107 @@
+//! An image type as a shader declares it, and the type of the view that stands behind it.
+
+use spirv::{Capability, Dim, ImageFormat, Op};
+
+use super::Rebinding;
+use super::view_arrays::ViewType;
+use super::writer::Writer;
+use crate::Scalar;
+use crate::abi::ViewArray;
+use crate::binary::Id;
+
+#[derive(Clone, Copy)]
+pub(super) struct ImageType {
+    texel: Id,
+    dim: Dim,
+    is_arrayed: bool,
+    is_multisampled: bool,
+    is_storage: bool,
+    format: u32,
+    /// Whether the view is an array though the shader declares a single texture.
+    pub gains_layer: bool,
+    formatless_uavs: bool,
+    is_coherent: bool,
+}
+
+impl ImageType {
+    /// From the operands of `OpTypeImage`, after its id.
+    pub fn new(operands: &[u32], is_coherent: bool, rebinding: &Rebinding) -> Option<Self> {
+        let &[texel, dim, _, arrayed, multisampled, sampled, format, ..] = operands else {
+            return None;
+        };
+        let dim = Dim::from_u32(dim)?;
+        let can_be_array =
+            matches!(dim, Dim::Dim1D | Dim::Dim2D) || dim == Dim::DimCube && rebinding.cube_arrays;
+        let gains_layer = rebinding.array_views && can_be_array && arrayed == 0;
+        Some(Self {
+            texel,
+            dim,
+            is_arrayed: arrayed != 0 || gains_layer,
+            is_multisampled: multisampled != 0,
+            is_storage: sampled == 2,
+            format,
+            gains_layer,
+            formatless_uavs: rebinding.formatless_uavs,
+            is_coherent,
+        })
+    }
+
+    pub fn is_buffer(self) -> bool {
+        self.dim == Dim::DimBuffer
+    }
+
+    /// The components of a coordinate before the layer, in a type that gains one.
+    pub fn coordinates(self) -> u32 {
+        match self.dim {
+            Dim::Dim1D => 1,
+            Dim::Dim2D => 2,
+            _ => 3,
+        }
+    }
+
+    /// The type of the view that the instruction `op` is to work on.
+    pub fn view(self, op: Op, writer: &mut Writer<'_>) -> ViewType {
+        // Compilers guess a format from the HLSL type, where D3D takes the view's. Only atomics
+        // cannot do without.
+        let unknown = ImageFormat::Unknown as u32;
+        let format = match op {
+            Op::ImageTexelPointer if self.format == unknown => {
+                // Slang gives no format to an image from a directly indexed heap.
+                match writer.module.known.type_of(self.texel).scalar {
+                    Scalar::Float => ImageFormat::R32f as u32,
+                    Scalar::Int => ImageFormat::R32i as u32,
+                    Scalar::Uint => ImageFormat::R32ui as u32,
+                }
+            }
+            Op::ImageTexelPointer => self.format,
+            _ if self.is_storage && !self.formatless_uavs => self.format,
+            _ => unknown,
+        };
+        match op {
+            _ if format == self.format => {}
+            Op::ImageWrite => writer.require(Capability::StorageImageWriteWithoutFormat),
+            Op::ImageRead | Op::ImageSparseRead => {
+                writer.require(Capability::StorageImageReadWithoutFormat);
+            }
+            _ => {}
+        }
+        match (self.gains_layer, self.dim, self.is_storage) {
+            (true, Dim::DimCube, false) => writer.require(Capability::SampledCubeArray),
+            (true, Dim::DimCube, true) => writer.require(Capability::ImageCubeArray),
+            (true, _, true) if self.is_multisampled => writer.require(Capability::ImageMSArray),
+            _ => {}
+        }
+        let [arrayed, multisampled] = [self.is_arrayed, self.is_multisampled].map(u32::from);
+        // Vulkan ignores the depth operand; 2 says that it is unknown.
+        let (depth, sampled) = (2, 1 + u32::from(self.is_storage));
+        let operands = [self.texel, self.dim as u32, depth, arrayed, multisampled, sampled, format];
+        let array = match (self.is_buffer(), self.is_storage) {
+            (false, false) => ViewArray::SampledImage,
+            (false, true) => ViewArray::StorageImage,
+            (true, false) => ViewArray::UniformTexelBuffer,
+            (true, true) => ViewArray::StorageTexelBuffer,
+        };
+        let type_id = writer.shared(Op::TypeImage, &operands);
+        ViewType { array, type_id, is_coherent: self.is_coherent }
+    }
+}

@@ -1,0 +1,363 @@
+//! The calls that set descriptor heaps, root signatures and root arguments.
+//!
+//! They only take notes. Nothing reaches Vulkan until a draw or a dispatch.
+
+use arrayvec::ArrayVec;
+use douze_map::RootLayout;
+use douze_types::{
+    ConstantBufferViewDesc, DescriptorHeapType, DescriptorRangeType, ResourceFlags,
+    RootSignatureDesc, RootSignatureFlags,
+};
+
+use super::Binder;
+use crate::command::{HeldBuffer, Recorder};
+use crate::pipeline::{BindPoint, Parameter, ParameterKind};
+use crate::{
+    BindingError, CommandList, DescriptorHeap, GpuDescriptorHandle, PipelineError, Resource,
+    Result, RootSignature,
+};
+
+const MAX_PARAMETERS: usize = RootSignatureDesc::MAX_COST as usize;
+const MAX_WORDS: usize = RootLayout::MAX_WORDS as usize;
+
+/// The root signature and arguments of draws, or of dispatches.
+pub(super) struct Arguments {
+    pub signature: Option<RootSignature>,
+    /// The signature's, close at hand.
+    parameters: ArrayVec<Parameter, MAX_PARAMETERS>,
+    /// As shaders get them: see [`RootLayout`].
+    pub words: [u32; MAX_WORDS],
+    word_count: u32,
+    /// The buffer of each root descriptor that is set and not null, by parameter.
+    buffers: Vec<Option<HeldBuffer>>,
+    /// One bit for each parameter that has no argument.
+    pub unset: u64,
+    /// The parameters set since the last draw or dispatch.
+    pub changed: u64,
+}
+
+impl Default for Arguments {
+    fn default() -> Self {
+        Self {
+            signature: None,
+            parameters: ArrayVec::new(),
+            words: [0; MAX_WORDS],
+            word_count: 0,
+            buffers: Vec::new(),
+            unset: u64::MAX,
+            changed: 0,
+        }
+    }
+}
+
+impl Arguments {
+    /// Unsets every argument.
+    pub fn set_signature(&mut self, signature: Option<&RootSignature>) {
+        (self.signature, self.unset, self.changed) = (signature.cloned(), u64::MAX, 0);
+        self.parameters.clear();
+        self.parameters.extend(signature.into_iter().flat_map(RootSignature::parameters).copied());
+        self.word_count = signature.map_or(0, |signature| signature.layout().word_count());
+        self.words[..self.word_count as usize].fill(0);
+        self.buffers.clear();
+        self.buffers.resize(self.parameters.len(), None);
+    }
+
+    #[inline]
+    pub fn all_words(&self) -> &[u32] {
+        &self.words[..self.word_count as usize]
+    }
+
+    /// The shortest run of words that has all of these `parameters`, and where it starts.
+    #[inline]
+    pub fn words_of(&self, parameters: u64) -> (u32, &[u32]) {
+        let Some(last) = parameters.checked_ilog2() else { return (0, &[]) };
+        let [first, last] =
+            [parameters.trailing_zeros(), last].map(|it| self.parameters[it as usize]);
+        (
+            first.first_word,
+            &self.words[first.first_word as usize..(last.first_word + last.words) as usize],
+        )
+    }
+
+    /// Where a table that is set starts in its heap.
+    pub fn table_start(&self, parameter: u32) -> u32 {
+        self.words[self.parameters[parameter as usize].first_word as usize]
+    }
+
+    /// The buffer of a root descriptor that the signature has, unless it is null.
+    pub fn buffer(&self, parameter: u32) -> Option<&HeldBuffer> {
+        self.buffers[parameter as usize].as_ref()
+    }
+
+    /// Marks a parameter as set, if it is of the kind that was `given`. Any table matches a table.
+    #[inline]
+    fn claim(
+        &mut self,
+        point: BindPoint,
+        parameter: u32,
+        given: ParameterKind,
+    ) -> Result<Parameter> {
+        let suits = |found: &&Parameter| match given {
+            ParameterKind::Table(_) => matches!(found.kind, ParameterKind::Table(_)),
+            _ => found.kind == given,
+        };
+        let Some(&found) = self.parameters.get(parameter as usize).filter(suits) else {
+            return Err(self.refusal(point, parameter, given).into());
+        };
+        self.unset &= !(1 << parameter);
+        self.changed |= 1 << parameter;
+        Ok(found)
+    }
+
+    #[cold]
+    fn refusal(&self, point: BindPoint, parameter: u32, given: ParameterKind) -> BindingError {
+        match (&self.signature, self.parameters.get(parameter as usize)) {
+            (None, _) => BindingError::NoRootSignature { point: point.name() },
+            (_, None) => BindingError::NoSuchParameter { parameter, count: self.parameters.len() },
+            (_, Some(found)) => BindingError::WrongParameterKind {
+                parameter,
+                found: found.kind.name(),
+                given: given.name(),
+            },
+        }
+    }
+
+    /// Tables do not survive a change of their heap.
+    fn forget_tables(&mut self, heap: DescriptorHeapType) {
+        let parameters = self.parameters.iter().enumerate();
+        let tables =
+            parameters.filter(|(_, parameter)| parameter.kind == ParameterKind::Table(heap));
+        self.unset = tables.fold(self.unset, |unset, (index, _)| unset | 1 << index);
+    }
+}
+
+impl Binder {
+    fn set_heaps(&mut self, recorder: &mut Recorder, heaps: &[&DescriptorHeap]) -> Result<()> {
+        recorder.require_list_for(BindPoint::Compute)?;
+        let mut chosen = [None; 2];
+        for &heap in heaps {
+            recorder.shared.check_owns(heap.0.device_id, "descriptor heap")?;
+            let heap_type = heap.0.desc.heap_type;
+            if !heap.0.desc.is_shader_visible() {
+                return Err(BindingError::NotShaderVisible.into());
+            }
+            if chosen[heap_type as usize].replace(heap).is_some() {
+                return Err(BindingError::TwoHeaps { heap_type }.into());
+            }
+        }
+        for heap_type in [DescriptorHeapType::CbvSrvUav, DescriptorHeapType::Sampler] {
+            let (old, new) = (&mut self.heaps[heap_type as usize], chosen[heap_type as usize]);
+            if old.as_ref() != new {
+                *old = new.cloned();
+                new.inspect(|heap| _ = recorder.retain(&heap.0));
+                self.arguments.iter_mut().for_each(|arguments| arguments.forget_tables(heap_type));
+                self.invalidate();
+            }
+        }
+        Ok(())
+    }
+
+    fn set_signature(
+        &mut self,
+        recorder: &Recorder,
+        point: BindPoint,
+        signature: Option<&RootSignature>,
+    ) -> Result<()> {
+        recorder.require_list_for(point)?;
+        if let Some(signature) = signature {
+            recorder.shared.check_owns(signature.device_id(), "root signature")?;
+            if signature.desc().flags.contains(RootSignatureFlags::LOCAL_ROOT_SIGNATURE) {
+                return Err(PipelineError::LocalRootSignature.into());
+            }
+        }
+        let arguments = &mut self.arguments[point as usize];
+        if arguments.signature.as_ref() != signature {
+            arguments.set_signature(signature);
+            (self.is_resolved, self.emitted) = (false, None);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn set_constants(
+        &mut self,
+        point: BindPoint,
+        parameter: u32,
+        values: &[u32],
+        first: u32,
+    ) -> Result<()> {
+        let arguments = &mut self.arguments[point as usize];
+        let Parameter { first_word, words: length, .. } =
+            arguments.claim(point, parameter, ParameterKind::Constants)?;
+        let (count, own) =
+            (values.len(), &mut arguments.words[first_word as usize..][..length as usize]);
+        match own.get_mut(first as usize..).and_then(|rest| rest.get_mut(..count)) {
+            Some(words) => words.copy_from_slice(values),
+            None => {
+                return Err(
+                    BindingError::TooManyConstants { parameter, first, count, length }.into()
+                );
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn set_table(
+        &mut self,
+        point: BindPoint,
+        parameter: u32,
+        start: GpuDescriptorHandle,
+    ) -> Result<()> {
+        let arguments = &mut self.arguments[point as usize];
+        let any_table = ParameterKind::Table(DescriptorHeapType::CbvSrvUav);
+        let Parameter { kind, first_word, .. } = arguments.claim(point, parameter, any_table)?;
+        let heap_type = if kind == any_table {
+            DescriptorHeapType::CbvSrvUav
+        } else {
+            DescriptorHeapType::Sampler
+        };
+        let heap = self.heaps[heap_type as usize]
+            .as_ref()
+            .ok_or(BindingError::HeapNotSet { heap_type })?;
+        arguments.words[first_word as usize] = start
+            .index_in(&heap.0)
+            .ok_or(BindingError::TableOutsideSetHeap { parameter, heap_type })?;
+        Ok(())
+    }
+
+    #[inline]
+    fn set_buffer(
+        &mut self,
+        recorder: &mut Recorder,
+        (point, parameter): (BindPoint, u32),
+        class: DescriptorRangeType,
+        buffer: Option<&Resource>,
+        offset: u64,
+    ) -> Result<()> {
+        let arguments = &mut self.arguments[point as usize];
+        let found = arguments.claim(point, parameter, ParameterKind::Descriptor(class))?;
+        let place = &mut arguments.buffers[parameter as usize];
+        let words = &mut arguments.words[found.first_word as usize..][..3];
+        let Some(resource) = buffer else {
+            *place = None;
+            words.fill(0);
+            return Ok(());
+        };
+        let at = resource.buffer_range(offset, 4)?;
+        let (alignment, largest) = match class {
+            DescriptorRangeType::Cbv => {
+                (ConstantBufferViewDesc::ALIGNMENT.into(), ConstantBufferViewDesc::MAX_SIZE)
+            }
+            _ => (4, u32::MAX),
+        };
+        if at.offset & (alignment - 1) != 0 {
+            return Err(BindingError::RootDescriptorOffset { parameter, offset, alignment }.into());
+        }
+        let allows_uav = resource.desc().flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS);
+        if class == DescriptorRangeType::Uav && !allows_uav {
+            return Err(BindingError::RootUavNotAllowed { parameter }.into());
+        }
+        let (address, size) =
+            (resource.0.address + offset, (resource.desc().width - offset).min(largest.into()));
+        words.copy_from_slice(&[address as u32, (address >> 32) as u32, size as u32]);
+        recorder.hold(place, resource, at, [offset, size])
+    }
+}
+
+impl CommandList {
+    /// Sets the heaps that tables point into and bindless shaders index: at most one CBV_SRV_UAV
+    /// heap and one sampler heap. Tables in a heap that is replaced must be set again.
+    #[doc(alias = "SetDescriptorHeaps")]
+    #[track_caller]
+    pub fn set_descriptor_heaps(&mut self, heaps: &[&DescriptorHeap]) {
+        self.record_with(|recorder, state| state.binder.set_heaps(recorder, heaps));
+    }
+}
+
+/// D3D12 has each of these calls twice, for draws and for dispatches.
+macro_rules! root_calls {
+    (
+        $point:expr, $users:literal,
+        $signature:ident = $signature_alias:literal,
+        $constant:ident = $constant_alias:literal,
+        $constants:ident = $constants_alias:literal,
+        $table:ident = $table_alias:literal,
+        $($view:ident = $view_alias:literal for $class:ident,)+
+    ) => {
+        impl CommandList {
+            #[doc = concat!("Sets the root signature of ", $users, ".")]
+            /// Unless it equals the one that is set, every argument must be set again.
+            #[doc(alias = $signature_alias)]
+            #[track_caller]
+            pub fn $signature<'a>(&mut self, signature: impl Into<Option<&'a RootSignature>>) {
+                self.record_with(|r, state| state.binder.set_signature(r, $point, signature.into()));
+            }
+
+            #[doc = concat!("Sets constant number `index` of a root parameter of ", $users, ".")]
+            #[doc(alias = $constant_alias)]
+            #[inline]
+            #[track_caller]
+            pub fn $constant(&mut self, parameter: u32, value: u32, index: u32) {
+                self.record_with(|_, state| state.binder.set_constants($point, parameter, &[value], index));
+            }
+
+            #[doc = concat!("Sets constants of a root parameter of ", $users, ", from `first` on.")]
+            #[doc(alias = $constants_alias)]
+            #[inline]
+            #[track_caller]
+            pub fn $constants(&mut self, parameter: u32, values: &[u32], first: u32) {
+                self.record_with(|_, state| state.binder.set_constants($point, parameter, values, first));
+            }
+
+            #[doc = concat!("Sets where a descriptor table of ", $users, " starts.")]
+            #[doc(alias = $table_alias)]
+            #[inline]
+            #[track_caller]
+            pub fn $table(&mut self, parameter: u32, start: GpuDescriptorHandle) {
+                self.record_with(|_, state| state.binder.set_table($point, parameter, start));
+            }
+
+            $(
+                #[doc = concat!("Sets a root descriptor of ", $users, " to a buffer from `offset` on.")]
+                /// `None` makes it null.
+                #[doc(alias = $view_alias)]
+                #[inline]
+                #[track_caller]
+                pub fn $view<'a>(
+                    &mut self,
+                    parameter: u32,
+                    buffer: impl Into<Option<&'a Resource>>,
+                    offset: u64,
+                ) {
+                    let (place, class) = (($point, parameter), DescriptorRangeType::$class);
+                    self.record_with(|r, state| {
+                        state.binder.set_buffer(r, place, class, buffer.into(), offset)
+                    });
+                }
+            )+
+        }
+    };
+}
+
+root_calls! {
+    BindPoint::Graphics, "draws",
+    set_graphics_root_signature = "SetGraphicsRootSignature",
+    set_graphics_root_32bit_constant = "SetGraphicsRoot32BitConstant",
+    set_graphics_root_32bit_constants = "SetGraphicsRoot32BitConstants",
+    set_graphics_root_descriptor_table = "SetGraphicsRootDescriptorTable",
+    set_graphics_root_constant_buffer_view = "SetGraphicsRootConstantBufferView" for Cbv,
+    set_graphics_root_shader_resource_view = "SetGraphicsRootShaderResourceView" for Srv,
+    set_graphics_root_unordered_access_view = "SetGraphicsRootUnorderedAccessView" for Uav,
+}
+
+root_calls! {
+    BindPoint::Compute, "dispatches",
+    set_compute_root_signature = "SetComputeRootSignature",
+    set_compute_root_32bit_constant = "SetComputeRoot32BitConstant",
+    set_compute_root_32bit_constants = "SetComputeRoot32BitConstants",
+    set_compute_root_descriptor_table = "SetComputeRootDescriptorTable",
+    set_compute_root_constant_buffer_view = "SetComputeRootConstantBufferView" for Cbv,
+    set_compute_root_shader_resource_view = "SetComputeRootShaderResourceView" for Srv,
+    set_compute_root_unordered_access_view = "SetComputeRootUnorderedAccessView" for Uav,
+}

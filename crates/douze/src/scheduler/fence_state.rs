@@ -1,0 +1,96 @@
+//! A D3D12 fence as plain data.
+//!
+//! It can go backwards and be waited on before it is signalled, and a timeline semaphore can do
+//! neither. So a fence has no Vulkan object: it is a value, the signals that are on their way, and
+//! whoever waits.
+
+use std::sync::Arc;
+
+use douze_vk::SyncPoint;
+
+use super::pending_signals::PendingSignals;
+use super::waiters::{Waiter, Waiters};
+use crate::debug::Registration;
+
+pub(crate) struct FenceState {
+    pub value: u64,
+    /// The end of the work that the signals so far have followed.
+    reached: SyncPoint,
+    pending: PendingSignals,
+    /// The queues that wait. They go on as soon as a suitable signal is submitted.
+    pub queues: Waiters,
+    /// The threads and callbacks that wait. They go on when it has happened.
+    pub cpu: Waiters,
+    /// The handle and the parked signals. With none left, no wait can ever be satisfied.
+    pub signalers: u32,
+    /// The parked waits.
+    pub parked_waits: u32,
+    pub debug: Option<Arc<Registration>>,
+}
+
+impl FenceState {
+    pub fn new(value: u64, debug: Option<Arc<Registration>>) -> Self {
+        Self {
+            value,
+            reached: SyncPoint::START,
+            pending: PendingSignals::default(),
+            queues: Waiters::default(),
+            cpu: Waiters::default(),
+            signalers: 1,
+            parked_waits: 0,
+            debug,
+        }
+    }
+
+    /// The point by which every pending signal has happened.
+    pub fn horizon(&self) -> SyncPoint {
+        self.pending.horizon()
+    }
+
+    /// The number of pending signals.
+    pub fn backlog(&self) -> usize {
+        self.pending.count()
+    }
+
+    /// Adds a signal that happens at `at`, and releases the queues that it satisfies.
+    pub fn post(&mut self, at: SyncPoint, value: u64, mut release: impl FnMut(Waiter, SyncPoint)) {
+        self.pending.push(at, value);
+        self.queues.take_up_to(value).for_each(|(_, waiter)| release(waiter, at));
+    }
+
+    /// Takes the value, and releases whoever waits for it or for less.
+    pub fn set(&mut self, value: u64, mut release: impl FnMut(Waiter, SyncPoint)) {
+        self.value = value;
+        let satisfied = self.queues.take_up_to(value).chain(self.cpu.take_up_to(value));
+        satisfied.for_each(|(_, waiter)| release(waiter, self.reached));
+    }
+
+    /// Applies the signals within `complete` one by one, so that 5 and then 0 still releases a
+    /// waiter on 5. A signal's point covers all that it came after, so none can overtake those.
+    ///
+    /// No queue is released: one that still waits came after these signals, and saw them undone.
+    pub fn advance(&mut self, complete: SyncPoint, mut release: impl FnMut(Waiter, SyncPoint)) {
+        self.pending.take_behind(complete, |signal| {
+            self.reached |= signal.at;
+            self.value = signal.value;
+            self.cpu.take_up_to(signal.value).for_each(|(_, waiter)| release(waiter, signal.at));
+        });
+    }
+
+    /// Where the first pending signal of at least `value` happens.
+    pub fn next_reaching(&self, value: u64) -> Option<SyncPoint> {
+        self.pending.first_reaching(value, None).map(|signal| signal.at)
+    }
+
+    /// What a queue that has got to `position` must come after in order to see `value`, if a
+    /// submitted signal gives it. Signals behind the queue count as applied: they may rewind.
+    pub fn satisfies(&self, position: SyncPoint, value: u64) -> Option<SyncPoint> {
+        let behind = self.pending.last_behind(position).map(|signal| (signal.at, signal.value));
+        let (at, current) = behind.unwrap_or((self.reached, self.value));
+        if current >= value {
+            Some(at)
+        } else {
+            self.pending.first_reaching(value, Some(position)).map(|signal| signal.at)
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The one thread of the library, which runs fence callbacks. It starts with the first of them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use douze_vk::sync::thread::{self, JoinHandle};
+
+use super::{FenceKey, Scheduler};
+use super::{NAP, POLL_NS};
+use crate::Result;
+
+#[derive(Default)]
+pub(crate) struct Notifier {
+    thread: Option<JoinHandle<()>>,
+    /// The fences that may have callbacks, and that the thread looks at each time it wakes.
+    watched: BTreeSet<FenceKey>,
+    /// Those with callbacks and no pending signal. Until they change, only a loss concerns them.
+    dormant: BTreeSet<FenceKey>,
+    is_stopped: bool,
+}
+
+impl Notifier {
+    /// Has the thread look after the callbacks of `fence`.
+    pub fn watch(&mut self, scheduler: &Arc<Scheduler>, fence: FenceKey) -> Result<()> {
+        if self.thread.is_none() {
+            let scheduler = scheduler.clone();
+            let thread = thread::Builder::new().name("douze fences".into());
+            let thread = thread.spawn(move || notify(&scheduler));
+            self.thread = Some(
+                thread.map_err(|_| douze_vk::Error::OutOfHostMemory { call: "thread::spawn" })?,
+            );
+        }
+        self.dormant.remove(&fence);
+        self.watched.insert(fence);
+        Ok(())
+    }
+
+    /// Call when `fence` gets a signal, is set or is gone.
+    #[inline]
+    pub fn note_change(&mut self, fence: FenceKey) {
+        if self.dormant.remove(&fence) {
+            self.watched.insert(fence);
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.watched.is_empty() && self.dormant.is_empty()
+    }
+
+    /// Tells the thread to end. Wake it, let go of the lock, and [`join`](Self::join) the result.
+    pub fn stop(&mut self) -> Option<JoinHandle<()>> {
+        self.is_stopped = true;
+        self.thread.take()
+    }
+
+    pub fn join(thread: Option<JoinHandle<()>>) {
+        // A callback may hold the last of a device, and a thread cannot wait for itself.
+        let other = thread.filter(|thread| thread.thread().id() != thread::current().id());
+        if other.is_some_and(|thread| thread.join().is_err()) {
+            log::error!("a fence callback panicked");
+        }
+    }
+}
+
+fn notify(scheduler: &Scheduler) {
+    let mut locked = scheduler.lock();
+    while !locked.notifier.is_stopped {
+        locked.run_released();
+        let mut watched = std::mem::take(&mut locked.notifier.watched);
+        if scheduler.is_lost() {
+            watched.append(&mut locked.notifier.dormant);
+        }
+        let mut next = None;
+        watched.retain(|&key| {
+            locked.update(key);
+            let Some(fence) = locked.fences.get(key) else { return false };
+            let Some(lowest) = fence.cpu.lowest_callback() else { return false };
+            next = next.or(fence.next_reaching(lowest));
+            let is_dormant = fence.backlog() == 0;
+            if is_dormant {
+                locked.notifier.dormant.insert(key);
+            }
+            !is_dormant
+        });
+        locked.notifier.watched = watched;
+        match next {
+            // After a failure, the next update finds the device lost or tries again.
+            Some(signal) => _ = locked.unlocked(|| scheduler.vk.wait(signal, POLL_NS)),
+            None if locked.notifier.is_idle() => locked.sleep(None),
+            None => locked.sleep(Some(NAP)),
+        }
+    }
+    drop(locked);
+    // If a callback ended the device, this thread still held work that its shutdown could not free.
+    let _ = scheduler.vk.finish();
+}

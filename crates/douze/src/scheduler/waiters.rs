@@ -1,0 +1,62 @@
+//! Those who wait for a fence, in order of value, so that a signal meets only whom it releases.
+
+use std::collections::BTreeMap;
+
+use super::QueueKey;
+
+/// Who waits for a value.
+pub(crate) enum Waiter {
+    Queue(QueueKey),
+    /// A thread, which looks for its [`Place`] to see whether it still waits.
+    Thread,
+    Callback(Box<dyn FnOnce() + Send>),
+}
+
+/// A waiter's place in line: by value, and then by arrival.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    value: u64,
+    arrival: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Waiters {
+    line: BTreeMap<Place, Waiter>,
+    arrivals: u64,
+}
+
+impl Waiters {
+    pub fn add(&mut self, value: u64, waiter: Waiter) -> Place {
+        self.arrivals += 1;
+        let place = Place { value, arrival: self.arrivals };
+        self.line.insert(place, waiter);
+        place
+    }
+
+    pub fn contains(&self, place: Place) -> bool {
+        self.line.contains_key(&place)
+    }
+
+    pub fn remove(&mut self, place: Place) {
+        self.line.remove(&place);
+    }
+
+    /// Removes whoever waits for `value` or for less, and gives each with the value it waited for.
+    pub fn take_up_to(&mut self, value: u64) -> impl Iterator<Item = (u64, Waiter)> {
+        std::iter::from_fn(move || {
+            let first = self.line.first_entry().filter(|first| first.key().value <= value)?;
+            Some((first.key().value, first.remove()))
+        })
+    }
+
+    /// The lowest value that anyone waits for.
+    pub fn lowest(&self) -> Option<u64> {
+        self.line.keys().next().map(|place| place.value)
+    }
+
+    /// The lowest value that a callback waits for.
+    pub fn lowest_callback(&self) -> Option<u64> {
+        let first = self.line.iter().find(|(_, waiter)| matches!(waiter, Waiter::Callback(_)));
+        first.map(|(place, _)| place.value)
+    }
+}

@@ -1,0 +1,43 @@
+//! What a queue does besides signalling and waiting. The scheduler decides only when.
+
+use std::any::Any;
+
+use douze_vk::{QueueKind, SyncPoint};
+
+use crate::Result;
+use crate::debug::Registration;
+
+/// A queue, as the work that it has reached sees it.
+pub(crate) struct QueueCursor {
+    pub kind: QueueKind,
+    /// What its next operation comes after.
+    pub position: SyncPoint,
+    pub debug: Option<std::sync::Arc<Registration>>,
+    /// Work that gathers neighbouring operations, and is submitted before the first that does not
+    /// [join](Work::joins) it.
+    pub batch: Option<Box<dyn Work>>,
+}
+
+/// Command lists, a present, or a change of tile mappings. It owns all that it can reach, and is
+/// never dropped under the scheduler's lock.
+pub(crate) trait Work: Any + Send {
+    /// Gives the work to Vulkan, and moves the queue's position past it. The scheduler is locked.
+    /// After a failure it may be called again.
+    fn submit(&mut self, queue: &mut QueueCursor) -> Result<()>;
+
+    /// Whether a failed submission has given Vulkan some of it, which cannot be taken back.
+    fn has_started(&self) -> bool {
+        false
+    }
+
+    /// Whether it only adds to `batch`.
+    fn joins(&self, _batch: &dyn Work) -> bool {
+        false
+    }
+
+    /// Called when it has to wait, before the call that queued it returns.
+    fn park(&mut self) {}
+
+    /// Called with the scheduler unlocked, once it has been submitted or never will be.
+    fn finish(self: Box<Self>) {}
+}
