@@ -2,6 +2,7 @@
 
 mod barriers;
 mod binding;
+mod conformance;
 mod copies;
 mod debug_layer;
 mod drawing;
@@ -16,6 +17,7 @@ fn main() {
     douze_tests::run(&[
         barriers::AREA,
         binding::AREA,
+        conformance::AREA,
         copies::AREA,
         debug_layer::AREA,
         drawing::AREA,

@@ -23,8 +23,10 @@ pub mod root_header {
     pub const VIEW_HEAP: u32 = 2;
     /// The same for the sampler heap.
     pub const SAMPLER_HEAP: u32 = 5;
+    /// The slices of a draw's targets.
+    pub const TARGET_SLICES: u32 = 8;
     /// The length of the header.
-    pub const WORDS: u32 = 8;
+    pub const WORDS: u32 = 9;
 }
 
 /// The records at the start of the table that stay zero. A load that fails its check can be sent

@@ -6,6 +6,7 @@ use spirv::{BuiltIn, StorageClass};
 use crate::binary::Id;
 use crate::declarations::{Declarations, Variable};
 use crate::types::{Scalar, Shape};
+use crate::usage::Usage;
 
 /// An input or an output of a shader.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,6 +27,8 @@ pub struct Varying {
     pub scalar: Scalar,
     /// Whether it is one scalar or vector, which stream output can capture.
     pub is_vector: bool,
+    /// Whether it can be among [`Rebinding::retyped`](crate::Rebinding::retyped).
+    pub can_be_retyped: bool,
     pub(crate) variable: Id,
     pub(crate) pointee: Id,
 }
@@ -41,6 +44,7 @@ impl Varying {
 /// The variables of one storage class, in location order after the system values.
 pub(crate) fn reflect(
     known: &Declarations,
+    usage: &Usage,
     stage: ShaderStage,
     class: StorageClass,
 ) -> Vec<Varying> {
@@ -50,12 +54,13 @@ pub(crate) fn reflect(
         _ => false,
     };
     let variables = known.variables.iter().filter(|variable| variable.class == class);
-    let mut varyings: Vec<_> = variables.map(|next| varying(known, next, per_vertex)).collect();
+    let mut varyings: Vec<_> =
+        variables.map(|next| varying(known, usage, next, per_vertex)).collect();
     varyings.sort_by_key(|varying| varying.location);
     varyings
 }
 
-fn varying(known: &Declarations, variable: &Variable, per_vertex: bool) -> Varying {
+fn varying(known: &Declarations, usage: &Usage, variable: &Variable, per_vertex: bool) -> Varying {
     let Variable { id, pointee, .. } = *variable;
     let (decorations, name) = (known.decorations_of(id), known.name_of(id));
     let declared = match known.type_of(pointee).shape {
@@ -69,6 +74,7 @@ fn varying(known: &Declarations, variable: &Variable, per_vertex: bool) -> Varyi
         Some(BuiltIn::Position) => Some("SV_Position"),
         _ => known.semantics.get(&id).map(String::as_str).or_else(from_name),
     };
+    let is_vector = matches!(declared.shape, Shape::Numeric) && declared.components <= 4;
     Varying {
         semantic: semantic.map(Semantic::parse),
         name,
@@ -77,7 +83,10 @@ fn varying(known: &Declarations, variable: &Variable, per_vertex: bool) -> Varyi
         rows: declared.locations,
         components: declared.components,
         scalar: declared.scalar,
-        is_vector: matches!(declared.shape, Shape::Numeric) && declared.components <= 4,
+        is_vector,
+        can_be_retyped: is_vector
+            && declared.bytes == 4 * declared.components
+            && !usage.indirect.contains(&id),
         variable: id,
         pointee,
     }

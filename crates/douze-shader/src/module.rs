@@ -23,6 +23,12 @@ pub struct Module {
 }
 
 impl Module {
+    pub(crate) const SPACINGS: [ExecutionMode; 3] = [
+        ExecutionMode::SpacingEqual,
+        ExecutionMode::SpacingFractionalEven,
+        ExecutionMode::SpacingFractionalOdd,
+    ];
+
     /// Reads a module of either byte order.
     pub fn parse(bytes: &[u8]) -> Result<Self, ShaderError> {
         let words = read_words(bytes)?;
@@ -35,12 +41,12 @@ impl Module {
             |&number| Capability::from_u32(number).ok_or(ShaderError::UnknownCapability { number });
         let usage = Usage::read(&words, &known);
         resources::check_copies(&words, &known, &usage)?;
-        let mut inputs = interface::reflect(&known, stage, StorageClass::Input);
+        let mut inputs = interface::reflect(&known, &usage, stage, StorageClass::Input);
         inputs.retain(|input| input.location.is_some() || usage.used.contains(&input.variable));
         Ok(Self {
             capabilities: known.capabilities.iter().map(capability).collect::<Result<_, _>>()?,
             resources: resources::reflect(&known, &usage)?,
-            outputs: interface::reflect(&known, stage, StorageClass::Output),
+            outputs: interface::reflect(&known, &usage, stage, StorageClass::Output),
             entry: entry.clone(),
             inputs,
             stage,
@@ -121,6 +127,16 @@ impl Module {
         ];
         let found = primitives.into_iter().find(|(mode, _)| self.known.modes.contains(mode));
         found.map(|(_, primitive)| primitive)
+    }
+
+    /// Whether it sets the tessellator's partitioning.
+    pub fn has_spacing(&self) -> bool {
+        Self::SPACINGS.iter().any(|mode| self.known.modes.contains(mode))
+    }
+
+    /// Whether the code uses a system value that is an input.
+    pub fn reads(&self, value: BuiltIn) -> bool {
+        self.inputs.iter().any(|input| input.built_in == Some(value))
     }
 
     /// Whether a system value is among the outputs.

@@ -22,6 +22,8 @@ pub(crate) struct Usage {
     pub escaping: FxHashSet<Id>,
     /// Those that are named by debug information, or by another extended instruction.
     pub described: FxHashSet<Id>,
+    /// Those that are reached by other means than loads, stores and access chains.
+    pub indirect: FxHashSet<Id>,
     pub copies: FxHashMap<Id, Copies>,
     /// The variable behind each global pointer, the variables themselves included.
     pub roots: FxHashMap<Id, Id>,
@@ -120,6 +122,9 @@ impl Usage {
             let Some(&root) = self.roots.get(pointer) else { continue };
             self.used.insert(root);
             self.not_only_stored.extend((op != Op::Store).then_some(root));
+            // Debug information reaches nothing. `Modf` and `Frexp` do, and have two arguments.
+            let is_direct = op == Op::Store || op == Op::ExtInst && operands.len() != 6;
+            self.indirect.extend((!is_direct).then_some(root));
             match (op, position) {
                 (Op::Store, 0) | (Op::CopyMemory, _) => self.note_copy(*pointer, root, known),
                 (Op::CopyObject | Op::ArrayLength | Op::ImageTexelPointer, _) => {}

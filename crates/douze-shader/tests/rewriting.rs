@@ -12,6 +12,7 @@ use spirv::{Decoration, Dim, Op, StorageClass};
 const BUFFERS: &[u8] = include_bytes!("spirv/buffers.spv");
 const IMAGES: &[u8] = include_bytes!("spirv/images.spv");
 const IMAGES_1_5: &[u8] = include_bytes!("spirv/images_1_5.spv");
+const DISCARDS: &[u8] = include_bytes!("spirv/discards.spv");
 const EVERY_KIND: &[u8] = include_bytes!("spirv/every_kind.spv");
 
 type Result = std::result::Result<(), ShaderError>;
@@ -161,5 +162,17 @@ fn a_whole_load_takes_code_in_proportion_to_its_values_up_to_a_limit() -> Result
     assert!((1000..100 * 1000).contains(&module.rebind(&everything(&module)).len()));
     let error = Module::parse(&whole_load(1 << 15)).expect_err("too many values");
     assert!(matches!(error, ShaderError::UnsupportedResource { .. }), "{error}");
+    Ok(())
+}
+
+/// lavapipe keeps derivatives even after `OpKill`, so no picture shows this.
+#[test]
+fn a_discard_demotes_unless_it_follows_a_write_in_its_branch() -> Result {
+    let module = Module::parse(DISCARDS)?;
+    for (demotes, count) in [(true, 4), (false, 0)] {
+        let words = module.rebind(&Rebinding { demotes, ..placed(&module, in_table) });
+        assert_eq!(all(&words, Op::DemoteToHelperInvocation).len(), count);
+        assert_eq!(needs(&words, Capability::DemoteToHelperInvocation), demotes);
+    }
     Ok(())
 }

@@ -100,12 +100,9 @@ fn stages_that_do_not_fit_together_are_refused(gpu: &Gpu) -> Result<()> {
     assert_fails(gpu.graphics(colored, varying, patches), "LINK-1", "hull");
 
     let mut state = colored_state();
-    state.input_layout[1].format = Format::R8G8B8A8Uint;
-    assert_fails(gpu.graphics(colored, varying, state.clone()), "LINK-5", "LOCATION1");
     state.input_layout.pop();
     assert_fails(gpu.graphics(colored, varying, state), "LINK-5", "`tint` (location 1)");
     assert_fails(gpu.graphics(shader!("record_ids"), varying, plain), "LINK-6", "value");
-    assert_fails(flat_pipeline(gpu, GraphicsState::new(&[Format::R32Uint])), "LINK-7", "target 0");
 
     let root = gpu.paint_signature()?;
     let lines = colored_state().with_topology_type(PrimitiveTopologyType::Line);

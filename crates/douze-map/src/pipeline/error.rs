@@ -43,14 +43,14 @@ rule_errors! {
              which in C is the semantic LOCATION with index {location}, or compile with DXC";
         InputType { name: String, scalar: Scalar, semantic: Semantic, format: Format } => "LINK-5",
             "the vertex shader reads `{name}` as {scalar}, but its element {semantic} is {format}; \
-             change one";
+             change one, or declare a scalar or a vector, which takes the bits as they are";
         UnwrittenInput { stage: ShaderStage, name: String, earlier: ShaderStage } => "LINK-6",
             "the {stage} shader reads `{name}`, and the {earlier} shader has no output of that \
              type and name in that place; declare both in the same order, with the same number \
              of components";
         OutputType { slot: usize, scalar: Scalar, format: Format } => "LINK-7",
             "the pixel shader writes {scalar} to render target {slot}, which is {format}; \
-             change one";
+             change one, or declare a scalar or a vector, which gives its bits as they are";
         NoSuchOutput { stage: ShaderStage, semantic: Semantic } => "LINK-8",
             "stream output wants components of {semantic} that the {stage} shader does not write \
              as a scalar or vector; where a compiler records no semantics, use LOCATION and a number";

@@ -10,7 +10,9 @@ use douze_types::{
 use super::error::{PipelineError, Result, need, within};
 use super::fixed_function::{blend_attachment, compare_op, logic_op, stencil_face};
 use super::shader_support::has_formatless_uavs;
-use super::{LayoutPlan, RasterizerPlan, VertexSlot, link, plan_layout, stage_flag};
+use super::{
+    LayoutPlan, RasterizerPlan, VertexSlot, has_descriptor_arrays, link, plan_layout, stage_flag,
+};
 use crate::{Capabilities, Features, VulkanFormat, vulkan_format};
 
 /// The layout of a pipeline, and how its shaders are rewritten for it.
@@ -106,6 +108,12 @@ pub fn plan_graphics(
         return Err(PipelineError::GeometryInput { taken, topology_type });
     }
     let last_geometry = shaders.geometry.or(shaders.domain).unwrap_or(shaders.vertex);
+    let viewport_count = match last_geometry.writes(BuiltIn::ViewportIndex) {
+        true => device.limits.max_viewports.min(MAX_VIEWPORTS as u32),
+        false => 1,
+    };
+    let input = link::vertex_input(shaders.vertex, &state.input_layout, device)?;
+    let written = link::written_targets(shaders.pixel, state)?;
     let program = plan_program(root, &modules, device, |module, rebinding| {
         const POINTS: Option<PrimitiveTopologyType> = Some(PrimitiveTopologyType::Point);
         let stage = module.stage();
@@ -120,14 +128,29 @@ pub fn plan_graphics(
             ShaderStage::Geometry => has_size && module.output_primitive() == POINTS,
             _ => false,
         };
+        match stage {
+            ShaderStage::Vertex => rebinding.retyped.clone_from(&input.retyped),
+            // Slang gives every domain shader a partitioning, which Vulkan would let win.
+            ShaderStage::Domain => {
+                rebinding.drops_spacing = shaders.hull.is_some_and(Module::has_spacing);
+            }
+            ShaderStage::Pixel => {
+                rebinding.retyped.clone_from(&written.retyped);
+                rebinding.snorm_targets = written.snorm;
+                rebinding.demotes = device.features.contains(Features::DEMOTE_TO_HELPER);
+            }
+            _ => {}
+        }
         if stage == last_geometry.stage() {
+            // A pixel shader that reads an index gets it as it was written, so that one stays.
+            let is_unread = |index| !shaders.pixel.is_some_and(|pixel| pixel.reads(index));
+            rebinding.viewport_count = is_unread(BuiltIn::ViewportIndex).then_some(viewport_count);
+            rebinding.bounds_slice = is_unread(BuiltIn::Layer) && has_descriptor_arrays(device);
             rebinding.captures = link::captures(module, &state.stream_output, device)?;
         }
         Ok(())
     })?;
 
-    let (vertex_slots, attributes) =
-        link::vertex_input(shaders.vertex, &state.input_layout, device)?;
     // A shader's own coverage takes the place of alpha's.
     let has_alpha_coverage = |pixel: &Module| {
         pixel.outputs().iter().any(|output| output.covers(0) && output.components == 4)
@@ -139,32 +162,33 @@ pub fn plan_graphics(
     };
     // The mask is of the targets' samples, so it has no bearing on a forced count.
     let ignores_mask = state.rasterizer.forced_sample_count > 0 && state.targets().next().is_none();
+    let sample_mask = if ignores_mask { u32::MAX } else { state.sample_mask };
     let samples = state.sample_count.max(state.rasterizer.forced_sample_count);
+    // Some drivers apply no mask to a single sample.
+    let has_samples = sample_mask.trailing_zeros() < samples;
+    let streams = &state.stream_output;
     let mut written_planes = DsvFlags::NONE;
     written_planes.set(DsvFlags::READ_ONLY_DEPTH, state.depth_stencil.writes_depth());
     written_planes.set(DsvFlags::READ_ONLY_STENCIL, state.depth_stencil.writes_stencil());
     let plan = GraphicsPlan {
-        vertex_slots,
-        attributes,
+        vertex_slots: input.slots,
+        attributes: input.attributes,
         topology_type,
         strip_cut: state.strip_cut,
         has_dynamic_input: device.features.contains(Features::EXTENDED_DYNAMIC_STATE),
         geometry_input,
         written_planes,
-        viewport_count: match last_geometry.writes(BuiltIn::ViewportIndex) {
-            true => device.limits.max_viewports.min(MAX_VIEWPORTS as u32),
-            false => 1,
-        },
-        rasterizes: state.stream_output.entries.is_empty()
-            || state.stream_output.rasterized_stream.is_some(),
+        viewport_count,
+        rasterizes: has_samples
+            && (streams.entries.is_empty() || streams.rasterized_stream.is_some()),
         rasterizer: RasterizerPlan::new(shaders, state, device),
         samples: vk::SampleCountFlags::from_raw(samples),
-        sample_mask: if ignores_mask { u32::MAX } else { state.sample_mask },
+        sample_mask,
         alpha_to_coverage: state.blend.alpha_to_coverage
             && shaders.pixel.is_some_and(has_alpha_coverage),
         depth_stencil: depth_stencil(state),
         depth_format,
-        targets: targets(shaders.pixel, state, device)?,
+        targets: targets(written.slots, state, device)?,
         logic_op: match state.blend.render_targets[0].mode {
             BlendMode::Logic(op) => Some(logic_op(op)),
             _ => None,
@@ -279,13 +303,13 @@ fn attachment(
     }
 }
 
+/// `written` has one bit for each target that the pixel shader writes.
 fn targets(
-    pixel: Option<&Module>,
+    written: u8,
     state: &CheckedGraphicsState,
     device: &Capabilities,
 ) -> Result<Vec<(vk::Format, vk::PipelineColorBlendAttachmentState)>> {
     within("render targets", state.rtv_formats.len() as u64, device.limits.max_color_attachments)?;
-    let written = link::written_targets(pixel, state)?;
     let mut targets = Vec::new();
     for (slot, format) in state.targets() {
         let blend = &state.blend.render_targets[slot];

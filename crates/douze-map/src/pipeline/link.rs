@@ -3,7 +3,7 @@
 use ash::vk;
 use douze_shader::{Capture, Module, Scalar, Varying};
 use douze_types::{
-    GraphicsState, InputElementDesc, InputRate, MAX_STREAM_OUTPUT_BUFFERS, Semantic,
+    ComponentType, GraphicsState, InputElementDesc, InputRate, MAX_STREAM_OUTPUT_BUFFERS, Semantic,
     StreamOutputDesc,
 };
 
@@ -23,19 +23,36 @@ pub struct VertexSlot {
     pub alignment: u32,
 }
 
+/// How a vertex shader's inputs are fetched.
+pub(super) struct VertexInput {
+    pub slots: Vec<VertexSlot>,
+    pub attributes: Vec<vk::VertexInputAttributeDescription>,
+    /// For [`Rebinding::retyped`](douze_shader::Rebinding::retyped).
+    pub retyped: Vec<(usize, Scalar)>,
+}
+
 pub(super) fn vertex_input(
     shader: &Module,
     elements: &[InputElementDesc],
     device: &Capabilities,
-) -> Result<(Vec<VertexSlot>, Vec<vk::VertexInputAttributeDescription>)> {
+) -> Result<VertexInput> {
     let (mut slots, mut attributes) = (Vec::<VertexSlot>::new(), Vec::new());
-    for input in shader.inputs() {
+    let mut retyped = Vec::new();
+    for (index, input) in shader.inputs().iter().enumerate() {
         let Some(first) = input.location else { continue };
         let end = u64::from(first) + u64::from(input.rows);
         within("vertex inputs", end, device.limits.max_vertex_input_attributes)?;
         for location in first..end as u32 {
             let element = element_for(input, location - first, location, elements)?;
             let InputElementDesc { format, input_slot: slot, offset, rate, .. } = *element;
+            let (fetched, scalar) = (Scalar::from(format.component_type()), input.scalar);
+            if fetched != scalar {
+                if !input.can_be_retyped {
+                    let (name, semantic) = (input.name.clone(), element.semantic());
+                    return Err(PipelineError::InputType { name, scalar, semantic, format });
+                }
+                retyped.push((index, fetched));
+            }
             let held = vulkan_format(format, device).filter(|held| {
                 held.buffer_features(device).contains(vk::FormatFeatureFlags2::VERTEX_BUFFER)
             });
@@ -59,7 +76,7 @@ pub(super) fn vertex_input(
     }
     slots.sort_by_key(|known| known.slot);
     slots.iter().try_for_each(|known| check_slot(known, device))?;
-    Ok((slots, attributes))
+    Ok(VertexInput { slots, attributes, retyped })
 }
 
 /// By semantic where the compiler recorded one, and otherwise by explicit location. The order of
@@ -73,26 +90,16 @@ fn element_for<'a>(
     let semantic = input.semantic.as_ref().map(|semantic| semantic.row(row));
     let named = |wanted: &Semantic| elements.iter().find(|element| element.semantic() == *wanted);
     let located = || named(&Semantic::new(Semantic::LOCATION, location));
-    let name = input.name.clone();
-    let Some(element) = semantic.as_ref().and_then(named).or_else(located) else {
-        let mut semantics = elements.iter().map(InputElementDesc::semantic);
-        return Err(match semantics.find(|given| given.location().is_none()) {
+    semantic.as_ref().and_then(named).or_else(located).ok_or_else(|| {
+        let (name, mut given) =
+            (input.name.clone(), elements.iter().map(InputElementDesc::semantic));
+        match given.find(|given| given.location().is_none()) {
             Some(given) if semantic.is_none() => {
                 PipelineError::UncheckableSemantic { name, location, semantic: given }
             }
             _ => PipelineError::NoInputElement { name, location },
-        });
-    };
-    let (scalar, format) = (input.scalar, element.format);
-    if Scalar::from(format.component_type()) != scalar {
-        return Err(PipelineError::InputType {
-            name,
-            scalar,
-            semantic: element.semantic(),
-            format,
-        });
-    }
-    Ok(element)
+        }
+    })
 }
 
 fn check_slot(known: &VertexSlot, device: &Capabilities) -> Result {
@@ -139,19 +146,37 @@ fn member_name(varying: &Varying) -> Option<&str> {
     varying.name.rsplit('.').next().filter(|name| !name.starts_with('%'))
 }
 
-/// One bit for each render target that the pixel shader writes.
-pub(super) fn written_targets(shader: Option<&Module>, state: &GraphicsState) -> Result<u8> {
-    let outputs = shader.map_or(&[][..], Module::outputs);
-    let mut written = 0;
+/// The render targets that a pixel shader writes.
+#[derive(Default)]
+pub(super) struct WrittenTargets {
+    /// One bit for each.
+    pub slots: u8,
+    /// The bits of those that are SNORM.
+    pub snorm: u8,
+    /// For [`Rebinding::retyped`](douze_shader::Rebinding::retyped).
+    pub retyped: Vec<(usize, Scalar)>,
+}
+
+pub(super) fn written_targets(
+    shader: Option<&Module>,
+    state: &GraphicsState,
+) -> Result<WrittenTargets> {
+    let (outputs, mut written) =
+        (shader.map_or(&[][..], Module::outputs), WrittenTargets::default());
     for (slot, format) in state.targets() {
-        let Some(output) = outputs.iter().find(|output| output.covers(slot as u32)) else {
+        let Some(index) = outputs.iter().position(|output| output.covers(slot as u32)) else {
             continue;
         };
-        let scalar = output.scalar;
-        if (scalar == Scalar::Float) == format.component_type().is_integer() {
-            return Err(PipelineError::OutputType { slot, scalar, format });
+        let (Varying { scalar, can_be_retyped, .. }, stored) =
+            (&outputs[index], format.component_type());
+        if *scalar != stored.into() {
+            if !can_be_retyped {
+                return Err(PipelineError::OutputType { slot, scalar: *scalar, format });
+            }
+            written.retyped.push((index, stored.into()));
         }
-        written |= 1 << slot;
+        written.slots |= 1 << slot;
+        written.snorm |= u8::from(stored == ComponentType::Snorm) << slot;
     }
     Ok(written)
 }

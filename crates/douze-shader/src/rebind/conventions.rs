@@ -3,8 +3,10 @@
 use douze_types::ShaderStage;
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass};
 
+use super::retype::Retyped;
+use super::root::Root;
 use super::writer::Writer;
-use super::{Capture, Rebinding};
+use super::{Capture, Rebinding, outputs};
 use crate::binary::{Id, Instruction};
 use crate::{Module, Varying};
 
@@ -20,6 +22,7 @@ pub(super) struct Conventions<'a> {
     module: &'a Module,
     rebinding: &'a Rebinding,
     second_source: Option<Id>,
+    retyped: Retyped,
     /// Each id variable, and the one that holds its base.
     bases: Vec<(Id, Id)>,
     /// The point size's variable, and the constant 1.
@@ -29,12 +32,13 @@ pub(super) struct Conventions<'a> {
 }
 
 impl<'a> Conventions<'a> {
-    pub fn new(module: &'a Module, rebinding: &'a Rebinding) -> Self {
+    pub fn new(module: &'a Module, rebinding: &'a Rebinding, writer: &Writer<'_>) -> Self {
         let second_target = module.outputs().iter().find(|output| output.location == Some(1));
         Self {
             module,
             rebinding,
             second_source: second_target.filter(|_| rebinding.dual_source).map(|it| it.variable),
+            retyped: Retyped::new(module, rebinding, writer),
             bases: Vec::new(),
             point_size: None,
             shadows: Vec::new(),
@@ -54,7 +58,24 @@ impl<'a> Conventions<'a> {
                 }
                 true
             }
-            _ => false,
+            // Slang declares these in versions of SPIR-V that have them only as an extension.
+            (Op::Capability, &[capability])
+                if self.module.minor_version() < 5
+                    && matches!(
+                        Capability::from_u32(capability),
+                        Some(Capability::ShaderLayer | Capability::ShaderViewportIndex)
+                    ) =>
+            {
+                writer.require(Capability::ShaderViewportIndexLayerEXT);
+                writer.require_extension("SPV_EXT_shader_viewport_index_layer", 5);
+                true
+            }
+            (Op::ExecutionMode, &[_, mode]) => {
+                let is_spacing = |mode| Module::SPACINGS.contains(&mode);
+                self.rebinding.drops_spacing
+                    && ExecutionMode::from_u32(mode).is_some_and(is_spacing)
+            }
+            _ => self.retyped.rewrite(instruction, writer).is_some(),
         }
     }
 
@@ -124,12 +145,20 @@ impl<'a> Conventions<'a> {
     }
 
     /// Writes what precedes or replaces `instruction`, and says whether it was replaced.
-    pub fn rewrite(&mut self, instruction: Instruction<'_>, writer: &mut Writer<'_>) -> bool {
+    pub fn rewrite(
+        &mut self,
+        instruction: Instruction<'_>,
+        root: &mut Root,
+        writer: &mut Writer<'_>,
+    ) -> bool {
         let emits_on_return = self.module.stage() != ShaderStage::Geometry;
         match (instruction.op, instruction.operands) {
             (Op::Function, &[_, id, ..]) => self.in_entry_point = id == self.module.entry.function,
-            (Op::Return, _) if self.in_entry_point && emits_on_return => self.finish_vertex(writer),
-            (Op::EmitVertex | Op::EmitStreamVertex, _) => self.finish_vertex(writer),
+            (Op::Return, _) if self.in_entry_point && emits_on_return => {
+                self.finish_outputs(root, writer)
+            }
+            (Op::EmitVertex | Op::EmitStreamVertex, _) => self.finish_outputs(root, writer),
+            _ if self.retyped.rewrite(instruction, writer).is_some() => return true,
             (Op::Load, &[type_id, result, pointer, ..]) => {
                 let Some(&(_, base)) = self.bases.iter().find(|pair| pair.0 == pointer) else {
                     return false;
@@ -143,7 +172,7 @@ impl<'a> Conventions<'a> {
         false
     }
 
-    fn finish_vertex(&self, writer: &mut Writer<'_>) {
+    fn finish_outputs(&self, root: &mut Root, writer: &mut Writer<'_>) {
         if let Some((variable, one)) = self.point_size {
             writer.code.emit(Op::Store, &[variable, one]);
         }
@@ -159,5 +188,6 @@ impl<'a> Conventions<'a> {
             };
             writer.code.emit(Op::Store, &[*variable, part]);
         }
+        outputs::limit(self.rebinding, &self.retyped, root, writer);
     }
 }

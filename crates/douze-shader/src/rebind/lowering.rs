@@ -15,6 +15,7 @@ use super::code::{Index, Output};
 use super::formats::Formats;
 use super::images::{Images, TexelPointer};
 use super::lookup::{Placed, Pointer};
+use super::root::Root;
 use super::writer::Writer;
 use super::{Placement, Rebinding, bound};
 use crate::binary::{Id, Instruction};
@@ -76,6 +77,11 @@ impl<'a> Lowering<'a> {
             formats: Formats::new(module, rebinding.formatless_uavs),
             budget: Layout::budget(&module.words),
         }
+    }
+
+    /// The reader of the root words.
+    pub fn root(&mut self) -> &mut Root {
+        &mut self.buffers.root
     }
 
     /// Writes what replaces a declaration.
@@ -298,7 +304,7 @@ impl<'a> Lowering<'a> {
 }
 
 /// Whether the instruction is an atomic that has a result.
-fn is_atomic(op: Op) -> bool {
+pub(super) fn is_atomic(op: Op) -> bool {
     (Op::AtomicExchange as u32..=Op::AtomicXor as u32).contains(&(op as u32))
         || matches!(op, Op::AtomicLoad | Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT)
 }

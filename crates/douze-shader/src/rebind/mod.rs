@@ -9,6 +9,8 @@
 //! | `buffer_pointer`, `buffers`, `offset`, `address` | make buffer accesses into checked words |
 //! | `images`, `image_type`, `view_arrays`, `formats` | do the same for textures and typed buffers |
 //! | `conventions` | vertex ids, point size, dual sources and stream output |
+//! | `retype`, `outputs` | the types and ranges of inputs and outputs |
+//! | `discard`, `intrinsics` | what HLSL defines and the compilers' SPIR-V does not |
 //! | `code`, `writer` | write SPIR-V |
 
 mod address;
@@ -17,14 +19,18 @@ mod buffer_pointer;
 mod buffers;
 mod code;
 mod conventions;
+mod discard;
 mod formats;
 mod heap;
 mod image_type;
 mod images;
+mod intrinsics;
 mod lookup;
 mod lowering;
 mod offset;
+mod outputs;
 mod request;
+mod retype;
 mod root;
 mod view_arrays;
 mod writer;
@@ -34,6 +40,8 @@ use spirv::{Decoration, Op, StorageClass};
 use crate::binary::{Id, Instruction, instructions, split_string};
 use crate::{Module, Varying};
 use conventions::Conventions;
+use discard::Discards;
+use intrinsics::Intrinsics;
 use lowering::Lowering;
 pub use request::{Capture, Placement, Rebinding, RootStorage};
 use writer::Writer;
@@ -43,8 +51,8 @@ impl Module {
     pub fn rebind(&self, rebinding: &Rebinding) -> Vec<u32> {
         let mut writer = Writer::new(self);
         let mut lowering = Lowering::new(self, rebinding, &mut writer);
-        let mut conventions = Conventions::new(self, rebinding);
         writer.removed.extend(self.removable_outputs(rebinding.unused_targets));
+        let mut conventions = Conventions::new(self, rebinding, &writer);
 
         let mut rest = instructions(&self.words).peekable();
         while let Some(instruction) = rest.next_if(|next| next.op != Op::Function) {
@@ -57,10 +65,15 @@ impl Module {
             }
         }
         conventions.declare(&mut writer);
+        let mut discards = rebinding.demotes.then(|| Discards::new(self, &mut writer));
+        let intrinsics = Intrinsics::new(self);
         for instruction in rest {
-            let is_replaced = conventions.rewrite(instruction, &mut writer)
-                || lowering.rewrite(instruction, &mut writer).is_some()
-                || stores_to_removed(instruction, &writer);
+            let is_replaced =
+                discards.as_mut().is_some_and(|it| it.rewrite(instruction, &mut writer))
+                    || conventions.rewrite(instruction, lowering.root(), &mut writer)
+                    || intrinsics.rewrite(instruction, &mut lowering, &mut writer).is_some()
+                    || lowering.rewrite(instruction, &mut writer).is_some()
+                    || stores_to_removed(instruction, &writer);
             if !is_replaced {
                 writer.keep_code(instruction);
             }

@@ -1,5 +1,7 @@
 //! What a pipeline asks of the rewriter.
 
+use crate::Scalar;
+
 /// Where a pipeline puts one of a shader's resources.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Placement {
@@ -102,6 +104,19 @@ pub struct Rebinding {
     pub dual_source: bool,
     /// One bit for each `SV_Target` that goes nowhere, and is removed where that is simple.
     pub unused_targets: u8,
+    /// One bit for each `SV_Target` that is SNORM, where drivers may write NaN as -1.
+    pub snorm_targets: u8,
+    /// The inputs of a vertex shader, or the outputs of a pixel shader, whose format has another
+    /// kind of number: the index of each, and that kind.
+    pub retyped: Vec<(usize, Scalar)>,
+    /// Makes an `SV_ViewportArrayIndex` that is not below this select the first viewport.
+    pub viewport_count: Option<u32>,
+    /// Does the same for `SV_RenderTargetArrayIndex`, whose bound is in the root words' header.
+    pub bounds_slice: bool,
+    /// Leaves the tessellator's partitioning to the hull shader.
+    pub drops_spacing: bool,
+    /// Keeps a discarded pixel running as a helper.
+    pub demotes: bool,
     /// Writes the point size of 1 that D3D implies.
     pub point_size: bool,
     /// Takes the base out of vertex and instance ids, unless the compiler has.

@@ -2,7 +2,8 @@
 
 use douze_shader::abi::root_header;
 use douze_shader::{
-    Capture, Module, Origin, Placement, Rebinding, ResourceKind, RootStorage, ShaderResource,
+    Capture, Module, Origin, Placement, Rebinding, ResourceKind, RootStorage, Scalar,
+    ShaderResource,
 };
 
 /// Asks for every rewrite at once. The module's resources pick the placements and root storage.
@@ -27,6 +28,12 @@ pub fn everything(module: &Module) -> Rebinding {
         captures: vec![capture],
         dual_source: true,
         unused_targets: 0b100,
+        snorm_targets: 0b11,
+        retyped: vec![(module.outputs().len().saturating_sub(1), Scalar::Int)],
+        viewport_count: Some(16),
+        bounds_slice: true,
+        drops_spacing: true,
+        demotes: true,
         point_size: true,
         zero_based_ids: true,
         ..rebinding

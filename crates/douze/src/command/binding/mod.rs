@@ -32,6 +32,8 @@ pub(crate) struct Binder {
     heaps: [Option<DescriptorHeap>; 2],
     /// By [`BindPoint`].
     arguments: [Arguments; 2],
+    /// The slices of the targets, which shaders that choose one must know.
+    target_slices: u32,
     /// Whether the arguments have been checked against the current pipeline, signature and heaps.
     is_resolved: bool,
     /// What the push constants and the sets were last recorded for.
@@ -54,6 +56,11 @@ impl Binder {
     #[inline]
     pub fn invalidate(&mut self) {
         self.is_resolved = false;
+    }
+
+    /// Notes how many slices later draws can reach.
+    pub fn set_target_slices(&mut self, slices: u32) {
+        self.is_resolved &= std::mem::replace(&mut self.target_slices, slices) == slices;
     }
 
     /// Readies the arguments of one draw or dispatch with `pipeline`, whose bind point is `point`.
@@ -103,7 +110,7 @@ impl Binder {
             }
         }
         if recorder.shared.descriptors.is_on_gpu() {
-            let header = header(recorder, &self.heaps);
+            let header = header(recorder, &self.heaps, self.target_slices);
             if arguments.words[..header.len()] != header {
                 arguments.words[..header.len()].copy_from_slice(&header);
                 self.emitted = None;
@@ -168,16 +175,18 @@ impl Binder {
     }
 }
 
-/// Where shaders find the records and the heaps.
+/// Where shaders find the records and the heaps, and how many slices they can draw to.
 fn header(
     recorder: &Recorder,
     heaps: &[Option<DescriptorHeap>; 2],
+    target_slices: u32,
 ) -> [u32; root_header::WORDS as usize] {
     let mut words = [0; root_header::WORDS as usize];
     let mut put = |first: u32, values: &[u32]| {
         words[first as usize..][..values.len()].copy_from_slice(values)
     };
     let records = recorder.shared.descriptors.address();
+    put(root_header::TARGET_SLICES, &[target_slices]);
     put(root_header::RECORDS, &[records as u32, (records >> 32) as u32]);
     for (first, heap) in [root_header::VIEW_HEAP, root_header::SAMPLER_HEAP].into_iter().zip(heaps)
     {

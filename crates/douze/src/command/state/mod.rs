@@ -174,6 +174,7 @@ impl DrawState {
             || (changed.contains(Changed::VIEWPORTS) && self.targets.is_empty())
         {
             self.targets.apply(recorder, self.raster.reach(recorder))?;
+            self.binder.set_target_slices(self.targets.slices);
         }
         self.raster.apply(&mut recorder.encoder, plan, self.targets.area, changed);
         if changed.contains(Changed::STREAM_OUTPUT) || !streams.entries.is_empty() {

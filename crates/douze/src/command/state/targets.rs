@@ -34,6 +34,8 @@ pub(super) struct Targets {
     samples: u32,
     /// The render area of the last pass.
     pub area: vk::Extent2D,
+    /// Its layers.
+    pub slices: u32,
 }
 
 impl CommandList {
@@ -187,7 +189,7 @@ impl Targets {
         let [width, height, layers] = sizes
             .reduce(|a, b| [0, 1, 2].map(|axis| a[axis].min(b[axis])))
             .unwrap_or([reach.width, reach.height, 1]);
-        self.area = vk::Extent2D { width, height };
+        (self.area, self.slices) = (vk::Extent2D { width, height }, layers);
 
         let color = |view: &Option<RenderTargetView>| match view {
             Some(view) => {
