@@ -117,3 +117,22 @@ on_current_lavapipe() {
         env LD_LIBRARY_PATH="$current_lavapipe/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" \
         VK_LAYER_PATH="$current_lavapipe/share/vulkan/explicit_layer.d" "$@"
 }
+
+current_headers=$root/target/directx-headers
+
+# Most distributions have older headers than the bindings, so Debian's backport is unpacked beside
+# them. apt checks its signature, and keeps its lists in that folder.
+ensure_current_headers() {
+    [ -f "$current_headers/usr/include/directx/d3d12.h" ] && return
+    have apt-get || return
+    say "Unpacking DirectX-Headers from Debian's trixie-backports into $current_headers"
+    mkdir -p "$current_headers"/apt/partial
+    (
+        cd "$current_headers"
+        echo 'deb http://deb.debian.org/debian trixie-backports main' >sources.list
+        apt=(apt-get -qq -o "Dir::Etc::sourcelist=$PWD/sources.list" -o Dir::Etc::sourceparts=-
+            -o "Dir::State::lists=$PWD/apt" -o "Dir::Cache=$PWD/apt" -o APT::Sandbox::User="$(id -un)")
+        "${apt[@]}" update && "${apt[@]}" download directx-headers-dev/trixie-backports &&
+            dpkg-deb --extract directx-headers-dev_*.deb .
+    ) >&2
+}

@@ -8,12 +8,6 @@ use super::features::Question;
 use crate::error::Result;
 use crate::sys::*;
 
-/// Questions from headers that are newer than the generated ones. Each struct is a few words.
-const OPTIONS16: u32 = 45;
-const OPTIONS17: u32 = 46;
-const OPTIONS18: u32 = 47;
-const TIGHT_ALIGNMENT: u32 = 54;
-
 /// The formats that `TypedUAVLoadAdditionalFormats` promises, all or none.
 const ADDITIONAL_UAV_FORMATS: &[Format] = {
     use Format::*;
@@ -124,6 +118,14 @@ impl Device {
                 IndependentFrontAndBackStencilRefMaskSupported: true,
             }
             D3D12_FEATURE_D3D12_OPTIONS15 => D3D12_FEATURE_DATA_D3D12_OPTIONS15 {}
+            D3D12_FEATURE_D3D12_OPTIONS16 => D3D12_FEATURE_DATA_D3D12_OPTIONS16 {
+                GPUUploadHeapSupported: profile.gpu_upload,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS17 => D3D12_FEATURE_DATA_D3D12_OPTIONS17 {}
+            D3D12_FEATURE_D3D12_OPTIONS18 => D3D12_FEATURE_DATA_D3D12_OPTIONS18 {}
+            D3D12_FEATURE_D3D12_TIGHT_ALIGNMENT => D3D12_FEATURE_DATA_TIGHT_ALIGNMENT {
+                SupportTier: profile.tight_alignment,
+            }
             D3D12_FEATURE_GPU_VIRTUAL_ADDRESS_SUPPORT
                 => D3D12_FEATURE_DATA_GPU_VIRTUAL_ADDRESS_SUPPORT {
                 MaxGPUVirtualAddressBitsPerResource: profile.address_bits_per_resource,
@@ -137,14 +139,8 @@ impl Device {
             D3D12_FEATURE_CROSS_NODE => D3D12_FEATURE_DATA_CROSS_NODE {}
             D3D12_FEATURE_DISPLAYABLE => D3D12_FEATURE_DATA_DISPLAYABLE {}
         }
-        match feature {
-            OPTIONS16 => question.answer([0, u32::from(profile.gpu_upload)]),
-            OPTIONS17 => question.answer([0u32; 2]),
-            OPTIONS18 => question.answer(0u32),
-            TIGHT_ALIGNMENT => question.answer(u32::from(profile.tight_alignment)),
-            // That includes a question about a meta command, since there are none.
-            _ => Ok(E_INVALIDARG),
-        }
+        // That includes a question about a meta command, since there are none.
+        Ok(E_INVALIDARG)
     }
 
     fn subgroups(

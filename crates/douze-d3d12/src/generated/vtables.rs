@@ -19,7 +19,7 @@ vtable! {
 }
 
 vtable! {
-    CommandList as "ID3D12GraphicsCommandList", [IID_ID3D12GraphicsCommandList8, IID_ID3D12GraphicsCommandList7, IID_ID3D12GraphicsCommandList6, IID_ID3D12GraphicsCommandList5, IID_ID3D12GraphicsCommandList4, IID_ID3D12GraphicsCommandList3, IID_ID3D12GraphicsCommandList2, IID_ID3D12GraphicsCommandList1, IID_ID3D12GraphicsCommandList, IID_ID3D12CommandList, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    CommandList as "ID3D12GraphicsCommandList", [IID_ID3D12GraphicsCommandList10, IID_ID3D12GraphicsCommandList9, IID_ID3D12GraphicsCommandList8, IID_ID3D12GraphicsCommandList7, IID_ID3D12GraphicsCommandList6, IID_ID3D12GraphicsCommandList5, IID_ID3D12GraphicsCommandList4, IID_ID3D12GraphicsCommandList3, IID_ID3D12GraphicsCommandList2, IID_ID3D12GraphicsCommandList1, IID_ID3D12GraphicsCommandList, IID_ID3D12CommandList, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
     GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
     SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
     SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
@@ -99,6 +99,10 @@ vtable! {
     DispatchMesh() -> () { refuse::<()>() }
     Barrier(NumBarrierGroups: u32, pBarrierGroups: *const D3D12_BARRIER_GROUP) -> () { this.barrier(required_slice("pBarrierGroups", pBarrierGroups, NumBarrierGroups as usize)?) }
     OMSetFrontAndBackStencilRef(FrontStencilRef: u32, BackStencilRef: u32) -> () { this.om_set_front_and_back_stencil_ref(FrontStencilRef, BackStencilRef) }
+    RSSetDepthBias() -> () { refuse::<()>() }
+    IASetIndexBufferStripCutValue() -> () { refuse::<()>() }
+    SetProgram() -> () { refuse::<()>() }
+    DispatchGraph() -> () { refuse::<()>() }
 }
 
 vtable! {
@@ -166,7 +170,7 @@ vtable! {
 }
 
 vtable! {
-    Device as "ID3D12Device", [IID_ID3D12Device11, IID_ID3D12Device10, IID_ID3D12Device9, IID_ID3D12Device8, IID_ID3D12Device7, IID_ID3D12Device6, IID_ID3D12Device5, IID_ID3D12Device4, IID_ID3D12Device3, IID_ID3D12Device2, IID_ID3D12Device1, IID_ID3D12Device, IID_ID3D12Object], this;
+    Device as "ID3D12Device", [IID_ID3D12Device14, IID_ID3D12Device13, IID_ID3D12Device12, IID_ID3D12Device11, IID_ID3D12Device10, IID_ID3D12Device9, IID_ID3D12Device8, IID_ID3D12Device7, IID_ID3D12Device6, IID_ID3D12Device5, IID_ID3D12Device4, IID_ID3D12Device3, IID_ID3D12Device2, IID_ID3D12Device1, IID_ID3D12Device, IID_ID3D12Object], this;
     GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
     SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
     SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
@@ -244,6 +248,9 @@ vtable! {
     CreatePlacedResource2(pHeap: Interface, HeapOffset: u64, pDesc: *const D3D12_RESOURCE_DESC1, InitialLayout: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, NumCastableFormats: u32, pCastableFormats: *const u32, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_placed_resource2(pHeap.required("pHeap")?, HeapOffset, required("pDesc", pDesc)?, InitialLayout, optional("pOptimizedClearValue", pOptimizedClearValue)?, NumCastableFormats, pCastableFormats, out) }
     CreateReservedResource2(pDesc: *const D3D12_RESOURCE_DESC, InitialLayout: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, pProtectedSession: Interface, NumCastableFormats: u32, pCastableFormats: *const u32, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_reserved_resource2(required("pDesc", pDesc)?, InitialLayout, optional("pOptimizedClearValue", pOptimizedClearValue)?, pProtectedSession, NumCastableFormats, pCastableFormats, out) }
     CreateSampler2(pDesc: *const D3D12_SAMPLER_DESC2, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_sampler(required("pDesc", pDesc)?, DestDescriptor) }
+    GetResourceAllocationInfo3() -> D3D12_RESOURCE_ALLOCATION_INFO { refuse::<D3D12_RESOURCE_ALLOCATION_INFO>() }
+    OpenExistingHeapFromAddress1(_0: usize, _1: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    CreateRootSignatureFromSubobjectInLibrary(_0: usize, _1: usize, _2: usize, _3: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
 }
 
 vtable! {
@@ -307,7 +314,7 @@ vtable! {
     GetBreakOnID(ID: u32) -> u32 { this.get_break_on_id(ID) }
     SetMuteDebugOutput(bMute: u32) -> () { this.set_mute_debug_output(bMute != 0) }
     GetMuteDebugOutput() -> u32 { this.get_mute_debug_output() }
-    RegisterMessageCallback(CallbackFunc: MessageFunc, CallbackFilterFlags: u32, pContext: *const c_void, pCallbackCookie: *mut u32) -> HRESULT { this.register_message_callback(CallbackFunc, CallbackFilterFlags, pContext, required_mut("pCallbackCookie", pCallbackCookie)?) }
+    RegisterMessageCallback(CallbackFunc: MessageFunc, CallbackFilterFlags: u32, pContext: *mut c_void, pCallbackCookie: *mut u32) -> HRESULT { this.register_message_callback(CallbackFunc, CallbackFilterFlags, pContext, required_mut("pCallbackCookie", pCallbackCookie)?) }
     UnregisterMessageCallback(CallbackCookie: u32) -> HRESULT { this.unregister_message_callback(CallbackCookie) }
 }
 
