@@ -150,6 +150,7 @@ pub struct HeapEntry {
     /// The descriptor's tag, and the generation that the record had when it was written.
     pub key: u32,
     /// Where a buffer view starts in its record: in elements if it is typed, and else in bytes.
+    /// For a texture it is 1 if the view is of 24-bit depth, for which floats may stand in.
     pub offset: u32,
     /// The size of a buffer view, in the same unit.
     pub size: u32,

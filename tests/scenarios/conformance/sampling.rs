@@ -7,7 +7,9 @@ scenarios![
     a_clamp_past_the_last_mip_reads_zero_and_keeps_the_size,
     a_clamp_within_the_view_hides_the_mips_before_it,
     a_load_out_of_range_is_zero,
+    a_load_beyond_a_typed_buffer_keeps_the_default_alpha,
     a_mip_out_of_range_has_no_size,
+    a_comparison_with_fixed_point_clamps_its_reference,
     a_slice_is_rounded_to_even_and_clamped,
     the_samplers_bias_and_bounds_apply_to_a_given_level,
     a_border_is_clamped_to_the_format_and_keeps_its_channels,
@@ -56,13 +58,17 @@ impl Probe {
         };
         let texels: Vec<_> = (0..9).flat_map(|index| mip(index / 3, index % 3)).collect();
         gpu.queue.upload_texture(&texture, ResourceStates::COMMON, &word_bytes(&texels))?;
+        self.read(gpu, shader!("probe"), &texture)
+    }
+
+    fn read(self, gpu: &Gpu, shader: &Shader, resource: &Resource) -> Result<Found> {
         let (views, samplers) = (gpu.views(1)?, gpu.descriptors(DescriptorHeapType::Sampler, 1)?);
-        gpu.device.create_shader_resource_view(&texture, Some(&self.view), views.cpu(0))?;
+        gpu.device.create_shader_resource_view(resource, Some(&self.view), views.cpu(0))?;
         gpu.device.create_sampler(&self.sampler, samplers.cpu(0))?;
         let tables =
             [Range::srv(1, 0), Range::sampler(1, 0)].map(|range| Parameter::table([range]));
         let parameters = [Parameter::constants(8, 0), Parameter::uav(0)].into_iter().chain(tables);
-        let (pipeline, results) = (gpu.compute(shader!("probe"), parameters)?, gpu.results(12)?);
+        let (pipeline, results) = (gpu.compute(shader, parameters)?, gpu.results(12)?);
         gpu.run(|list| {
             list.set_descriptor_heaps(&[&views, &samplers]);
             set_compute(list, &pipeline);
@@ -112,6 +118,50 @@ fn a_load_out_of_range_is_zero(gpu: &Gpu) -> Result<()> {
     for load_at in [[4, 0, 0, 0], [0, -1, 0, 0], [0, 0, 3, 0], [2, 0, 0, 1], [0, 0, 0, 3]] {
         let found = Probe { load_at, ..Probe::new(RED) }.run(gpu)?;
         assert_eq!(found.loaded, [0.0, 0.0, 0.0, 1.0], "{load_at:?}");
+    }
+    Ok(())
+}
+
+/// 22.4.6
+fn a_load_beyond_a_typed_buffer_keeps_the_default_alpha(gpu: &Gpu) -> Result<()> {
+    require!(has(gpu, Features::ROBUST_BUFFER_ACCESS_2), "robustBufferAccess2");
+    let buffer = gpu.upload(&word_bytes(&[2_f32.to_bits(); 16]))?;
+    for (format, alpha) in [(RED, 1.0), (Format::R32G32B32A32Float, 0.0)] {
+        let view = ShaderResourceViewDesc::typed_buffer(format, 0, 2);
+        for element in [2, -1] {
+            let probe = Probe { view, load_at: [element; 4], ..Probe::new(format) };
+            let found = probe.read(gpu, shader!("probe_element"), &buffer)?;
+            assert_eq!(found.loaded, [0.0, 0.0, 0.0, alpha], "{format}, {element}");
+        }
+    }
+    Ok(())
+}
+
+/// 22.4.19: what lies beyond a shadow map's far plane is lit, unless the map is of floats.
+fn a_comparison_with_fixed_point_clamps_its_reference(gpu: &Gpu) -> Result<()> {
+    use Format::*;
+    let depth_24 = gpu.device.capabilities().formats.get(ash::vk::Format::D24_UNORM_S8_UINT);
+    require!(gpu.has_gpu_descriptors() || !depth_24.image.is_empty(), "24-bit depth");
+    let sampler = SamplerDesc {
+        comparison_func: ComparisonFunc::LessEqual,
+        ..SamplerDesc::new(Filter::ComparisonMinMagMipPoint, TextureAddressMode::Clamp)
+    };
+    for (family, written, read, lit) in [
+        (R24G8Typeless, D24UnormS8Uint, R24UnormX8Typeless, 1.0),
+        (R32G8X24Typeless, D32FloatS8X24Uint, R32FloatX8X24Typeless, 0.0),
+    ] {
+        let desc =
+            ResourceDesc::texture_2d(family, 1, 1).with_flags(ResourceFlags::ALLOW_DEPTH_STENCIL);
+        let map = gpu.committed(&desc, ResourceStates::DEPTH_WRITE)?;
+        let target = DepthStencilViewDesc::texture_2d(written, 0);
+        let target = gpu.device.depth_stencil_view(&map, Some(&target))?;
+        gpu.run(|list| {
+            list.clear_depth_stencil_view(&target, ClearFlags::DEPTH, 1.0, 0, &[]);
+            list.transition(&map, ResourceStates::DEPTH_WRITE, ResourceStates::ALL_SHADER_RESOURCE);
+        })?;
+        let view = ShaderResourceViewDesc::texture_2d(read);
+        let probe = Probe { view, sampler, sample_at: [0.5, 0.5, 1.5, 0.0], load_at: [0; 4] };
+        assert_eq!(probe.read(gpu, shader!("probe_compare"), &map)?.sampled[0], lit, "{read}");
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use douze_shader::{
     Module, Origin, Placement, Rebinding, ResourceKind, RootStorage, ShaderResource,
 };
 use douze_types::{
-    CheckedRootSignature, DescriptorHeapDesc, DescriptorHeapType, Register, RootBinding,
+    CheckedRootSignature, DescriptorHeapDesc, DescriptorHeapType, Format, Register, RootBinding,
     RootSignatureFlags, RootSource, ShaderStage,
 };
 
@@ -20,7 +20,7 @@ use super::{
     RootLayout, SamplerPlan, descriptor_type, has_descriptor_arrays, limits, plan_sampler,
     stage_flag,
 };
-use crate::Capabilities;
+use crate::{Capabilities, Features, vulkan_format};
 
 /// The one set of a device without descriptor arrays.
 const CLASSIC_SET: u32 = 0;
@@ -243,8 +243,16 @@ impl LayoutPlan {
             }
         };
         let cube_arrays = device.core.image_cube_array != vk::FALSE;
-        let common =
-            Rebinding { root_storage, array_views: true, cube_arrays, ..Default::default() };
+        let depth_24 = vulkan_format(Format::D24UnormS8Uint, device);
+        let common = Rebinding {
+            root_storage,
+            array_views: true,
+            cube_arrays,
+            clamps_references: depth_24
+                .is_some_and(|it| it.format != vk::Format::D24_UNORM_S8_UINT),
+            robust_texels: device.features.contains(Features::ROBUST_BUFFER_ACCESS_2),
+            ..Default::default()
+        };
         Ok((common, uses.iter().map(place).collect()))
     }
 

@@ -228,6 +228,21 @@ impl Writer<'_> {
         self.compute(Op::Select, type_id, &[conditions, value, zero])
     }
 
+    /// A scalar or vector of `length` floats, clamped between `least` and 1. NaN becomes 0.
+    pub fn clamp(&mut self, value: Id, type_id: Id, length: u32, least: f32) -> Id {
+        let (float, bool_type) = (self.float_type(), self.bool_type());
+        let (conditions, zero) = (self.vector_type(bool_type, length), self.zero(type_id));
+        let is_nan = self.compute(Op::IsNan, conditions, &[value]);
+        let mut value = self.compute(Op::Select, type_id, &[is_nan, zero, value]);
+        for (exceeds, bound) in [(Op::FOrdLessThan, least), (Op::FOrdGreaterThan, 1.0)] {
+            let bound = self.constant(float, bound.to_bits());
+            let bound = self.vector(float, &vec![bound; length as usize]);
+            let is_outside = self.compute(exceeds, conditions, &[value, bound]);
+            value = self.compute(Op::Select, type_id, &[is_outside, bound, value]);
+        }
+        value
+    }
+
     /// An access chain.
     pub fn pointer(&mut self, class: StorageClass, pointee: Id, path: &[Id]) -> Id {
         let pointer = self.pointer_type(class, pointee);

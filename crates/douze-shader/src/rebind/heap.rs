@@ -38,7 +38,7 @@ pub(super) struct Descriptor {
 pub(super) struct Handle {
     /// Its place in a device-wide array.
     pub slot: Id,
-    /// The first element of a typed buffer.
+    /// The entry's [`offset`](HeapEntry::offset): for a typed buffer, its first element.
     pub first: Id,
     /// The elements of a typed buffer, or else 1. It is 0 for a null descriptor.
     pub count: Id,
@@ -83,7 +83,7 @@ impl Descriptor {
             return Handle { slot, first: self.offset, count: self.size_from(self.offset, writer) };
         }
         let one = writer.uint(1);
-        Handle { slot, first: writer.uint(0), count: writer.value_or(self.is_valid, one, 0) }
+        Handle { slot, first: self.offset, count: writer.value_or(self.is_valid, one, 0) }
     }
 
     /// The entry's size, cut to what the record has from `offset` on.

@@ -21,6 +21,9 @@ use crate::abi::ViewArray;
 use crate::binary::{Id, Instruction};
 use crate::layout::Form;
 
+/// An element that no typed buffer has.
+const BEYOND_EVERY_VIEW: u32 = u32::MAX;
+
 /// A descriptor that has been looked up.
 #[derive(Clone, Copy)]
 pub(super) struct View {
@@ -209,7 +212,18 @@ impl<'a> Images<'a> {
         let pair = self.pairs.get(&source).copied();
         let (image_type, view) = self.unpack(pair.map_or(source, |[image, _]| image), writer)?;
         let (located, is_inside) = locate(image_type, view.handle, coordinate, writer)?;
-        let coordinate = if op == Op::ImageQueryLod { coordinate } else { located };
+        let mut coordinate = if op == Op::ImageQueryLod { coordinate } else { located };
+        let mut is_kept = is_inside;
+        if image_type.is_buffer() && self.rebinding.robust_texels {
+            // Only the device knows whether the format has alpha, so it makes the zeros.
+            coordinate = writer.value_or(is_inside, located, BEYOND_EVERY_VIEW);
+            is_kept = writer.test_with(Op::INotEqual, view.handle.count, 0);
+        }
+        let mut rest = rest.to_vec();
+        if self.rebinding.clamps_references && compares(op) {
+            let reference = rest.first_mut()?;
+            *reference = clamp_reference(*reference, view.handle, writer);
+        }
 
         let sampler_differs = pair.is_some_and(|[_, sampler]| {
             self.has_non_uniform_samplers && !self.uniform.contains(&sampler)
@@ -224,10 +238,10 @@ impl<'a> Images<'a> {
                 writer.mark_non_uniform(image);
             }
         }
-        let value = writer.compute(op, type_id, &[&[image, coordinate], rest].concat());
+        let value = writer.compute(op, type_id, &[&[image, coordinate][..], &rest].concat());
         // A null texture holds zeros, but a typed buffer's view spans more than the descriptor.
         if image_type.is_buffer() {
-            zero_unless(is_inside, value, type_id, writer)
+            zero_unless(is_kept, value, type_id, writer)
         } else {
             Some(value)
         }
@@ -291,6 +305,22 @@ fn takes_coordinate(op: Op) -> bool {
     within(Op::ImageSampleImplicitLod, Op::ImageRead)
         || within(Op::ImageSparseSampleImplicitLod, Op::ImageSparseDrefGather)
         || matches!(op, Op::ImageSparseRead | Op::ImageQueryLod)
+}
+
+/// Whether a reference value follows the coordinate.
+fn compares(op: Op) -> bool {
+    use Op::*;
+    matches!(op, ImageSampleDrefImplicitLod | ImageSampleDrefExplicitLod | ImageDrefGather)
+        || matches!(op, ImageSparseSampleDrefImplicitLod | ImageSparseSampleDrefExplicitLod)
+        || op == ImageSparseDrefGather
+}
+
+/// A comparison with fixed-point depth clamps its reference, and one with floats does not.
+fn clamp_reference(reference: Id, handle: Handle, writer: &mut Writer<'_>) -> Id {
+    let float = writer.float_type();
+    let clamped = writer.clamp(reference, float, 1, 0.0);
+    let is_fixed_point = writer.test_with(Op::INotEqual, handle.first, 0);
+    writer.compute(Op::Select, float, &[is_fixed_point, clamped, reference])
 }
 
 /// The coordinate within the Vulkan view, and whether the descriptor has a texel to write there.

@@ -6,7 +6,6 @@ use super::Rebinding;
 use super::retype::Retyped;
 use super::root::Root;
 use super::writer::Writer;
-use crate::Varying;
 use crate::abi::root_header;
 use crate::binary::Id;
 
@@ -35,7 +34,7 @@ pub(super) fn limit(
         let type_id = retyped.type_of(output, writer);
         let value = writer.compute(Op::Load, type_id, &[output.variable]);
         let value = match limit {
-            Limit::From(least) => clamp(value, type_id, output, least, writer),
+            Limit::From(least) => writer.clamp(value, type_id, output.components, least),
             Limit::Below(count) => {
                 let is_inside = writer.test(Op::ULessThan, value, count);
                 writer.zero_unless(is_inside, value, type_id, 1)
@@ -50,19 +49,4 @@ enum Limit {
     From(f32),
     /// An index that is not below this `uint` becomes 0.
     Below(Id),
-}
-
-fn clamp(value: Id, type_id: Id, output: &Varying, least: f32, writer: &mut Writer<'_>) -> Id {
-    let (float, bool_type) = (writer.float_type(), writer.bool_type());
-    let (conditions, zero) =
-        (writer.vector_type(bool_type, output.components), writer.zero(type_id));
-    let is_nan = writer.compute(Op::IsNan, conditions, &[value]);
-    let mut value = writer.compute(Op::Select, type_id, &[is_nan, zero, value]);
-    for (exceeds, bound) in [(Op::FOrdLessThan, least), (Op::FOrdGreaterThan, 1.0)] {
-        let bound = writer.constant(float, bound.to_bits());
-        let bound = writer.vector(float, &vec![bound; output.components as usize]);
-        let is_outside = writer.compute(exceeds, conditions, &[value, bound]);
-        value = writer.compute(Op::Select, type_id, &[is_outside, bound, value]);
-    }
-    value
 }

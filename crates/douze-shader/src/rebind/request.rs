@@ -98,6 +98,10 @@ pub struct Rebinding {
     pub array_views: bool,
     /// Whether, with `array_views`, every cube view is one too.
     pub cube_arrays: bool,
+    /// Whether floats stand in for 24-bit depth, so that `SampleCmp` must clamp its own reference.
+    pub clamps_references: bool,
+    /// Whether a load beyond a Vulkan buffer view gives zero, with the format's default alpha.
+    pub robust_texels: bool,
     /// What stream output writes.
     pub captures: Vec<Capture>,
     /// Makes `SV_Target1` the second source of target 0.

@@ -34,6 +34,8 @@ pub fn everything(module: &Module) -> Rebinding {
         bounds_slice: true,
         drops_spacing: true,
         demotes: true,
+        clamps_references: true,
+        robust_texels: true,
         point_size: true,
         zero_based_ids: true,
         ..rebinding

@@ -249,8 +249,10 @@ impl DeviceShared {
         content: Content,
     ) -> Result<Arc<View>> {
         let record = self.descriptors.reserve(content)?;
-        let (raw, entry) =
-            (plan.map(|plan| resource.create_raw_view(&plan)).transpose()?, record.entry());
+        let raw = plan.map(|plan| resource.create_raw_view(&plan)).transpose()?;
+        let is_depth_24 =
+            matches!(subject, Subject::Texture(view) if view.format == Format::R24UnormX8Typeless);
+        let entry = HeapEntry { offset: is_depth_24.into(), ..record.entry() };
         let view = Arc::new(View { record, entry, resource: resource.downgrade(), subject, raw });
         // SAFETY: the record is new, and the content is this view's own. The view is dropped after
         // its record, and its resource retires the record before it lets go of its memory.
