@@ -4,10 +4,12 @@
 
 use douze::RootSignatureDesc;
 
+use crate::adapter::Adapter;
 use crate::com::{Interface, Out, export, present, required_slice};
 use crate::convert::{Convert, unknown};
 use crate::debug::Switches;
 use crate::device::Device;
+use crate::dxcore::CoreFactory;
 use crate::error::Result;
 use crate::root_signature::{Deserializer, Version, VersionedDeserializer, serialize};
 use crate::sys::*;
@@ -15,10 +17,21 @@ use crate::sys::*;
 type Iid<'a> = Option<&'a GUID>;
 type Pointer<'a> = Option<&'a mut Interface>;
 
-/// Linux has no DXGI to make an adapter, so `DOUZE_ADAPTER` chooses, whatever is passed.
 #[unsafe(no_mangle)]
-extern "C" fn D3D12CreateDevice(_: Interface, level: u32, iid: Iid, device: Pointer) -> HRESULT {
-    export("D3D12CreateDevice", || Device::open(level, Out::of(iid, device)))
+extern "C" fn D3D12CreateDevice(
+    adapter: Interface,
+    level: u32,
+    iid: Iid,
+    device: Pointer,
+) -> HRESULT {
+    export("D3D12CreateDevice", || {
+        Device::open(Adapter::behind(&adapter), level, Out::of(iid, device))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn DXCoreCreateAdapterFactory(iid: Iid, factory: Pointer) -> HRESULT {
+    export("DXCoreCreateAdapterFactory", || CoreFactory::open(Out::of(iid, factory)))
 }
 
 #[unsafe(no_mangle)]

@@ -15,12 +15,14 @@
 #![cfg(all(unix, target_pointer_width = "64"))]
 #![allow(clippy::too_many_arguments, reason = "the signatures are D3D12's")]
 
+mod adapter;
 mod addresses;
 mod com;
 mod convert;
 mod debug;
 mod descriptors;
 mod device;
+mod dxcore;
 mod error;
 mod event;
 mod exports;

@@ -49,6 +49,8 @@ macro_rules! vtable {
     };
 }
 
+pub(crate) use vtable;
+
 fn refuse<T>() -> Result<T> {
     Err(AbiError::Unsupported { what: "this method" }.into())
 }

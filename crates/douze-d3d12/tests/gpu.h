@@ -14,6 +14,7 @@
 #include <directx/d3d12.h>
 #include <directx/d3d12sdklayers.h>
 #include <directx/d3dx12.h>
+#include <directx/dxcore.h>
 #include <dxguids/dxguids.h>
 
 using Microsoft::WRL::ComPtr;

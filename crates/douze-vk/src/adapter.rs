@@ -34,6 +34,8 @@ pub struct AdapterInfo {
     pub driver_version: u32,
     /// The bytes in its largest heap of video memory.
     pub video_memory: u64,
+    /// The bytes in its largest heap of system memory. 0 if it counts all memory as video memory.
+    pub system_memory: u64,
 }
 
 /// A physical device.
@@ -61,19 +63,25 @@ impl Instance {
     /// The adapter that `wanted` names, by index or by part of its name in any letter case; or
     /// the best one that can run douze.
     pub fn choose_adapter(self: &Arc<Self>, wanted: Option<&str>) -> Result<Adapter> {
+        Ok(self.candidates(wanted)?.swap_remove(0))
+    }
+
+    /// The one adapter that `wanted` names, or else those that can run douze, best first. There
+    /// is at least one.
+    pub fn candidates(self: &Arc<Self>, wanted: Option<&str>) -> Result<Vec<Adapter>> {
         let mut adapters = self.adapters()?;
         if let Some(wanted) = wanted.map(str::trim).filter(|wanted| !wanted.is_empty()) {
             let infos: Vec<_> = adapters.iter().map(Adapter::info).collect();
             let index = find(&infos, wanted)?;
-            return Ok(adapters.swap_remove(index));
+            return Ok(vec![adapters.swap_remove(index)]);
         }
         adapters.sort_by_key(|adapter| rank(&adapter.info));
-        let usable = match adapters.len() {
-            1 => None,
-            _ => adapters.iter().position(|adapter| Requirements::of(adapter).is_ok()),
-        };
+        let best = adapters[0].clone();
+        if adapters.len() > 1 {
+            adapters.retain(|adapter| Requirements::of(adapter).is_ok());
+        }
         // If none is usable, creating a device on the best will say what it lacks.
-        Ok(adapters.swap_remove(usable.unwrap_or(0)))
+        Ok(if adapters.is_empty() { vec![best] } else { adapters })
     }
 
     fn adapter(self: &Arc<Self>, index: usize, raw: vk::PhysicalDevice) -> Adapter {
@@ -81,8 +89,11 @@ impl Instance {
         let properties = unsafe { self.raw().get_physical_device_properties(raw) };
         // SAFETY: as above.
         let memory = unsafe { self.raw().get_physical_device_memory_properties(raw) };
-        let heaps = memory.memory_heaps_as_slice().iter();
-        let video = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let largest_heap = |video| {
+            let heaps = (memory.memory_heaps_as_slice().iter())
+                .filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL) == video);
+            heaps.map(|heap| heap.size).max().unwrap_or(0)
+        };
         let info = AdapterInfo {
             index,
             name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into(),
@@ -91,7 +102,8 @@ impl Instance {
             device_id: properties.device_id,
             api_version: properties.api_version,
             driver_version: properties.driver_version,
-            video_memory: video.map(|heap| heap.size).max().unwrap_or(0),
+            video_memory: largest_heap(true),
+            system_memory: largest_heap(false),
         };
         Adapter { instance: self.clone(), raw, info }
     }
@@ -162,6 +174,7 @@ mod tests {
             api_version: 0,
             driver_version: 0,
             video_memory: 0,
+            system_memory: 0,
         };
         [
             info(0, "llvmpipe (LLVM 15.0.6, 256 bits)", vk::PhysicalDeviceType::CPU),

@@ -7,9 +7,11 @@ mod interface;
 mod notifier;
 mod object;
 mod private_data;
+mod registry;
 
 pub use arguments::*;
 pub use blob::Blob;
 pub use call::*;
 pub use interface::*;
 pub use object::*;
+pub use registry::{Found, Registry};

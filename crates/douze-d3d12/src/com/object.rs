@@ -28,7 +28,7 @@ pub trait Class {
 
 /// What an object holds, and how its class differs from the others.
 pub trait Body: Sized {
-    /// Whether a reference can be made without holding one, as for the one device.
+    /// Whether a reference can be made without holding one, as for an object in a `Registry`.
     const CAN_BE_FOUND: bool = false;
 
     /// Whether it can be asked for `IUnknown`. Against COM's rules, D3D12's deserialisers cannot.

@@ -6,16 +6,15 @@ mod features;
 mod options;
 mod residency;
 
-use std::ptr::NonNull;
 use std::sync::{Arc, OnceLock};
 
 use douze::{DEBUG_VARIABLE, DeviceOptions, FeatureLevel, Report, VulkanError};
-use parking_lot::Mutex;
 
 use self::children::Children;
 pub use self::children::DeviceRef;
+use crate::adapter::Adapter;
 use crate::addresses::Addresses;
-use crate::com::{Body, Interface, Object, Out};
+use crate::com::{Body, Interface, Object, Out, Registry};
 use crate::convert::unknown;
 use crate::debug::{DebugDevice, InfoQueue, Messages, Switches};
 use crate::error::{Failure, Result};
@@ -26,19 +25,15 @@ pub type Device = Object<State>;
 pub struct State {
     addresses: Addresses,
     douze: douze::Device,
+    adapter: Adapter,
     children: Children,
     /// Present while the debug layer is on.
     messages: Option<Arc<Messages>>,
     removed_reason: OnceLock<HRESULT>,
 }
 
-/// As in D3D12, creating a device while one exists gives that one. It holds no reference.
-struct Current(Option<NonNull<Device>>);
-
-// SAFETY: any thread may use a device.
-unsafe impl Send for Current {}
-
-static CURRENT: Mutex<Current> = Mutex::new(Current(None));
+/// As in D3D12, creating a device on an adapter that has one gives that one.
+static DEVICES: Registry<State> = Registry::new();
 
 impl Body for State {
     const CAN_BE_FOUND: bool = true;
@@ -57,65 +52,68 @@ impl Body for State {
     }
 
     fn retire(device: &Device) {
-        CURRENT.lock().0.take_if(|current| *current == device.into());
+        DEVICES.remove(device);
     }
 }
 
 impl State {
-    fn new() -> Result<Self> {
+    fn new(adapter: Adapter) -> Result<Self> {
         let messages = Arc::new(Messages::default());
         let listener = messages.clone();
         // The layer's default follows douze's build profile, of which a C++ program knows nothing.
         let is_switched = std::env::var_os(DEBUG_VARIABLE).is_some_and(|value| !value.is_empty());
-        let douze = douze::Device::with_options(&DeviceOptions {
-            debug_layer: (!is_switched).then(Switches::is_layer_enabled),
-            on_report: Some(Arc::new(move |report: &Report| listener.report_finding(report))),
-            ..DeviceOptions::default()
-        })?;
+        let douze = douze::Device::on_adapter(
+            adapter.douze(),
+            &DeviceOptions {
+                debug_layer: (!is_switched).then(Switches::is_layer_enabled),
+                on_report: Some(Arc::new(move |report: &Report| listener.report_finding(report))),
+                ..DeviceOptions::default()
+            },
+        )?;
         Ok(Self {
             addresses: Addresses::new(),
             children: Children::default(),
             messages: douze.has_debug_layer().then_some(messages),
             removed_reason: OnceLock::new(),
             douze,
+            adapter,
         })
+    }
+
+    fn runs_on(&self, adapter: Option<&Adapter>) -> bool {
+        let is_its = adapter.map_or(self.adapter.is_default(), |adapter| *adapter == self.adapter);
+        is_its && !self.douze.is_lost()
     }
 }
 
 impl Device {
-    pub fn open(minimum_level: u32, out: Out<'_>) -> Result<HRESULT> {
+    /// Gives the device of `adapter`, or of the default one. It is opened if it is gone or lost.
+    pub fn open(adapter: Option<&Adapter>, minimum_level: u32, out: Out<'_>) -> Result<HRESULT> {
         let needed = match FeatureLevel::from_raw(minimum_level) {
             Some(level) if level >= FeatureLevel::Level11_0 => level,
             None if minimum_level == D3D_FEATURE_LEVEL_1_0_CORE => FeatureLevel::Level11_0,
             _ => return unknown("D3D_FEATURE_LEVEL", minimum_level),
         };
-        let pointer = Self::current()?;
-        // SAFETY: `current` gave a reference, which is held until the release below.
-        let device = unsafe { pointer.as_ref() };
-        let result = match device.douze().profile().feature_level {
-            level if level >= needed => out.share(device),
+        let device = DEVICES.find_or_create(
+            |state| state.runs_on(adapter),
+            || State::new(adapter.cloned().map_or_else(Adapter::open_default, Ok)?),
+        )?;
+        match device.douze().profile().feature_level {
+            level if level >= needed => out.share(&device),
             level => Err(Failure::new(
                 DXGI_ERROR_UNSUPPORTED,
                 format!("the device has feature level {level}, not {needed}; ask for that or less"),
             )),
-        };
-        // SAFETY: that same reference.
-        unsafe { Self::release(pointer) };
-        result
+        }
     }
 
-    /// A reference to the one device, which is opened if it is gone or lost.
-    fn current() -> Result<NonNull<Self>> {
-        let mut current = CURRENT.lock();
-        let existing = current.0.filter(|device| {
-            // SAFETY: a device takes itself out of `CURRENT`, under the lock, before it is freed.
-            let device = unsafe { device.as_ref() };
-            !device.douze().is_lost() && device.revive()
-        });
-        match existing {
-            Some(device) => Ok(device),
-            None => Ok(*current.0.insert(Self::create(None, State::new()?))),
-        }
+    /// The device that is open on `adapter`, if one is.
+    pub fn opened_on(adapter: &Adapter) -> Option<douze::Device> {
+        DEVICES.find(|state| state.runs_on(Some(adapter))).map(|device| device.douze().clone())
+    }
+
+    pub fn adapter(&self) -> &Adapter {
+        &self.body.adapter
     }
 
     #[inline]
@@ -140,9 +138,8 @@ impl Device {
         1
     }
 
-    /// Vulkan gives adapters no LUID outside Windows, so it is made from the adapter's index.
     pub fn get_adapter_luid(&self) -> LUID {
-        LUID { LowPart: self.douze().adapter().info().index as u32 + 1, HighPart: 0 }
+        self.adapter().luid()
     }
 
     pub fn get_device_removed_reason(&self) -> HRESULT {

@@ -1,9 +1,10 @@
 //! How much memory is in use, how much may be, and which of it the driver should page out first.
 
-use ash::vk;
+use ash::{ext, vk};
 use douze_map::Features;
 
 use super::{Allocation, Memory};
+use crate::Adapter;
 
 /// The use of video memory or of system memory.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -16,26 +17,31 @@ pub struct MemoryUsage {
     pub held: u64,
 }
 
-impl Memory {
-    /// The use of the heaps that are, or are not, video memory.
-    pub fn usage(&self, video: bool) -> MemoryUsage {
-        let capabilities = self.device.capabilities();
+impl Adapter {
+    /// The use of the heaps that are, or are not, video memory, before any device is opened.
+    pub fn memory_usage(&self, video: bool) -> MemoryUsage {
+        // SAFETY: the adapter's own instance listed it.
+        let listed =
+            unsafe { self.instance().raw().enumerate_device_extension_properties(self.raw()) };
+        let is_counted = (listed.unwrap_or_default().iter())
+            .any(|extension| extension.extension_name_as_c_str() == Ok(ext::memory_budget::NAME));
+        self.heap_usage(video, is_counted, &[0; vk::MAX_MEMORY_HEAPS])
+    }
+
+    /// `is_counted` says that the adapter has `VK_EXT_memory_budget`. `held` is by heap.
+    fn heap_usage(&self, video: bool, is_counted: bool, held: &[u64]) -> MemoryUsage {
         let mut driver = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
-        let is_counted = capabilities.features.contains(Features::MEMORY_BUDGET);
+        let mut all = vk::PhysicalDeviceMemoryProperties2::default();
         if is_counted {
-            let adapter = self.device.adapter();
-            let mut all = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut driver);
-            // SAFETY: the adapter has the extension of the chained struct.
-            unsafe {
-                adapter
-                    .instance()
-                    .raw()
-                    .get_physical_device_memory_properties2(adapter.raw(), &mut all)
-            };
+            all = all.push_next(&mut driver);
         }
-        let (held, _) = self.source.held();
+        // SAFETY: the struct is chained only if the adapter has its extension.
+        unsafe {
+            self.instance().raw().get_physical_device_memory_properties2(self.raw(), &mut all)
+        };
+        let memory = all.memory_properties;
         let mut total = MemoryUsage::default();
-        for (index, heap) in capabilities.memory.heaps.iter().enumerate() {
+        for (index, heap) in memory.memory_heaps_as_slice().iter().enumerate() {
             if heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL) == video {
                 total.budget +=
                     if is_counted { driver.heap_budget[index].min(heap.size) } else { heap.size };
@@ -44,6 +50,14 @@ impl Memory {
             }
         }
         total
+    }
+}
+
+impl Memory {
+    /// The use of the heaps that are, or are not, video memory.
+    pub fn usage(&self, video: bool) -> MemoryUsage {
+        let is_counted = self.device.capabilities().features.contains(Features::MEMORY_BUDGET);
+        self.device.adapter().heap_usage(video, is_counted, &self.source.held().0)
     }
 
     /// The number of `VkDeviceMemory` objects.

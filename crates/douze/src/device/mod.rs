@@ -63,11 +63,7 @@ impl Device {
 
     /// Opens the adapter that `options` choose.
     pub fn with_options(options: &DeviceOptions) -> Result<Self> {
-        let wanted = options.adapter.clone().or_else(|| {
-            std::env::var_os(ADAPTER_VARIABLE).map(|value| value.to_string_lossy().into_owned())
-        });
-        let adapter = Instance::new(&options.instance)?.choose_adapter(wanted.as_deref())?;
-        Self::on_adapter(&adapter, options)
+        Self::on_adapter(&preferred_adapters(options)?[0], options)
     }
 
     /// Opens one of the [`adapters`]. The adapter and instance in `options` play no part.
@@ -167,4 +163,14 @@ impl std::fmt::Debug for Device {
 #[doc(alias = "EnumAdapters")]
 pub fn adapters(options: &douze_vk::InstanceOptions) -> Result<Vec<Adapter>> {
     Ok(Instance::new(options)?.adapters()?)
+}
+
+/// The adapters that can run douze, best first; or only the one that `options` or `DOUZE_ADAPTER`
+/// name. There is at least one, and [`Device::with_options`] opens the first.
+#[doc(alias = "EnumAdapterByGpuPreference")]
+pub fn preferred_adapters(options: &DeviceOptions) -> Result<Vec<Adapter>> {
+    let wanted = options.adapter.clone().or_else(|| {
+        std::env::var_os(ADAPTER_VARIABLE).map(|value| value.to_string_lossy().into_owned())
+    });
+    Ok(Instance::new(&options.instance)?.candidates(wanted.as_deref())?)
 }
