@@ -2,7 +2,6 @@
 
 use douze::{PipelineCacheError, QueryError, UsageError, VulkanError, rule_errors};
 
-use crate::debug::describe;
 use crate::root_signature::BlobError;
 use crate::sys::*;
 
@@ -55,14 +54,30 @@ rule_errors! {
     }
 }
 
-/// An `HRESULT` and its message. It is boxed so that success costs one register.
+/// An `HRESULT`, its message and its kind. It is boxed so that success costs one register.
 #[derive(Debug)]
-pub struct Failure(Box<(HRESULT, String)>);
+pub struct Failure(Box<(HRESULT, String, Option<&'static str>)>);
 
 impl Failure {
     #[cold]
     pub fn new(code: HRESULT, message: impl ToString) -> Self {
-        Self(Box::new((code, message.to_string())))
+        Self(Box::new((code, message.to_string(), None)))
+    }
+
+    /// Says which variant of which error it is.
+    pub fn of_kind(mut self, kind: impl Into<Option<&'static str>>) -> Self {
+        self.0.2 = kind.into();
+        self
+    }
+
+    /// The same failure under another `HRESULT`.
+    pub fn with_code(mut self, code: HRESULT) -> Self {
+        self.0.0 = code;
+        self
+    }
+
+    pub fn kind(&self) -> Option<&'static str> {
+        self.0.2
     }
 
     pub fn code(&self) -> HRESULT {
@@ -77,18 +92,20 @@ impl Failure {
 impl From<AbiError> for Failure {
     #[cold]
     fn from(error: AbiError) -> Self {
-        match error {
-            AbiError::Unsupported { .. } => Self::new(E_NOTIMPL, error),
-            AbiError::NoFileLeft { .. } => Self::new(E_OUTOFMEMORY, error),
-            AbiError::Panicked => Self::new(E_FAIL, error),
-            _ => Self::new(E_INVALIDARG, error),
-        }
+        let code = match error {
+            AbiError::Unsupported { .. } => E_NOTIMPL,
+            AbiError::NoFileLeft { .. } => E_OUTOFMEMORY,
+            AbiError::Panicked => E_FAIL,
+            _ => E_INVALIDARG,
+        };
+        Self::new(code, &error).of_kind(error.kind())
     }
 }
 
 impl From<BlobError> for Failure {
     fn from(error: BlobError) -> Self {
-        Self::new(if error == BlobError::NoRootSignature { E_FAIL } else { E_INVALIDARG }, error)
+        let code = if error == BlobError::NoRootSignature { E_FAIL } else { E_INVALIDARG };
+        Self::new(code, &error).of_kind(error.kind())
     }
 }
 
@@ -107,10 +124,9 @@ impl<E: Into<douze::Error>> From<E> for Failure {
             Usage(UsageError::WrongListType { .. }) if is_recorded => E_FAIL,
             Query(QueryError::UnsupportedHeap { .. }) => E_NOTIMPL,
             PipelineCache(PipelineCacheError::OtherDriver) => D3D12_ERROR_DRIVER_VERSION_MISMATCH,
-            douze::Error::Debug(report) => return Self::new(E_INVALIDARG, describe(report)),
             _ => E_INVALIDARG,
         };
-        Self::new(code, error.cause())
+        Self::new(code, error.cause()).of_kind(error.kind())
     }
 }
 

@@ -45,11 +45,16 @@ impl Device {
         let fences = try_map(fences.iter().zip(values), |(fence, &value)| {
             Ok((&fence.required::<Fence>("ppFences[i]")?.body.douze, value))
         })?;
+        let device = self.douze();
         if !event.is_null() {
-            return Ok(self.douze().on_multiple_fence_completion(&fences, wait, setter(event)?)?);
+            return Ok(device.set_event_on_multiple_fence_completion(
+                &fences,
+                wait,
+                setter(event)?,
+            )?);
         }
         let (sender, receiver) = std::sync::mpsc::channel::<()>();
-        self.douze().on_multiple_fence_completion(&fences, wait, move || drop(sender))?;
+        device.set_event_on_multiple_fence_completion(&fences, wait, move || drop(sender))?;
         _ = receiver.recv();
         Ok(())
     }
@@ -66,7 +71,7 @@ impl Fence {
         match if event.is_null() {
             fence.wait(value)
         } else {
-            fence.on_completion(value, setter(event)?)
+            fence.set_event_on_completion(value, setter(event)?)
         } {
             Err(error) if !error.is_device_lost() => Err(error.into()),
             _ => Ok(()),

@@ -57,21 +57,20 @@ impl CommandQueue {
         self.body.desc
     }
 
-    /// The call cannot say that its lists did not run, so as in D3D12 that removes the device. What
-    /// the debug layer refuses is in the info queue, and the device goes on.
+    /// The call cannot say that its lists did not run, so as in D3D12 that removes the device. An
+    /// earlier call's late failure is only reported.
     pub fn execute_command_lists(&self, lists: &[Interface]) -> Result<()> {
+        let earlier = self.body.douze.take_failure();
         let lists =
             try_map(lists, |list| Ok(list.required::<CommandList>("ppCommandLists[i]")?.douze()));
-        let result = match lists.map(|lists| self.body.douze.execute_command_lists(&lists)) {
-            Ok(Err(fault @ douze::Error::Debug(_))) => return Err(fault.into()),
-            result => result.and_then(|executed| Ok(executed?)),
-        };
+        let result = lists.and_then(|lists| Ok(self.body.douze.execute_command_lists(&lists)?));
         result.inspect_err(|failure| {
             self.device().remove_for(match failure.code() {
                 code @ (E_OUTOFMEMORY | DXGI_ERROR_DEVICE_REMOVED) => code,
                 _ => DXGI_ERROR_INVALID_CALL,
             });
-        })
+        })?;
+        Ok(earlier?)
     }
 
     pub fn signal(&self, fence: &Fence, value: u64) -> Result<()> {

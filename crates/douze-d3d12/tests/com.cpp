@@ -159,15 +159,6 @@ GPU_TEST("the info queue filters, limits and forwards messages") {
     OK(messages->UnregisterMessageCallback(cookie));
 }
 
-GPU_TEST("the debug layer names a resource that is in the wrong state") {
-    const Resource texture = committed(texture_desc(kRgba, 4), D3D12_RESOURCE_STATE_COPY_DEST);
-    OK(texture->SetName(L"albedo"));
-    transition(texture, D3D12_RESOURCE_STATE_COPY_SOURCE, kCommon);
-    run();
-    expect_error("albedo");
-    CHECK(device->GetDeviceRemovedReason() == S_OK);
-}
-
 GPU_TEST("destruction callbacks run in order at the last release, through either interface") {
     static std::string calls;
     const auto note = [](void *letter) { calls += *static_cast<const char *>(letter); };

@@ -85,6 +85,28 @@ GPU_TEST("an event waits for any or for all of several fences, and a null one bl
     CHECK((all.take(kPatience) == 1 && any.take() == 0));
 }
 
+GPU_TEST("an event is set when its fence is released, and before any later signal is seen") {
+    const Event released;
+    OK(fence()->SetEventOnCompletion(1, released));
+    CHECK(released.take() == 1);
+
+    const auto first = fence(), second = fence();
+    const Resource source = upload(Words(1 << 16)), destination = readback(4 << 16);
+    list->CopyResource(destination.Get(), source.Get());
+    OK(list->Close());
+    const Event earlier, later;
+    for (UINT64 value = 1; value <= 100; value++) {
+        OK(second->SetEventOnCompletion(value, later));
+        OK(first->SetEventOnCompletion(value, earlier));
+        queue->ExecuteCommandLists(1, CommandListCast(list.GetAddressOf()));
+        OK(queue->Signal(first.Get(), value));
+        OK(queue->Signal(second.Get(), value));
+        while (value % 2 && second->GetCompletedValue() < value) std::this_thread::yield();
+        REQUIRE(later.take(value % 2 ? 0 : kPatience) == 1);
+        REQUIRE(earlier.take() == 1);
+    }
+}
+
 GPU_TEST("lists and allocators fail out of order with D3D12's codes") {
     ComPtr<ID3D12GraphicsCommandList> other;
     CHECK(list->Reset(allocator.Get(), nullptr) == E_FAIL);

@@ -156,6 +156,12 @@ pub struct HeapEntry {
     pub size: u32,
 }
 
+impl HeapEntry {
+    /// A null descriptor that the program asked for. Shaders cannot tell it from a blank one, but
+    /// the debug layer can.
+    pub const NULL: Self = Self { record: 0, key: 0, offset: 1, size: 0 };
+}
+
 /// One buffer, or one Vulkan view or sampler, in the device's record table.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[repr(C)]
@@ -166,4 +172,52 @@ pub struct Record {
     pub size: u32,
     /// The generation, and [`Tag::BYTES`] or the tag of the view. It is 0 once the record is dead.
     pub key: u32,
+}
+
+/// Where shaders note which descriptors they index, for GPU-based validation.
+///
+/// Every invocation would note the same few accesses. So each first claims a hash of the access in
+/// a table, and only the one that wins appends an entry. An access whose places in the table are
+/// all taken by others goes unnoted, which at worst happens to one in 500.
+pub mod access_log {
+    use super::HeapEntry;
+
+    /// The root words after the parameters: the log's address, low word first, and the number of
+    /// the draw or dispatch.
+    pub const ROOT_WORDS: u32 = 3;
+    /// The entries that a log has room for.
+    pub const CAPACITY: u32 = 8192;
+    /// The words of its table of hashes.
+    pub const HASHES: u32 = 8 * CAPACITY;
+
+    /// The byte offset of the number of entries, which goes on counting once the log is full.
+    pub const COUNT_AT: u32 = 0;
+    /// The byte offset of the hashes.
+    pub const HASHES_AT: u32 = 16;
+    /// The byte offset of the entries. All before it is zero when the work starts.
+    pub const ENTRIES_AT: u32 = HASHES_AT + 4 * HASHES;
+    /// The size of a log.
+    pub const BYTES: u32 = ENTRIES_AT + CAPACITY * size_of::<Entry>() as u32;
+
+    /// A bit of [`Entry::flags`]: the element is within its range and its heap.
+    pub const INSIDE: u32 = 1;
+    /// A bit of [`Entry::flags`]: the descriptor passed every check.
+    pub const VALID: u32 = 2;
+
+    /// One element of one array that one command indexed.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    #[repr(C)]
+    pub struct Entry {
+        /// The number from the root words.
+        pub command: u32,
+        /// [`LogAccesses::first_resource`](crate::LogAccesses::first_resource), plus the array's
+        /// index in [`Module::resources`](crate::Module::resources).
+        pub resource: u32,
+        /// The index into the array.
+        pub element: u32,
+        /// [`INSIDE`] and [`VALID`].
+        pub flags: u32,
+        /// What the heap held.
+        pub descriptor: HeapEntry,
+    }
 }

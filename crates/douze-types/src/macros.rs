@@ -145,6 +145,14 @@ macro_rules! rule_errors {
                     $(Self::$variant { .. } => $rule,)+
                 }
             }
+
+            /// The names of the enum and the variant. Several variants can share a rule, but each
+            /// has a kind of its own.
+            pub const fn kind(&self) -> &'static str {
+                match self {
+                    $(Self::$variant { .. } => concat!(stringify!($name), "::", stringify!($variant)),)+
+                }
+            }
         }
 
         impl ::std::fmt::Display for $name {

@@ -2,12 +2,15 @@
 
 pub mod advice;
 pub mod aliasing;
+pub mod certainty;
 pub mod enhanced;
+pub mod gpu_validation;
 pub mod mutations;
 pub mod queues;
 pub mod reports;
 pub mod shaders;
 pub mod states;
+pub mod warnings;
 
 use douze::{
     CommandList, CopyLocation, Error, Format, Position, Report, Resource, ResourceDesc,
@@ -53,12 +56,15 @@ use assert_finds;
 pub const AREA: douze_tests::Area = &[
     advice::SCENARIOS,
     aliasing::SCENARIOS,
+    certainty::SCENARIOS,
     enhanced::SCENARIOS,
+    gpu_validation::SCENARIOS,
     mutations::SCENARIOS,
     queues::SCENARIOS,
     reports::SCENARIOS,
     shaders::SCENARIOS,
     states::SCENARIOS,
+    warnings::SCENARIOS,
 ];
 
 /// A render target of two mips.

@@ -1,9 +1,9 @@
 //! What draws and dispatches reach through descriptors, vertex input and targets.
 
 use douze::{
-    CommandList, CommandListType, DescriptorRange as Range, DescriptorRangeFlags, Finding, Format,
-    GraphicsState, IndexBufferView, ResourceBarrier, ResourceDesc, ResourceStates as S,
-    RootParameter as Parameter, VertexBufferView,
+    CommandList, CommandListType, DescriptorHeap, DescriptorRange as Range, DescriptorRangeFlags,
+    Finding, Format, GraphicsState, IndexBufferView, ResourceBarrier, ResourceDesc,
+    ResourceStates as S, RootParameter as Parameter, ShaderResourceViewDesc, VertexBufferView,
 };
 use douze_tests::{Gpu, Result, paint, scenarios, set_graphics, shader};
 
@@ -58,6 +58,13 @@ fn a_volatile_descriptor_counts_as_it_is_at_submission(gpu: &Gpu) -> Result<()> 
     Ok(())
 }
 
+/// Fills `views` with null descriptors, since blank ones would get a warning.
+fn write_nulls(gpu: &Gpu, views: &DescriptorHeap) -> douze::Result<()> {
+    let null = ShaderResourceViewDesc::texture_2d(TEXEL.format);
+    let write = |index| gpu.device.create_shader_resource_view(None, Some(&null), views.cpu(index));
+    (0..views.get_desc().count).try_for_each(write)
+}
+
 /// Runs `gather` on an array of two textures, the second in `state`, and on these constants.
 fn gather(
     gpu: &Gpu,
@@ -76,6 +83,7 @@ fn gather(
     let (pipeline, views) = (gpu.compute(shader!("gather"), parameters)?, gpu.views(5)?);
     let (results, pair) =
         (gpu.results(8)?, [gpu.committed(&TEXEL, READY)?, gpu.committed(&TEXEL, state)?]);
+    write_nulls(gpu, &views)?;
     gpu.device.create_shader_resource_view(&pair[0], None, views.cpu(3))?;
     gpu.device.create_shader_resource_view(&pair[1], None, views.cpu(4))?;
     gpu.submit(|list| {
@@ -132,6 +140,7 @@ fn a_draw_waits_for_the_upload_of_its_indices(gpu: &Gpu) -> Result<()> {
         (gpu.graphics(shader!("cover"), shader!("textured"), state)?, gpu.views(1)?);
     let (target, copy) =
         (gpu.target(PICTURE)?, gpu.device.create_command_queue(CommandListType::Copy));
+    write_nulls(gpu, &views)?;
     assert_finds!(gpu, Finding::QueueRace { .. }, |legal| {
         let (indices, uploaded) = (gpu.buffer(16)?, gpu.device.create_fence(0));
         gpu.submit_on(&copy, |list| write(gpu, list, &indices))?;
@@ -153,6 +162,7 @@ fn a_draw_waits_for_the_upload_of_its_indices(gpu: &Gpu) -> Result<()> {
 fn a_missing_uav_barrier_is_advice(gpu: &Gpu) -> Result<()> {
     let (pipeline, views) = (gpu.compute(shader!("load"), load_parameters(false))?, gpu.views(1)?);
     let results = gpu.results(2)?;
+    write_nulls(gpu, &views)?;
     let story = |barrier: Option<ResourceBarrier<'_>>| {
         gpu.run(|list| {
             start_loading(list, &pipeline, &views, &results);

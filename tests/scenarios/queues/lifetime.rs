@@ -1,7 +1,7 @@
 //! Objects that are dropped, reset or reused while work still needs them.
 
 use douze::{
-    CommandListType as Type, Error, HeapCategory, ResourceDesc, ResourceStates as States,
+    CommandListType as Type, Error, HeapCategory, ResourceDesc, ResourceStates as States, Uploader,
     UsageError,
 };
 use douze_tests::{Gpu, Result, assert_error, pattern, scenarios};
@@ -15,6 +15,8 @@ scenarios![
     a_list_is_refused_while_open_spoiled_pending_or_stale,
     an_allocator_serves_one_open_list_of_its_type,
     objects_of_another_device_are_refused,
+    a_closed_list_holds_nothing_once_its_allocator_is_reset,
+    a_dropped_uploaders_failure_reaches_the_next_call,
 ];
 
 fn a_buffer_dropped_before_its_copy_runs_still_delivers(gpu: &Gpu) -> Result<()> {
@@ -184,4 +186,47 @@ fn objects_of_another_device_are_refused(gpu: &Gpu) -> Result<()> {
         assert_error!(result, Error::Usage(UsageError::OtherDevice { .. }));
     }
     Ok(())
+}
+
+fn a_closed_list_holds_nothing_once_its_allocator_is_reset(gpu: &Gpu) -> Result<()> {
+    let (source, before) = (gpu.upload(b"pool")?, gpu.device.memory_statistics().used);
+    let [first, second] = [(); 2].map(|()| gpu.device.create_command_allocator(Type::Direct));
+    let mut pool = Vec::new();
+    for _ in 0..4 {
+        let mut list = gpu.device.create_command_list(&first)?;
+        list.copy_buffer_region(&gpu.buffer(1 << 20)?, 0, &source, 0, 4);
+        list.close()?;
+        gpu.queue.execute_command_lists(&[&list])?;
+        pool.push(list);
+    }
+    // This one has moved on, and the first allocator has no say over it.
+    pool[0].reset(&second)?;
+    pool[0].close()?;
+    first.reset()?;
+    gpu.device.wait_idle()?;
+    assert!(gpu.device.memory_statistics().used < before + (1 << 20));
+    gpu.queue.execute_command_lists(&[&pool[0]])?;
+    assert_error!(
+        gpu.queue.execute_command_lists(&[&pool[1]]),
+        Error::Usage(UsageError::AllocatorWasReset)
+    );
+    Ok(())
+}
+
+fn a_dropped_uploaders_failure_reaches_the_next_call(gpu: &Gpu) -> Result<()> {
+    let gpu = gpu.another(|options| options.debug_layer = Some(true))?;
+    let desc = ResourceDesc::texture_2d(douze::Format::R8Unorm, 1, 1);
+    let texture = gpu.committed(&desc, States::COPY_SOURCE)?;
+    Uploader::new(&gpu.queue).upload_texture(&texture, States::COPY_DEST, &[1])?;
+    assert_error!(gpu.queue.wait_idle(), Error::Debug(_));
+    gpu.queue.wait_idle()?;
+
+    // A queue that the uploader owns is gone too, which leaves the device to say so.
+    Uploader::new(gpu.device.create_command_queue(Type::Direct)).upload_texture(
+        &texture,
+        States::COPY_DEST,
+        &[1],
+    )?;
+    assert_error!(gpu.device.wait_idle(), Error::Debug(_));
+    Ok(gpu.device.wait_idle()?)
 }

@@ -114,7 +114,7 @@ pub fn export<R: Reply<HRESULT>>(name: &str, call: impl FnOnce() -> R) -> HRESUL
 fn report(device: Option<&Device>, method: &str, failure: &Failure) {
     let text = format!("{method}: {}", failure.message());
     match device.and_then(Device::messages) {
-        Some(messages) => messages.report(D3D12_MESSAGE_SEVERITY_ERROR, &text),
+        Some(messages) => messages.report(failure.kind(), D3D12_MESSAGE_SEVERITY_ERROR, &text),
         None => log::error!(target: "douze", "{text}"),
     }
 }

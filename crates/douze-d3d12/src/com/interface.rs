@@ -137,7 +137,10 @@ impl<'a> Out<'a> {
         if !Object::<T>::implements(present("riid", self.iid)?) {
             return Ok(E_NOINTERFACE);
         }
-        *pointer = Interface::of(Object::<T>::create(device, body));
+        let object = Object::<T>::create(device, body);
+        // SAFETY: it has just been made, and nothing else has its one reference.
+        T::announce(unsafe { object.as_ref() });
+        *pointer = Interface::of(object);
         Ok(S_OK)
     }
 

@@ -37,6 +37,10 @@ pub trait Body: Sized {
     /// Passes a debug name on to douze.
     fn rename(&self, _name: &str) {}
 
+    /// Runs once a new object has its address.
+    #[inline]
+    fn announce(_object: &Object<Self>) {}
+
     /// The device that hears of its failures.
     fn device(object: &Object<Self>) -> Option<&Device> {
         object.owner.as_deref()

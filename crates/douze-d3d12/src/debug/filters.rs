@@ -18,6 +18,10 @@ pub struct Filter {
 }
 
 impl Filter {
+    pub fn denying_ids(ids: Vec<u32>) -> Self {
+        Self { deny: [Vec::new(), Vec::new(), ids], ..Self::default() }
+    }
+
     /// An empty allow list allows everything.
     pub fn passes(&self, traits: Traits) -> bool {
         (0..traits.len()).all(|i| {

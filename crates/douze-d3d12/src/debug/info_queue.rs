@@ -39,6 +39,8 @@ impl InfoQueue {
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
+        // A program that waited on an event has made no call that delivers these.
+        self.device().douze().flush_reports();
         self.body.lock()
     }
 

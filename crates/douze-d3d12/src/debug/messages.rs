@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ffi::CString;
 
-use douze::Report;
+use douze::{Report, Severity};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::filters::{Filter, FilterStack, Traits};
+use super::ids::{advice_ids, identify};
 use crate::sys::*;
 
 /// `D3D12_INFO_QUEUE_DEFAULT_MESSAGE_COUNT_LIMIT`
@@ -84,12 +85,13 @@ pub struct Messages(Mutex<Queue>);
 
 impl Default for Messages {
     fn default() -> Self {
-        Self(Mutex::new(Queue { limit: DEFAULT_LIMIT, ..Queue::default() }))
+        let storage = FilterStack { top: Filter::denying_ids(advice_ids()), below: Vec::new() };
+        Self(Mutex::new(Queue { limit: DEFAULT_LIMIT, storage, ..Queue::default() }))
     }
 }
 
 /// A report without its places in Rust source, which would all be in this crate.
-pub fn describe(Report { finding, resource, subresource, .. }: &Report) -> String {
+fn describe(Report { finding, resource, subresource, .. }: &Report) -> String {
     let part = subresource.map(|index| format!(", subresource {index}")).unwrap_or_default();
     format!("{resource}{part}: {finding}")
 }
@@ -100,16 +102,19 @@ impl Messages {
     }
 
     pub fn report_finding(&self, report: &Report) {
-        let severity = match report.finding.is_advice() {
-            true => D3D12_MESSAGE_SEVERITY_WARNING,
-            false => D3D12_MESSAGE_SEVERITY_ERROR,
+        let severity = match report.finding.severity() {
+            Severity::Advice => D3D12_MESSAGE_SEVERITY_INFO,
+            Severity::Warning => D3D12_MESSAGE_SEVERITY_WARNING,
+            Severity::Fault => D3D12_MESSAGE_SEVERITY_ERROR,
         };
-        self.report(severity, &describe(report));
+        self.report(Some(report.kind()), severity, &describe(report));
     }
 
-    /// douze's rules have ids of their own, which are in the text.
-    pub fn report(&self, severity: u32, text: &str) {
-        self.add([D3D12_MESSAGE_CATEGORY_MISCELLANEOUS, severity, D3D12_MESSAGE_ID_UNKNOWN], text);
+    /// A failure of the driver's has no `kind`.
+    pub fn report(&self, kind: Option<&str>, severity: u32, text: &str) {
+        let unknown = (D3D12_MESSAGE_CATEGORY_MISCELLANEOUS, D3D12_MESSAGE_ID_UNKNOWN);
+        let (category, id) = kind.map_or(unknown, identify);
+        self.add([category, severity, id], text);
     }
 
     pub(super) fn add(&self, traits @ [category, severity, id]: Traits, text: &str) {
@@ -167,7 +172,7 @@ mod tests {
                 0 => messages.lock().stored.clear(),
                 1 => messages.lock().retrieval.push(deny.convert().ok().unwrap()),
                 2 => messages.lock().retrieval.pop(),
-                3..16 => messages.report(severity, &step.to_string()),
+                3..16 => messages.report(None, severity, &step.to_string()),
                 _ => {
                     let mut queue = messages.lock();
                     let found: Vec<_> = (0..).map_while(|i| queue.retrieve(i).cloned()).collect();

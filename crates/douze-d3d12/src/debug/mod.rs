@@ -1,20 +1,24 @@
 //! `ID3D12Debug` and `ID3D12DebugDevice`: the switches of the debug layer, and its live objects.
 
 mod filters;
+mod ids;
 mod info_queue;
 mod messages;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use douze::DebugStyle;
+
 pub use self::info_queue::InfoQueue;
-pub use self::messages::{Messages, describe};
+pub use self::messages::Messages;
 use crate::com::{Body, Interface, Object, Out};
 use crate::convert::check_flags;
 use crate::device::Device;
-use crate::error::{Result, refuse_if};
+use crate::error::Result;
 use crate::sys::*;
 
 static IS_LAYER_ENABLED: AtomicBool = AtomicBool::new(false);
+static IS_GPU_VALIDATION_ENABLED: AtomicBool = AtomicBool::new(false);
 
 pub type Debug = Object<Switches>;
 
@@ -31,6 +35,10 @@ impl Switches {
     pub fn is_layer_enabled() -> bool {
         IS_LAYER_ENABLED.load(Ordering::Relaxed)
     }
+
+    pub fn is_gpu_validation_enabled() -> bool {
+        IS_GPU_VALIDATION_ENABLED.load(Ordering::Relaxed)
+    }
 }
 
 impl Debug {
@@ -42,21 +50,21 @@ impl Debug {
         IS_LAYER_ENABLED.store(false, Ordering::Relaxed);
     }
 
-    pub fn set_enable_gpu_based_validation(&self, enable: bool) -> Result<()> {
-        refuse_if(enable, "GPU-based validation")
+    pub fn set_enable_gpu_based_validation(&self, enable: bool) {
+        IS_GPU_VALIDATION_ENABLED.store(enable, Ordering::Relaxed);
     }
+
+    // The rest trade checks for speed, or switch on what the layer always does.
 
     pub fn set_gpu_based_validation_flags(&self, flags: u32) -> Result<()> {
-        self.set_enable_gpu_based_validation(flags != 0)
+        let known = D3D12_GPU_BASED_VALIDATION_FLAGS_DISABLE_STATE_TRACKING;
+        check_flags("D3D12_GPU_BASED_VALIDATION_FLAGS", flags, known)
     }
 
-    pub fn set_enable_synchronized_command_queue_validation(&self, enable: bool) -> Result<()> {
-        refuse_if(!enable, "a debug layer that ignores the order of queues")
-    }
+    pub fn set_enable_synchronized_command_queue_validation(&self, _enable: bool) {}
 
-    pub fn set_enable_auto_name(&self, enable: bool) -> Result<()> {
-        refuse_if(enable, "automatic names")
-    }
+    /// A resource without a name always goes by its pointer, size and format.
+    pub fn set_enable_auto_name(&self, _enable: bool) {}
 
     /// The layer always checks legacy barriers by the legacy rules.
     pub fn set_force_legacy_barrier_validation(&self, _enable: bool) {}
@@ -94,13 +102,28 @@ impl DebugDevice {
         let summary =
             format!("{others} other objects hold the device, with {bytes} bytes of memory");
         let details = live.objects.iter().filter(|_| detail).map(|object| {
-            let name = object.name.as_deref().unwrap_or_default();
-            format!("live {} {name:?}: {} bytes", object.kind, object.bytes)
+            let id = match object.kind {
+                "heap" => D3D12_MESSAGE_ID_LIVE_HEAP,
+                "command queue" => D3D12_MESSAGE_ID_LIVE_COMMANDQUEUE,
+                "fence" => D3D12_MESSAGE_ID_LIVE_MONITOREDFENCE,
+                _ => D3D12_MESSAGE_ID_LIVE_RESOURCE,
+            };
+            (
+                id,
+                format!(
+                    "live {}: {}, {} bytes",
+                    object.kind,
+                    object.label(DebugStyle::D3d12),
+                    object.bytes
+                ),
+            )
         });
-        for text in [summary].into_iter().chain(details) {
-            device
-                .messages()
-                .inspect(|messages| messages.report(D3D12_MESSAGE_SEVERITY_WARNING, &text));
+        for (id, text) in
+            [(D3D12_MESSAGE_ID_LIVE_OBJECT_SUMMARY, summary)].into_iter().chain(details)
+        {
+            let traits =
+                [D3D12_MESSAGE_CATEGORY_STATE_CREATION, D3D12_MESSAGE_SEVERITY_WARNING, id];
+            device.messages().inspect(|messages| messages.add(traits, &text));
         }
         Ok(())
     }

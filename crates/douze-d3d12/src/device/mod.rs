@@ -8,7 +8,7 @@ mod residency;
 
 use std::sync::{Arc, OnceLock};
 
-use douze::{DEBUG_VARIABLE, DeviceOptions, FeatureLevel, Report, VulkanError};
+use douze::{DEBUG_VARIABLE, DebugStyle, DeviceOptions, FeatureLevel, Report, VulkanError};
 
 use self::children::Children;
 pub use self::children::DeviceRef;
@@ -66,6 +66,8 @@ impl State {
             adapter.douze(),
             &DeviceOptions {
                 debug_layer: (!is_switched).then(Switches::is_layer_enabled),
+                debug_style: DebugStyle::D3d12,
+                gpu_validation: Switches::is_gpu_validation_enabled(),
                 on_report: Some(Arc::new(move |report: &Report| listener.report_finding(report))),
                 ..DeviceOptions::default()
             },

@@ -44,7 +44,9 @@ impl Body for State {
 impl CommandAllocator {
     pub fn reset(&self) -> Result<()> {
         self.body.reset().map_err(|error| match error {
-            douze::Error::Usage(UsageError::AllocatorInUse) => Failure::new(E_FAIL, error),
+            douze::Error::Usage(UsageError::AllocatorInUse) => {
+                Failure::from(error).with_code(E_FAIL)
+            }
             error => error.into(),
         })
     }

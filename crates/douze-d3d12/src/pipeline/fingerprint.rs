@@ -36,7 +36,7 @@ impl Fingerprint {
         (bias.map(f32::to_bits), raster.depth_clip_enable, raster.forced_sample_count)
             .hash(&mut hasher);
         (state.depth_stencil, state.blend, &state.rtv_formats, state.dsv_format).hash(&mut hasher);
-        (state.sample_count, state.sample_mask).hash(&mut hasher);
+        (state.sample_count, state.sample_mask, raster.line_rasterization_mode).hash(&mut hasher);
         Self(hasher.0.finalize().into())
     }
 

@@ -39,6 +39,11 @@ impl Body for State {
     }
 
     #[inline]
+    fn announce(resource: &Resource) {
+        resource.douze().set_debug_handle(std::ptr::from_ref(resource).addr());
+    }
+
+    #[inline]
     fn retire(resource: &Resource) {
         match resource.body.address.load(Ordering::Acquire) {
             0 => {}

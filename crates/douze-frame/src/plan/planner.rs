@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use douze::{
-    CheckedDesc, CommandList, Device, Heap, HeapDesc, HeapFlags, Resource, ResourceBarrier,
-    ResourceStates,
+    CheckedDesc, CommandList, CommandListType, Device, Heap, HeapDesc, HeapFlags, Resource,
+    ResourceBarrier, ResourceStates,
 };
 use rustc_hash::FxHashMap;
 
@@ -222,6 +222,13 @@ impl Plan {
                 Step::Uav(transient) => ResourceBarrier::Uav(Some(self.resource(transient)?)),
             };
             list.resource_barrier(&[barrier]);
+            // A buffer needs no discard, but one tells the debug layer that it holds nothing yet.
+            if let ResourceBarrier::Aliasing { after: Some(resource), .. } = barrier
+                && resource.desc().is_buffer()
+                && list.list_type() == CommandListType::Direct
+            {
+                list.discard_resource(resource, None);
+            }
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Shaders, root signatures and fixed-function state, as the parameters of Vulkan pipelines.
 
+mod access_log;
 mod arrays;
 mod bindings;
 mod error;

@@ -26,7 +26,10 @@ pub(super) struct Range {
 /// An entry and its record, as values of the shader.
 pub(super) struct Descriptor {
     kind: ResourceKind,
-    is_valid: Id,
+    /// The words of the [`HeapEntry`].
+    pub entry: [Id; 4],
+    pub is_inside: Id,
+    pub is_valid: Id,
     location: Address,
     record_size: Id,
     offset: Id,
@@ -58,8 +61,8 @@ impl Descriptor {
         writer: &mut Writer<'_>,
     ) -> Self {
         let kind = resource.kind;
-        let entry = entry_address(kind, range, element, root, writer);
-        let [record, entry_key, offset, size] = fetch(entry, root, writer);
+        let (at, is_inside) = entry_address(kind, range, element, root, writer);
+        let entry @ [record, entry_key, offset, size] = fetch(at, root, writer);
         let record = writer.math_with(Op::IMul, record, STRIDE);
         let record = root.records(writer).plus(record, writer);
         let [low, high, record_size, record_key] = fetch(record, root, writer);
@@ -68,7 +71,16 @@ impl Descriptor {
         let is_current = writer.test_with(Op::ULessThan, difference, 1 << GENERATION_SHIFT);
         let is_suitable = suits(resource, entry_key, record_key, writer);
         let is_valid = writer.and(is_current, is_suitable);
-        Self { kind, is_valid, location: Address { low, high }, record_size, offset, size }
+        Self {
+            kind,
+            entry,
+            is_inside,
+            is_valid,
+            location: Address { low, high },
+            record_size,
+            offset,
+            size,
+        }
     }
 
     /// The address and size of a constant, raw or structured buffer.
@@ -94,13 +106,14 @@ impl Descriptor {
     }
 }
 
+/// Where the entry of `element` is, and whether there is one.
 fn entry_address(
     kind: ResourceKind,
     range: &Range,
     element: Id,
     root: &mut Root,
     writer: &mut Writer<'_>,
-) -> Address {
+) -> (Address, Id) {
     let heap = match kind {
         ResourceKind::Sampler => root_header::SAMPLER_HEAP,
         _ => root_header::VIEW_HEAP,
@@ -122,7 +135,7 @@ fn entry_address(
     }
     let bytes = writer.math_with(Op::IMul, index, STRIDE);
     let zeros = root.records(writer);
-    root.address(heap, writer).plus(bytes, writer).or(is_inside, zeros, writer)
+    (root.address(heap, writer).plus(bytes, writer).or(is_inside, zeros, writer), is_inside)
 }
 
 fn fetch(at: Address, root: &mut Root, writer: &mut Writer<'_>) -> [Id; 4] {

@@ -3,6 +3,7 @@
 use spirv::Capability;
 
 use super::Placement;
+use super::access_log::LoggedArray;
 use super::address::Access;
 use super::bound::{self, StorageBinding, StorageDescriptor};
 use super::buffer_pointer::BufferPointer;
@@ -29,6 +30,8 @@ pub(super) enum Pointer<'a> {
 pub(super) struct Placed<'a> {
     pub resource: &'a ShaderResource,
     pub placement: Placement,
+    /// Set for an array in a heap, under GPU-based validation.
+    pub logged: Option<LoggedArray>,
 }
 
 impl<'a> Placed<'a> {
@@ -83,6 +86,7 @@ impl<'a> Placed<'a> {
                 let (range, index) =
                     (Range { start_word, offset, length }, writer.index_value(element));
                 let descriptor = Descriptor::find(resource, &range, index, root, writer);
+                self.logged.inspect(|logged| logged.note(index, &descriptor, root, writer));
                 if ViewArray::of(resource.kind).is_some() {
                     // Slang drops `NonUniformResourceIndex` from an index that comes straight from
                     // a buffer. Marking a uniform index changes no result, so all are marked.

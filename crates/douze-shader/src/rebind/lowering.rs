@@ -9,6 +9,7 @@
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, MemoryAccess, Op, StorageClass};
 
+use super::access_log::LoggedArray;
 use super::buffer_pointer::BufferPointer;
 use super::buffers::{Atomic, Buffers};
 use super::code::{Index, Output};
@@ -41,8 +42,16 @@ pub(super) struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     pub fn new(module: &'a Module, rebinding: &'a Rebinding, writer: &mut Writer<'_>) -> Self {
-        let placed = (module.resources().iter().zip(&rebinding.placements))
-            .map(|(resource, &placement)| Placed { resource, placement });
+        let placed = (0..).zip(module.resources().iter().zip(&rebinding.placements));
+        let placed = placed.map(|(index, (resource, &placement))| {
+            let is_indexed =
+                resource.count != Some(1) && matches!(placement, Placement::Heap { .. });
+            let logged = rebinding.log_accesses.filter(|_| is_indexed).map(|log| LoggedArray {
+                first_word: log.first_word,
+                number: log.first_resource.wrapping_add(index),
+            });
+            Placed { resource, placement, logged }
+        });
         let by_variable = placed.clone().map(|it| (it.resource.variable, it));
         let (kept, replaced): (FxHashMap<_, _>, FxHashMap<_, _>) =
             by_variable.partition(|(_, it)| it.kept_binding().is_some());
@@ -182,6 +191,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A constant element is the same throughout a function, so it is looked up once, at the top.
+    /// One that is logged stays where it is, since its branch may not be taken.
     fn element(
         &mut self,
         placed: Placed<'a>,
@@ -190,7 +200,9 @@ impl<'a> Lowering<'a> {
     ) -> Pointer<'a> {
         let mut look_up =
             |writer: &mut Writer<'_>| placed.look_up(index, &mut self.buffers, writer);
-        let Index::Constant(constant) = index else { return look_up(writer) };
+        let (Index::Constant(constant), None) = (index, placed.logged) else {
+            return look_up(writer);
+        };
         let entry = self.hoisted.entry((placed.resource.variable, constant));
         entry.or_insert_with(|| writer.in_prologue(look_up)).clone()
     }

@@ -8,11 +8,13 @@
 //! | `root`, `heap`, `bound` | read root words, heap entries and descriptor sets |
 //! | `buffer_pointer`, `buffers`, `offset`, `address` | make buffer accesses into checked words |
 //! | `images`, `image_type`, `view_arrays`, `formats` | do the same for textures and typed buffers |
+//! | `access_log` | note each indexed descriptor, for GPU-based validation |
 //! | `conventions` | vertex ids, point size, dual sources and stream output |
 //! | `retype`, `outputs` | the types and ranges of inputs and outputs |
 //! | `discard`, `intrinsics` | what HLSL defines and the compilers' SPIR-V does not |
 //! | `code`, `writer` | write SPIR-V |
 
+mod access_log;
 mod address;
 mod bound;
 mod buffer_pointer;
@@ -43,7 +45,7 @@ use conventions::Conventions;
 use discard::Discards;
 use intrinsics::Intrinsics;
 use lowering::Lowering;
-pub use request::{Capture, Placement, Rebinding, RootStorage};
+pub use request::{Capture, LogAccesses, Placement, Rebinding, RootStorage};
 use writer::Writer;
 
 impl Module {

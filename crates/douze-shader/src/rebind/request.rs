@@ -80,6 +80,16 @@ pub struct Capture {
     pub stride: u32,
 }
 
+/// Has a shader note the arrays of descriptors that it indexes in an
+/// [access log](crate::abi::access_log).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LogAccesses {
+    /// The first of the log's root words.
+    pub first_word: u32,
+    /// The number by which the log knows the shader's first resource.
+    pub first_resource: u32,
+}
+
 /// How one pipeline wants a shader rewritten.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Rebinding {
@@ -102,6 +112,8 @@ pub struct Rebinding {
     pub clamps_references: bool,
     /// Whether a load beyond a Vulkan buffer view gives zero, with the format's default alpha.
     pub robust_texels: bool,
+    /// For GPU-based validation.
+    pub log_accesses: Option<LogAccesses>,
     /// What stream output writes.
     pub captures: Vec<Capture>,
     /// Makes `SV_Target1` the second source of target 0.

@@ -33,6 +33,13 @@ pub struct Descriptor {
     pub lease: Option<Lease>,
 }
 
+impl Descriptor {
+    /// A null descriptor that the program asked for.
+    pub fn null() -> Self {
+        Self { entry: HeapEntry::NULL, ..Self::default() }
+    }
+}
+
 /// A [`HeapEntry`] that any thread, and the GPU, may read while another writes it.
 type SharedEntry = [AtomicU64; 2];
 

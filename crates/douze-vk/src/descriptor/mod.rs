@@ -19,6 +19,7 @@
 //! A device without descriptor indexing has the same heaps and records, in host memory only. The
 //! front end reads them at each draw and fills a classic set .
 
+mod access_log;
 mod arrays;
 mod heap;
 mod interner;
@@ -29,6 +30,7 @@ mod samplers;
 mod sets;
 mod table;
 
+pub use access_log::AccessLog;
 pub use heap::{Descriptor, HeapBuffer, Lease};
 pub use interner::Interner;
 pub(crate) use readers::Readers;

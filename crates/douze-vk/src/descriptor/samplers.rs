@@ -16,6 +16,8 @@ const SAMPLER: Content =
 pub struct SamplerView {
     record: RecordHandle,
     sampler: Arc<Sampler>,
+    /// Whether it has a comparison filter.
+    pub compares: bool,
 }
 
 impl SamplerView {
@@ -54,7 +56,7 @@ impl SamplerCache {
             let record = self.table.reserve(SAMPLER)?;
             // SAFETY: the caller's contract.
             let sampler = unsafe { self.table.sampler(plan) }?;
-            let view = Arc::new(SamplerView { record, sampler });
+            let view = Arc::new(SamplerView { record, sampler, compares: plan.compare.is_some() });
 
             // SAFETY: the record is new, and is dropped before its sampler.
             unsafe { view.record.publish(Arc::downgrade(&view) as _, Some(view.info())) };

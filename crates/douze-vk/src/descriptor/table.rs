@@ -128,6 +128,13 @@ impl DescriptorTable {
             && self.gpu.as_ref().is_none_or(|gpu| gpu.arrays.are_half_empty())
     }
 
+    /// Whether shaders can still use the record that `entry` names.
+    pub fn is_alive(&self, entry: HeapEntry) -> bool {
+        self.host.read().all.get(entry.record as usize).is_some_and(|record| {
+            record.generation == entry.key >> GENERATION_SHIFT && record.owner.is_some()
+        })
+    }
+
     /// The owner of the record that `entry` names, if both are alive and it is a `T`.
     pub fn owner<T: Any + Send + Sync>(&self, entry: HeapEntry) -> Option<Arc<T>> {
         let host = self.host.read();

@@ -1,12 +1,13 @@
 //! Command allocators: the memory that lists record into.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use douze_types::CommandListType;
 use douze_vk::{CommandStore, SyncPoint};
 use parking_lot::Mutex;
 
+use super::closed::ClosedCommands;
 use crate::device::DeviceShared;
 use crate::{Device, Result, UsageError};
 
@@ -35,6 +36,8 @@ struct State {
 #[derive(Default)]
 struct Usage {
     is_reset: bool,
+    /// The lists that have been closed on it.
+    lists: Vec<Weak<ClosedCommands>>,
     /// How many of its lists a queue has accepted and not yet submitted.
     queued: usize,
     /// The end of the work that has been submitted.
@@ -52,6 +55,16 @@ pub(crate) struct Generation {
 }
 
 impl Generation {
+    /// Has the allocator's next reset [expire](ClosedCommands::expire) a list's commands.
+    pub fn adopt(&self, commands: &Arc<ClosedCommands>) {
+        self.usage.lock().lists.push(Arc::downgrade(commands));
+    }
+
+    /// Whether the allocator has been reset since.
+    pub fn is_over(&self) -> bool {
+        self.usage.lock().is_reset
+    }
+
     /// Keeps the commands for a queue until [`release`](Self::release), unless they are gone.
     pub fn claim(&self) -> Result<(), UsageError> {
         let mut usage = self.usage.lock();
@@ -102,16 +115,26 @@ impl CommandAllocator {
         self.0.list_type
     }
 
-    /// Reuses the memory of every list recorded so far, after which none of them can be executed.
+    /// Reuses the memory of every list recorded so far, after which none of them can be executed
+    /// or keeps anything alive.
     ///
     /// Work that is already queued is unaffected: the allocator then turns to other memory.
     #[doc(alias = "Reset")]
     pub fn reset(&self) -> Result<()> {
+        let mut lists = Vec::new();
+        let result = self.start_generation(&mut lists);
+        lists.iter().filter_map(Weak::upgrade).for_each(|commands| commands.expire());
+        result
+    }
+
+    /// Hands the lists of the generation that ends to `lists`.
+    fn start_generation(&self, lists: &mut Vec<Weak<ClosedCommands>>) -> Result<()> {
         let state = &mut *self.0.state.lock();
         let used = state.store.take().ok_or(UsageError::AllocatorInUse)?;
         let ended = std::mem::take(&mut state.usage);
         let mut usage = ended.lock();
         usage.is_reset = true;
+        *lists = std::mem::take(&mut usage.lists);
         match usage.queued {
             0 => state.retired.push_back((usage.until, used)),
             _ => usage.orphan = Some(used),

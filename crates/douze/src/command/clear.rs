@@ -10,7 +10,7 @@ use douze_vk::{ImageWrite, TargetClear};
 use smallvec::SmallVec;
 
 use super::{CommandList, Recorder};
-use crate::debug::Part;
+use crate::debug::{Event, Logged, Part};
 use crate::resource::Target;
 use crate::{DepthStencilView, RenderTargetView, Result, UnorderedAccessView};
 
@@ -110,6 +110,9 @@ impl Recorder {
         const STATE: ResourceStates = ResourceStates::UNORDERED_ACCESS;
         let (resource, checked) = (&view.resource, view.checked());
         let pattern = value.pattern(&checked)?;
+        // douze orders a clear by itself, so it needs no UAV barrier on either side.
+        let barrier = || Event::Uav(Some(resource.debug_key()));
+        self.log.add(barrier);
         let cleared = match &checked {
             CheckedView::Buffer(view) => {
                 self.access(resource, Part::Bytes([view.offset, view.size]), STATE)?;
@@ -128,6 +131,7 @@ impl Recorder {
                 }
             }
         };
+        self.log.add(barrier);
         Ok(cleared?)
     }
 

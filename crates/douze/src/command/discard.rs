@@ -95,6 +95,15 @@ impl Recorder {
             // No UAV barrier is needed after a discard.
             self.log.add(|| Event::Uav(Some(resource.debug_key())));
         }
+        // The layer does not see what the CPU writes through a pointer.
+        let is_mapped = || resource.map().is_ok() || resource.check_texture_mappable(0).is_ok();
+        if self.log.is_on()
+            && is_whole
+            && range == resource.desc().all_subresources()
+            && !is_mapped()
+        {
+            self.log.add(|| Event::Discard(resource.debug_key()));
+        }
         if is_whole { self.reinitialize(resource, range) } else { Ok(()) }
     }
 

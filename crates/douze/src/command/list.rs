@@ -6,6 +6,7 @@ use std::sync::Arc;
 use douze_types::CommandListType;
 use douze_vk::EmittedBarrier;
 
+use super::closed::ClosedCommands;
 use super::state::DrawState;
 use super::{CommandAllocator, PassResolve, Recorder, Recording};
 use crate::{Device, Error, Result, UsageError};
@@ -14,7 +15,7 @@ use crate::{Device, Error, Result, UsageError};
 ///
 /// Recording calls return nothing. The first one that fails spoils the list, and
 /// [`close`](Self::close) returns its error with the place of the call. A list keeps whatever it
-/// uses alive until it is reset or dropped.
+/// uses alive until it is reset or dropped, or its allocator is reset.
 ///
 /// ```
 /// # use douze::*;
@@ -41,7 +42,7 @@ pub struct CommandList {
     /// The resolves that will end the render pass, while one is open.
     pub(super) render_pass: Option<Vec<PassResolve>>,
     /// The commands, from a successful `close` to the next `reset`.
-    closed: Option<Arc<Recording>>,
+    closed: Arc<ClosedCommands>,
     error: Option<Error>,
     /// Whether it is open and unspoiled.
     is_recording: bool,
@@ -64,7 +65,7 @@ impl Device {
             recorder,
             state: Box::default(),
             render_pass: None,
-            closed: None,
+            closed: Arc::default(),
             error: None,
             is_recording: false,
         }
@@ -98,7 +99,7 @@ impl CommandList {
             return Err(UsageError::ListOpen.into());
         }
         let lease = allocator.lend(&self.recorder.shared, self.list_type())?;
-        let previous = self.closed.take().and_then(Arc::into_inner);
+        let previous = self.closed.take();
         self.error = self.recorder.open(lease, previous).err();
         self.is_recording = self.error.is_none();
         self.error.clone().map_or(Ok(()), Err)
@@ -116,7 +117,13 @@ impl CommandList {
         }
         if std::mem::take(&mut self.is_recording) {
             match self.recorder.finish() {
-                Ok(recording) => self.closed = Some(Arc::new(recording)),
+                Ok(recording) => {
+                    recording
+                        .generation
+                        .iter()
+                        .for_each(|generation| generation.adopt(&self.closed));
+                    self.closed.set(recording);
+                }
                 Err(error) => self.error = Some(error),
             }
         }
@@ -184,11 +191,11 @@ impl CommandList {
     }
 
     /// What a queue runs; `None` if the list has never been opened.
-    pub(crate) fn recording(&self) -> Result<Option<&Arc<Recording>>> {
+    pub(crate) fn recording(&self) -> Result<Option<Arc<Recording>>> {
         match &self.error {
             Some(error) => Err(error.clone()),
             None if self.recorder.is_open() => Err(UsageError::ListOpen.into()),
-            None => Ok(self.closed.as_ref()),
+            None => Ok(self.closed.get()?),
         }
     }
 }

@@ -9,6 +9,7 @@ mod allocator;
 mod barrier;
 mod binding;
 mod clear;
+mod closed;
 mod copy;
 mod discard;
 mod draw;
@@ -29,6 +30,7 @@ mod transcode;
 
 pub use allocator::CommandAllocator;
 pub use barrier::{ResourceBarrier, Transition};
+pub(crate) use binding::check_later;
 pub use copy::{CopyLocation, WriteMode};
 pub use discard::DiscardRegion;
 pub use enhanced_barrier::{Barrier, BarrierTarget};

@@ -52,7 +52,7 @@ impl Tenancy {
     }
 }
 
-/// A use of memory in which another resource is active.
+/// A use of memory in which another resource is active (PLACE-3).
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Trespass {
     pub other: Claim,

@@ -8,8 +8,9 @@ use douze_types::{
 };
 
 use super::event::EnhancedBarrier;
+use super::finding::Finding;
 use super::ordering::{holds_back, left_running};
-use super::report::{Finding, Verdict};
+use super::report::Verdict;
 use super::submission::Submission;
 use super::tracked::{Phase, SplitSides, Tracked};
 
@@ -45,6 +46,7 @@ impl Tracked {
         Ok(())
     }
 
+    /// Even a faulty barrier takes effect, so that one mistake gives one report.
     pub fn apply_enhanced(
         &mut self,
         rules: &StateRules,
@@ -52,15 +54,17 @@ impl Tracked {
         EnhancedBarrier { before, after, .. }: EnhancedBarrier,
     ) -> Verdict {
         let sides = SplitSides::Enhanced([before, after].map(|side| (side.access, side.layout)));
-        self.check_split((before.sync == BarrierSync::SPLIT).then_some(sides))?;
-        let actual = self.layout_before(rules, before.layout)?;
+        let paired = self.check_split((before.sync == BarrierSync::SPLIT).then_some(sides));
+        let found = self.layout_before(rules, before.layout);
+        let assumed = if rules.is_simultaneous() { BarrierLayout::Common } else { before.layout };
+        let actual = *found.as_ref().unwrap_or(&assumed);
         // UNDEFINED on both sides orders memory and leaves the layout as it is.
         let keeps_layout = [before.layout, after.layout] == [BarrierLayout::Undefined; 2];
         let layout = if keeps_layout || rules.is_simultaneous() { actual } else { after.layout };
         let overwrites = layout != actual
             || after.access == BarrierAccess::COMMON
             || after.access.intersects(BarrierAccess::WRITES);
-        self.check_waits(now, before, overwrites)?;
+        let verdict = paired.and(found).and_then(|_| self.check_waits(now, before, overwrites));
 
         let only_reads = |side: EnhancedState| side.access.states().is_read_only();
         let repeats = !overwrites && only_reads(before) && before == after;
@@ -73,7 +77,7 @@ impl Tracked {
                 None,
             ),
         }
-        advice.map_or(Ok(()), Err)
+        verdict.and(advice.map_or(Ok(()), Err))
     }
 
     /// The true layout, checked against the one that a barrier starts from.

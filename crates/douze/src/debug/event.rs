@@ -23,7 +23,9 @@ pub(crate) struct Entry {
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Event {
     Use(ObjectKey, Access),
-    /// An element of an array of descriptors, which the shader may never index.
+    /// A shader's use of a view of several subresources, of which it may touch only one.
+    PartialUse(ObjectKey, Access),
+    /// A volatile descriptor in an array or behind a branch, which the shader may never reach.
     PossibleUse(ObjectKey, Access),
     /// The place of a use through a descriptor that names nothing, so far.
     NullDescriptor,
@@ -42,6 +44,10 @@ pub(crate) enum Event {
     UnorderedCommand,
     /// Work whose resources the layer cannot see: bindless shaders, or raw Vulkan commands.
     Unseen,
+    /// All contents of the resource are undefined from here on.
+    Discard(ObjectKey),
+    /// A draw or a dispatch whose shaders log their accesses, for GPU-based validation.
+    LoggedCommand,
 }
 
 impl Event {
@@ -49,6 +55,8 @@ impl Event {
     pub(super) fn subject(&self) -> Option<ObjectKey> {
         match *self {
             Self::Use(key, _)
+            | Self::PartialUse(key, _)
+            | Self::Discard(key)
             | Self::PossibleUse(key, _)
             | Self::Transition(key, _)
             | Self::Enhanced(key, _) => Some(key),

@@ -1,17 +1,21 @@
 //! Connects the model to a device's objects, and its reports to the user.
 
+use std::hash::Hash;
+use std::io::{Write, stderr};
 use std::sync::Arc;
 
 use douze_types::CommandListType;
 use parking_lot::Mutex;
 
 use super::event::{Access, Entry, ObjectKey};
+use super::finding::Finding;
 use super::live::{LiveObject, LiveObjects};
 use super::model::{Model, NewResource};
+use super::report::{CauseKind, Report, Site};
+use super::reporter::DebugStyle;
+use super::submission::Step;
 
-use super::report::{Report, Site};
-
-/// Receives the debug layer's advice, and the faults that no call is there to return.
+/// Receives the debug layer's advice and warnings, and the faults that no call is there to return.
 pub type ReportCallback = Arc<dyn Fn(&Report) + Send + Sync>;
 
 /// The debug layer of one device. It holds none of the device's objects, and runs no code of the
@@ -29,8 +33,57 @@ pub(crate) struct Registration {
 
 impl DebugLayer {
     /// A layer that hands its reports to `callback`, or else to `log`.
-    pub fn new(callback: Option<ReportCallback>) -> Arc<Self> {
-        Arc::new(Self { model: Mutex::default(), callback })
+    pub fn new(callback: Option<ReportCallback>, style: DebugStyle) -> Arc<Self> {
+        let mut model = Model::default();
+        model.outbox.style = style;
+        Arc::new(Self { model: Mutex::new(model), callback })
+    }
+
+    /// Posts a finding that involves no earlier call, once for each `site` and `occasion`.
+    /// `subject` says what it is about.
+    #[cold]
+    pub fn warn(
+        &self,
+        site: Site,
+        occasion: impl Hash,
+        subject: impl FnOnce() -> String,
+        finding: Finding,
+    ) {
+        if self.model.lock().outbox.is_new(&finding, site, occasion) {
+            let cause = CauseKind::None.at(site);
+            self.post(Report {
+                finding,
+                resource: subject(),
+                subresource: None,
+                location: site,
+                cause,
+            });
+        }
+    }
+
+    /// Keeps `report` until the next [delivery](Self::deliver).
+    pub fn post(&self, report: Report) {
+        self.model.lock().outbox.pending.push(report);
+    }
+
+    /// The stride of a view of these `bytes` of a buffer, if none has elements of `needed` bytes.
+    pub fn wrong_stride(&self, buffer: ObjectKey, bytes: [u64; 2], needed: u32) -> Option<u32> {
+        self.model.lock().strides(buffer)?.mismatch(bytes, needed)
+    }
+
+    /// Checks a use that the GPU has logged against the states at the step of its `command`.
+    pub fn check_logged_access(
+        &self,
+        used: (ObjectKey, Access),
+        command: (Step, Site),
+        describe: impl FnOnce() -> String,
+    ) {
+        self.model.lock().check_logged_access(used, command, describe);
+    }
+
+    /// The access logs of the commands at these steps have been read.
+    pub fn forget_logged(&self, commands: &[Step]) {
+        self.model.lock().journal.forget(commands);
     }
 
     pub fn register_heap(self: &Arc<Self>, bytes: u64, site: Site) -> Registration {
@@ -90,10 +143,14 @@ impl DebugLayer {
 
     /// Hands over the reports that are waiting. No lock may be held.
     pub fn deliver(&self) {
-        let reports = std::mem::take(&mut self.model.lock().advice.pending);
+        let reports = std::mem::take(&mut self.model.lock().outbox.pending);
         for report in &reports {
             match &self.callback {
                 Some(callback) => callback(report),
+                // A program that has no logger would never learn of it.
+                None if log::max_level() == log::LevelFilter::Off => {
+                    _ = writeln!(stderr(), "douze: {report}")
+                }
                 None if report.finding.is_advice() => log::warn!("{report}"),
                 None => log::error!("{report}"),
             }
@@ -112,8 +169,18 @@ impl Registration {
         self.layer.model.lock().rename(self.key, name);
     }
 
+    pub fn set_handle(&self, handle: usize) {
+        self.layer.model.lock().set_handle(self.key, handle);
+    }
+
+    /// This buffer has a raw or structured view of `bytes`.
+    pub fn add_stride(&self, bytes: [u64; 2], stride: u32) {
+        self.layer.model.lock().strides(self.key).into_iter().for_each(|it| it.add(bytes, stride));
+    }
+
     /// Checks the logs of one submission to this queue, and then has `submit` make it. The tracked
-    /// states change only if that says that some of it reached Vulkan.
+    /// states change only if that says that some of it reached Vulkan. The result has the step of each
+    /// command that logs its accesses.
     ///
     /// The scheduler's lock keeps other submissions away meanwhile.
     pub fn submit<'e>(
@@ -121,30 +188,26 @@ impl Registration {
         entries: impl Iterator<Item = &'e Entry> + Clone,
         site: Site,
         submit: impl FnOnce() -> bool,
-    ) -> Result<(), Box<Report>> {
+    ) -> Result<Vec<Step>, Box<Report>> {
         let undo = self.layer.model.lock().replay(self.key, entries.clone(), site)?;
-        match submit() {
-            true => self.layer.model.lock().accept(self.key, entries),
-            false => self.layer.model.lock().undo(undo),
+        if submit() {
+            self.layer.model.lock().accept(self.key, entries);
+            return Ok(undo.logged);
         }
-        Ok(())
-    }
-
-    /// This queue's parked work was faulty. The call that queued it has long returned.
-    pub fn refuse_parked(&self, report: &Report) {
-        let mut model = self.layer.model.lock();
-        model.advice.pending.push(report.clone());
-        model.refusal(self.key).get_or_insert_with(|| report.clone().into());
-    }
-
-    /// The fault for which this queue's parked work was refused, if no call has returned it yet.
-    pub fn take_refusal(&self) -> Result<(), Box<Report>> {
-        self.layer.model.lock().refusal(self.key).take().map_or(Ok(()), Err)
+        self.layer.model.lock().undo(undo);
+        Ok(Vec::new())
     }
 
     /// Checks that the CPU may make `access` to this resource now.
     pub fn check_cpu_access(&self, access: Access, site: Site) -> Result<(), Box<Report>> {
-        self.layer.model.lock().check_cpu_access(self.key, access, site)
+        let (verdict, has_reports) = {
+            let mut model = self.layer.model.lock();
+            (model.check_cpu_access(self.key, access, site), !model.outbox.pending.is_empty())
+        };
+        if has_reports {
+            self.layer.deliver();
+        }
+        verdict
     }
 
     /// This fence is signalled by `queue`, or with none by the CPU.

@@ -5,7 +5,8 @@ use douze_types::{
 };
 
 use super::event::Transition;
-use super::report::{CauseKind, Finding, Verdict};
+use super::finding::Finding;
+use super::report::{CauseKind, Verdict};
 use super::submission::Submission;
 use super::tracked::{Phase, SplitSides, Tracked};
 
@@ -45,8 +46,25 @@ impl Tracked {
         Ok(())
     }
 
+    /// Even a faulty barrier takes effect, so that one mistake gives one report.
     pub fn apply_transition(
         &mut self,
+        rules: &StateRules,
+        now: &Submission,
+        transition: Transition,
+    ) -> Verdict {
+        let verdict = self.check_transition(rules, now, transition);
+        let Transition { before, after, flags, .. } = transition;
+        let (state, split) = match flags {
+            BarrierFlags::BEGIN_ONLY => (before, Some(SplitSides::Legacy([before, after]))),
+            _ => (after, None),
+        };
+        self.finish_barrier(now, Phase::Legacy(CurrentState::explicit(state)), split);
+        verdict
+    }
+
+    fn check_transition(
+        &self,
         rules: &StateRules,
         now: &Submission,
         Transition { before, after, flags, .. }: Transition,
@@ -72,16 +90,10 @@ impl Tracked {
             return Err(finding.after(self.cause));
         }
         let advice = if ends { None } else { self.advice(rules, now, current.states, after) };
-        let advice = advice.map(|finding| finding.after(self.cause));
-        let (state, split) = match flags {
-            BarrierFlags::BEGIN_ONLY => (before, Some(sides)),
-            _ => (after, None),
-        };
-        self.finish_barrier(now, Phase::Legacy(CurrentState::explicit(state)), split);
-        advice.map_or(Ok(()), Err)
+        advice.map_or(Ok(()), |finding| Err(finding.after(self.cause)))
     }
 
-    /// What could be better about a legal transition out of the true state `from`.
+    /// What could be better about a legal transition out of the true state `from` (STATE-6).
     fn advice(
         &self,
         rules: &StateRules,

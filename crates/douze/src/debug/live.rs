@@ -3,6 +3,10 @@
 use std::fmt;
 use std::panic::Location;
 
+use douze_types::ResourceDesc;
+
+use super::reporter::DebugStyle;
+
 /// An object that the program still holds, itself or through a command list or another object.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -17,18 +21,40 @@ pub struct LiveObject {
     pub owns_memory: bool,
     /// The call that created it.
     pub created: &'static Location<'static>,
+    /// The description of a resource.
+    pub desc: Option<ResourceDesc>,
+    /// What [`Resource::set_debug_handle`](crate::Resource::set_debug_handle) gave it.
+    pub handle: Option<usize>,
 }
 
 impl LiveObject {
     pub(crate) fn new(kind: &'static str, bytes: u64, created: &'static Location<'static>) -> Self {
-        Self { kind, name: None, bytes, owns_memory: true, created }
+        Self { kind, name: None, bytes, owns_memory: true, created, desc: None, handle: None }
     }
 
     /// How a report refers to it.
-    pub(super) fn label(&self) -> String {
-        match &self.name {
-            Some(name) => format!("{name:?}"),
-            None => format!("the {} created at {}", self.kind, self.created),
+    pub fn label(&self, style: DebugStyle) -> String {
+        let kind = self.kind;
+        match (&self.name, style) {
+            (Some(name), _) => format!("{name:?}"),
+            (None, DebugStyle::Rust) => format!("the {kind} created at {}", self.created),
+            (None, DebugStyle::D3d12) => {
+                let handle = self.handle.map(|handle| format!(" {handle:#x}")).unwrap_or_default();
+                format!("the {kind}{handle} ({})", self.shape())
+            }
+        }
+    }
+
+    fn shape(&self) -> String {
+        match self.desc {
+            Some(desc) if desc.is_buffer() => format!("{} bytes", desc.width),
+            Some(ResourceDesc { width, height, depth_or_array_size: 1, format, .. }) => {
+                format!("{width}x{height}, {format}")
+            }
+            Some(ResourceDesc { width, height, depth_or_array_size: depth, format, .. }) => {
+                format!("{width}x{height}x{depth}, {format}")
+            }
+            None => format!("{} bytes", self.bytes),
         }
     }
 }

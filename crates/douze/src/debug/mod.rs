@@ -11,6 +11,8 @@
 //! | What state is each subresource in? | `tracked`, with `legacy` and `enhanced` |
 //! | Whose is each byte of a heap? | `aliasing` |
 //! | What is known to have finished? | `clock` |
+//! | What if a shader touches only part of a view? | `uncertain` |
+//! | What state was it in at an earlier draw? | `journal` |
 //! | Who else may be using this? | `races`, with `touches` |
 //!
 //! States and heaps are stored as [`Runs`](douze_types::Runs) of equal values, so the cost follows how much the
@@ -21,7 +23,8 @@ mod aliasing;
 mod clock;
 mod enhanced;
 mod event;
-mod findings;
+mod finding;
+mod journal;
 mod layer;
 mod legacy;
 mod live;
@@ -32,18 +35,25 @@ mod part;
 mod races;
 mod replay;
 mod report;
+mod reporter;
 mod shadow;
+mod strides;
 mod submission;
 mod touches;
 mod tracked;
+mod uncertain;
 
 pub(crate) use self::log::{CommandLog, Logged, access_of};
 pub(crate) use event::{
     Coverage, EnhancedBarrier, Entry, Event, ObjectKey, Transition as LoggedTransition,
 };
+pub use finding::{Finding, Severity};
 pub use layer::ReportCallback;
 pub(crate) use layer::{DebugLayer, Registration};
 pub use live::{LiveObject, LiveObjects};
 pub(crate) use model::NewResource;
 pub(crate) use part::Part;
-pub use report::{Cause, CauseKind, Finding, Report};
+pub(crate) use report::Site;
+pub use report::{Cause, CauseKind, Report};
+pub use reporter::DebugStyle;
+pub(crate) use submission::Step;

@@ -13,12 +13,15 @@ use slotmap::{SecondaryMap, SlotMap};
 use super::aliasing::{Occupancy, Placement};
 use super::clock::{Clock, FenceHistory};
 use super::event::{Access, Entry, Event, ObjectKey};
-use super::findings::{AdviceLog, Findings};
+use super::finding::Finding;
+use super::journal::Journal;
 use super::live::{LiveObject, LiveObjects};
 use super::races::Turn;
 use super::replay::{Replay, Undo};
-use super::report::{CauseKind, Finding, Report, Site};
+use super::report::{CauseKind, Report, Site};
+use super::reporter::{Outbox, Reporter};
 use super::shadow::Shadow;
+use super::strides::Strides;
 use super::submission::{Step, Submission};
 use super::tracked::{Phase, Split};
 
@@ -41,7 +44,6 @@ struct QueueShadow {
     queue_type: CommandListType,
     /// What has finished before its next submission starts.
     clock: Clock,
-    refusal: Option<Box<Report>>,
 }
 
 #[derive(Debug, Default)]
@@ -59,7 +61,10 @@ pub(super) struct Model {
     last_step: Step,
     /// The latest barrier that orders every alias.
     aliasing_step: Step,
-    pub advice: AdviceLog,
+    /// The latest work that may have written any resource.
+    bindless_step: Step,
+    pub journal: Journal,
+    pub outbox: Outbox,
 }
 
 impl Model {
@@ -79,7 +84,7 @@ impl Model {
         let slot = self.free_slots.pop_first().unwrap_or(self.queues.len());
         let mut clock = Clock::default();
         clock.advance(slot, self.submitted.get(slot));
-        self.queues.insert(key, QueueShadow { slot, queue_type, clock, refusal: None });
+        self.queues.insert(key, QueueShadow { slot, queue_type, clock });
     }
 
     pub fn track_resource(&mut self, key: ObjectKey, new: NewResource) {
@@ -98,12 +103,20 @@ impl Model {
             && rules.initial_state().contains(ResourceStates::GENERIC_READ_XBOX_ONE)
         {
             let found = Finding::GenericRead.after(CauseKind::Creation.at(created));
-            self.findings().advise(key, None, created, found);
+            self.reporter().advise(key, None, created, found);
         }
     }
 
     pub fn rename(&mut self, key: ObjectKey, name: &str) {
         self.objects[key].name = Some(name.to_owned());
+    }
+
+    pub fn set_handle(&mut self, key: ObjectKey, handle: usize) {
+        self.objects[key].handle = Some(handle);
+    }
+
+    pub fn strides(&mut self, key: ObjectKey) -> Option<&mut Strides> {
+        Some(&mut self.shadows.get_mut(key)?.strides)
     }
 
     pub fn stop_checking(&mut self, resource: ObjectKey) {
@@ -115,7 +128,7 @@ impl Model {
             for (run, tracked) in shadow.subresources.iter() {
                 if let Some([before, after]) = tracked.open_split().map(Split::states) {
                     let found = Finding::SplitNeverEnded { before, after }.after(tracked.cause);
-                    self.findings().advise(key, Some(run.start), tracked.cause.location, found);
+                    self.reporter().advise(key, Some(run.start), tracked.cause.location, found);
                 }
             }
         }
@@ -141,22 +154,26 @@ impl Model {
     ) -> Result<Undo, Box<Report>> {
         let QueueShadow { queue_type, clock, .. } = &mut self.queues[queue];
         clock.join(&self.cpu);
+        self.outbox.start_check();
         let mut replay = Replay {
             now: Submission {
                 aliasing_step: self.aliasing_step,
+                bindless_step: self.bindless_step,
                 ..Submission::new(*queue_type, self.last_step, site)
             },
             known: clock,
             shadows: &mut self.shadows,
             heaps: &mut self.heaps,
-            findings: Findings { objects: &self.objects, advice: &mut self.advice },
+            journal: &mut self.journal,
+            reporter: Reporter { objects: &self.objects, outbox: &mut self.outbox },
             undo: Undo::default(),
         };
         let outcome = replay.run(entries, site);
         self.last_step = replay.now.step;
         let undo = replay.undo;
         if outcome.is_ok() {
-            self.aliasing_step = replay.now.aliasing_step;
+            (self.aliasing_step, self.bindless_step) =
+                (replay.now.aliasing_step, replay.now.bindless_step);
         }
         match outcome {
             Ok(()) => Ok(undo),
@@ -167,7 +184,13 @@ impl Model {
         }
     }
 
-    pub fn undo(&mut self, Undo { states, invalid, heaps }: Undo) {
+    pub fn undo(&mut self, Undo { states, invalid, heaps, discards, logged }: Undo) {
+        self.journal.forget(&logged);
+        for (key, discarded) in discards.into_iter().rev() {
+            if let Some(shadow) = self.shadows.get_mut(key) {
+                shadow.discarded = discarded;
+            }
+        }
         for (key, run, tracked) in states.into_iter().rev() {
             if let Some(shadow) = self.shadows.get_mut(key) {
                 shadow.subresources.set(run, tracked);
@@ -192,10 +215,6 @@ impl Model {
         clock.advance(turn.queue, turn.serial);
         self.submitted.advance(turn.queue, turn.serial);
         entries.for_each(|entry| self.record_history(turn, entry));
-    }
-
-    pub fn refusal(&mut self, queue: ObjectKey) -> &mut Option<Box<Report>> {
-        &mut self.queues[queue].refusal
     }
 
     fn record_history(&mut self, turn: Turn, &Entry { site, event }: &Entry) {
@@ -256,14 +275,43 @@ impl Model {
             let (index, race) = shadow.race(&self.cpu, access)?;
             Some((index, Finding::CpuRace { queue: race.queue_type }.after(race.cause)))
         };
+        self.outbox.start_check();
         match wrong_state.or_else(race) {
-            Some((index, found)) => self.findings().sort(key, index, site, found),
+            Some((index, found)) => self.reporter().sort(key, index, site, found),
             None => Ok(()),
         }
     }
 
-    fn findings(&mut self) -> Findings<'_> {
-        Findings { objects: &self.objects, advice: &mut self.advice }
+    /// Checks an access that the GPU has logged against the states at the `step` of its command.
+    pub fn check_logged_access(
+        &mut self,
+        (key, access): (ObjectKey, Access),
+        (step, site): (Step, Site),
+        describe: impl FnOnce() -> String,
+    ) {
+        let Some(shadow) = self.shadows.get(key) else { return };
+        let runs = shadow.indices(access.part).flat_map(|run| shadow.subresources.within(run));
+        let mut faults =
+            runs.flat_map(|(run, now)| run.map(move |index| (index, now))).map(|(index, now)| {
+                let then = self.journal.state_at(key, index, step).unwrap_or(now);
+                Some((index, then.forbidding(&shadow.rules, access.states)?, then.cause))
+            });
+        let Some((index, actual, cause)) =
+            faults.next().flatten().filter(|_| faults.all(|it| it.is_some()))
+        else {
+            return;
+        };
+        drop(faults);
+        let index = (!shadow.desc.is_buffer()).then_some(index);
+        let finding =
+            Finding::WrongStateOnGpu { access: describe(), needed: access.states, actual };
+        if self.outbox.is_new(&finding, site, key) {
+            self.reporter().post(key, index, site, finding.after(cause));
+        }
+    }
+
+    fn reporter(&mut self) -> Reporter<'_> {
+        Reporter { objects: &self.objects, outbox: &mut self.outbox }
     }
 }
 

@@ -8,13 +8,16 @@ use slotmap::SecondaryMap;
 use super::aliasing::{Claim, Occupancy, Placement, Trespass};
 use super::clock::Clock;
 use super::event::{Access, Coverage, EnhancedBarrier, Entry, Event, ObjectKey, Part, Transition};
-use super::findings::Findings;
-use super::report::{Cause, CauseKind, Finding, Report, Site, Verdict};
+use super::finding::Finding;
+use super::journal::Journal;
+use super::races::Race;
+use super::report::{Cause, CauseKind, Report, Site, Verdict};
+use super::reporter::Reporter;
 use super::shadow::{Shadow, each_run};
-use super::submission::Submission;
+use super::submission::{Step, Submission};
 use super::tracked::Tracked;
 
-type Outcome = Result<(), Box<Report>>;
+pub(super) type Outcome = Result<(), Box<Report>>;
 
 /// A submission being checked.
 pub(super) struct Replay<'a> {
@@ -23,7 +26,8 @@ pub(super) struct Replay<'a> {
     pub known: &'a Clock,
     pub shadows: &'a mut SecondaryMap<ObjectKey, Shadow>,
     pub heaps: &'a mut SecondaryMap<ObjectKey, Occupancy>,
-    pub findings: Findings<'a>,
+    pub reporter: Reporter<'a>,
+    pub journal: &'a mut Journal,
     pub undo: Undo,
 }
 
@@ -35,6 +39,9 @@ pub(super) struct Undo {
     pub invalid: Vec<(ObjectKey, Range<u32>, Option<Cause>)>,
     /// Each remembers its own changes, since a copy would cost as much as the heap has tenants.
     pub heaps: Vec<ObjectKey>,
+    pub discards: Vec<(ObjectKey, Option<(Cause, Step)>)>,
+    /// The step of each [`Event::LoggedCommand`].
+    pub logged: Vec<Step>,
 }
 
 impl Replay<'_> {
@@ -45,15 +52,20 @@ impl Replay<'_> {
         submitted: Site,
     ) -> Outcome {
         entries.try_for_each(|entry| self.apply(entry))?;
-        self.now.site = submitted;
+        (self.now.step, self.now.site) = (self.now.step + 1, submitted);
         for (key, run, _) in &self.undo.states {
             let Shadow { desc, rules, subresources, .. } = &mut self.shadows[*key];
             each_run(
                 subresources,
                 std::iter::once(run.clone()),
-                |_, tracked| tracked.end_submission(rules, &self.now),
+                |run, tracked| {
+                    let before = self.journal.is_needed().then_some(*tracked);
+                    let verdict = tracked.end_submission(rules, &self.now);
+                    before.inspect(|&it| self.journal.note(*key, self.now.step, run, it, tracked));
+                    verdict
+                },
                 |index, found| {
-                    self.findings.sort(*key, (!desc.is_buffer()).then_some(index), submitted, found)
+                    self.reporter.sort(*key, (!desc.is_buffer()).then_some(index), submitted, found)
                 },
             )?;
         }
@@ -67,7 +79,8 @@ impl Replay<'_> {
             // A list does not keep a resource alive for the sake of a barrier alone.
             _ if event.subject().is_some_and(|key| !self.shadows.contains_key(key)) => {}
             Event::Use(key, access) => return self.apply_use(key, access),
-            Event::PossibleUse(key, access) => return self.check_possible_use(key, access),
+            Event::PartialUse(key, access) => return self.apply_partial_use(key, access),
+            Event::PossibleUse(key, access) => self.check_possible_use(key, access),
             Event::NullDescriptor => {}
             Event::Transition(key, transition) => return self.apply_transition(key, transition),
             Event::Enhanced(key, barrier) => return self.apply_enhanced(key, barrier),
@@ -80,21 +93,26 @@ impl Replay<'_> {
             Event::Aliasing { before: None, after: None } => self.now.aliasing_step = step,
             Event::Aliasing { before, after } => self.hand_over(before, after),
             Event::UnorderedCommand => self.now.command_step = step,
-            Event::Unseen => self.now.unseen_step = step,
+            Event::Unseen => (self.now.unseen_step, self.now.bindless_step) = (step, step),
+            Event::Discard(key) => return self.apply_discard(key),
+            Event::LoggedCommand => {
+                self.journal.expect(step);
+                self.undo.logged.push(step);
+            }
         }
         Ok(())
     }
 
-    fn apply_use(&mut self, key: ObjectKey, access: Access) -> Outcome {
+    pub(super) fn apply_use(&mut self, key: ObjectKey, access: Access) -> Outcome {
         let needed = access.states;
         let shadow = &self.shadows[key];
         let (usable, layouts, placement) =
             (shadow.rules.usable_states(), shadow.layouts, shadow.placement);
         let uav_step = shadow.uav_step.max(self.now.uav_step);
         if !usable.contains(needed) {
-            let cause = self.findings.creation(key);
+            let cause = self.reporter.creation(key);
             let found = Finding::StateNeverAllowed { needed, usable }.after(cause);
-            return self.findings.sort(key, None, self.now.site, found);
+            return self.reporter.sort(key, None, self.now.site, found);
         }
         self.each(key, access.part, |tracked, rules, now| {
             let unordered = tracked.unordered & needed == ResourceStates::UNORDERED_ACCESS
@@ -107,18 +125,36 @@ impl Replay<'_> {
         })?;
         if let Some(placement) = placement {
             self.use_heap(key, placement, access)?;
+            self.check_initialized(key, access)?;
         }
+        self.check_written(key, access);
         self.check_race(key, access)
     }
 
-    /// Changes no state. A later barrier may name any state that the use could have promoted to.
-    fn check_possible_use(&mut self, key: ObjectKey, access: Access) -> Outcome {
-        self.now.unseen_step = self.now.step;
-        let needed = access.states;
-        self.each(key, access.part, |&mut mut copy, rules, now| {
-            let outcome = copy.apply_use(rules, now, needed, access.writes);
-            outcome.map_err(|found| Finding::WrongStateIfIndexed { needed }.after(found.cause))
+    /// A discard may need no state, but the barriers around it are not in vain.
+    fn apply_discard(&mut self, key: ObjectKey) -> Outcome {
+        self.set_discarded(key, Some((self.now.here(CauseKind::Discard), self.now.step)));
+        let all = Part::Subresources(self.shadows[key].desc.all_subresources());
+        self.each(key, all, |tracked, _, now| {
+            tracked.used = if tracked.unordered.is_empty() { now.step } else { tracked.used };
+            Ok(())
         })
+    }
+
+    /// Follows whether anything has written a discarded resource, and warns of a read before that.
+    pub(super) fn check_written(&mut self, key: ObjectKey, access: Access) {
+        let Some((cause, step)) = self.shadows[key].discarded else { return };
+        if !access.writes && self.now.bindless_step < step {
+            self.reporter.advise(key, None, self.now.site, Finding::ReadBeforeWrite.after(cause));
+        }
+        self.set_discarded(key, None);
+    }
+
+    pub(super) fn set_discarded(&mut self, key: ObjectKey, discarded: Option<(Cause, Step)>) {
+        let before = std::mem::replace(&mut self.shadows[key].discarded, discarded);
+        if before != discarded {
+            self.undo.discards.push((key, before));
+        }
     }
 
     fn apply_transition(&mut self, key: ObjectKey, transition: Transition) -> Outcome {
@@ -144,7 +180,9 @@ impl Replay<'_> {
         self.hand_over(unused(barrier.after.access), unused(barrier.before.access));
         if let (Some(placement), TextureBarrierFlags::DISCARD) = (placement, barrier.flags) {
             let discard = Access::subresources(ResourceStates::COMMON, barrier.range);
-            self.use_heap(key, placement, Access { writes: true, ..discard })?;
+            let discard = Access { writes: true, ..discard };
+            self.use_heap(key, placement, discard)?;
+            self.check_initialized(key, discard)?;
         }
         self.check_barrier_race(key, barrier.range)
     }
@@ -164,13 +202,15 @@ impl Replay<'_> {
             indices,
             |run, tracked| {
                 let before = (!tracked.is_touched(now)).then_some(*tracked);
+                let journaled = self.journal.is_needed().then_some(*tracked);
                 let verdict = step(tracked, &shadow.rules, now);
+                journaled.inspect(|&it| self.journal.note(key, now.step, run.clone(), it, tracked));
                 if let Some(before) = before.filter(|before| before != tracked) {
                     self.undo.states.push((key, run, before));
                 }
                 verdict
             },
-            |index, found| self.findings.sort(key, is_texture.then_some(index), now.site, found),
+            |index, found| self.reporter.sort(key, is_texture.then_some(index), now.site, found),
         )
     }
 
@@ -181,9 +221,18 @@ impl Replay<'_> {
     }
 
     fn check_race(&mut self, key: ObjectKey, access: Access) -> Outcome {
-        let Some((index, race)) = self.shadows[key].race(self.known, access) else { return Ok(()) };
+        let race = self.shadows[key].race(self.known, access);
+        self.report_race(key, race)
+    }
+
+    pub(super) fn report_race(
+        &mut self,
+        key: ObjectKey,
+        race: Option<(Option<u32>, Race)>,
+    ) -> Outcome {
+        let Some((index, race)) = race else { return Ok(()) };
         let found = Finding::QueueRace { other: race.queue_type }.after(race.cause);
-        self.findings.sort(key, index, self.now.site, found)
+        self.reporter.sort(key, index, self.now.site, found)
     }
 
     fn hand_over(&mut self, before: Option<ObjectKey>, after: Option<ObjectKey>) {
@@ -193,13 +242,20 @@ impl Replay<'_> {
             self.save_heap(placement.heap).release(key, placement.bytes());
         }
         if let Some((key, placement)) = after {
+            // It may inherit what another resource wrote there.
+            self.set_discarded(key, None);
             let claim = Claim::new(&self.now, CauseKind::Barrier, key, &placement);
             self.save_heap(placement.heap).activate(claim, placement.bytes());
         }
     }
 
     /// Checks a use of a placed resource against the others in its memory.
-    fn use_heap(&mut self, key: ObjectKey, placement: Placement, access: Access) -> Outcome {
+    pub(super) fn use_heap(
+        &mut self,
+        key: ObjectKey,
+        placement: Placement,
+        access: Access,
+    ) -> Outcome {
         let bytes = match access.part {
             Part::Bytes { start, end } => placement.offset + start..placement.offset + end,
             Part::Subresources(_) => placement.bytes(),
@@ -213,18 +269,18 @@ impl Replay<'_> {
                 self.report_trespass(key, trespass)?;
             }
         }
-        self.check_initialized(key, access)
+        Ok(())
     }
 
     fn report_trespass(&mut self, key: ObjectKey, trespass: Trespass) -> Outcome {
         let Claim { resource, cause, .. } = trespass.other;
-        let other = self.findings.name(resource);
+        let other = self.reporter.name(resource);
         let finding = match trespass.is_hazard {
             true => Finding::MissingAliasingBarrier { other },
             false if self.shadows.contains_key(resource) => Finding::InactiveAlias { other },
             false => return Ok(()),
         };
-        self.findings.sort(key, None, self.now.site, finding.after(cause))
+        self.reporter.sort(key, None, self.now.site, finding.after(cause))
     }
 
     /// Brings a placed target's valid subresources up to date with other resources' writes.
@@ -246,7 +302,7 @@ impl Replay<'_> {
         }
     }
 
-    fn check_initialized(&mut self, key: ObjectKey, access: Access) -> Outcome {
+    pub(super) fn check_initialized(&mut self, key: ObjectKey, access: Access) -> Outcome {
         let (shadow, site) = (&mut self.shadows[key], self.now.site);
         let indices = shadow.indices(access.part);
         let Some(invalid) = &mut shadow.invalid else { return Ok(()) };
@@ -257,7 +313,7 @@ impl Replay<'_> {
             if initializes { Ok(()) } else { Err(Finding::Uninitialized.after(cause)) }
         };
         each_run(invalid, indices, check, |index, found| {
-            self.findings.sort(key, Some(index), site, found)
+            self.reporter.sort(key, Some(index), site, found)
         })
     }
 

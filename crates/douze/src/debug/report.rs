@@ -3,119 +3,12 @@
 use std::fmt;
 use std::panic::Location;
 
-use douze_types::{
-    BarrierAccess, BarrierLayout, CommandListType, EnhancedState, ResourceStates, rule_errors,
-};
+use super::finding::Finding;
 
 /// The place in the caller's source at which douze was called.
 pub(crate) type Site = &'static Location<'static>;
 
-rule_errors! {
-    /// A mistake, or a piece of [advice](Self::is_advice), from the debug layer.
-    pub enum Finding {
-        WrongBeforeState { named: ResourceStates, actual: ResourceStates } => "BAR-1",
-            "the barrier starts from {named}, but the state is {actual}; start from {actual}";
-        WrongState { needed: ResourceStates, actual: ResourceStates } => "STATE-1",
-            "this use needs {needed}, but the state is {actual}; transition to {needed} first";
-        StateNeverAllowed { needed: ResourceStates, usable: ResourceStates } => "STATE-8",
-            "this use needs {needed}, but the resource's flags and heap allow only {usable}; \
-             create it with others";
-        ImplicitStateUnderPerState { named: ResourceStates } => "STATE-1",
-            "under the layout policy PerState a texture is in {named} only after a barrier to just \
-             that; add one, or use the default policy";
-        NotCommonOnCopyQueue { actual: ResourceStates } => "STATE-2",
-            "a COPY queue needs COMMON, but the state is {actual}; transition to COMMON on a \
-             DIRECT or COMPUTE queue first, or create the texture in COMMON";
-        NotCommonForCpu { actual: ResourceStates } => "STATE-3",
-            "the CPU needs COMMON, but the state is {actual}; transition to COMMON and wait for it";
-        SplitLeftOpen { before: ResourceStates, after: ResourceStates } => "BAR-2",
-            "the split barrier from {before} to {after} is still open; end it first";
-        SplitMismatched {
-            before: ResourceStates,
-            after: ResourceStates,
-        } => "BAR-2", "the open split barrier goes from {before} to {after}; end it with the same two";
-        SplitNeverBegun => "BAR-2",
-            "no split barrier is open for this one to end; begin it, or do not split it";
-        UsedDuringSplit { before: ResourceStates, after: ResourceStates } => "BAR-2",
-            "the split barrier from {before} to {after} is still open; end it before this use";
-        WrongLayoutBefore { named: BarrierLayout, actual: BarrierLayout } => "ENH-9",
-            "the barrier starts from the layout {named}, but it is {actual}; start from {actual}";
-        WrongLayout { needed: BarrierAccess, actual: BarrierLayout } => "ENH-5",
-            "this use makes the access {needed}, which the layout {actual} does not allow; change \
-             the layout first";
-        LayoutNotOnQueue { actual: BarrierLayout, queue: CommandListType } => "ENH-3",
-            "a {queue} queue cannot use the layout {actual}; change to COMMON on the queue that \
-             used the texture last";
-        LayoutNotCommonForCpu { actual: BarrierLayout } => "STATE-3",
-            "the CPU needs the layout COMMON, but it is {actual}; change it and wait for that";
-        UseOutsideBarrier { needed: ResourceStates, allowed: EnhancedState } => "ENH-10",
-            "this use is as {needed}, but the last barrier holds back only {allowed}; widen its \
-             after side, or add a barrier";
-        MissingBarrier { needed: ResourceStates, earlier: ResourceStates } => "ENH-10",
-            "this use as {needed} follows one as {earlier}; put a barrier between them";
-        BarrierMissesUse { earlier: ResourceStates, named: EnhancedState } => "ENH-10",
-            "the barrier waits for {named}, which leaves out an earlier use as {earlier}; widen \
-             its before side";
-        EnhancedBarrierInLegacyState { actual: ResourceStates } => "ENH-11",
-            "an enhanced barrier needs the legacy state COMMON, but it is {actual}; transition to \
-             COMMON first";
-        LegacyBarrierInEnhancedLayout { actual: BarrierLayout } => "ENH-11",
-            "a legacy barrier needs the layout COMMON, but it is {actual}; change to COMMON with \
-             an enhanced barrier first";
-        MissingAliasingBarrier { other: String } => "PLACE-4",
-            "{other} wrote the same memory earlier in this submission; put an aliasing barrier \
-             between them";
-        Uninitialized => "PLACE-5",
-            "a placed render or depth target holds no valid data until it is initialised; clear, \
-             discard or copy to the whole subresource first";
-        QueueRace { other: CommandListType } => "STATE-11",
-            "work on another queue, of type {other}, may run at the same time, and one of the two \
-             writes; signal a fence there and wait for it on this queue";
-        CpuRace { queue: CommandListType } => "MAP-4",
-            "work submitted to a {queue} queue may still be running, and it or the CPU writes; \
-             signal a fence after it and wait for that first";
-
-        InactiveAlias { other: String } => "PLACE-3",
-            "{other} is the active resource in this memory; activate this one with an aliasing \
-             barrier";
-        WrongStateIfIndexed { needed: ResourceStates } => "STATE-1",
-            "an array of volatile descriptors names this resource, which is not in {needed}; \
-             transition it first if the shader indexes that element";
-        MissingUavBarrier => "BAR-3",
-            "this unordered access follows another with no barrier; add a UAV barrier unless their \
-             order is irrelevant";
-        SplitNeverEnded { before: ResourceStates, after: ResourceStates } => "BAR-2",
-            "the split barrier from {before} to {after} lapsed when the resource decayed or was \
-             dropped; end it in the submission that begins it";
-        BarrierDoesNothing => "BAR-1",
-            "this barrier has nothing to wait for and no layout to change; remove it";
-        UnusedState { states: ResourceStates } => "BAR-1",
-            "nothing used the resource while it was in {states}; merge the barriers into and out \
-             of that state";
-        NeedlessCommon => "STATE-2",
-            "the resource passed through COMMON on one queue; transition straight to the new state";
-        GenericRead => "STATE-6",
-            "GENERIC_READ outside an upload heap makes every stage wait; name only the states \
-             that are needed";
-    }
-}
-
 impl Finding {
-    /// Whether the program is legal all the same. Advice never makes a call fail.
-    pub const fn is_advice(&self) -> bool {
-        matches!(
-            self,
-            Self::InactiveAlias { .. }
-                | Self::WrongStateIfIndexed { .. }
-                | Self::MissingUavBarrier
-                | Self::SplitNeverEnded { .. }
-                | Self::BarrierDoesNothing
-                | Self::UnusedState { .. }
-                | Self::NeedlessCommon
-                | Self::GenericRead
-        )
-    }
-
     /// This finding, as the result of `cause`.
     pub(super) fn after(self, cause: Cause) -> Found {
         Found { finding: self, cause }
@@ -146,6 +39,10 @@ pub enum CauseKind {
     Decay,
     /// It used the resource, or another in the same memory.
     Use,
+    /// It gave up the resource's contents.
+    Discard,
+    /// No earlier call has a part in it, and the location is the faulty call's own.
+    None,
 }
 
 /// The earlier call that left a resource as the debug layer found it.
@@ -179,6 +76,8 @@ impl fmt::Display for Cause {
             CauseKind::Promotion => "promotion by the use",
             CauseKind::Decay => "decay at the end of the submission",
             CauseKind::Use => "the use",
+            CauseKind::Discard => "the discard",
+            CauseKind::None => "the call",
         };
         write!(f, "{what} at {}", self.location)
     }
@@ -190,7 +89,7 @@ impl fmt::Display for Cause {
 pub struct Report {
     /// What is wrong, with the states, the rule and the fix.
     pub finding: Finding,
-    /// The resource's name in quotes, or else what it is and where it was created.
+    /// The name in quotes of the resource or pipeline, or else a description of it.
     pub resource: String,
     /// The first subresource of a texture that is affected.
     pub subresource: Option<u32>,
@@ -205,6 +104,11 @@ impl Report {
     pub const fn rule(&self) -> &'static str {
         self.finding.rule()
     }
+
+    /// What identifies this kind of report, such as `Finding::WrongBeforeState`.
+    pub const fn kind(&self) -> &'static str {
+        self.finding.kind()
+    }
 }
 
 impl fmt::Display for Report {
@@ -213,7 +117,11 @@ impl fmt::Display for Report {
         if let Some(index) = self.subresource {
             write!(f, ", subresource {index}")?;
         }
-        write!(f, ": {}\n  at {}\n  after {}", self.finding, self.location, self.cause)
+        write!(f, ": {}\n  at {}", self.finding, self.location)?;
+        match self.cause.kind {
+            CauseKind::None => Ok(()),
+            _ => write!(f, "\n  after {}", self.cause),
+        }
     }
 }
 

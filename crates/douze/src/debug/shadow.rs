@@ -10,6 +10,7 @@ use super::clock::Clock;
 use super::event::{Access, Coverage, Part, Transition};
 use super::races::{History, Race};
 use super::report::{Cause, CauseKind, Found, Site, Verdict};
+use super::strides::Strides;
 use super::submission::Step;
 use super::touches::Footprint;
 use super::tracked::{Phase, Tracked};
@@ -27,6 +28,9 @@ pub(super) struct Shadow {
     /// The latest UAV barrier that named the resource. It matters only within its submission.
     pub uav_step: Step,
     pub history: History,
+    /// The discard that nothing has written over, and when it was.
+    pub discarded: Option<(Cause, Step)>,
+    pub strides: Strides,
 }
 
 impl Shadow {
@@ -43,7 +47,19 @@ impl Shadow {
             .then(|| Runs::new(count, Some(CauseKind::Creation.at(created))));
         let subresources = Runs::new(count, Tracked::new(initial, created));
         let history = History::default();
-        Self { desc, rules, layouts, placement, subresources, invalid, uav_step: 0, history }
+        let (discarded, strides) = (None, Strides::default());
+        Self {
+            desc,
+            rules,
+            layouts,
+            placement,
+            subresources,
+            invalid,
+            uav_step: 0,
+            history,
+            discarded,
+            strides,
+        }
     }
 
     /// The runs of subresource indices in `part`.
@@ -82,6 +98,21 @@ impl Shadow {
         let mut footprints = self.footprints(access);
         let race = footprints.find_map(|new| self.history.race(known, &new))?;
         Some(((!self.desc.is_buffer()).then_some(race.position as u32), race))
+    }
+
+    /// Like [`race`](Self::race), if every subresource of `access` has one.
+    pub fn race_throughout(
+        &mut self,
+        known: &Clock,
+        access: Access,
+    ) -> Option<(Option<u32>, Race)> {
+        let indices = self.indices(access.part);
+        let first = self.race(known, access)?;
+        let races = |index| {
+            let part = self.desc.subresource_range(index).map(Part::Subresources);
+            part.is_ok_and(|part| self.race(known, Access { part, ..access }).is_some())
+        };
+        indices.flatten().all(races).then_some(first)
     }
 
     pub fn range_of(&self, transition: Transition) -> SubresourceRange {

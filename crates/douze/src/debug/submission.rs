@@ -6,7 +6,7 @@ use super::ordering::GlobalBarriers;
 use super::report::{Cause, CauseKind, Site};
 
 /// Numbers every event that a device has replayed, from 1. Step 0 is "never".
-pub(super) type Step = u64;
+pub(crate) type Step = u64;
 
 /// One call of `execute_command_lists`, part way through.
 #[derive(Debug)]
@@ -21,6 +21,8 @@ pub(super) struct Submission {
     pub command_step: Step,
     /// The latest work whose resources are unknown.
     pub unseen_step: Step,
+    /// The latest such work, in any submission, that may have written anything.
+    pub bindless_step: Step,
     /// The latest barrier that orders every unordered access.
     pub uav_step: Step,
     /// The latest barrier that orders every alias.
@@ -37,6 +39,7 @@ impl Submission {
             site,
             command_step: 0,
             unseen_step: 0,
+            bindless_step: 0,
             uav_step: 0,
             aliasing_step: 0,
             globals: GlobalBarriers::default(),

@@ -6,7 +6,8 @@ use douze_types::{
     ResourceStates, StateRules,
 };
 
-use super::report::{Cause, CauseKind, Finding, Site, Verdict};
+use super::finding::Finding;
+use super::report::{Cause, CauseKind, Site, Verdict};
 use super::submission::{Step, Submission};
 
 /// All that is remembered about the state of one subresource.
@@ -116,6 +117,21 @@ impl Tracked {
         self.written = if writes { now.step } else { self.written };
         (self.last_use, self.used) = (now.here(CauseKind::Use), now.step);
         Ok(())
+    }
+
+    /// The state or layout, if it rules out a use as `needed` whatever else the submission did.
+    pub fn forbidding(&self, rules: &StateRules, needed: ResourceStates) -> Option<String> {
+        match self.phase {
+            _ if self.open_split().is_some() => Some("a split barrier".to_owned()),
+            Phase::Legacy(current) => {
+                let allows = current.promoted || rules.after_access(current, needed).is_some();
+                (!allows).then(|| current.states.to_string())
+            }
+            Phase::Enhanced(open) => {
+                let allows = rules.access_in_layout(open.layout).contains(needed.accesses());
+                (!allows).then(|| format!("the layout {}", open.layout))
+            }
+        }
     }
 
     /// Checks that the image is in the Vulkan layout of `named`. Only the policy `PerState` can fail

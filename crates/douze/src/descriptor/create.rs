@@ -24,7 +24,7 @@ impl Device {
     ) -> Result<()> {
         destination.write(self.shared(), CbvSrvUav, || match buffer.into() {
             Some(buffer) => self.shared().cbv(buffer, desc),
-            None => Ok(Descriptor::default()),
+            None => Ok(Descriptor::null()),
         })
     }
 
@@ -73,7 +73,7 @@ impl Device {
     ) -> Result<()> {
         destination.write(self.shared(), Rtv, || match resource.into() {
             Some(resource) => self.shared().target(resource, TargetDesc::Color(desc)),
-            None => Ok(Descriptor::default()),
+            None => Ok(Descriptor::null()),
         })
     }
 
@@ -88,7 +88,7 @@ impl Device {
     ) -> Result<()> {
         destination.write(self.shared(), Dsv, || match resource.into() {
             Some(resource) => self.shared().target(resource, TargetDesc::Depth(desc)),
-            None => Ok(Descriptor::default()),
+            None => Ok(Descriptor::null()),
         })
     }
 
@@ -110,5 +110,5 @@ impl Device {
 
 /// A null descriptor. D3D12 wants its type described, although shaders here take any.
 fn null<T>(desc: Option<&T>) -> Result<Descriptor> {
-    Ok(desc.map(|_| Descriptor::default()).ok_or(BindingError::NullWithoutDesc)?)
+    Ok(desc.map(|_| Descriptor::null()).ok_or(BindingError::NullWithoutDesc)?)
 }

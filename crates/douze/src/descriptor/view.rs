@@ -1,8 +1,9 @@
 //! The views behind descriptors, as clears and render targets take them.
 
-use douze_shader::abi::Tag;
+use douze_shader::abi::{HeapEntry, Tag};
 use douze_types::DescriptorHeapType;
 
+use crate::debug::{Finding, Site};
 use crate::resource::{Named, Target};
 use crate::{
     BindingError, CpuDescriptorHandle, DepthStencilView, RenderTargetView, Result,
@@ -30,6 +31,16 @@ impl CpuDescriptorHandle<'_> {
             }
             named => Ok(named
                 .map(|Named { resource, checked, .. }| UnorderedAccessView { resource, checked })),
+        }
+    }
+
+    /// Has the debug layer warn if it names no target, and the program did not ask for that.
+    pub(crate) fn check_target(self, site: Site) {
+        let (shared, entry) = (&self.heap.shared, self.heap.buffer.get(self.index).entry);
+        let is_mistake = entry != HeapEntry::NULL && !shared.descriptors.is_alive(entry);
+        if let Some(debug) = shared.debug.as_ref().filter(|_| is_mistake) {
+            let subject = || format!("the {} heap", self.heap.desc.heap_type);
+            debug.warn(site, (), subject, Finding::MissingTarget { index: self.index });
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod allocation_info;
 mod budget;
+mod late_checks;
 mod options;
 mod requirements_cache;
 mod shared;
@@ -50,6 +51,7 @@ struct Owner {
 impl Drop for Owner {
     fn drop(&mut self) {
         self.scheduler.shut_down();
+        self.shared.run_late_checks();
         self.shared.debug.iter().for_each(|debug| debug.observe_idle());
     }
 }
@@ -118,8 +120,9 @@ impl Device {
     /// waits for a fence is not submitted yet.
     pub fn wait_idle(&self) -> Result<()> {
         self.shared().vk.finish()?;
+        self.flush_reports();
         self.shared().debug.iter().for_each(|debug| debug.observe_idle());
-        Ok(())
+        self.scheduler().take_failure(None)
     }
 
     /// Whether the debug layer is on.

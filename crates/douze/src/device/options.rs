@@ -22,8 +22,14 @@ pub struct DeviceOptions {
     /// Switches the debug layer. Unless it or `DOUZE_DEBUG` says otherwise, the layer is on in debug
     /// builds.
     pub debug_layer: Option<bool>,
-    /// Takes the debug layer's advice in place of `log`.
+    /// Takes the reports that no call returns, in place of `log` or the standard error.
     pub on_report: Option<crate::ReportCallback>,
+    /// Whether a fault that the debug layer finds stops the call.
+    pub debug_style: crate::DebugStyle,
+    /// Has the debug layer check what shaders index, which only the GPU knows. `DOUZE_DEBUG=gpu`
+    /// does the same. Such shaders run several times slower.
+    #[doc(alias = "SetEnableGPUBasedValidation")]
+    pub gpu_validation: bool,
     /// Replaces the layout policy that suits the driver.
     pub layout_policy: Option<LayoutPolicy>,
     /// Features that only raw commands use, such as acceleration structures and mesh shaders.
@@ -54,7 +60,13 @@ impl DeviceOptions {
             None => parse_switch(&variable.to_string_lossy())?,
             chosen => chosen,
         };
-        Ok(wanted.unwrap_or(cfg!(debug_assertions)))
+        Ok(wanted.unwrap_or(self.gpu_validation || cfg!(debug_assertions)))
+    }
+
+    /// Whether the debug layer, if it is on, has GPU-based validation.
+    pub(super) fn wants_gpu_validation(&self) -> bool {
+        let variable = std::env::var(DEBUG_VARIABLE).unwrap_or_default();
+        self.gpu_validation || variable.trim().eq_ignore_ascii_case("gpu")
     }
 
     pub(crate) fn adjust(&self, requirements: &mut Requirements) {
@@ -70,7 +82,7 @@ impl DeviceOptions {
 fn parse_switch(text: &str) -> Result<Option<bool>, UsageError> {
     match text.trim().to_lowercase().as_str() {
         "" => Ok(None),
-        "1" | "on" | "true" | "yes" => Ok(Some(true)),
+        "1" | "on" | "true" | "yes" | "gpu" => Ok(Some(true)),
         "0" | "off" | "false" | "no" => Ok(Some(false)),
         _ => Err(UsageError::BadSwitch { variable: DEBUG_VARIABLE, value: text.to_owned() }),
     }

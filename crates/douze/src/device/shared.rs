@@ -14,6 +14,7 @@ use douze_vk::{
 use parking_lot::Mutex;
 
 use super::DeviceOptions;
+use super::late_checks::LateChecks;
 use super::requirements_cache::RequirementsCache;
 use crate::debug::DebugLayer;
 use crate::{Result, UsageError};
@@ -36,6 +37,8 @@ pub(crate) struct DeviceShared {
     pub profile: Profile,
     pub policy: LayoutPolicy,
     pub debug: Option<Arc<DebugLayer>>,
+    /// Present if GPU-based validation was asked for.
+    pub gpu_validation: Option<LateChecks>,
     pub descriptors: Arc<DescriptorTable>,
     pub samplers: SamplerCache,
     /// The placed textures that shaders may write before any command names them. Each is a
@@ -70,7 +73,10 @@ impl DeviceShared {
             profile,
             policy: options.layout_policy.unwrap_or(capabilities.layout_policy),
 
-            debug: options.wants_debug_layer()?.then(|| DebugLayer::new(options.on_report.clone())),
+            debug: options
+                .wants_debug_layer()?
+                .then(|| DebugLayer::new(options.on_report.clone(), options.debug_style)),
+            gpu_validation: options.wants_gpu_validation().then(LateChecks::default),
             samplers: SamplerCache::new(&descriptors),
             descriptors,
             undefined_uavs: Mutex::default(),

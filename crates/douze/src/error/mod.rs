@@ -59,6 +59,15 @@ macro_rules! errors {
                     Self::Recorded { error, .. } => error.rule(),
                 }
             }
+
+            /// Which way the rule was broken, such as `DescError::TooManyMips`.
+            pub fn kind(&self) -> Option<&'static str> {
+                match self {
+                    $(Self::$variant(error) => Some(error.kind()),)+
+                    Self::Vulkan(_) => None,
+                    Self::Recorded { error, .. } => error.kind(),
+                }
+            }
         }
     };
 }

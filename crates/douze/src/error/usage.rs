@@ -14,7 +14,7 @@ rule_errors! {
         DebugLayerOff => "USE-2",
             "this needs the debug layer; set `DeviceOptions::debug_layer`, or DOUZE_DEBUG=1";
         BadSwitch { variable: &'static str, value: String } => "USE-2",
-            "{variable} is {value:?}; set it to 1 or 0, or leave it unset";
+            "{variable} is {value:?}; set it to 1, 0 or gpu, or leave it unset";
         NotABuffer { dimension: ResourceDimension } => "USE-3",
             "this call needs a buffer, not a {dimension}";
         NotATexture => "USE-3",

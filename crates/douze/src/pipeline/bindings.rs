@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use douze_map::LayoutPlan;
+use douze_map::{LayoutPlan, ProgramPlan};
 use douze_shader::{Capability, ResourceKind};
 use douze_types::{DescriptorHeapDesc, RootSource};
 use douze_vk::PipelineLayout;
 
+use super::PipelineChecks;
 use crate::device::DeviceShared;
 use crate::{Result, RootSignature, Shader};
 
@@ -40,6 +41,10 @@ pub(crate) struct PipelineBindings {
     pub writes_textures: bool,
     /// Whether a shader dereferences buffer addresses of its own.
     pub uses_addresses: bool,
+    /// Present while the debug layer is on.
+    pub checks: Option<Arc<PipelineChecks>>,
+    /// Whether the shaders log their accesses, for GPU-based validation.
+    pub logs_accesses: bool,
 }
 
 /// Neighbouring descriptors of one table.
@@ -52,10 +57,10 @@ pub(crate) struct TableRun {
 }
 
 impl PipelineBindings {
-    /// `plan` was made for this device from `root` and `shaders`.
+    /// `program` was made for this device from `root` and `shaders`. GPU-based validation changes it.
     pub(super) fn new<'a>(
         shared: &DeviceShared,
-        plan: &LayoutPlan,
+        program: &mut ProgramPlan,
         root: &RootSignature,
         shaders: impl Iterator<Item = &'a Shader> + Clone,
     ) -> Result<Self> {
@@ -64,10 +69,16 @@ impl PipelineBindings {
         for kind in kinds.clone().filter(|&kind| douze_shader::abi::ViewArray::of(kind).is_some()) {
             shared.descriptors.null_descriptor(&shared.memory, kind)?;
         }
-        let is_pushed = root.layout().is_pushed;
+        let checked = shared.debug.is_some().then(|| Vec::from_iter(modules.clone()));
+        let validated = checked.as_ref().filter(|_| shared.gpu_validation.is_some());
+        let logs_accesses =
+            validated.is_some_and(|it| program.log_accesses(it, shared.vk.capabilities()));
+        let (plan, is_pushed) = (&program.layout, root.layout().is_pushed && !logs_accesses);
         let in_set = plan.bindings.iter().filter_map(|binding| binding.source.parameter());
         Ok(Self {
             plan: plan.clone(),
+            checks: checked.map(|shaders| PipelineChecks::new(plan, root.desc(), &shaders)),
+            logs_accesses,
             // SAFETY: the plan is this device's.
             layout: unsafe { shared.descriptors.pipeline_layout(&plan.pipeline) }?,
             is_pushed,

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod cache;
+mod checks;
 mod root_signature;
 mod shader;
 
@@ -15,6 +16,7 @@ use parking_lot::RwLock;
 
 pub(crate) use bindings::{BindPoint, PipelineBindings};
 pub use cache::PipelineCache;
+pub(crate) use checks::{PipelineChecks, ResourceUse};
 pub use root_signature::RootSignature;
 pub(crate) use root_signature::{Parameter, ParameterKind};
 pub use shader::Shader;
@@ -143,9 +145,9 @@ impl Device {
         let [hull, domain, geometry, pixel] = optional.map(|shader| shader.map(Shader::module));
         let shaders =
             GraphicsShaders { vertex: desc.vertex_shader.module(), hull, domain, geometry, pixel };
-        let (program, plan) = plan_graphics(root.desc(), shaders, &state, self.capabilities())?;
+        let (mut program, plan) = plan_graphics(root.desc(), shaders, &state, self.capabilities())?;
 
-        let bindings = PipelineBindings::new(self.shared(), &program.layout, root, all.clone())?;
+        let bindings = PipelineBindings::new(self.shared(), &mut program, root, all.clone())?;
         let shaders = all.cloned().collect();
         let (likely, others, cache) =
             (plan.likely_variant(), RwLock::default(), desc.cache.cloned());
@@ -164,9 +166,9 @@ impl Device {
     ) -> Result<PipelineState> {
         let root = desc.root_signature;
         self.check_parts(root, [desc.shader], desc.cache)?;
-        let program = plan_compute(root.desc(), desc.shader.module(), self.capabilities())?;
+        let mut program = plan_compute(root.desc(), desc.shader.module(), self.capabilities())?;
         let bindings =
-            PipelineBindings::new(self.shared(), &program.layout, root, [desc.shader].into_iter())?;
+            PipelineBindings::new(self.shared(), &mut program, root, [desc.shader].into_iter())?;
         let program = load(&bindings.layout, &program, [desc.shader], 0)?;
         // SAFETY: the program is one compute shader, planned with the layout, and the cache is ours.
         let raw =
@@ -245,10 +247,11 @@ impl PipelineState {
         &self.0.signature
     }
 
-    /// Names the pipeline in debuggers.
+    /// Names the pipeline in debuggers and in the debug layer's reports.
     #[doc(alias = "SetName")]
     pub fn set_name(&self, name: &str) {
         self.0.raw.set_name(name);
+        self.0.bindings.checks.iter().for_each(|checks| checks.rename(name));
     }
 }
 

@@ -9,7 +9,7 @@ use douze_vk::{CommandPool, HeapReader, SyncPoint};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::command::{Recording, Segment, Status};
+use crate::command::{Recording, Segment, Status, check_later};
 use crate::debug::Entry;
 use crate::device::DeviceShared;
 use crate::resource::{FirstUse, Texture};
@@ -67,10 +67,13 @@ impl Execution {
 
             this.recordings.push(recording.clone());
             if shared.debug.is_some() {
+                recording.reads.check_descriptors(shared);
                 this.amended_logs.push(recording.reads.amended_log(shared, &recording.log));
             }
         }
         this.prelude = this.plan_prelude();
+        // The lists' last runs are over, and their access logs must be read before the next.
+        shared.run_late_checks();
         Ok(this)
     }
 
@@ -130,7 +133,7 @@ impl Work for Execution {
         let (recordings, amended) = (self.recordings.clone(), self.amended_logs.clone());
         let logs = recordings.iter().zip(&amended);
         let mut result = Ok(());
-        debug.submit(
+        let logged = debug.submit(
             logs.flat_map(|(recording, amended)| amended.as_deref().unwrap_or(&recording.log)),
             self.location,
             || {
@@ -138,6 +141,14 @@ impl Work for Execution {
                 self.has_started()
             },
         )?;
+        if !logged.is_empty() {
+            check_later(
+                &self.shared,
+                self.end,
+                recordings.iter().map(|it| &it.reads.access_logs),
+                logged,
+            );
+        }
         result
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::debug::Registration;
-use crate::scheduler::{FenceKey, FenceState, NAP, POLL_NS, Waiter};
+use crate::scheduler::{Callback, FenceKey, FenceState, NAP, POLL_NS, Waiter, run_callback};
 use crate::{Device, Result};
 
 /// A 64-bit value that queues and the CPU set and wait for. Clones are the same fence.
@@ -66,6 +66,8 @@ impl Fence {
         locked.update(self.0.key);
         let value = locked.fences[self.0.key].value;
         observe(&self.0.debug, value);
+        drop(locked);
+        self.0.device.flush_reports();
         value
     }
 
@@ -90,27 +92,50 @@ impl Fence {
 
     /// Calls `callback` when the value reaches `value`, or the device is lost: here if that is so
     /// already, and otherwise on whichever thread notices. It should be brief, and must not panic.
-    #[doc(alias = "SetEventOnCompletion")]
+    /// One that is nested deep in other callbacks runs once the outermost has returned.
     pub fn on_completion(
         &self,
         value: u64,
         callback: impl FnOnce() + Send + 'static,
     ) -> Result<()> {
+        self.add_waiter(value, Waiter::Callback, callback)
+    }
+
+    /// Like [`on_completion`](Self::on_completion), for a closure that only wakes a thread. It runs
+    /// while the queues are locked, so it must neither block nor call douze.
+    ///
+    /// In return it acts as an event does in D3D12. It has run before anyone can see a later signal
+    /// of the same queue, and it also runs when the fence is dropped and the value cannot come.
+    #[doc(alias = "SetEventOnCompletion")]
+    pub fn set_event_on_completion(
+        &self,
+        value: u64,
+        set: impl FnOnce() + Send + 'static,
+    ) -> Result<()> {
+        self.add_waiter(value, Waiter::Event, set)
+    }
+
+    pub(super) fn add_waiter(
+        &self,
+        value: u64,
+        kind: fn(Callback) -> Waiter,
+        callback: impl FnOnce() + Send + 'static,
+    ) -> Result<()> {
         let (scheduler, key) = (self.0.device.scheduler(), self.0.key);
         let debug = self.0.debug.clone();
-        let callback = move || {
+        let callback = Box::new(move || {
             observe(&debug, value);
             callback();
-        };
+        });
         let mut locked = scheduler.lock();
         locked.update(key);
         if locked.fences[key].value >= value {
             drop(locked);
-            callback();
+            run_callback(callback);
             return Ok(());
         }
         locked.notifier.watch(scheduler, key)?;
-        locked.fences[key].cpu.add(value, Waiter::Callback(Box::new(callback)));
+        locked.fences[key].cpu.add(value, kind(callback));
         locked.wake_sleepers();
         Ok(())
     }
@@ -162,6 +187,7 @@ impl Fence {
         }
         locked.run_released();
         drop(locked);
+        self.0.device.flush_reports();
         vk.collect();
         result
     }

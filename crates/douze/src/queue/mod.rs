@@ -8,7 +8,6 @@ mod tile_batch;
 mod tile_mappings;
 
 use std::panic::Location;
-use std::sync::Arc;
 
 use douze_types::CommandListType;
 
@@ -17,7 +16,6 @@ pub use multiple_fences::MultipleFenceWait;
 
 use self::execution::Execution;
 use crate::command::check_has_timestamps;
-use crate::debug::Registration;
 use crate::device::queue_kind;
 use crate::scheduler::{Operation, QueueKey, Work};
 use crate::{CommandList, Device, Result};
@@ -48,7 +46,6 @@ pub struct CommandQueue {
     device: Device,
     pub(crate) key: QueueKey,
     list_type: CommandListType,
-    debug: Option<Arc<Registration>>,
 }
 
 impl Device {
@@ -59,8 +56,8 @@ impl Device {
         let site = Location::caller();
         let debug =
             self.shared().debug.as_ref().map(|debug| debug.register_queue(list_type, site).into());
-        let key = self.scheduler().add_queue(queue_kind(list_type), debug.clone());
-        CommandQueue { device: self.clone(), key, list_type, debug }
+        let key = self.scheduler().add_queue(queue_kind(list_type), debug);
+        CommandQueue { device: self.clone(), key, list_type }
     }
 }
 
@@ -79,13 +76,12 @@ impl CommandQueue {
     /// Queues closed lists. All that they write is visible to later calls, and to the CPU after a
     /// fence; between the lists of one call, only barriers promise that.
     ///
-    /// After an error none of them runs. The debug layer checks work that waits for a signal only
-    /// once that is submitted, so its fault is returned by the next call of this or of `wait_idle`.
+    /// After an error none of them runs. That includes a [late failure](Self::take_failure).
     #[doc(alias = "ExecuteCommandLists")]
     #[track_caller]
     pub fn execute_command_lists(&self, lists: &[&CommandList]) -> Result<()> {
         let shared = self.device.shared();
-        self.take_refusal()?;
+        self.take_failure()?;
         shared.vk.collect();
         let execution = Execution::new(shared, self.list_type, lists)?;
         self.enqueue_work(execution)
@@ -103,7 +99,7 @@ impl CommandQueue {
     #[doc(alias = "Wait")]
     #[track_caller]
     pub fn wait(&self, fence: &Fence, value: u64) -> Result<()> {
-        self.enqueue(Operation::Wait(fence.key_on(&self.device)?, value))
+        self.enqueue(Operation::Wait(fence.key_on(&self.device)?, value, None))
     }
 
     /// The ticks of a timestamp in one second.
@@ -119,11 +115,15 @@ impl CommandQueue {
         let fence = self.device.create_fence(0);
         self.signal(&fence, 1)?;
         fence.wait(1)?;
-        self.take_refusal()
+        self.take_failure()
     }
 
-    fn take_refusal(&self) -> Result<()> {
-        Ok(self.debug.as_ref().map_or(Ok(()), |debug| debug.take_refusal())?)
+    /// Returns, once, a failure that came too late for its own call: a fault in work that waited for
+    /// a signal, tiles that could not be mapped, or the last uploads of a dropped
+    /// [`Uploader`](crate::Uploader). `execute_command_lists` and `wait_idle` call this, and
+    /// [`Device::wait_idle`] does for every queue, dropped ones included.
+    pub fn take_failure(&self) -> Result<()> {
+        self.device.scheduler().take_failure(Some(self.key))
     }
 
     pub(crate) fn enqueue_work(&self, work: impl Work) -> Result<()> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::scheduler::{Callback, Waiter};
 use crate::{Device, Fence, Result};
 
 /// How many of several fences must reach their values.
@@ -19,11 +20,31 @@ pub enum MultipleFenceWait {
 impl Device {
     /// Calls `callback` once, as [`Fence::on_completion`] does, when all or any of the fences have
     /// reached their values. With no fences, that is now.
-    #[doc(alias = "SetEventOnMultipleFenceCompletion")]
     pub fn on_multiple_fence_completion(
         &self,
         fences: &[(&Fence, u64)],
         wait: MultipleFenceWait,
+        callback: impl FnOnce() + Send + 'static,
+    ) -> Result<()> {
+        self.wait_for_several(fences, wait, Waiter::Callback, callback)
+    }
+
+    /// The same for an event, which acts as in [`Fence::set_event_on_completion`].
+    #[doc(alias = "SetEventOnMultipleFenceCompletion")]
+    pub fn set_event_on_multiple_fence_completion(
+        &self,
+        fences: &[(&Fence, u64)],
+        wait: MultipleFenceWait,
+        set: impl FnOnce() + Send + 'static,
+    ) -> Result<()> {
+        self.wait_for_several(fences, wait, Waiter::Event, set)
+    }
+
+    fn wait_for_several(
+        &self,
+        fences: &[(&Fence, u64)],
+        wait: MultipleFenceWait,
+        kind: fn(Callback) -> Waiter,
         callback: impl FnOnce() + Send + 'static,
     ) -> Result<()> {
         fences.iter().try_for_each(|(fence, _)| fence.key_on(self).map(drop))?;
@@ -42,7 +63,7 @@ impl Device {
         };
         for &(fence, value) in fences {
             let arrive = arrive.clone();
-            fence.on_completion(value, move || arrive(1))?;
+            fence.add_waiter(value, kind, move || arrive(1))?;
         }
         arrive(0);
         Ok(())

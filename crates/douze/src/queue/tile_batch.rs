@@ -9,13 +9,13 @@ use std::sync::Arc;
 
 use ash::vk;
 use douze_map::SparseBinds;
-use douze_types::{TileMappingCopy, TileUpdate};
+use douze_types::{TileError, TileMappingCopy, TileUpdate};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::scheduler::{QueueCursor, Work};
-use crate::{Heap, Resource, Result};
+use crate::{Error, Heap, Resource, Result};
 
 /// A queue that only ever maps tiles submits them after this many runs.
 const MAX_RUNS: usize = 1 << 16;
@@ -49,7 +49,9 @@ impl Work for Remap {
             Box::new(TileBatch { vk: self.vk.clone(), touched, runs: 0, released })
         });
         let batch = (&mut **batch as &mut dyn Any).downcast_mut::<TileBatch>();
-        batch.expect("the scheduler has submitted any batch that this does not join").add(self)
+        batch
+            .expect("the scheduler has submitted any batch that this does not join")
+            .add(self, &mut queue.failure)
     }
 
     fn joins(&self, batch: &dyn Work) -> bool {
@@ -58,8 +60,13 @@ impl Work for Remap {
 }
 
 impl TileBatch {
-    /// Applies `remap` to its resource's table.
-    fn add(&mut self, Remap { resource, change, .. }: &Remap) -> Result<()> {
+    /// Applies `remap` to its resource's table. Tiles that cannot be mapped are left unmapped, and
+    /// `failure` says why.
+    fn add(
+        &mut self,
+        Remap { resource, change, .. }: &Remap,
+        failure: &mut Option<Error>,
+    ) -> Result<()> {
         let reservation = resource.reservation()?;
         let entry = self.touched.entry(resource.id());
         let (_, touched) = entry.or_insert_with(|| (resource.clone(), Vec::new()));
@@ -82,7 +89,8 @@ impl TileBatch {
                         suitable >> heap.0.memory.memory_type() & 1 == 0
                     };
                     if let Some((heap, _)) = run.backing.take_if(unsuitable) {
-                        log::error!("{heap:?} cannot back {resource:?}; those tiles are unmapped");
+                        let memory_type = heap.0.memory.memory_type();
+                        failure.get_or_insert(TileError::UnsuitableMemory { memory_type }.into());
                     }
                     table.write(&run, &mut self.released);
                     touched.push(run.tiles);

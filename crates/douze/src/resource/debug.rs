@@ -16,6 +16,13 @@ impl Logged for Resource {
 }
 
 impl Resource {
+    /// Gives the number by which the program knows the resource, such as its pointer in a C API.
+    /// Reports in the style [`D3d12`](crate::DebugStyle::D3d12) show it if there is no name.
+    #[inline]
+    pub fn set_debug_handle(&self, handle: usize) {
+        self.debug().inspect(|registration| registration.set_handle(handle));
+    }
+
     /// Starts tracking a new resource, which spans `span` bytes of its heap if it is placed.
     #[cold]
     #[track_caller]
@@ -37,7 +44,7 @@ impl Resource {
         let bytes = own_memory.map_or(span, |(memory, _)| memory.size());
         let kind = if desc.is_buffer() { buffer } else { texture };
         let object = LiveObject::new(kind, bytes, Location::caller());
-        let object = LiveObject { owns_memory: self.is_committed(), ..object };
+        let object = LiveObject { owns_memory: self.is_committed(), desc: Some(*desc), ..object };
         let new = NewResource { desc, rules, layouts: self.0.layouts, layout, placement };
         self.extras().debug.get_or_init(|| layer.register_resource(object, new));
         layer.deliver();

@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use douze_vk::SyncPoint;
 
-use super::pending_signals::PendingSignals;
+use super::QueueKey;
+use super::peaks::Peaks;
+use super::pending_signals::{PendingSignals, Signal};
 use super::waiters::{Waiter, Waiters};
 use crate::debug::Registration;
 
@@ -25,6 +27,7 @@ pub(crate) struct FenceState {
     pub signalers: u32,
     /// The parked waits.
     pub parked_waits: u32,
+    pub(super) peaks: Peaks,
     pub debug: Option<Arc<Registration>>,
 }
 
@@ -38,6 +41,7 @@ impl FenceState {
             cpu: Waiters::default(),
             signalers: 1,
             parked_waits: 0,
+            peaks: Peaks::default(),
             debug,
         }
     }
@@ -52,29 +56,48 @@ impl FenceState {
         self.pending.count()
     }
 
-    /// Adds a signal that happens at `at`, and releases the queues that it satisfies.
-    pub fn post(&mut self, at: SyncPoint, value: u64, mut release: impl FnMut(Waiter, SyncPoint)) {
-        self.pending.push(at, value);
-        self.queues.take_up_to(value).for_each(|(_, waiter)| release(waiter, at));
+    /// Adds a signal of `queue`, and releases the queues that it satisfies.
+    pub(super) fn post(
+        &mut self,
+        signal: Signal,
+        queue: QueueKey,
+        mut release: impl FnMut(Waiter, SyncPoint),
+    ) {
+        self.pending.push(signal);
+        if self.parked_waits > 0 {
+            self.peaks.note(signal, Some(queue));
+        }
+        self.queues.take_up_to(signal.value).for_each(|(_, waiter)| release(waiter, signal.at));
     }
 
-    /// Takes the value, and releases whoever waits for it or for less.
-    pub fn set(&mut self, value: u64, mut release: impl FnMut(Waiter, SyncPoint)) {
+    /// Takes the value of signal `number`, and releases whoever waits for it or for less.
+    pub fn set(&mut self, number: u64, value: u64, mut release: impl FnMut(Waiter, SyncPoint)) {
         self.value = value;
+        if self.parked_waits > 0 {
+            self.peaks.note(Signal { number, at: self.reached, value }, None);
+        }
         let satisfied = self.queues.take_up_to(value).chain(self.cpu.take_up_to(value));
         satisfied.for_each(|(_, waiter)| release(waiter, self.reached));
     }
 
     /// Applies the signals within `complete` one by one, so that 5 and then 0 still releases a
     /// waiter on 5. A signal's point covers all that it came after, so none can overtake those.
+    /// Says whether there were any.
     ///
     /// No queue is released: one that still waits came after these signals, and saw them undone.
-    pub fn advance(&mut self, complete: SyncPoint, mut release: impl FnMut(Waiter, SyncPoint)) {
+    pub(super) fn advance(
+        &mut self,
+        complete: SyncPoint,
+        released: &mut Vec<(Signal, Waiter)>,
+    ) -> bool {
+        let mut has_moved = false;
         self.pending.take_behind(complete, |signal| {
+            has_moved = true;
             self.reached |= signal.at;
             self.value = signal.value;
-            self.cpu.take_up_to(signal.value).for_each(|(_, waiter)| release(waiter, signal.at));
+            released.extend(self.cpu.take_up_to(signal.value).map(|(_, waiter)| (signal, waiter)));
         });
+        has_moved
     }
 
     /// Where the first pending signal of at least `value` happens.

@@ -43,6 +43,12 @@ impl Notifier {
         }
     }
 
+    /// The fences that may have a callback and a pending signal.
+    #[inline]
+    pub fn watched(&self) -> impl Iterator<Item = FenceKey> {
+        self.watched.iter().copied()
+    }
+
     fn is_idle(&self) -> bool {
         self.watched.is_empty() && self.dormant.is_empty()
     }
@@ -66,23 +72,23 @@ fn notify(scheduler: &Scheduler) {
     let mut locked = scheduler.lock();
     while !locked.notifier.is_stopped {
         locked.run_released();
-        let mut watched = std::mem::take(&mut locked.notifier.watched);
         if scheduler.is_lost() {
-            watched.append(&mut locked.notifier.dormant);
+            let Notifier { watched, dormant, .. } = &mut locked.notifier;
+            watched.append(dormant);
         }
-        let mut next = None;
-        watched.retain(|&key| {
+        let (watched, mut next) = (Vec::from_iter(locked.notifier.watched()), None);
+        for key in watched {
             locked.update(key);
-            let Some(fence) = locked.fences.get(key) else { return false };
-            let Some(lowest) = fence.cpu.lowest_callback() else { return false };
-            next = next.or(fence.next_reaching(lowest));
-            let is_dormant = fence.backlog() == 0;
-            if is_dormant {
-                locked.notifier.dormant.insert(key);
+            let waiting =
+                locked.fences.get(key).and_then(|it| Some((it, it.cpu.lowest_callback()?)));
+            next = next.or(waiting.and_then(|(fence, lowest)| fence.next_reaching(lowest)));
+            match waiting.map(|(fence, _)| fence.backlog()) {
+                None => {}
+                Some(0) => _ = locked.notifier.dormant.insert(key),
+                Some(_) => continue,
             }
-            !is_dormant
-        });
-        locked.notifier.watched = watched;
+            locked.notifier.watched.remove(&key);
+        }
         match next {
             // After a failure, the next update finds the device lost or tries again.
             Some(signal) => _ = locked.unlocked(|| scheduler.vk.wait(signal, POLL_NS)),

@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
 pub(super) struct Signal {
-    /// Its place in the order of submission.
-    number: u64,
+    /// Its place in the order of submission, among the signals of every fence.
+    pub number: u64,
     pub at: SyncPoint,
     pub value: u64,
 }
@@ -20,7 +20,6 @@ pub(super) struct Signal {
 #[derive(Default)]
 pub(super) struct PendingSignals {
     runs: SmallVec<[Run; 1]>,
-    submitted: u64,
 }
 
 type Run = VecDeque<Signal>;
@@ -43,9 +42,7 @@ impl PendingSignals {
     }
 
     #[inline]
-    pub fn push(&mut self, at: SyncPoint, value: u64) {
-        self.submitted += 1;
-        let signal = Signal { number: self.submitted, at, value };
+    pub fn push(&mut self, signal @ Signal { at, value, .. }: Signal) {
         let follows = |last: &Signal| at.covers(last.at) && value >= last.value;
         match self.runs.iter_mut().find(|run| run.back().is_none_or(follows)) {
             Some(run) => run.push_back(signal),

@@ -3,13 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::QueueKey;
+use super::callbacks::Callback;
 
 /// Who waits for a value.
 pub(crate) enum Waiter {
     Queue(QueueKey),
     /// A thread, which looks for its [`Place`] to see whether it still waits.
     Thread,
-    Callback(Box<dyn FnOnce() + Send>),
+    /// The program's code, which runs once the scheduler is unlocked.
+    Callback(Callback),
+    /// Wakes a thread. It runs under the lock, so that nobody sees a later signal before it has.
+    Event(Callback),
 }
 
 /// A waiter's place in line: by value, and then by arrival.
@@ -49,14 +53,26 @@ impl Waiters {
         })
     }
 
+    /// Removes the events, whatever they wait for.
+    pub fn take_events(&mut self) -> Vec<Waiter> {
+        let all = std::mem::take(&mut self.line).into_iter();
+        let (events, others): (BTreeMap<_, _>, _) =
+            all.partition(|(_, waiter)| matches!(waiter, Waiter::Event(_)));
+        self.line = others;
+        events.into_values().collect()
+    }
+
     /// The lowest value that anyone waits for.
     pub fn lowest(&self) -> Option<u64> {
         self.line.keys().next().map(|place| place.value)
     }
 
-    /// The lowest value that a callback waits for.
+    /// The lowest value that a callback or an event waits for.
     pub fn lowest_callback(&self) -> Option<u64> {
-        let first = self.line.iter().find(|(_, waiter)| matches!(waiter, Waiter::Callback(_)));
+        let first = self
+            .line
+            .iter()
+            .find(|(_, waiter)| matches!(waiter, Waiter::Callback(_) | Waiter::Event(_)));
         first.map(|(place, _)| place.value)
     }
 }

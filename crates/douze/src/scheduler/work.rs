@@ -4,8 +4,8 @@ use std::any::Any;
 
 use douze_vk::{QueueKind, SyncPoint};
 
-use crate::Result;
 use crate::debug::Registration;
+use crate::{Error, Result};
 
 /// A queue, as the work that it has reached sees it.
 pub(crate) struct QueueCursor {
@@ -16,6 +16,8 @@ pub(crate) struct QueueCursor {
     /// Work that gathers neighbouring operations, and is submitted before the first that does not
     /// [join](Work::joins) it.
     pub batch: Option<Box<dyn Work>>,
+    /// The first failure that came too late for its own call to return, until another call has.
+    pub failure: Option<Error>,
 }
 
 /// Command lists, a present, or a change of tile mappings. It owns all that it can reach, and is

@@ -21,7 +21,8 @@ const MAX_IN_FLIGHT: usize = 3;
 /// Each call copies its data to staging memory before it returns, megabytes at a time on up to four
 /// threads. Every 8 MiB go out as one submission, which runs while the next is filled; with three
 /// unfinished, a call waits for the oldest. The rest goes out at [`submit`](Self::submit) or
-/// [`finish`](Self::finish), or when the uploader is dropped.
+/// [`finish`](Self::finish), or when the uploader is dropped; a failure then is a
+/// [late one](CommandQueue::take_failure).
 ///
 /// A call with a wrong argument changes nothing. One that runs out of memory may be repeated, and
 /// no earlier upload is lost.
@@ -236,7 +237,7 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
 impl<Q: Borrow<CommandQueue>> Drop for Uploader<Q> {
     fn drop(&mut self) {
         if let Err(error) = self.submit() {
-            log::error!("a dropped uploader could not submit its last uploads: {error}");
+            self.queue().device().scheduler().fail_later(self.queue().key, error);
         }
     }
 }

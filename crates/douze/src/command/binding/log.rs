@@ -4,25 +4,25 @@ use std::sync::Arc;
 
 use ash::vk;
 use douze_map::BindingPlan;
-use douze_shader::ResourceKind;
 use douze_shader::abi::HeapEntry;
+use douze_shader::{Expectation, ResourceKind};
 use douze_types::{CheckedView, DescriptorRangeType, ResourceStates, RootSource};
 
 use super::Binder;
+use super::mistakes::{UsedBinding, check_constants};
 use super::tables::TableSlot;
 use crate::command::Recorder;
 use crate::debug::{Coverage, Entry, Event, Logged, ObjectKey, Part, access_of};
 use crate::device::DeviceShared;
 use crate::pipeline::Pipeline;
-
-/// A shader may stop anywhere in a constant buffer, but it is bound to be read from its start.
-const FIRST_CONSTANT: Coverage = Coverage::Start(16);
+use crate::resource::Named;
 
 /// A descriptor in a list's log, whose heap may hold another by the time that the list runs.
 pub(super) struct LoggedSlot {
     /// Its entry in the log.
     position: usize,
     slot: TableSlot,
+    expected: Expectation,
     logged: HeapEntry,
 }
 
@@ -31,30 +31,55 @@ impl Binder {
     /// parameters count, but every write is new.
     pub(super) fn log(&self, recorder: &mut Recorder, pipeline: &Pipeline, unseen: u64) {
         let (point, plan) = (pipeline.point(), &pipeline.bindings.plan);
+        let Recorder { shared, log, recording, .. } = recorder;
+        let (Some(debug), Some(checks)) = (&shared.debug, &pipeline.bindings.checks) else {
+            return;
+        };
+        for (index, finding) in checks.findings.iter().enumerate().filter(|_| unseen == u64::MAX) {
+            checks.warn(debug, log.site, index, finding.clone());
+        }
+        recording.reads.access_logs.command_count += 1;
+        if pipeline.bindings.logs_accesses {
+            log.add(|| Event::LoggedCommand);
+        }
         if plan.indexed_heaps.contains(&true) && unseen != 0 {
-            recorder.log.add(|| Event::Unseen);
+            log.add(|| Event::Unseen);
         }
         if plan.bindings.iter().any(|binding| binding.kind.class() == DescriptorRangeType::Uav) {
-            recorder.log.add(|| Event::UnorderedCommand);
+            log.add(|| Event::UnorderedCommand);
         }
-        for binding in &plan.bindings {
+        for (index, (binding, used)) in plan.bindings.iter().zip(&checks.bindings).enumerate() {
+            let (class, expected) = (binding.kind.class(), used.expected);
             let is_unseen = binding.source.parameter().is_some_and(|bit| unseen >> bit & 1 != 0);
-            match binding.kind.class() {
-                DescriptorRangeType::Sampler => continue,
-                DescriptorRangeType::Uav => {}
-                _ if !is_unseen => continue,
-                _ => {}
+            if !is_unseen && class != DescriptorRangeType::Uav {
+                continue;
             }
             if let RootSource::Descriptor { parameter } = binding.source
                 && let Some(held) = self.arguments[point as usize].buffer(parameter)
             {
-                recorder.log.add(|| use_of(held.key, Part::Bytes(held.bytes), binding));
+                log.add(|| use_of(held.key, Part::Bytes(held.bytes), binding, expected));
+                let finding = check_constants(used, held.bytes[1], || used.describe(0));
+                finding.into_iter().for_each(|it| checks.warn(debug, log.site, index, it));
             }
-            for slot in self.slots(point, binding) {
-                let (position, logged) = (recorder.log.len(), slot.entry());
-                recorder.log.add(|| use_through(&recorder.shared, logged, binding));
-                if recorder.shared.descriptors.is_on_gpu() {
-                    recorder.recording.reads.logged.push(LoggedSlot { position, slot, logged });
+            let first = self.slots(point, binding).next().filter(|_| is_unseen);
+            if let Some(first) =
+                first.filter(|first| expected.is_always_used || !first.is_volatile())
+            {
+                let pipeline = checks.clone();
+                recording.reads.used.push(UsedBinding {
+                    site: log.site,
+                    pipeline,
+                    binding: index,
+                    first,
+                });
+            }
+            for slot in
+                self.slots(point, binding).take_while(|_| class != DescriptorRangeType::Sampler)
+            {
+                let (position, logged) = (log.len(), slot.entry());
+                log.add(|| use_through(shared, logged, binding, expected));
+                if shared.descriptors.is_on_gpu() {
+                    recording.reads.logged.push(LoggedSlot { position, slot, expected, logged });
                 }
             }
         }
@@ -68,47 +93,62 @@ pub(super) fn amend(
     slots: &[LoggedSlot],
 ) -> Option<Arc<[Entry]>> {
     let mut amended = None;
-    for LoggedSlot { position, slot, logged } in slots {
+    for LoggedSlot { position, slot, expected, logged } in slots {
         let entry = slot.entry();
         if entry != *logged {
             let log = amended.get_or_insert_with(|| log.to_vec());
-            log[*position].event = use_through(shared, entry, &slot.binding);
+            log[*position].event = use_through(shared, entry, &slot.binding, *expected);
         }
     }
     amended.map(Arc::from)
 }
 
-fn use_through(shared: &DeviceShared, entry: HeapEntry, binding: &BindingPlan) -> Event {
+fn use_through(
+    shared: &DeviceShared,
+    entry: HeapEntry,
+    binding: &BindingPlan,
+    expected: Expectation,
+) -> Event {
     let Some(named) = shared.named(entry) else { return Event::NullDescriptor };
-    let part = match named.checked {
-        CheckedView::Texture(view) => Part::Subresources(view.range),
-        CheckedView::Buffer(view) => Part::Bytes([view.offset, view.size]),
-    };
-    use_of(named.resource.debug_key(), part, binding)
+    use_of(named.resource.debug_key(), part_of(&named), binding, expected)
 }
 
-fn use_of(key: ObjectKey, part: Part, binding: &BindingPlan) -> Event {
-    let access = access_of(part, states_of(binding));
-    match binding.source {
-        // D3D12 asks nothing of the volatile descriptors that a shader does not index.
-        RootSource::Table { volatile: true, .. } if binding.count > 1 => {
+pub(super) fn part_of(named: &Named) -> Part {
+    match named.checked {
+        CheckedView::Texture(view) => Part::Subresources(view.range),
+        CheckedView::Buffer(view) => Part::Bytes([view.offset, view.size]),
+    }
+}
+
+fn use_of(key: ObjectKey, part: Part, binding: &BindingPlan, expected: Expectation) -> Event {
+    let access = access_of(part, states_of(binding.kind.class(), binding.stages));
+    // D3D12 asks nothing of the volatile descriptors that a shader does not reach.
+    let is_volatile = matches!(binding.source, RootSource::Table { volatile: true, .. });
+    match part {
+        _ if is_volatile && (binding.count > 1 || !expected.is_always_used) => {
             Event::PossibleUse(key, access)
         }
         _ if binding.kind == ResourceKind::ConstantBuffer => {
-            Event::Use(key, access.covering(FIRST_CONSTANT))
+            Event::Use(key, access.covering(Coverage::Start(expected.bytes_read.into())))
+        }
+        Part::Subresources(range) if range.mip_count > 1 || range.slice_count > 1 => {
+            Event::PartialUse(key, access)
         }
         _ => Event::Use(key, access),
     }
 }
 
-/// The states that a binding needs of its resources.
-fn states_of(binding: &BindingPlan) -> ResourceStates {
+/// The states that `stages` need of the resources behind descriptors of this class.
+pub(super) fn states_of(
+    class: DescriptorRangeType,
+    stages: vk::ShaderStageFlags,
+) -> ResourceStates {
     let pixel = vk::ShaderStageFlags::FRAGMENT;
-    match binding.kind.class() {
+    match class {
         DescriptorRangeType::Cbv => ResourceStates::VERTEX_AND_CONSTANT_BUFFER,
         DescriptorRangeType::Uav => ResourceStates::UNORDERED_ACCESS,
-        _ if binding.stages == pixel => ResourceStates::PIXEL_SHADER_RESOURCE,
-        _ if binding.stages.contains(pixel) => ResourceStates::ALL_SHADER_RESOURCE,
+        _ if stages == pixel => ResourceStates::PIXEL_SHADER_RESOURCE,
+        _ if stages.contains(pixel) => ResourceStates::ALL_SHADER_RESOURCE,
         _ => ResourceStates::NON_PIXEL_SHADER_RESOURCE,
     }
 }

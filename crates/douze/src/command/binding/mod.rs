@@ -9,7 +9,9 @@
 
 mod arguments;
 mod classic;
+mod gpu_validation;
 mod log;
+mod mistakes;
 mod reads;
 mod tables;
 
@@ -18,6 +20,7 @@ use douze_shader::abi::root_header;
 use douze_types::{DescriptorHeapType, DescriptorRangeType, Register};
 use douze_vk::PreparedCommand;
 
+pub(crate) use gpu_validation::check_later;
 pub(crate) use reads::HeapReads;
 
 use self::arguments::Arguments;
@@ -84,7 +87,7 @@ impl Binder {
                     .reads
                     .add_range(start + table.span.start..start + table.span.end);
             }
-            if !bindings.is_pushed && new != 0 {
+            if !bindings.is_pushed && (new != 0 || bindings.logs_accesses) {
                 self.spill(recorder, pipeline)?;
             }
         } else if new & bindings.set_parameters != 0 || new == u64::MAX {
@@ -133,7 +136,16 @@ impl Binder {
 
     #[cold]
     fn spill(&mut self, recorder: &mut Recorder, pipeline: &Pipeline) -> Result<()> {
-        let words = self.arguments[pipeline.point() as usize].all_words();
+        let (mut words, with_log) =
+            (self.arguments[pipeline.point() as usize].all_words(), &mut Vec::new());
+        if let Some(checks) =
+            pipeline.bindings.checks.as_ref().filter(|_| pipeline.bindings.logs_accesses)
+        {
+            let logs = &mut recorder.recording.reads.access_logs;
+            *with_log =
+                [words, &logs.add_command(&recorder.shared, recorder.log.site, checks)?].concat();
+            words = with_log;
+        }
         let mut upload = recorder.encoder.upload(4 * words.len().next_multiple_of(4) as u64, 16)?;
         upload.write(bytemuck::cast_slice(words));
         self.spilled = [upload.address as u32, (upload.address >> 32) as u32];

@@ -8,7 +8,9 @@ use douze_shader::abi::HeapEntry;
 use douze_types::DescriptorHeapType;
 use douze_vk::{HeapBuffer, HeapReader, Reach};
 
+use super::gpu_validation::AccessLogs;
 use super::log::{LoggedSlot, amend};
+use super::mistakes::UsedBinding;
 use super::tables::TableSlot;
 use crate::BindingError;
 use crate::debug::Entry;
@@ -31,6 +33,8 @@ pub(crate) struct HeapReads {
     /// The volatile descriptors that classic sets have captured, and what they were.
     pub(super) captured: Vec<(TableSlot, HeapEntry)>,
     pub(super) logged: Vec<LoggedSlot>,
+    pub(super) used: Vec<UsedBinding>,
+    pub access_logs: AccessLogs,
 }
 
 impl HeapReads {
@@ -83,6 +87,8 @@ impl HeapReads {
         self.indexed.clear();
         self.captured.clear();
         self.logged.clear();
+        self.used.clear();
+        self.access_logs = AccessLogs::default();
     }
 
     /// Checks that no descriptor which a classic set has captured has changed since.
@@ -93,6 +99,11 @@ impl HeapReads {
             }
             None => Ok(()),
         }
+    }
+
+    /// Has the debug layer report the descriptors that will not give shaders what they expect.
+    pub fn check_descriptors(&self, shared: &DeviceShared) {
+        self.used.iter().for_each(|binding| binding.check(shared));
     }
 
     /// The list's `log`, if descriptors have changed what it uses.

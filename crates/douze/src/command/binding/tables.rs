@@ -36,21 +36,29 @@ impl Binder {
             }
             _ => None,
         };
-        let slot = move |(heap, first): (&crate::DescriptorHeap, u32), element| TableSlot {
+        let first = heap.zip(first).map(|(heap, index)| TableSlot {
             heap: heap.0.buffer.clone(),
-            index: first.saturating_add(element),
-            register: Register {
-                index: binding.register.index.saturating_add(element),
-                ..binding.register
-            },
+            index,
+            register: binding.register,
             binding: *binding,
-        };
-        let table = heap.zip(first);
-        (0..binding.count).map_while(move |element| Some(slot(table?, element)))
+        });
+        (0..binding.count).map_while(move |element| Some(first.as_ref()?.element(element)))
     }
 }
 
 impl TableSlot {
+    /// The slot that is `element` places on from this one.
+    pub fn element(&self, element: u32) -> Self {
+        let register =
+            Register { index: self.register.index.saturating_add(element), ..self.register };
+        Self { index: self.index.saturating_add(element), register, ..self.clone() }
+    }
+
+    /// What the heap holds now; `None` past its end.
+    pub fn descriptor(&self) -> Option<Descriptor> {
+        (self.index < self.heap.count()).then(|| self.heap.get(self.index))
+    }
+
     /// Whether the program may write it between recording and submission.
     pub fn is_volatile(&self) -> bool {
         matches!(self.binding.source, RootSource::Table { volatile: true, .. })
@@ -59,10 +67,7 @@ impl TableSlot {
     /// What a shader would use of the descriptor now. It is blank where the shader would read null.
     pub fn entry(&self) -> HeapEntry {
         let BindingPlan { kind, has_atomics, .. } = self.binding;
-        let Descriptor { entry, counter, .. } = match self.index < self.heap.count() {
-            true => self.heap.get(self.index),
-            false => Descriptor::default(),
-        };
+        let Descriptor { entry, counter, .. } = self.descriptor().unwrap_or_default();
         let entry = if kind == ResourceKind::Counter { counter } else { entry };
         if Tag(entry.key as u8).suits(kind, has_atomics) { entry } else { HeapEntry::default() }
     }

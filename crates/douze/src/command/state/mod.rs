@@ -25,7 +25,7 @@ use self::targets::Targets;
 use super::binding::Binder;
 use super::{CommandList, Recorder};
 use crate::pipeline::BindPoint;
-use crate::{PipelineState, Result};
+use crate::{Finding, PipelineState, Result};
 
 bitflags::bitflags! {
     /// What the next draw must look at again.
@@ -212,13 +212,18 @@ impl DrawState {
     /// Logs the buffers and targets of a draw, as far as they are `unseen`.
     #[inline(never)]
     fn log_draw(&self, recorder: &mut Recorder, fetch: Fetch, unseen: Changed) -> Result<()> {
-        let (_, graphics) = self.pipelines.graphics()?;
+        let (pipeline, graphics) = self.pipelines.graphics()?;
         if unseen.intersects(Changed::PIPELINE | Changed::VERTICES | Changed::INDICES) {
             let is_certain = fetch.is_certain && !recorder.encoder.is_predicated();
             self.input.log(&mut recorder.log, &graphics.plan, Fetch { is_certain, ..fetch });
         }
         if unseen.intersects(Changed::PIPELINE | Changed::TARGETS) {
             self.targets.log(&mut recorder.log, graphics);
+            if let (Some(debug), Some(checks)) = (&recorder.shared.debug, &pipeline.bindings.checks)
+                && self.targets.lacks_depth_for(graphics)
+            {
+                checks.warn(debug, recorder.log.site, 0, Finding::DepthTestWithoutView);
+            }
         }
         recorder.log.end_draw();
         Ok(())

@@ -3,7 +3,9 @@
 use arrayvec::ArrayVec;
 use ash::vk;
 use douze_map::{PassFormats, vulkan_format};
-use douze_types::{DsvFlags, Format, MAX_RENDER_TARGETS, ResourceStates, SubresourceRange};
+use douze_types::{
+    ComparisonFunc, DsvFlags, Format, MAX_RENDER_TARGETS, ResourceStates, SubresourceRange,
+};
 use douze_vk::{Attachment, ImageWrite, Pass};
 
 use super::Changed;
@@ -60,6 +62,12 @@ impl CommandList {
             let mut colors = colors.collect::<Result<Colors>>()?;
             colors.truncate(colors.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
             let depth = depth_stencil.map_or(Ok(None), CpuDescriptorHandle::depth_stencil_view)?;
+            if recorder.log.is_on() {
+                render_targets
+                    .iter()
+                    .chain(&depth_stencil)
+                    .for_each(|it| it.check_target(recorder.log.site));
+            }
             let old = &state.targets;
             if !old.is_set || old.colors != colors || old.depth != depth {
                 recorder.encoder.end_pass();
@@ -150,6 +158,18 @@ impl Targets {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether a draw has a test that could fail, and nothing to test against. D3D12's default
+    /// state has such a test, so a pipeline without a depth format is taken not to mean it.
+    pub fn lacks_depth_for(&self, Graphics { state, .. }: &Graphics) -> bool {
+        let tests = &state.depth_stencil;
+        let can_fail = |func| func != ComparisonFunc::Always;
+        let tests_stencil = tests.stencil_enable
+            && (can_fail(tests.front_face.func) || can_fail(tests.back_face.func));
+        self.depth.is_none()
+            && state.dsv_format != Format::Unknown
+            && (tests.depth_enable && can_fail(tests.depth_func) || tests_stencil)
     }
 
     /// Logs the targets and planes that a draw uses.

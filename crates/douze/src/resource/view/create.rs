@@ -148,6 +148,14 @@ impl DeviceShared {
                 self.texels(resource, kind, &view)
             }
             CheckedView::Buffer(view) => {
+                if let Some(debug) = resource.debug() {
+                    let stride = if let ElementLayout::Structured { stride } = view.layout {
+                        stride
+                    } else {
+                        0
+                    };
+                    debug.add_stride([view.offset, view.size], stride);
+                }
                 self.bytes(resource, &view, ResourceKind::Buffer { writable })
             }
         }

@@ -1,0 +1,47 @@
+// Shaders whose expectations the debug layer checks.
+//
+// compile: compute next_mip tests/spirv/debug_next_mip.spv
+// compile: compute optional tests/spirv/debug_optional.spv
+// compile: compute constants tests/spirv/debug_constants.spv
+// compile: compute structures tests/spirv/debug_structures.spv
+// compile: compute compare tests/spirv/debug_compare.spv
+
+RWStructuredBuffer<uint> results : register(u0);
+cbuffer Arguments : register(b0) { uint slot; uint argument; };
+
+Texture2D<uint> texture : register(t0);
+RWTexture2D<uint> smaller : register(u1);
+
+[numthreads(1, 1, 1)]
+void next_mip() { smaller[uint2(0, 0)] = texture.Load(0) + 1; }
+
+Texture2D<uint> detail : register(t1);
+
+// `texture` is behind a guard, and `detail` behind a switch.
+[numthreads(1, 1, 1)]
+void optional(uint3 id : SV_DispatchThreadID) {
+    if (id.x > slot)
+        return;
+    uint sum = texture.Load(0);
+    if (argument != 0)
+        sum += detail.Load(0);
+    results[0] = sum;
+}
+
+// The code reads as far as byte 276.
+cbuffer Large : register(b1) { uint4 padding[17]; uint4 last; uint4 unread; uint4 bones[100]; };
+
+[numthreads(1, 1, 1)]
+void constants() { results[slot] = last.x + argument; }
+
+struct Particle { float3 position; uint age; };
+StructuredBuffer<Particle> particles : register(t2);
+
+[numthreads(1, 1, 1)]
+void structures() { results[0] = particles[1].age; }
+
+Texture2D<float> shadow : register(t3);
+SamplerComparisonState comparison : register(s0);
+
+[numthreads(1, 1, 1)]
+void compare() { results[0] = uint(shadow.SampleCmpLevelZero(comparison, 0.5, 0.5)); }
