@@ -3,9 +3,9 @@
 use douze::QueryHeapDesc;
 
 use crate::com::{Body, Object, Out};
-use crate::convert::{Convert, check_node};
+use crate::convert::{Convert, check_flags, check_node};
 use crate::device::Device;
-use crate::error::Result;
+use crate::error::{Result, refuse_if};
 use crate::list::CommandList;
 use crate::queue::CommandQueue;
 use crate::resource::Resource;
@@ -16,6 +16,17 @@ pub type QueryHeap = Object<douze::QueryHeap>;
 impl Body for douze::QueryHeap {}
 
 impl Device {
+    pub fn create_query_heap1(
+        &self,
+        desc: &D3D12_QUERY_HEAP_DESC,
+        flags: u32,
+        out: Out<'_>,
+    ) -> Result<HRESULT> {
+        check_flags("D3D12_QUERY_HEAP_FLAGS", flags, D3D12_QUERY_HEAP_FLAG_CPU_RESOLVE)?;
+        refuse_if(flags != 0, "resolving queries on the CPU")?;
+        self.create_query_heap(desc, out)
+    }
+
     pub fn create_query_heap(&self, desc: &D3D12_QUERY_HEAP_DESC, out: Out<'_>) -> Result<HRESULT> {
         check_node(desc.NodeMask)?;
         let desc = QueryHeapDesc::new(desc.Type.convert()?, desc.Count);

@@ -5,7 +5,7 @@ use douze::CommandListType;
 use crate::com::{Body, Interface, Object, Out};
 use crate::convert::{Convert, check_flags, check_node, try_map, unknown};
 use crate::device::Device;
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, refuse_if};
 use crate::fence::Fence;
 use crate::list::CommandList;
 use crate::sys::*;
@@ -55,6 +55,26 @@ impl Device {
 impl CommandQueue {
     pub fn get_desc(&self) -> D3D12_COMMAND_QUEUE_DESC {
         self.body.desc
+    }
+
+    // Vulkan fixes a queue's priority when the device is created, so each has the default one.
+
+    pub fn get_process_priority(&self, priority: &mut u32) -> HRESULT {
+        *priority = D3D12_COMMAND_QUEUE_PROCESS_PRIORITY_NORMAL;
+        S_OK
+    }
+
+    pub fn set_process_priority(&self, priority: u32) -> Result<()> {
+        refuse_if(priority != D3D12_COMMAND_QUEUE_PROCESS_PRIORITY_NORMAL, "changing a priority")
+    }
+
+    pub fn get_global_priority(&self, priority: &mut u32) -> HRESULT {
+        *priority = D3D12_COMMAND_QUEUE_GLOBAL_PRIORITY_DEFAULT;
+        S_OK
+    }
+
+    pub fn set_global_priority(&self, priority: u32) -> Result<()> {
+        refuse_if(priority != D3D12_COMMAND_QUEUE_GLOBAL_PRIORITY_DEFAULT, "changing a priority")
     }
 
     /// The call cannot say that its lists did not run, so as in D3D12 that removes the device. An

@@ -51,9 +51,10 @@ struct Canvas : Gpu {
     }
 
     // Sets all but the targets.
-    void bind(float red, float green) {
+    void bind(float red, float green) { bind(red, green, {sizeof stream, &stream}); }
+
+    void bind(float red, float green, const D3D12_PIPELINE_STATE_STREAM_DESC &desc) {
         ComPtr<ID3D12PipelineState> pipeline;
-        const D3D12_PIPELINE_STATE_STREAM_DESC desc = {sizeof stream, &stream};
         REQUIRE_MESSAGE(device->CreatePipelineState(&desc, IID_PPV_ARGS(&pipeline)) == S_OK, take_messages());
         ID3D12DescriptorHeap *const heaps[] = {views.Get(), samplers.Get()};
         const float tint[] = {red, green, 0, 0};
@@ -139,6 +140,47 @@ TEST_CASE_FIXTURE(Canvas, "a render pass that is split in two clears once, and k
     expect_close(E_INVALIDARG, "a render pass is open");
     list->BeginRenderPass(1, nullptr, nullptr, D3D12_RENDER_PASS_FLAG_NONE);
     expect_close(E_INVALIDARG, "pRenderTargets");
+}
+
+TEST_CASE_FIXTURE(Canvas, "every pipeline stream of d3dx12.h draws") {
+    UINT red = 0;
+    const auto draw = [&](auto stream) {
+        bind(++red / 255.0f, 0, {sizeof stream, &stream});
+        list->OMSetRenderTargets(1, at(cpu(targets)), FALSE, nullptr);
+        list->DrawInstanced(3, 1, 0, 0);
+        CHECK(read(target, kTarget) == Words(4, red));
+    };
+    const D3D12_GRAPHICS_PIPELINE_STATE_DESC desc = stream.GraphicsDescV0();
+    draw(CD3DX12_PIPELINE_STATE_STREAM(desc)), draw(CD3DX12_PIPELINE_STATE_STREAM1(desc));
+    draw(CD3DX12_PIPELINE_STATE_STREAM2(desc)), draw(CD3DX12_PIPELINE_STATE_STREAM3(desc));
+    draw(CD3DX12_PIPELINE_STATE_STREAM4(desc)), draw(CD3DX12_PIPELINE_STATE_STREAM5(desc));
+    CD3DX12_PIPELINE_STATE_STREAM6 newest(desc);
+    draw(newest);
+
+    ComPtr<ID3D12RootSignature1> serialisable;
+    OK(signature.As(&serialisable));
+    std::vector<BYTE> blob(serialisable->GetSerializedSize());
+    OK(serialisable->GetSerializedData(blob.data(), blob.size()));
+    newest.pRootSignature = nullptr;
+    newest.SerializedRootSignature = CD3DX12_SERIALIZED_ROOT_SIGNATURE_DESC(blob.data(), blob.size());
+    draw(newest);
+}
+
+TEST_CASE_FIXTURE(Canvas, "a pass draws over what the last one preserved locally, and gives no slot to a surface that it leaves alone") {
+    CHECK(feature<D3D12_FEATURE_DATA_D3D12_OPTIONS18>(D3D12_FEATURE_D3D12_OPTIONS18).RenderPassesValid);
+    D3D12_RENDER_PASS_RENDER_TARGET_DESC surfaces[] = {
+        {{}, {D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_NO_ACCESS}, {D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_NO_ACCESS}},
+        {cpu(targets), {D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_PRESERVE}, {D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_PRESERVE_LOCAL_RENDER}}};
+    for (const LONG row : {0, 1}) {
+        bind(1 - row, row);
+        list->RSSetScissorRects(1, at(CD3DX12_RECT(0, row, 2, row + 1)));
+        list->BeginRenderPass(2, surfaces, nullptr, D3D12_RENDER_PASS_FLAG_NONE);
+        list->DrawInstanced(3, 1, 0, 0);
+        list->EndRenderPass();
+        surfaces[1].BeginningAccess.Type = D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_PRESERVE_LOCAL_RENDER;
+        surfaces[1].EndingAccess.Type = D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_PRESERVE;
+    }
+    CHECK(read(target, kTarget) == Words{0xff, 0xff, 0xff00, 0xff00});
 }
 
 GPU_TEST("a render pass clears depth, discards stencil and resolves its target") {

@@ -7,7 +7,7 @@ GPU_TEST("Microsoft's CD3DX12FeatureSupport gets its answers") {
     CHECK(support.MaxSupportedFeatureLevel() >= D3D_FEATURE_LEVEL_11_0);
     CHECK(D3D12CreateDevice(nullptr, support.MaxSupportedFeatureLevel(), IID_ID3D12Device, nullptr) == S_FALSE);
     CHECK(support.HighestShaderModel() == D3D_SHADER_MODEL_6_0);
-    CHECK(support.HighestRootSignatureVersion() == D3D_ROOT_SIGNATURE_VERSION_1_1);
+    CHECK(support.HighestRootSignatureVersion() == D3D_ROOT_SIGNATURE_VERSION_1_2);
     CHECK(support.ResourceBindingTier() >= D3D12_RESOURCE_BINDING_TIER_1);
     CHECK(support.ResourceHeapTier() >= D3D12_RESOURCE_HEAP_TIER_1);
     CHECK(support.WaveLaneCountMin() > 0);
@@ -32,6 +32,9 @@ GPU_TEST("every question of the headers is answered at its own size only") {
     ASK(D3D12_OPTIONS4), ASK(D3D12_OPTIONS5), ASK(D3D12_OPTIONS6), ASK(D3D12_OPTIONS7);
     ASK(D3D12_OPTIONS8), ASK(D3D12_OPTIONS9), ASK(D3D12_OPTIONS10), ASK(D3D12_OPTIONS11);
     ASK(D3D12_OPTIONS12), ASK(D3D12_OPTIONS13), ASK(D3D12_OPTIONS14), ASK(D3D12_OPTIONS15);
+    ASK(D3D12_OPTIONS16), ASK(D3D12_OPTIONS17), ASK(D3D12_OPTIONS18), ASK(D3D12_OPTIONS19);
+    ASK(D3D12_OPTIONS20), ASK(D3D12_OPTIONS21), ASK(D3D12_OPTIONS22), ASK(PREDICATION), ASK(HARDWARE_COPY);
+    ASK(APPLICATION_SPECIFIC_DRIVER_STATE), ASK(BYTECODE_BYPASS_HASH_SUPPORTED), ASK(BARRIER_LAYOUT);
     ASK(ARCHITECTURE), ASK(ARCHITECTURE1), ASK(FORMAT_SUPPORT), ASK(FORMAT_INFO), ASK(SHADER_CACHE);
     ASK(GPU_VIRTUAL_ADDRESS_SUPPORT), ASK(COMMAND_QUEUE_PRIORITY), ASK(EXISTING_HEAPS);
     ASK(SERIALIZATION), ASK(CROSS_NODE), ASK(DISPLAYABLE), ASK(PROTECTED_RESOURCE_SESSION_SUPPORT);
@@ -81,4 +84,36 @@ GPU_TEST("a loop over every format number meets no invalid argument, and R1_UNOR
     }
     D3D12_FEATURE_DATA_FORMAT_INFO info = {DXGI_FORMAT_R1_UNORM};
     CHECK(device->CheckFeatureSupport(D3D12_FEATURE_FORMAT_INFO, &info, sizeof info) == E_INVALIDARG);
+}
+
+GPU_TEST("questions about layouts and placement follow the rules of creation") {
+    const auto allows = [&](D3D12_COMMAND_LIST_TYPE type) {
+        return feature(D3D12_FEATURE_BARRIER_LAYOUT, D3D12_FEATURE_DATA_BARRIER_LAYOUT{type, D3D12_BARRIER_LAYOUT_RENDER_TARGET}).Supported;
+    };
+    CHECK((allows(kDirect) && !allows(D3D12_COMMAND_LIST_TYPE_COPY)));
+    const auto takes_textures = [&](D3D12_HEAP_TYPE type) {
+        const D3D12_FEATURE_DATA_PLACED_RESOURCE_SUPPORT_INFO question = {kRgba, D3D12_RESOURCE_DIMENSION_TEXTURE2D, {type}};
+        return feature(D3D12_FEATURE_PLACED_RESOURCE_SUPPORT_INFO, question).Supported;
+    };
+    CHECK((takes_textures(D3D12_HEAP_TYPE_DEFAULT) && !takes_textures(D3D12_HEAP_TYPE_UPLOAD)));
+}
+
+GPU_TEST("the newest device sizes castable textures, and says whether a view could be made") {
+    ComPtr<ID3D12Device15> newest;
+    OK(device.As(&newest));
+    const CD3DX12_RESOURCE_DESC1 desc(texture_desc(kRgba, 256));
+    const DXGI_FORMAT same_size = DXGI_FORMAT_R32_UINT, other_size = DXGI_FORMAT_R8_UINT;
+    const auto size = [&](const DXGI_FORMAT *formats) {
+        return newest->GetResourceAllocationInfo3(0, 1, &desc, at(1u), &formats, nullptr).SizeInBytes;
+    };
+    CHECK(size(&same_size) / kTile >= 4);
+    CHECK(size(&same_size) != UINT64_MAX);
+    CHECK(size(&other_size) == UINT64_MAX);
+    expect_error("GetResourceAllocationInfo3");
+
+    const Resource texture = committed(texture_desc(kRgba, 4));
+    const auto views = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1);
+    OK(newest->TryCreateShaderResourceView(texture.Get(), nullptr, cpu(views)));
+    CHECK(newest->TryCreateUnorderedAccessView(texture.Get(), nullptr, nullptr, cpu(views)) == E_INVALIDARG);
+    expect_error("TryCreateUnorderedAccessView");
 }

@@ -105,3 +105,24 @@ GPU_TEST("a deserialiser is no IUnknown, and a container without a root signatur
     CHECK(device->CreateRootSignature(0, bytes, size, IID_PPV_ARGS(&signature)) == E_FAIL);
     expect_error("BLOB-3");
 }
+
+GPU_TEST("version 1.2 keeps a static sampler's flags, and converts to 1.1") {
+    CD3DX12_STATIC_SAMPLER_DESC1 samplers[] = {CD3DX12_STATIC_SAMPLER_DESC1(3), CD3DX12_STATIC_SAMPLER_DESC1(4)};
+    samplers[1].Filter = D3D12_FILTER_MIN_MAG_MIP_POINT;
+    samplers[1].BorderColor = D3D12_STATIC_BORDER_COLOR_OPAQUE_WHITE_UINT;
+    samplers[1].Flags = D3D12_SAMPLER_FLAG_UINT_BORDER_COLOR;
+    D3D12_VERSIONED_ROOT_SIGNATURE_DESC desc = {D3D_ROOT_SIGNATURE_VERSION_1_2};
+    desc.Desc_1_2 = {0, nullptr, 2, samplers};
+    ComPtr<ID3DBlob> blob;
+    OK(D3D12SerializeVersionedRootSignature(&desc, &blob, nullptr));
+    ComPtr<ID3D12RootSignature> signature;
+    OK(device->CreateRootSignature(0, blob->GetBufferPointer(), blob->GetBufferSize(), IID_PPV_ARGS(&signature)));
+
+    ComPtr<ID3D12VersionedRootSignatureDeserializer> reader;
+    OK(D3D12CreateVersionedRootSignatureDeserializer(blob->GetBufferPointer(), blob->GetBufferSize(), IID_PPV_ARGS(&reader)));
+    const D3D12_VERSIONED_ROOT_SIGNATURE_DESC *read = reader->GetUnconvertedRootSignatureDesc();
+    REQUIRE(read->Version == D3D_ROOT_SIGNATURE_VERSION_1_2);
+    CHECK(memcmp(read->Desc_1_2.pStaticSamplers, samplers, sizeof samplers) == 0);
+    OK(reader->GetRootSignatureDescAtVersion(D3D_ROOT_SIGNATURE_VERSION_1_1, &read));
+    CHECK(read->Desc_1_1.pStaticSamplers[1].ShaderRegister == 4);
+}

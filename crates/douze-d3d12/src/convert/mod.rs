@@ -116,6 +116,7 @@ enums! {
     Format "DXGI_FORMAT",
     HeapType "D3D12_HEAP_TYPE",
     IndirectArgumentType "D3D12_INDIRECT_ARGUMENT_TYPE",
+    LineRasterizationMode "D3D12_LINE_RASTERIZATION_MODE",
     LogicOp "D3D12_LOGIC_OP",
     MemoryPool "D3D12_MEMORY_POOL",
     PredicationOp "D3D12_PREDICATION_OP",

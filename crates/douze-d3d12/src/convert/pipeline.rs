@@ -48,26 +48,41 @@ impl Convert<BlendDesc> for D3D12_BLEND_DESC {
     }
 }
 
-impl Convert<RasterizerDesc> for D3D12_RASTERIZER_DESC {
-    fn convert(&self) -> Result<RasterizerDesc> {
-        let last = D3D12_CONSERVATIVE_RASTERIZATION_MODE_ON;
-        check_enum("D3D12_CONSERVATIVE_RASTERIZATION_MODE", self.ConservativeRaster, last)?;
-        Ok(RasterizerDesc {
-            fill_mode: self.FillMode.convert()?,
-            cull_mode: self.CullMode.convert()?,
-            front_counter_clockwise: self.FrontCounterClockwise != 0,
-            depth_bias: self.DepthBias as f32,
-            depth_bias_clamp: self.DepthBiasClamp,
-            slope_scaled_depth_bias: self.SlopeScaledDepthBias,
-            depth_clip_enable: self.DepthClipEnable != 0,
-            line_rasterization_mode: match (self.MultisampleEnable, self.AntialiasedLineEnable) {
-                (0, 0) => LineRasterizationMode::Aliased,
-                (0, _) => LineRasterizationMode::AlphaAntialiased,
-                _ => LineRasterizationMode::QuadrilateralWide,
-            },
-            forced_sample_count: self.ForcedSampleCount,
-            conservative_raster: self.ConservativeRaster != 0,
-        })
+/// The versions differ in the type of their depth bias, and in how they choose a line mode.
+macro_rules! rasterizer {
+    ($($type:ident, |$desc:ident| $lines:expr;)+) => {$(
+        impl Convert<RasterizerDesc> for $type {
+            fn convert(&self) -> Result<RasterizerDesc> {
+                let ($desc, last) = (self, D3D12_CONSERVATIVE_RASTERIZATION_MODE_ON);
+                check_enum("D3D12_CONSERVATIVE_RASTERIZATION_MODE", self.ConservativeRaster, last)?;
+                Ok(RasterizerDesc {
+                    fill_mode: self.FillMode.convert()?,
+                    cull_mode: self.CullMode.convert()?,
+                    front_counter_clockwise: self.FrontCounterClockwise != 0,
+                    depth_bias: self.DepthBias as _,
+                    depth_bias_clamp: self.DepthBiasClamp,
+                    slope_scaled_depth_bias: self.SlopeScaledDepthBias,
+                    depth_clip_enable: self.DepthClipEnable != 0,
+                    line_rasterization_mode: $lines,
+                    forced_sample_count: self.ForcedSampleCount,
+                    conservative_raster: self.ConservativeRaster != 0,
+                })
+            }
+        }
+    )+};
+}
+
+rasterizer! {
+    D3D12_RASTERIZER_DESC, |desc| line_mode(desc.MultisampleEnable, desc.AntialiasedLineEnable);
+    D3D12_RASTERIZER_DESC1, |desc| line_mode(desc.MultisampleEnable, desc.AntialiasedLineEnable);
+    D3D12_RASTERIZER_DESC2, |desc| desc.LineRasterizationMode.convert()?;
+}
+
+fn line_mode(multisample: u32, antialiased: u32) -> LineRasterizationMode {
+    match (multisample, antialiased) {
+        (0, 0) => LineRasterizationMode::Aliased,
+        (0, _) => LineRasterizationMode::AlphaAntialiased,
+        _ => LineRasterizationMode::QuadrilateralWide,
     }
 }
 

@@ -1,9 +1,9 @@
-//! The three forms of a sampler's description.
+//! The four forms of a sampler's description.
 
 use douze::{BorderColor, SamplerDesc, StaticBorderColor, StaticSamplerDesc};
 
 use super::{Convert, check_flags};
-use crate::error::Result;
+use crate::error::{Result, refuse_if};
 use crate::sys::*;
 
 /// The forms differ only in how they give the border colour.
@@ -34,44 +34,69 @@ impl Convert<SamplerDesc> for D3D12_SAMPLER_DESC {
 
 impl Convert<SamplerDesc> for D3D12_SAMPLER_DESC2 {
     fn convert(&self) -> Result<SamplerDesc> {
-        check_flags("D3D12_SAMPLER_FLAGS", self.Flags, D3D12_SAMPLER_FLAG_UINT_BORDER_COLOR)?;
+        let is_uint = has_uint_border(self.Flags)?;
         // SAFETY: both members are four words of any value.
         let words = unsafe { self.Anonymous.UintBorderColor };
         let floats = BorderColor::Float(words.map(f32::from_bits));
-        Ok(sampler!(self, if self.Flags == 0 { floats } else { BorderColor::Uint(words) }))
+        Ok(sampler!(self, if is_uint { BorderColor::Uint(words) } else { floats }))
     }
 }
 
-impl Convert<StaticSamplerDesc> for D3D12_STATIC_SAMPLER_DESC {
-    fn convert(&self) -> Result<StaticSamplerDesc> {
-        let border_color: StaticBorderColor = self.BorderColor.convert()?;
-        Ok(StaticSamplerDesc {
-            sampler: sampler!(self, border_color.into()),
-            register: self.ShaderRegister,
-            space: self.RegisterSpace,
-            visibility: self.ShaderVisibility.convert()?,
-        })
-    }
+fn has_uint_border(flags: u32) -> Result<bool> {
+    let in_texels = flags & D3D12_SAMPLER_FLAG_NON_NORMALIZED_COORDINATES != 0;
+    refuse_if(in_texels, "samplers with non-normalised coordinates")?;
+    check_flags("D3D12_SAMPLER_FLAGS", flags, D3D12_SAMPLER_FLAG_UINT_BORDER_COLOR)?;
+    Ok(flags != 0)
 }
 
-impl From<&StaticSamplerDesc> for D3D12_STATIC_SAMPLER_DESC {
-    fn from(
-        &StaticSamplerDesc { sampler, register, space, visibility }: &StaticSamplerDesc,
-    ) -> Self {
-        Self {
-            Filter: sampler.filter as u32,
-            AddressU: sampler.address[0] as u32,
-            AddressV: sampler.address[1] as u32,
-            AddressW: sampler.address[2] as u32,
-            MipLODBias: sampler.mip_lod_bias,
-            MaxAnisotropy: sampler.max_anisotropy,
-            ComparisonFunc: sampler.comparison_func as u32,
-            BorderColor: sampler.border_color.as_static().map_or(0, |color| color as u32),
-            MinLOD: sampler.min_lod,
-            MaxLOD: sampler.max_lod,
-            ShaderRegister: register,
-            RegisterSpace: space,
-            ShaderVisibility: visibility as u32,
+/// The second version of a static sampler adds `$flags`.
+macro_rules! static_sampler {
+    ($type:ident $(, $flags:ident)?) => {
+        impl Convert<StaticSamplerDesc> for $type {
+            fn convert(&self) -> Result<StaticSamplerDesc> {
+                let named: StaticBorderColor = self.BorderColor.convert()?;
+                let border_color = match (named.into(), has_uint_border(0 $(| self.$flags)?)?) {
+                    // Transparent black has the same bits either way.
+                    (BorderColor::Float(color), true) if color != [0.0; 4] => {
+                        BorderColor::Uint(color.map(|channel| channel as u32))
+                    }
+                    (color, _) => color,
+                };
+                Ok(StaticSamplerDesc {
+                    sampler: sampler!(self, border_color),
+                    register: self.ShaderRegister,
+                    space: self.RegisterSpace,
+                    visibility: self.ShaderVisibility.convert()?,
+                })
+            }
         }
-    }
+
+        impl From<&StaticSamplerDesc> for $type {
+            fn from(desc: &StaticSamplerDesc) -> Self {
+                let sampler = &desc.sampler;
+                Self {
+                    Filter: sampler.filter as u32,
+                    AddressU: sampler.address[0] as u32,
+                    AddressV: sampler.address[1] as u32,
+                    AddressW: sampler.address[2] as u32,
+                    MipLODBias: sampler.mip_lod_bias,
+                    MaxAnisotropy: sampler.max_anisotropy,
+                    ComparisonFunc: sampler.comparison_func as u32,
+                    BorderColor: sampler.border_color.as_static().map_or(0, |color| color as u32),
+                    MinLOD: sampler.min_lod,
+                    MaxLOD: sampler.max_lod,
+                    ShaderRegister: desc.register,
+                    RegisterSpace: desc.space,
+                    ShaderVisibility: desc.visibility as u32,
+                    $($flags: match sampler.border_color {
+                        BorderColor::Uint(_) => D3D12_SAMPLER_FLAG_UINT_BORDER_COLOR,
+                        BorderColor::Float(_) => 0,
+                    },)?
+                }
+            }
+        }
+    };
 }
+
+static_sampler!(D3D12_STATIC_SAMPLER_DESC);
+static_sampler!(D3D12_STATIC_SAMPLER_DESC1, Flags);

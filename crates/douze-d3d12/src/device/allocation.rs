@@ -1,11 +1,12 @@
 //! Questions about a description: its room in a heap, and its layout in a buffer.
 
-use douze::{AllocationInfo, Packer, ResourceDesc};
+use douze::{AllocationInfo, Format, Packer, ResourceDesc};
 
 use super::Device;
-use crate::com::{present, put};
-use crate::convert::{Convert, check_node};
+use crate::com::{optional_slice, present, put};
+use crate::convert::{Convert, Few, check_node};
 use crate::error::Result;
+use crate::resource::castable;
 use crate::sys::*;
 
 impl Device {
@@ -18,7 +19,6 @@ impl Device {
         self.get_resource_allocation_info1(visible_mask, descs, None)
     }
 
-    /// Callers try small alignment and fall back, so only the debug layer remarks on a failure.
     #[inline(always)]
     pub fn get_resource_allocation_info1(
         &self,
@@ -26,14 +26,44 @@ impl Device {
         descs: &[impl Convert<ResourceDesc>],
         places: Option<&mut [D3D12_RESOURCE_ALLOCATION_INFO1]>,
     ) -> Result<D3D12_RESOURCE_ALLOCATION_INFO> {
-        let info = check_node(visible_mask).and_then(
+        self.answer(check_node(visible_mask).and_then(
             #[inline(always)]
             |()| match (descs, places) {
                 // Nearly every call is about one resource, which needs no packing.
                 ([desc], None) => Ok(self.douze().allocation_info(&desc.convert()?)?),
-                (_, places) => self.pack(descs, places.unwrap_or_default()),
+                (_, places) => self.pack(descs, |_| Ok(Few::new()), places.unwrap_or_default()),
             },
-        );
+        ))
+    }
+
+    /// Each description may have castable formats.
+    pub unsafe fn get_resource_allocation_info3(
+        &self,
+        visible_mask: u32,
+        descs: &[D3D12_RESOURCE_DESC1],
+        counts: *const u32,
+        formats: *const *mut u32,
+        places: Option<&mut [D3D12_RESOURCE_ALLOCATION_INFO1]>,
+    ) -> Result<D3D12_RESOURCE_ALLOCATION_INFO> {
+        // SAFETY: each is null or has an entry for each description, by the caller's contract.
+        let (counts, formats) = unsafe {
+            let counts = optional_slice("pNumCastableFormats", counts, descs.len())?;
+            (counts, optional_slice("ppCastableFormats", formats, descs.len())?)
+        };
+        let formats_of = |index: usize| {
+            let count = counts.map_or(0, |counts| counts[index]);
+            // SAFETY: an array and its count, by the caller's contract.
+            unsafe {
+                castable(count, formats.map_or(std::ptr::null_mut(), |formats| formats[index]))
+            }
+        };
+        let places = places.unwrap_or_default();
+        self.answer(check_node(visible_mask).and_then(|()| self.pack(descs, formats_of, places)))
+    }
+
+    /// Callers try small alignment and fall back, so only the debug layer remarks on a failure.
+    #[inline(always)]
+    fn answer(&self, info: Result<AllocationInfo>) -> Result<D3D12_RESOURCE_ALLOCATION_INFO> {
         match info {
             Err(_) if self.messages().is_none() => Ok(AllocationInfo::INVALID.into()),
             info => info.map(Into::into),
@@ -44,11 +74,14 @@ impl Device {
     fn pack(
         &self,
         descs: &[impl Convert<ResourceDesc>],
+        formats_of: impl Fn(usize) -> Result<Few<Format>>,
         places: &mut [D3D12_RESOURCE_ALLOCATION_INFO1],
     ) -> Result<AllocationInfo> {
         let mut packer = Packer::new();
         for (index, desc) in descs.iter().enumerate() {
-            let place = packer.push(self.douze().allocation_info(&desc.convert()?)?)?;
+            let info =
+                self.douze().allocation_info_castable(&desc.convert()?, &formats_of(index)?)?;
+            let place = packer.push(info)?;
             let place = D3D12_RESOURCE_ALLOCATION_INFO1 {
                 Offset: place.offset,
                 Alignment: place.alignment,

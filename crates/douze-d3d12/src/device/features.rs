@@ -1,10 +1,13 @@
 //! `CheckFeatureSupport`. The questions that take no input are in `options`.
 
-use douze::{FeatureLevel, Format, FormatSupport};
+use douze::{
+    BarrierLayout, CommandListType, FeatureLevel, Format, FormatSupport, HeapFlags, HeapProperties,
+    ResourceDesc, ResourceDimension, ResourceStates,
+};
 
 use super::Device;
 use crate::com::required_slice;
-use crate::convert::{check_flags, unknown};
+use crate::convert::{Convert, check_flags, unknown};
 use crate::error::{AbiError, Result, ensure};
 use crate::sys::*;
 
@@ -89,11 +92,15 @@ impl Device {
                 question.with(|data| self.quality_levels(data))
             }
             D3D12_FEATURE_COMMAND_QUEUE_PRIORITY => question.with(queue_priority),
+            D3D12_FEATURE_BARRIER_LAYOUT => question.with(barrier_layout),
+            D3D12_FEATURE_PLACED_RESOURCE_SUPPORT_INFO => {
+                question.with(|data| self.placed_resource_support(data))
+            }
             D3D12_FEATURE_SHADER_MODEL => {
                 question.with(|data: &mut D3D12_FEATURE_DATA_SHADER_MODEL| {
                     let is_known = matches!(
                         data.HighestShaderModel,
-                        D3D_SHADER_MODEL_5_1 | D3D_SHADER_MODEL_6_0..=D3D_SHADER_MODEL_6_8
+                        D3D_SHADER_MODEL_5_1 | D3D_SHADER_MODEL_6_0..=D3D_HIGHEST_SHADER_MODEL
                     );
                     Ok(lower(&mut data.HighestShaderModel, is_known, D3D_SHADER_MODEL_6_0))
                 })
@@ -101,7 +108,7 @@ impl Device {
             D3D12_FEATURE_ROOT_SIGNATURE => {
                 question.with(|data: &mut D3D12_FEATURE_DATA_ROOT_SIGNATURE| {
                     let (oldest, newest) =
-                        (D3D_ROOT_SIGNATURE_VERSION_1_0, D3D_ROOT_SIGNATURE_VERSION_1_1);
+                        (D3D_ROOT_SIGNATURE_VERSION_1_0, D3D_ROOT_SIGNATURE_VERSION_1_2);
                     let is_known = (oldest..=newest).contains(&data.HighestVersion);
                     Ok(lower(&mut data.HighestVersion, is_known, newest))
                 })
@@ -123,6 +130,28 @@ impl Device {
             0 => E_FAIL,
             _ => S_OK,
         }
+    }
+
+    /// Asks about the smallest such resource. A heap takes what could be committed with its
+    /// properties.
+    fn placed_resource_support(
+        &self,
+        data: &mut D3D12_FEATURE_DATA_PLACED_RESOURCE_SUPPORT_INFO,
+    ) -> Result<HRESULT> {
+        let desc = match data.Dimension.convert()? {
+            ResourceDimension::Buffer => ResourceDesc::buffer(1),
+            // Every block of every format divides this size.
+            dimension => {
+                let height = if dimension == ResourceDimension::Texture1d { 1 } else { 4 };
+                let flat = ResourceDesc::texture_2d(data.Format.convert()?, 4, height);
+                ResourceDesc { dimension, ..flat }
+            }
+        };
+        let heap: HeapProperties = data.DestHeapProperties.convert()?;
+        let (flags, state) = (HeapFlags::NONE, ResourceStates::COMMON);
+        data.Supported =
+            self.douze().check_committed_resource(heap, flags, &desc, state).is_ok().into();
+        Ok(S_OK)
     }
 
     fn quality_levels(
@@ -179,12 +208,19 @@ fn format_info(data: &mut D3D12_FEATURE_DATA_FORMAT_INFO) -> HRESULT {
     S_OK
 }
 
+fn barrier_layout(data: &mut D3D12_FEATURE_DATA_BARRIER_LAYOUT) -> Result<HRESULT> {
+    let known =
+        CommandListType::from_raw(data.CommandListType).zip(BarrierLayout::from_raw(data.Layout));
+    data.Supported = known.is_some_and(|(list, layout)| list.allows_layout(layout)).into();
+    Ok(S_OK)
+}
+
 /// A queue of any priority can be created, and all of them run at the normal one.
 fn queue_priority(data: &mut D3D12_FEATURE_DATA_COMMAND_QUEUE_PRIORITY) -> Result<HRESULT> {
     if data.CommandListType > D3D12_COMMAND_LIST_TYPE_VIDEO_ENCODE {
         return unknown("D3D12_COMMAND_LIST_TYPE", data.CommandListType);
     }
-    let is_a_queue = douze::CommandListType::from_raw(data.CommandListType).is_some();
+    let is_a_queue = CommandListType::from_raw(data.CommandListType).is_some();
     let is_normal = data.Priority == D3D12_COMMAND_QUEUE_PRIORITY_NORMAL;
     data.PriorityForTypeIsSupported = (is_a_queue && is_normal).into();
     Ok(S_OK)

@@ -1,7 +1,7 @@
 //! The features that a device has or lacks. A field that is left out is false, or tier 0.
 
 use douze::ash::vk;
-use douze::{Features, Format, FormatSupport2};
+use douze::{DescriptorHeapDesc, Features, Format, FormatSupport2};
 
 use super::Device;
 use super::features::Question;
@@ -122,7 +122,32 @@ impl Device {
                 GPUUploadHeapSupported: profile.gpu_upload,
             }
             D3D12_FEATURE_D3D12_OPTIONS17 => D3D12_FEATURE_DATA_D3D12_OPTIONS17 {}
-            D3D12_FEATURE_D3D12_OPTIONS18 => D3D12_FEATURE_DATA_D3D12_OPTIONS18 {}
+            D3D12_FEATURE_D3D12_OPTIONS18 => D3D12_FEATURE_DATA_D3D12_OPTIONS18 {
+                RenderPassesValid: true,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS19 => D3D12_FEATURE_DATA_D3D12_OPTIONS19 {
+                SupportedSampleCountsWithNoOutputs: 1,
+                RasterizerDesc2Supported: true,
+                NarrowQuadrilateralLinesSupported: has(Features::RECTANGULAR_LINES),
+                AnisoFilterWithPointMipSupported: true,
+                MaxSamplerDescriptorHeapSize: DescriptorHeapDesc::MAX_VISIBLE_SAMPLERS,
+                MaxSamplerDescriptorHeapSizeWithStaticSamplers:
+                    DescriptorHeapDesc::MAX_VISIBLE_SAMPLERS,
+                MaxViewDescriptorHeapSize: DescriptorHeapDesc::MAX_VISIBLE_VIEWS,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS20 => D3D12_FEATURE_DATA_D3D12_OPTIONS20 {}
+            D3D12_FEATURE_D3D12_OPTIONS21 => D3D12_FEATURE_DATA_D3D12_OPTIONS21 {
+                ExecuteIndirectTier: D3D12_EXECUTE_INDIRECT_TIER_1_0,
+            }
+            D3D12_FEATURE_D3D12_OPTIONS22 => D3D12_FEATURE_DATA_D3D12_OPTIONS22 {
+                Max1DDispatchSize: u16::MAX,
+            }
+            D3D12_FEATURE_PREDICATION => D3D12_FEATURE_DATA_PREDICATION { Supported: true }
+            D3D12_FEATURE_HARDWARE_COPY => D3D12_FEATURE_DATA_HARDWARE_COPY { Supported: true }
+            D3D12_FEATURE_APPLICATION_SPECIFIC_DRIVER_STATE
+                => D3D12_FEATURE_DATA_APPLICATION_SPECIFIC_DRIVER_STATE {}
+            D3D12_FEATURE_BYTECODE_BYPASS_HASH_SUPPORTED
+                => D3D12_FEATURE_DATA_BYTECODE_BYPASS_HASH_SUPPORTED {}
             D3D12_FEATURE_D3D12_TIGHT_ALIGNMENT => D3D12_FEATURE_DATA_TIGHT_ALIGNMENT {
                 SupportTier: profile.tight_alignment,
             }

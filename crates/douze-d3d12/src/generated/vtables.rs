@@ -106,7 +106,7 @@ vtable! {
 }
 
 vtable! {
-    CommandQueue as "ID3D12CommandQueue", [IID_ID3D12CommandQueue, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    CommandQueue as "ID3D12CommandQueue", [IID_ID3D12CommandQueue1, IID_ID3D12CommandQueue, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
     GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
     SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
     SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
@@ -123,6 +123,10 @@ vtable! {
     GetTimestampFrequency(pFrequency: *mut u64) -> HRESULT { this.get_timestamp_frequency(required_mut("pFrequency", pFrequency)?) }
     GetClockCalibration() -> HRESULT { refuse::<HRESULT>() }
     GetDesc() -> D3D12_COMMAND_QUEUE_DESC { this.get_desc() }
+    SetProcessPriority(Priority: u32) -> HRESULT { this.set_process_priority(Priority) }
+    GetProcessPriority(pOutValue: *mut u32) -> HRESULT { this.get_process_priority(required_mut("pOutValue", pOutValue)?) }
+    SetGlobalPriority(Priority: u32) -> HRESULT { this.set_global_priority(Priority) }
+    GetGlobalPriority(pOutValue: *mut u32) -> HRESULT { this.get_global_priority(required_mut("pOutValue", pOutValue)?) }
 }
 
 vtable! {
@@ -170,7 +174,7 @@ vtable! {
 }
 
 vtable! {
-    Device as "ID3D12Device", [IID_ID3D12Device14, IID_ID3D12Device13, IID_ID3D12Device12, IID_ID3D12Device11, IID_ID3D12Device10, IID_ID3D12Device9, IID_ID3D12Device8, IID_ID3D12Device7, IID_ID3D12Device6, IID_ID3D12Device5, IID_ID3D12Device4, IID_ID3D12Device3, IID_ID3D12Device2, IID_ID3D12Device1, IID_ID3D12Device, IID_ID3D12Object], this;
+    Device as "ID3D12Device", [IID_ID3D12Device15, IID_ID3D12Device14, IID_ID3D12Device13, IID_ID3D12Device12, IID_ID3D12Device11, IID_ID3D12Device10, IID_ID3D12Device9, IID_ID3D12Device8, IID_ID3D12Device7, IID_ID3D12Device6, IID_ID3D12Device5, IID_ID3D12Device4, IID_ID3D12Device3, IID_ID3D12Device2, IID_ID3D12Device1, IID_ID3D12Device, IID_ID3D12Object], this;
     GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
     SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
     SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
@@ -248,9 +252,20 @@ vtable! {
     CreatePlacedResource2(pHeap: Interface, HeapOffset: u64, pDesc: *const D3D12_RESOURCE_DESC1, InitialLayout: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, NumCastableFormats: u32, pCastableFormats: *const u32, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_placed_resource2(pHeap.required("pHeap")?, HeapOffset, required("pDesc", pDesc)?, InitialLayout, optional("pOptimizedClearValue", pOptimizedClearValue)?, NumCastableFormats, pCastableFormats, out) }
     CreateReservedResource2(pDesc: *const D3D12_RESOURCE_DESC, InitialLayout: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, pProtectedSession: Interface, NumCastableFormats: u32, pCastableFormats: *const u32, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_reserved_resource2(required("pDesc", pDesc)?, InitialLayout, optional("pOptimizedClearValue", pOptimizedClearValue)?, pProtectedSession, NumCastableFormats, pCastableFormats, out) }
     CreateSampler2(pDesc: *const D3D12_SAMPLER_DESC2, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_sampler(required("pDesc", pDesc)?, DestDescriptor) }
-    GetResourceAllocationInfo3() -> D3D12_RESOURCE_ALLOCATION_INFO { refuse::<D3D12_RESOURCE_ALLOCATION_INFO>() }
+    GetResourceAllocationInfo3(visibleMask: u32, numResourceDescs: u32, pResourceDescs: *const D3D12_RESOURCE_DESC1, pNumCastableFormats: *const u32, ppCastableFormats: *const *mut u32, pResourceAllocationInfo1: *mut D3D12_RESOURCE_ALLOCATION_INFO1) -> D3D12_RESOURCE_ALLOCATION_INFO { this.get_resource_allocation_info3(visibleMask, required_slice("pResourceDescs", pResourceDescs, numResourceDescs as usize)?, pNumCastableFormats, ppCastableFormats, optional_slice_mut("pResourceAllocationInfo1", pResourceAllocationInfo1, numResourceDescs as usize)?) }
     OpenExistingHeapFromAddress1(_0: usize, _1: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
     CreateRootSignatureFromSubobjectInLibrary(_0: usize, _1: usize, _2: usize, _3: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    RegisterTrimNotificationCallback() -> HRESULT { refuse::<HRESULT>() }
+    UnregisterTrimNotificationCallback() -> HRESULT { refuse::<HRESULT>() }
+    TryCreateShaderResourceView(pResource: Interface, pDesc: *const D3D12_SHADER_RESOURCE_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> HRESULT { this.create_shader_resource_view(pResource.optional("pResource")?, optional("pDesc", pDesc)?, DestDescriptor) }
+    TryCreateUnorderedAccessView(pResource: Interface, pCounterResource: Interface, pDesc: *const D3D12_UNORDERED_ACCESS_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> HRESULT { this.create_unordered_access_view(pResource.optional("pResource")?, pCounterResource.optional("pCounterResource")?, optional("pDesc", pDesc)?, DestDescriptor) }
+    TryCreateConstantBufferView(pDesc: *const D3D12_CONSTANT_BUFFER_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> HRESULT { this.create_constant_buffer_view(optional("pDesc", pDesc)?, DestDescriptor) }
+    TryCreateSampler2(pDesc: *const D3D12_SAMPLER_DESC2, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> HRESULT { this.create_sampler(required("pDesc", pDesc)?, DestDescriptor) }
+    TryCreateRenderTargetView(pResource: Interface, pDesc: *const D3D12_RENDER_TARGET_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> HRESULT { this.create_render_target_view(pResource.optional("pResource")?, optional("pDesc", pDesc)?, DestDescriptor) }
+    TryCreateDepthStencilView(pResource: Interface, pDesc: *const D3D12_DEPTH_STENCIL_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> HRESULT { this.create_depth_stencil_view(pResource.optional("pResource")?, optional("pDesc", pDesc)?, DestDescriptor) }
+    TryCreateSamplerFeedbackUnorderedAccessView(pTargetedResource: Interface, pFeedbackResource: Interface, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> HRESULT { this.create_sampler_feedback_unordered_access_view(pTargetedResource.optional("pTargetedResource")?, pFeedbackResource.optional("pFeedbackResource")?, DestDescriptor) }
+    CreateQueryHeap1(pDesc: *const D3D12_QUERY_HEAP_DESC, Flags: u32, riid: *const GUID, ppvHeap: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvHeap); this.create_query_heap1(required("pDesc", pDesc)?, Flags, out) }
+    ResolveQueryData() -> HRESULT { refuse::<HRESULT>() }
 }
 
 vtable! {
@@ -334,13 +349,14 @@ vtable! {
 }
 
 vtable! {
-    PipelineState as "ID3D12PipelineState", [IID_ID3D12PipelineState, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    PipelineState as "ID3D12PipelineState", [IID_ID3D12PipelineState1, IID_ID3D12PipelineState, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
     GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
     SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
     SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
     SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
     GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
     GetCachedBlob(ppBlob: *mut Interface) -> HRESULT { this.get_cached_blob(required_mut("ppBlob", ppBlob)?) }
+    GetRootSignature(riid: *const GUID, ppvRootSignature: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvRootSignature); this.get_root_signature(out) }
 }
 
 vtable! {
@@ -371,12 +387,14 @@ vtable! {
 }
 
 vtable! {
-    RootSignature as "ID3D12RootSignature", [IID_ID3D12RootSignature, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    RootSignature as "ID3D12RootSignature", [IID_ID3D12RootSignature1, IID_ID3D12RootSignature, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
     GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
     SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
     SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
     SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
     GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+    GetSerializedSize() -> usize { this.get_serialized_size() }
+    GetSerializedData(pData: *mut c_void, Size: usize) -> HRESULT { this.get_serialized_data(required_slice_mut("pData", pData.cast::<u8>(), Size as usize)?) }
 }
 
 vtable! {

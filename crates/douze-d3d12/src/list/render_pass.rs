@@ -14,7 +14,23 @@ use crate::sys::*;
 
 const KNOWN_FLAGS: u32 = D3D12_RENDER_PASS_FLAG_ALLOW_UAV_WRITES
     | D3D12_RENDER_PASS_FLAG_SUSPENDING_PASS
-    | D3D12_RENDER_PASS_FLAG_RESUMING_PASS;
+    | D3D12_RENDER_PASS_FLAG_RESUMING_PASS
+    | BINDS_READ_ONLY;
+
+/// These bind the depth-stencil view whatever its access. The view says which planes are read-only.
+const BINDS_READ_ONLY: u32 =
+    D3D12_RENDER_PASS_FLAG_BIND_READ_ONLY_DEPTH | D3D12_RENDER_PASS_FLAG_BIND_READ_ONLY_STENCIL;
+
+/// Whether a pass draws to a surface that it lists. The others are listed only so that a tiling GPU
+/// can keep them on chip for shaders to read.
+fn is_drawn_to(beginning: &D3D12_RENDER_PASS_BEGINNING_ACCESS) -> bool {
+    !matches!(
+        beginning.Type,
+        D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_NO_ACCESS
+            | D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_PRESERVE_LOCAL_SRV
+            | D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_PRESERVE_LOCAL_UAV
+    )
+}
 
 /// A pass that is split over lists begins in its first part, and ends in its last.
 struct Pass {
@@ -30,7 +46,7 @@ impl Pass {
         ending: &D3D12_RENDER_PASS_ENDING_ACCESS,
         read: impl FnOnce([f32; 4], D3D12_DEPTH_STENCIL_VALUE) -> T,
     ) -> Result<BeginningAccess<T>> {
-        let last = D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_NO_ACCESS;
+        let last = D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_PRESERVE_LOCAL_UAV;
         check_enum("D3D12_RENDER_PASS_ENDING_ACCESS_TYPE", ending.Type, last)?;
         let is_suspending = self.flags & D3D12_RENDER_PASS_FLAG_SUSPENDING_PASS != 0;
         if ending.Type == D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_RESOLVE && !is_suspending {
@@ -40,7 +56,10 @@ impl Pass {
         let access = match beginning.Type {
             D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_DISCARD => BeginningAccess::Discard,
             D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_PRESERVE
-            | D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_NO_ACCESS => BeginningAccess::Preserve,
+            | D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_NO_ACCESS
+                ..=D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_PRESERVE_LOCAL_UAV => {
+                BeginningAccess::Preserve
+            }
             // SAFETY: the member that the tag names, and both forms of its value are numbers.
             D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_CLEAR => BeginningAccess::Clear(unsafe {
                 let value = &beginning.Anonymous.Clear.ClearValue.Anonymous;
@@ -89,14 +108,17 @@ impl CommandList {
         check_flags("D3D12_RENDER_PASS_FLAGS", flags, KNOWN_FLAGS)?;
         let mut pass = Pass { flags, resolves: Vec::new() };
         let count = at_most("NumRenderTargets", count as usize, MAX_RENDER_TARGETS)?;
-        let targets = try_map(0..count, |index| {
-            let target = &present("pRenderTargets", targets)?[index];
+        let listed = if count == 0 { &[] } else { present("pRenderTargets", targets)? };
+        // The surfaces that are drawn to take the slots in order, with no gaps.
+        let drawn = listed.iter().filter(|target| is_drawn_to(&target.BeginningAccess));
+        let targets = try_map(drawn, |target| {
             let color = pass.access(&target.BeginningAccess, &target.EndingAccess, |it, _| it)?;
             Ok(PassTarget { descriptor: target.cpuDescriptor.find()?, color })
         })?;
         let is_used = |target: &&D3D12_RENDER_PASS_DEPTH_STENCIL_DESC| {
-            let accesses = [target.DepthBeginningAccess.Type, target.StencilBeginningAccess.Type];
-            accesses != [D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_NO_ACCESS; 2]
+            flags & BINDS_READ_ONLY != 0
+                || is_drawn_to(&target.DepthBeginningAccess)
+                || is_drawn_to(&target.StencilBeginningAccess)
         };
         let depth_stencil = match depth_stencil.filter(is_used) {
             None => None,

@@ -120,7 +120,7 @@ impl PipelineLibrary {
         else {
             return Ok(E_INVALIDARG);
         };
-        let (device, recipe) = (self.device(), desc.convert()?);
+        let (device, recipe) = (self.device(), desc.convert()?.on_device(self.device().douze())?);
         let wanted = recipe.fingerprint();
         if !fingerprint.suits(wanted) {
             return Err(AbiError::OtherPipeline.into());

@@ -47,6 +47,10 @@ impl PipelineState {
         &self.body.douze
     }
 
+    pub fn get_root_signature(&self, out: Out<'_>) -> Result<HRESULT> {
+        out.create(self.device(), self.douze().root_signature().clone())
+    }
+
     /// The blob is the mark, the fingerprint and a pipeline cache.
     pub fn get_cached_blob(&self, blob: &mut Interface) -> Result<()> {
         *blob = Interface::NULL;
@@ -67,7 +71,7 @@ impl Device {
         desc: &impl Convert<Recipe>,
         out: Out<'_>,
     ) -> Result<HRESULT> {
-        let mut recipe = desc.convert()?;
+        let mut recipe = desc.convert()?.on_device(self.douze())?;
         let cache = recipe.cached.take().map(|blob| self.load_blob(&blob, &recipe)).transpose()?;
         let douze = recipe.compile(self.douze(), cache.as_ref())?;
         out.create(self, State { douze, recipe, loaded: None })

@@ -11,6 +11,8 @@ use crate::sys::*;
 #[derive(Default)]
 pub struct Recipe {
     root_signature: Option<RootSignature>,
+    /// What a stream may give in place of `root_signature`.
+    serialized_root_signature: Option<RootSignatureDesc>,
     /// By [`ShaderStage`].
     shaders: [Option<Shader>; 6],
     shader_hashes: [Hash128; 6],
@@ -24,6 +26,29 @@ impl Recipe {
             signature.optional::<crate::root_signature::RootSignature>("pRootSignature")?;
         self.root_signature = signature.map(|signature| signature.body.clone());
         Ok(())
+    }
+
+    pub(super) fn set_serialized_root_signature(
+        &mut self,
+        given: &D3D12_SERIALIZED_ROOT_SIGNATURE_DESC,
+    ) -> Result<()> {
+        let (start, size) = (given.pSerializedBlob.cast(), given.SerializedBlobSizeInBytes);
+        // SAFETY: bytes and their count, by the caller's contract.
+        let blob = unsafe { required_slice("pSerializedBlob", start, size) }?;
+        if !blob.is_empty() {
+            self.serialized_root_signature = Some(crate::root_signature::read_blob(blob)?.0);
+        }
+        Ok(())
+    }
+
+    /// Makes the root signature that came as bytes. Conversion cannot, since it has no device.
+    pub(super) fn on_device(mut self, device: &Device) -> Result<Self> {
+        if let Some(desc) = self.serialized_root_signature.take() {
+            let is_alone = self.root_signature.is_none();
+            ensure(is_alone, "the stream has a root signature and a serialised one; keep one")?;
+            self.root_signature = Some(device.create_root_signature(&desc)?);
+        }
+        Ok(self)
     }
 
     pub(super) fn set_shader(

@@ -52,6 +52,10 @@ impl Convert<Recipe> for D3D12_PIPELINE_STATE_STREAM_DESC {
             let kind = match tag {
                 D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_DEPTH_STENCIL1
                 | D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_DEPTH_STENCIL2 => DEPTH_STENCIL,
+                D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_RASTERIZER1
+                | D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_RASTERIZER2 => {
+                    D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_RASTERIZER
+                }
                 tag => tag,
             };
             if seen & 1 << kind != 0 {
@@ -81,6 +85,9 @@ fn apply(tag: u32, stream: &mut Stream<'_>, recipe: &mut Recipe) -> Result<()> {
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_ROOT_SIGNATURE => {
             recipe.set_root_signature(&stream.read()?)?
         }
+        D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_SERIALIZED_ROOT_SIGNATURE => {
+            recipe.set_serialized_root_signature(&stream.read()?)?
+        }
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_VS => recipe.set_shader(Vertex, &stream.read()?)?,
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_HS => recipe.set_shader(Hull, &stream.read()?)?,
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_DS => recipe.set_shader(Domain, &stream.read()?)?,
@@ -99,6 +106,12 @@ fn apply(tag: u32, stream: &mut Stream<'_>, recipe: &mut Recipe) -> Result<()> {
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_SAMPLE_MASK => state.sample_mask = stream.read()?,
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_RASTERIZER => {
             state.rasterizer = stream.convert::<D3D12_RASTERIZER_DESC, _>()?;
+        }
+        D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_RASTERIZER1 => {
+            state.rasterizer = stream.convert::<D3D12_RASTERIZER_DESC1, _>()?;
+        }
+        D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_RASTERIZER2 => {
+            state.rasterizer = stream.convert::<D3D12_RASTERIZER_DESC2, _>()?;
         }
         DEPTH_STENCIL => state.depth_stencil = depth_stencil(&stream.read()?, 0)?,
         // This version is the first, and one more word.

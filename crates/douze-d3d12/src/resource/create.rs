@@ -29,7 +29,7 @@ fn in_layout<'a>(
     Ok(options.with_castable_formats(formats))
 }
 
-unsafe fn castable(count: u32, formats: *const u32) -> Result<Few<Format>> {
+pub unsafe fn castable(count: u32, formats: *const u32) -> Result<Few<Format>> {
     let count = at_most("NumCastableFormats", count as usize, u16::MAX.into())?;
     // SAFETY: the caller's contract.
     unsafe { required_slice("pCastableFormats", formats, count) }?.convert()

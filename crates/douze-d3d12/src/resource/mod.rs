@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use douze::{CopyError, CopySide, Pitches, TexelBox};
 
+pub use self::create::castable;
 use crate::com::{Body, Object, Room, put, required_slice, required_slice_mut};
 use crate::convert::Convert;
 use crate::error::{AbiError, Result};

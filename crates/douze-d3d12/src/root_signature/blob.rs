@@ -13,7 +13,7 @@ use crate::sys::*;
 const PART: [u8; 4] = *b"RTS0";
 const HEADER_WORDS: usize = 6;
 const PARAMETER_WORDS: usize = 3;
-const SAMPLER_WORDS: usize = size_of::<D3D12_STATIC_SAMPLER_DESC>() / 4;
+const SAMPLER_WORDS: usize = size_of::<D3D12_STATIC_SAMPLER_DESC1>() / 4;
 
 rule_errors! {
     /// Why bytes are not a serialised root signature.
@@ -36,7 +36,7 @@ rule_errors! {
 
 pub fn write(desc: &RootSignatureDesc, version: Version) -> Vec<u8> {
     let offset = |words: usize| 4 * words as u32;
-    let has_flags = version == Version::V1_1;
+    let has_flags = version != Version::V1_0;
     let mut out = vec![0; HEADER_WORDS + PARAMETER_WORDS * desc.parameters.len()];
     for (index, RootParameter { kind, visibility }) in desc.parameters.iter().enumerate() {
         let parameter = [kind_number(kind), *visibility as u32, offset(out.len())];
@@ -74,9 +74,9 @@ pub fn write(desc: &RootSignatureDesc, version: Version) -> Vec<u8> {
     out[..HEADER_WORDS].copy_from_slice(&header);
     for sampler in desc.static_samplers.iter().map(Into::into) {
         // SAFETY: the struct is that many words, with no padding.
-        out.extend(unsafe {
-            transmute::<D3D12_STATIC_SAMPLER_DESC, [u32; SAMPLER_WORDS]>(sampler)
-        });
+        let words =
+            unsafe { transmute::<D3D12_STATIC_SAMPLER_DESC1, [u32; SAMPLER_WORDS]>(sampler) };
+        out.extend(&words[..sampler_words(version)]);
     }
     container::wrap(PART, &out)
 }
@@ -90,10 +90,13 @@ pub fn read(bytes: &[u8]) -> Result<(RootSignatureDesc, Version)> {
     let mut reader = Reader { part, version, ranges_left };
     let parameters =
         records(parameters_at, parameters, PARAMETER_WORDS).map(|at| reader.parameter(at));
-    let samplers = records(samplers_at, samplers, SAMPLER_WORDS).map(|at| {
-        let words = words(part, at)?;
+    let samplers = records(samplers_at, samplers, sampler_words(version)).map(|at| {
+        let mut all = [0; SAMPLER_WORDS];
+        for (word, at) in all[..sampler_words(version)].iter_mut().zip((at..).step_by(4)) {
+            [*word] = words(part, at)?;
+        }
         // SAFETY: every field of the struct is a word of any value.
-        unsafe { transmute::<[u32; SAMPLER_WORDS], D3D12_STATIC_SAMPLER_DESC>(words) }.convert()
+        unsafe { transmute::<[u32; SAMPLER_WORDS], D3D12_STATIC_SAMPLER_DESC1>(all) }.convert()
     });
     let desc = RootSignatureDesc {
         parameters: parameters.collect::<Result<_>>()?,
@@ -101,6 +104,11 @@ pub fn read(bytes: &[u8]) -> Result<(RootSignatureDesc, Version)> {
         flags: flags.convert()?,
     };
     Ok((version.complete(desc), version))
+}
+
+/// Only version 1.2 has a sampler's last word, its flags.
+fn sampler_words(version: Version) -> usize {
+    SAMPLER_WORDS - usize::from(version != Version::V1_2)
 }
 
 /// The offsets of `count` records of `size` words.
@@ -124,7 +132,7 @@ impl Reader<'_> {
                 let [count, start] = words(self.part, at)?;
                 let left = self.ranges_left.checked_sub(count as usize);
                 self.ranges_left = left.ok_or(BlobError::SharedRanges)?;
-                let size = if self.version == Version::V1_1 { 6 } else { 5 };
+                let size = if self.version == Version::V1_0 { 5 } else { 6 };
                 let ranges = records(start, count, size).map(|at| self.range(at));
                 RootParameterKind::Table(ranges.collect::<Result<_>>()?)
             }
@@ -148,11 +156,11 @@ impl Reader<'_> {
         Ok(DescriptorRange { range_type, count, base_register, space, flags, offset })
     }
 
-    /// The word that only version 1.1 has, and the offset of what follows.
+    /// The word that version 1.0 lacks, and the offset of what follows.
     fn flags(&self, at: u64) -> Result<(u32, u64)> {
         Ok(match self.version {
             Version::V1_0 => (0, at),
-            Version::V1_1 => (words::<1>(self.part, at)?[0], at + 4),
+            Version::V1_1 | Version::V1_2 => (words::<1>(self.part, at)?[0], at + 4),
         })
     }
 }

@@ -10,17 +10,17 @@ mod tests;
 
 use douze::{RootDescriptor, RootParameterKind, RootSignatureDesc};
 
-pub use self::blob::{BlobError, write as write_blob};
+pub use self::blob::{BlobError, read as read_blob, write as write_blob};
 use self::structs::Expanded;
 use crate::com::{Blob, Body, Interface, Object, Out, present, put, required_mut};
 use crate::convert::{Convert, check_node, unknown};
 use crate::device::Device;
-use crate::error::Result;
+use crate::error::{AbiError, Result};
 use crate::sys::*;
 
 pub type RootSignature = Object<douze::RootSignature>;
 pub type Deserializer = Object<Expanded>;
-pub type VersionedDeserializer = Object<BothVersions>;
+pub type VersionedDeserializer = Object<EveryVersion>;
 
 impl Body for douze::RootSignature {}
 
@@ -28,7 +28,7 @@ impl Body for Expanded {
     const ANSWERS_AS_UNKNOWN: bool = false;
 }
 
-impl Body for BothVersions {
+impl Body for EveryVersion {
     const ANSWERS_AS_UNKNOWN: bool = false;
 }
 
@@ -37,6 +37,7 @@ impl Body for BothVersions {
 pub enum Version {
     V1_0 = D3D_ROOT_SIGNATURE_VERSION_1_0,
     V1_1 = D3D_ROOT_SIGNATURE_VERSION_1_1,
+    V1_2 = D3D_ROOT_SIGNATURE_VERSION_1_2,
 }
 
 impl Convert<Version> for u32 {
@@ -47,7 +48,7 @@ impl Convert<Version> for u32 {
 }
 
 impl Version {
-    const ALL: [Self; 2] = [Self::V1_0, Self::V1_1];
+    const ALL: [Self; 3] = [Self::V1_0, Self::V1_1, Self::V1_2];
 
     /// Adds the flags that this version implies.
     fn complete(self, desc: RootSignatureDesc) -> RootSignatureDesc {
@@ -94,9 +95,9 @@ pub fn serialize<'a>(
     result
 }
 
-pub struct BothVersions {
+pub struct EveryVersion {
     /// In the order of [`Version::ALL`].
-    expanded: [Expanded; 2],
+    expanded: [Expanded; 3],
     original: Version,
 }
 
@@ -114,7 +115,7 @@ impl VersionedDeserializer {
     pub fn open(bytes: &[u8], out: Out<'_>) -> Result<HRESULT> {
         let (desc, original) = blob::read(bytes)?;
         let expanded = Version::ALL.map(|version| Expanded::new(&desc, version));
-        out.create_in(None, BothVersions { expanded, original })
+        out.create_in(None, EveryVersion { expanded, original })
     }
 
     pub unsafe fn get_root_signature_desc_at_version(
@@ -137,7 +138,26 @@ impl VersionedDeserializer {
     }
 
     fn at(&self, version: Version) -> &D3D12_VERSIONED_ROOT_SIGNATURE_DESC {
-        &self.body.expanded[usize::from(version == Version::V1_1)].desc
+        &self.body.expanded[version as usize - Version::V1_0 as usize].desc
+    }
+}
+
+impl RootSignature {
+    /// The newest version, which loses nothing.
+    fn serialized(&self) -> Vec<u8> {
+        blob::write(self.body.desc(), Version::V1_2)
+    }
+
+    pub fn get_serialized_size(&self) -> usize {
+        self.serialized().len()
+    }
+
+    pub fn get_serialized_data(&self, data: &mut [u8]) -> Result<()> {
+        let blob = self.serialized();
+        let too_small =
+            AbiError::WrongSize { name: "Size", size: data.len(), expected: blob.len() };
+        data.get_mut(..blob.len()).ok_or(too_small)?.copy_from_slice(&blob);
+        Ok(())
     }
 }
 

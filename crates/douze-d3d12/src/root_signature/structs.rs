@@ -1,4 +1,4 @@
-//! Root signatures as C structs, in both versions and in both directions.
+//! Root signatures as C structs, in every version and in both directions.
 
 use douze::*;
 
@@ -147,11 +147,34 @@ version! {
     D3D12_ROOT_DESCRIPTOR_TABLE1, D3D12_DESCRIPTOR_RANGE1, D3D12_ROOT_DESCRIPTOR1, Flags
 }
 
+/// Version 1.2 is 1.1 with longer static samplers.
+fn expand_1_2(desc: &RootSignatureDesc) -> Expanded {
+    let older = expand_1_1(desc);
+    let samplers = Vec::from_iter(desc.static_samplers.iter().map(Into::into));
+    let mut desc = older.desc;
+    desc.Version = Version::V1_2 as u32;
+    desc.Anonymous.Desc_1_2.pStaticSamplers = start(&samplers);
+    Expanded { desc, _arrays: Box::new((older, samplers)) }
+}
+
+impl Convert<RootSignatureDesc> for D3D12_ROOT_SIGNATURE_DESC2 {
+    fn convert(&self) -> Result<RootSignatureDesc> {
+        let Self { NumParameters, pParameters, Flags, .. } = *self;
+        let older =
+            D3D12_ROOT_SIGNATURE_DESC1 { NumParameters, pParameters, Flags, ..Default::default() };
+        // SAFETY: an array and its count, by the caller's contract.
+        let static_samplers =
+            unsafe { array("pStaticSamplers", self.pStaticSamplers, self.NumStaticSamplers) }?;
+        Ok(RootSignatureDesc { static_samplers, ..older.convert()? })
+    }
+}
+
 impl Expanded {
     pub fn new(desc: &RootSignatureDesc, version: Version) -> Self {
         match version {
             Version::V1_0 => expand_1_0(desc),
             Version::V1_1 => expand_1_1(desc),
+            Version::V1_2 => expand_1_2(desc),
         }
     }
 }
@@ -164,6 +187,7 @@ impl Convert<(RootSignatureDesc, Version)> for D3D12_VERSIONED_ROOT_SIGNATURE_DE
             match version {
                 Version::V1_0 => self.Anonymous.Desc_1_0.convert(),
                 Version::V1_1 => self.Anonymous.Desc_1_1.convert(),
+                Version::V1_2 => self.Anonymous.Desc_1_2.convert(),
             }
         };
         Ok((desc?, version))
