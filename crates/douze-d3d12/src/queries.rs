@@ -39,6 +39,12 @@ impl CommandQueue {
         *frequency = self.body.douze.get_timestamp_frequency()?;
         Ok(())
     }
+
+    pub fn get_clock_calibration(&self, gpu: &mut u64, cpu: &mut u64) -> Result<()> {
+        let now = self.body.douze.get_clock_calibration()?;
+        (*gpu, *cpu) = (now.gpu_timestamp, now.cpu_timestamp);
+        Ok(())
+    }
 }
 
 impl CommandList {

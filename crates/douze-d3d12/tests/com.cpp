@@ -126,9 +126,6 @@ GPU_TEST("what is not supported says so by name") {
     expect_error("CreateStateObject");
     list->DispatchMesh(1, 1, 1);
     expect_close(E_NOTIMPL, "DispatchMesh");
-    const D3D12_QUERY_HEAP_DESC statistics = {D3D12_QUERY_HEAP_TYPE_PIPELINE_STATISTICS, 1, 0};
-    CHECK(device->CreateQueryHeap(&statistics, IID_ID3D12QueryHeap, &object) == E_NOTIMPL);
-    expect_error("PIPELINE_STATISTICS");
     list->RSSetShadingRate(D3D12_SHADING_RATE_2X2, nullptr);
     expect_close(E_NOTIMPL, "variable-rate shading");
     list->RSSetShadingRate(D3D12_SHADING_RATE_1X1, nullptr);

@@ -211,3 +211,32 @@ GPU_TEST("a render pass clears depth, discards stencil and resolves its target")
     list->EndRenderPass();
     CHECK(read(depth, testing) == Words(4, 0x3f000000));
 }
+
+TEST_CASE_FIXTURE(Canvas, "statistics count a draw that overflows its stream-output buffer") {
+    const D3D12_SO_DECLARATION_ENTRY x = {0, "SV_Position", 0, 0, 1, 0};
+    const UINT stride = 4;
+    stream.StreamOutput = {{&x, 1, &stride, 1, 0}};
+    ComPtr<ID3D12QueryHeap> stages, streams;
+    OK(device->CreateQueryHeap(at(D3D12_QUERY_HEAP_DESC{D3D12_QUERY_HEAP_TYPE_PIPELINE_STATISTICS, 1}), IID_PPV_ARGS(&stages)));
+    OK(device->CreateQueryHeap(at(D3D12_QUERY_HEAP_DESC{D3D12_QUERY_HEAP_TYPE_SO_STATISTICS, 1}), IID_PPV_ARGS(&streams)));
+    struct Results {
+        D3D12_QUERY_DATA_PIPELINE_STATISTICS stages;
+        D3D12_QUERY_DATA_SO_STATISTICS stream;
+    };
+    const Resource buffer = committed(buffer_desc(20)), results = readback(sizeof(Results));
+    const D3D12_GPU_VIRTUAL_ADDRESS start = buffer->GetGPUVirtualAddress();
+    bind(1, 0);
+    list->OMSetRenderTargets(1, at(cpu(targets)), FALSE, nullptr);
+    list->SOSetTargets(0, 1, at(D3D12_STREAM_OUTPUT_BUFFER_VIEW{start + 8, 12, start}));
+    list->BeginQuery(stages.Get(), D3D12_QUERY_TYPE_PIPELINE_STATISTICS, 0);
+    list->BeginQuery(streams.Get(), D3D12_QUERY_TYPE_SO_STATISTICS_STREAM0, 0);
+    list->DrawInstanced(3, 2, 0, 0);
+    list->EndQuery(stages.Get(), D3D12_QUERY_TYPE_PIPELINE_STATISTICS, 0);
+    list->EndQuery(streams.Get(), D3D12_QUERY_TYPE_SO_STATISTICS_STREAM0, 0);
+    list->ResolveQueryData(stages.Get(), D3D12_QUERY_TYPE_PIPELINE_STATISTICS, 0, 1, results.Get(), 0);
+    list->ResolveQueryData(streams.Get(), D3D12_QUERY_TYPE_SO_STATISTICS_STREAM0, 0, 1, results.Get(), offsetof(Results, stream));
+    run();
+    const Results &counted = *reinterpret_cast<Results *>(map(results));
+    CHECK((counted.stages.IAVertices == 6 && counted.stages.IAPrimitives == 2 && counted.stages.CSInvocations == 0));
+    CHECK((counted.stream.NumPrimitivesWritten == 1 && counted.stream.PrimitivesStorageNeeded == 2));
+}

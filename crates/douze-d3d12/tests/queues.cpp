@@ -181,3 +181,15 @@ GPU_TEST("a call that a list's type forbids fails Close with E_FAIL") {
     CHECK(copy->Close() == E_FAIL);
     expect_error("SetGraphicsRootSignature");
 }
+
+GPU_TEST("clock calibration gives the CPU's time on the monotonic clock") {
+    const auto now = [] {
+        timespec time;
+        clock_gettime(CLOCK_MONOTONIC, &time);
+        return UINT64(time.tv_sec) * 1000000000 + time.tv_nsec;
+    };
+    UINT64 gpu_time = 0, cpu_time = 0;
+    const UINT64 before = now();
+    OK(queue->GetClockCalibration(&gpu_time, &cpu_time));
+    CHECK((gpu_time > 0 && before <= cpu_time && cpu_time <= now()));
+}

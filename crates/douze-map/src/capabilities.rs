@@ -64,6 +64,8 @@ bitflags::bitflags! {
         const CONDITIONAL_RENDERING = 1 << 9;
         /// `VK_KHR_draw_indirect_count`.
         const DRAW_INDIRECT_COUNT = 1 << 10;
+        /// `VK_EXT_calibrated_timestamps`, with the device's clock and the system's monotonic one.
+        const CALIBRATED_TIMESTAMPS = 1 << 6;
         /// `shaderDrawParameters`.
         const DRAW_PARAMETERS = 1 << 11;
         /// `scalarBlockLayout`.
@@ -154,6 +156,8 @@ pub struct LaterLimits {
     pub max_transform_feedback_entry_end: u32,
     /// `maxTransformFeedbackStreamDataSize`: the captured bytes of a vertex, over all buffers.
     pub max_transform_feedback_vertex_size: u32,
+    /// `maxTransformFeedbackStreams`, where the device has `transformFeedbackQueries`.
+    pub max_queried_streams: u32,
     /// `maxCustomBorderColorSamplers`.
     pub max_custom_border_samplers: u32,
     /// The stages that have wave operations.

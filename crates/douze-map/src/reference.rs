@@ -138,6 +138,7 @@ fn later_limits() -> LaterLimits {
         max_transform_feedback_stride: 2048,
         max_transform_feedback_entry_end: 512,
         max_transform_feedback_vertex_size: 2048,
+        max_queried_streams: 4,
         max_custom_border_samplers: 2048,
         wave_stages: vk::ShaderStageFlags::ALL,
         wave_operations: vk::SubgroupFeatureFlags::from_raw(0xff),

@@ -9,16 +9,14 @@ d3d12_enum! {
     pub enum QueryHeapType, prefix "D3D12_QUERY_HEAP_TYPE_" {
         Occlusion = 0 => "OCCLUSION",
         Timestamp = 1 => "TIMESTAMP",
-        /// Not supported.
         PipelineStatistics = 2 => "PIPELINE_STATISTICS",
-        /// Not supported.
         SoStatistics = 3 => "SO_STATISTICS",
         CopyQueueTimestamp = 5 => "COPY_QUEUE_TIMESTAMP",
     }
 }
 
 d3d12_enum! {
-    /// What a query measures. Each result is a `u64`.
+    /// What a query measures. Each result is [one or more](Self::counters) `u64`s.
     #[doc(alias = "D3D12_QUERY_TYPE")]
     pub enum QueryType, prefix "D3D12_QUERY_TYPE_" {
         /// The samples that passed the depth and stencil tests.
@@ -27,6 +25,17 @@ d3d12_enum! {
         BinaryOcclusion = 1 => "BINARY_OCCLUSION",
         /// The GPU's clock once the work before it is over.
         Timestamp = 2 => "TIMESTAMP",
+        /// Input vertices and primitives; vertex shader invocations; geometry shader invocations
+        /// and primitives; primitives before and after clipping; and pixel, hull, domain and
+        /// compute shader invocations.
+        #[doc(alias = "D3D12_QUERY_DATA_PIPELINE_STATISTICS")]
+        PipelineStatistics = 3 => "PIPELINE_STATISTICS",
+        /// The primitives that stream 0 wrote, and those that it would have written given room.
+        #[doc(alias = "D3D12_QUERY_DATA_SO_STATISTICS")]
+        SoStatisticsStream0 = 4 => "SO_STATISTICS_STREAM0",
+        SoStatisticsStream1 = 5 => "SO_STATISTICS_STREAM1",
+        SoStatisticsStream2 = 6 => "SO_STATISTICS_STREAM2",
+        SoStatisticsStream3 = 7 => "SO_STATISTICS_STREAM3",
     }
 }
 
@@ -57,7 +66,7 @@ rule_errors! {
         Count { count: u32, limit: u32 } => "QUERY-1",
             "a query heap holds 1 to {limit} queries, not {count}; use several heaps for more";
         UnsupportedHeap { heap_type: QueryHeapType } => "QUERY-2",
-            "douze has no {heap_type} queries; it has occlusion queries and timestamps";
+            "this device has no {heap_type} queries; ask `has_queries` first";
         WrongList { query: QueryType, list_type: CommandListType } => "QUERY-3",
             "a {list_type} list cannot use {query} queries; use a DIRECT list";
         WrongHeap { query: QueryType, found: QueryHeapType, needed: QueryHeapType } => "QUERY-4",
@@ -80,7 +89,7 @@ rule_errors! {
     }
 }
 
-/// The bytes of a query's result, and of a predicate.
+/// The bytes of one counter of a query's result, and of a predicate.
 pub const QUERY_RESULT_SIZE: u64 = size_of::<u64>() as u64;
 
 /// Checks that a query's result, or a predicate, can lie at `offset` in a buffer.
@@ -89,8 +98,44 @@ pub fn check_result_offset(offset: u64) -> Result<(), QueryError> {
     Ok(())
 }
 
+impl QueryHeapType {
+    /// The `u64`s in the result of each of its queries.
+    pub const fn counters(self) -> u32 {
+        match self {
+            Self::Occlusion | Self::Timestamp | Self::CopyQueueTimestamp => 1,
+            Self::PipelineStatistics => 11,
+            Self::SoStatistics => 2,
+        }
+    }
+}
+
+impl QueryType {
+    /// The heap that holds such queries, for any list but a COPY list.
+    pub const fn heap_type(self) -> QueryHeapType {
+        match self {
+            Self::Occlusion | Self::BinaryOcclusion => QueryHeapType::Occlusion,
+            Self::Timestamp => QueryHeapType::Timestamp,
+            Self::PipelineStatistics => QueryHeapType::PipelineStatistics,
+            Self::SoStatisticsStream0
+            | Self::SoStatisticsStream1
+            | Self::SoStatisticsStream2
+            | Self::SoStatisticsStream3 => QueryHeapType::SoStatistics,
+        }
+    }
+
+    /// The `u64`s in its result.
+    pub const fn counters(self) -> u32 {
+        self.heap_type().counters()
+    }
+
+    /// The bytes of `count` results.
+    pub const fn result_size(self, count: u32) -> u64 {
+        count as u64 * self.counters() as u64 * QUERY_RESULT_SIZE
+    }
+}
+
 impl QueryHeapDesc {
-    /// The most queries in one heap.
+    /// The most queries in one heap. One of pipeline statistics holds half as many.
     pub const MAX_COUNT: u32 = 1 << 21;
 
     /// A heap of `count` queries.
@@ -100,12 +145,9 @@ impl QueryHeapDesc {
 
     /// Applies D3D12's rules, and douze's limits.
     pub fn check(&self) -> Result<(), QueryError> {
-        use QueryHeapType::{PipelineStatistics, SoStatistics};
-        let (Self { heap_type, count }, limit) = (*self, Self::MAX_COUNT);
-        ensure!(
-            !matches!(heap_type, PipelineStatistics | SoStatistics),
-            QueryError::UnsupportedHeap { heap_type }
-        );
+        // The results must fit in the smallest storage buffer that Vulkan allows, of 128 MiB.
+        let is_large = self.heap_type == QueryHeapType::PipelineStatistics;
+        let (count, limit) = (self.count, Self::MAX_COUNT >> u32::from(is_large));
         ensure!((1..=limit).contains(&count), QueryError::Count { count, limit });
         Ok(())
     }
@@ -121,8 +163,10 @@ impl QueryHeapDesc {
     ) -> Result<(), QueryError> {
         let needed = match (query, list_type) {
             (QueryType::Timestamp, CommandListType::Copy) => QueryHeapType::CopyQueueTimestamp,
-            (QueryType::Timestamp, _) => QueryHeapType::Timestamp,
-            (_, CommandListType::Direct) => QueryHeapType::Occlusion,
+            (_, CommandListType::Direct)
+            | (QueryType::Timestamp | QueryType::PipelineStatistics, CommandListType::Compute) => {
+                query.heap_type()
+            }
             _ => return Err(QueryError::WrongList { query, list_type }),
         };
         let (found, heap_count) = (self.heap_type, self.count);

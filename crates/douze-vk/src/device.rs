@@ -16,6 +16,8 @@ use crate::{Adapter, Context, Queue, QueueKind, Requirements, Result};
 /// The functions of extensions that no Vulkan version absorbed. Each may be called only where
 /// [`Capabilities::features`] has its feature.
 pub struct Extensions {
+    /// `VK_EXT_calibrated_timestamps`.
+    pub calibrated_timestamps: ext::calibrated_timestamps::Device,
     /// `VK_EXT_conditional_rendering`.
     pub conditional_rendering: ext::conditional_rendering::Device,
     /// `VK_EXT_debug_utils`, if the instance has it.
@@ -99,6 +101,7 @@ impl Device {
         let raw = unsafe { ash::Device::load_with(|name| load(instance, handle, name), handle) };
         let has_debug_utils = adapter.instance().has_extension(ext::debug_utils::NAME);
         let extensions = Extensions {
+            calibrated_timestamps: ext::calibrated_timestamps::Device::new(instance, &raw),
             conditional_rendering: ext::conditional_rendering::Device::new(instance, &raw),
             debug_utils: has_debug_utils.then(|| ext::debug_utils::Device::new(instance, &raw)),
             pageable_memory: ext::pageable_device_local_memory::Device::new(instance, &raw),

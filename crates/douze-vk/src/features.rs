@@ -104,6 +104,7 @@ pub(crate) const ROWS: &[Row] = rows! {
     CONDITIONAL_RENDERING: NEVER [ext::conditional_rendering::NAME]
         PhysicalDeviceConditionalRenderingFeaturesEXT { conditional_rendering };
     DRAW_INDIRECT_COUNT: NEVER [khr::draw_indirect_count::NAME];
+    CALIBRATED_TIMESTAMPS: NEVER [ext::calibrated_timestamps::NAME];
     DRAW_PARAMETERS: V1_1 [] PhysicalDeviceShaderDrawParametersFeatures { shader_draw_parameters };
     SCALAR_BLOCK_LAYOUT: V1_2 [ext::scalar_block_layout::NAME]
         PhysicalDeviceScalarBlockLayoutFeatures { scalar_block_layout };

@@ -4,6 +4,7 @@
 //! owns is destroyed only after the work that was submitted before the drop.
 
 mod adapter;
+mod clock;
 mod commands;
 mod descriptor;
 mod device;

@@ -24,6 +24,9 @@ pub(crate) fn capabilities(
     mut features: Features,
 ) -> Result<Capabilities> {
     let (instance, physical) = (adapter.instance().raw(), adapter.raw());
+    if features.contains(Features::CALIBRATED_TIMESTAMPS) && !crate::clock::has_domains(adapter)? {
+        features -= Features::CALIBRATED_TIMESTAMPS;
+    }
     let (properties, later_limits, max_allocation_size) = properties(adapter, &mut features);
     // SAFETY: a query on a live adapter.
     let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
@@ -174,6 +177,8 @@ fn properties(
         max_transform_feedback_stride: feedback.max_transform_feedback_buffer_data_stride,
         max_transform_feedback_entry_end: feedback.max_transform_feedback_buffer_data_size,
         max_transform_feedback_vertex_size: feedback.max_transform_feedback_stream_data_size,
+        max_queried_streams: feedback.max_transform_feedback_streams
+            * feedback.transform_feedback_queries,
         max_custom_border_samplers: border.max_custom_border_color_samplers,
         wave_stages: waves.supported_stages,
         wave_operations: waves.supported_operations,

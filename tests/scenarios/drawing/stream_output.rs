@@ -15,6 +15,7 @@ scenarios![
     a_vertex_past_the_devices_limits_is_refused,
     entries_fill_several_buffers_and_leave_gaps_alone,
     the_filled_size_of_a_geometry_shader_drives_an_indirect_draw,
+    statistics_count_the_primitives_written_and_those_that_needed_room,
     bad_views_and_missing_slots_spoil_the_list,
 ];
 
@@ -268,5 +269,34 @@ fn bad_views_and_missing_slots_spoil_the_list(gpu: &Gpu) -> Result<()> {
     let too_large = lesser
         .record(CommandListType::Direct, |list| list.so_set_targets(0, &[Some(view(&buffer, 8))]));
     assert_error!(too_large, Error::Draw(E::StreamOutputTooLarge { size: 32, limit: 16 }));
+    Ok(())
+}
+
+fn statistics_count_the_primitives_written_and_those_that_needed_room(gpu: &Gpu) -> Result<()> {
+    use QueryType::{SoStatisticsStream0 as First, SoStatisticsStream1 as Second};
+    require!(gpu.device.has_queries(QueryHeapType::SoStatistics), "stream-output statistics");
+    let (plain, hundreds) =
+        (triangles(gpu, &[numbers(0, 1, 0)], &[])?, triangles(gpu, &[numbers(1, 1, 0)], &[])?);
+    let flat = flat_pipeline(gpu, GraphicsState::new(&[RGBA]))?;
+    let heap = gpu.device.create_query_heap(&QueryHeapDesc::new(QueryHeapType::SoStatistics, 3))?;
+    let (buffer, target) = (stream_buffer(gpu, 0, 9)?, canvas(gpu, 1, 1)?);
+    let readback = gpu.readback(First.result_size(3))?;
+    gpu.run(|list| {
+        target.set(list, None);
+        list.so_set_targets(0, &[Some(view(&buffer, 9))]);
+        list.begin_query(&heap, First, 0);
+        list.begin_query(&heap, Second, 2);
+        stream(list, &plain, 0, 6);
+        list.begin_query(&heap, First, 1);
+        set_graphics(list, &flat);
+        paint(list, PAINT_RED, 0.0);
+        stream(list, &hundreds, 0, 12);
+        for (query, index) in [(First, 0), (First, 1), (Second, 2)] {
+            list.end_query(&heap, query, index);
+        }
+        list.resolve_query_data(&heap, First, 0, 2, &readback, 0);
+        list.resolve_query_data(&heap, Second, 2, 1, &readback, 32);
+    })?;
+    assert_eq!(gpu.read_u64s(&readback)?, [3, 6, 1, 4, 0, 0]);
     Ok(())
 }

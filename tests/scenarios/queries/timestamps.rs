@@ -12,6 +12,7 @@ scenarios![
     timestamps_rise_on_every_type_of_queue,
     a_device_says_when_its_queues_have_no_timestamps,
     the_frequency_turns_ticks_into_the_time_that_passed,
+    calibrations_bracket_a_timestamp,
     a_query_keeps_its_latest_value_across_lists_and_is_zero_before_any,
     a_list_of_timestamps_runs_again_and_outlives_its_heap,
     bad_heaps_and_bad_queries_are_refused_by_rule,
@@ -128,7 +129,8 @@ fn bad_heaps_and_bad_queries_are_refused_by_rule(gpu: &Gpu) -> Result<()> {
     for count in [0, QueryHeapDesc::MAX_COUNT + 1] {
         assert_error!(heap(gpu, QueryHeapType::Timestamp, count), Error::Query(E::Count { .. }));
     }
-    let statistics = heap(gpu, QueryHeapType::PipelineStatistics, 1);
+    let lesser = gpu.narrowed(|device| device.core.pipeline_statistics_query = 0)?;
+    let statistics = heap(&lesser, QueryHeapType::PipelineStatistics, 1);
     assert_error!(statistics, Error::Query(E::UnsupportedHeap { .. }));
 
     let (times, samples) =
@@ -210,5 +212,20 @@ fn unbalanced_events_survive_a_move_to_another_command_buffer(gpu: &Gpu) -> Resu
     })?;
     gpu.run(|list| (0..3).for_each(|_| list.end_event()))?;
     assert_eq!(gpu.queue.read_texture(&placed, States::COPY_DEST)?, texels);
+    Ok(())
+}
+
+fn calibrations_bracket_a_timestamp(gpu: &Gpu) -> Result<()> {
+    let features = gpu.device.capabilities().features;
+    require!(features.contains(douze::Features::CALIBRATED_TIMESTAMPS), "calibrated timestamps");
+    let (heap, readback) = (heap(gpu, QueryHeapType::Timestamp, 1)?, gpu.readback(8)?);
+    let before = gpu.queue.get_clock_calibration()?;
+    gpu.run(|list| {
+        list.end_query(&heap, TIMESTAMP, 0);
+        list.resolve_query_data(&heap, TIMESTAMP, 0, 1, &readback, 0);
+    })?;
+    let (stamp, after) = (gpu.read_u64s(&readback)?[0], gpu.queue.get_clock_calibration()?);
+    assert!((before.gpu_timestamp..=after.gpu_timestamp).contains(&stamp), "{before:?} {stamp}");
+    assert!(before.cpu_timestamp < after.cpu_timestamp);
     Ok(())
 }

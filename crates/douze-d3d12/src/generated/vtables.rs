@@ -121,7 +121,7 @@ vtable! {
     Signal(pFence: Interface, Value: u64) -> HRESULT { this.signal(pFence.required("pFence")?, Value) }
     Wait(pFence: Interface, Value: u64) -> HRESULT { this.wait(pFence.required("pFence")?, Value) }
     GetTimestampFrequency(pFrequency: *mut u64) -> HRESULT { this.get_timestamp_frequency(required_mut("pFrequency", pFrequency)?) }
-    GetClockCalibration() -> HRESULT { refuse::<HRESULT>() }
+    GetClockCalibration(pGpuTimestamp: *mut u64, pCpuTimestamp: *mut u64) -> HRESULT { this.get_clock_calibration(required_mut("pGpuTimestamp", pGpuTimestamp)?, required_mut("pCpuTimestamp", pCpuTimestamp)?) }
     GetDesc() -> D3D12_COMMAND_QUEUE_DESC { this.get_desc() }
     SetProcessPriority(Priority: u32) -> HRESULT { this.set_process_priority(Priority) }
     GetProcessPriority(pOutValue: *mut u32) -> HRESULT { this.get_process_priority(required_mut("pOutValue", pOutValue)?) }

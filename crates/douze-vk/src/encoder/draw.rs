@@ -63,23 +63,27 @@ impl CommandEncoder {
         }
         // SAFETY: the caller's contract.
         unsafe { self.state.flush(self.device.raw(), self.buffer) };
-        self.begin_occlusion_span()?;
+        self.begin_draw_spans()?;
         self.begin_conditional();
         Ok(PreparedCommand { encoder: self, point: PipelineBindPoint::GRAPHICS })
     }
 
-    /// Has `pipeline` bound for one dispatch, which the predicate may skip.
+    /// Has `pipeline` bound for one dispatch, which open queries count and the predicate may skip.
     ///
     /// # Safety
     ///
     /// `pipeline` is a held compute pipeline.
     #[inline]
-    pub unsafe fn prepare_dispatch(&mut self, pipeline: vk::Pipeline) -> PreparedCommand<'_> {
+    pub unsafe fn prepare_dispatch(
+        &mut self,
+        pipeline: vk::Pipeline,
+    ) -> Result<PreparedCommand<'_>> {
         let buffer = self.flush();
         // SAFETY: the caller's contract.
         unsafe { self.state.bind_compute(self.device.raw(), buffer, pipeline) };
+        self.begin_dispatch_span()?;
         self.begin_conditional();
-        PreparedCommand { encoder: self, point: PipelineBindPoint::COMPUTE }
+        Ok(PreparedCommand { encoder: self, point: PipelineBindPoint::COMPUTE })
     }
 }
 

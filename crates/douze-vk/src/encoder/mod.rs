@@ -40,7 +40,7 @@ pub use hazards::ImageWrite;
 pub(crate) use hazards::TRANSFER_WRITE;
 pub use meta_pass::Transients;
 pub use pass::{Attachment, Pass};
-pub use query::{OcclusionQuery, QueryResults};
+pub use query::{OpenQuery, QueryResults};
 pub use state::{DynamicConstants, GraphicsPipeline};
 pub use store::CommandStore;
 pub(crate) use transfer::Handles;

@@ -63,6 +63,7 @@ impl CommandEncoder {
     #[inline]
     pub fn end_pass(&mut self) {
         self.end_conditional();
+        self.end_spans(u8::MAX);
         if self.is_in_pass {
             self.end_open_pass();
         }
@@ -70,7 +71,6 @@ impl CommandEncoder {
 
     fn end_open_pass(&mut self) {
         self.is_in_pass = false;
-        self.end_occlusion_span();
         self.end_capture();
         // SAFETY: the flag is set only while the current buffer has a pass open.
         unsafe { self.device.raw().cmd_end_rendering(self.buffer) };

@@ -5,9 +5,9 @@ use std::ops::Range;
 use douze_map::Dependency;
 use douze_types::QueryType;
 
-use super::shaders::{SUM_OCCLUSION, groups_for};
+use super::shaders::{SUM_SPANS, groups_for};
 use crate::encoder::meta_pass::Binding;
-use crate::encoder::query::{Kind, Run, result_bytes};
+use crate::encoder::query::{Kind, Run};
 use crate::encoder::{COMPUTE, TRANSFER, TRANSFER_WRITE};
 use crate::{BufferRange, CommandEncoder, QueryResults, Result};
 
@@ -26,16 +26,15 @@ impl CommandEncoder {
         indices: Range<u32>,
     ) -> Result<()> {
         self.store_query_results()?;
-        let size = result_bytes(indices.len() as u32);
+        let size = query.result_size(indices.len() as u32);
         if size > 0 {
             self.order_buffer_write(to, size, TRANSFER_WRITE);
             // This recording, or an earlier one of the same submission, has written the results.
-            self.then(
-                if Kind::of(query) == Kind::Occlusion { COMPUTE } else { TRANSFER },
-                TRANSFER,
-            );
+            self.then(if query == QueryType::Timestamp { TRANSFER } else { COMPUTE }, TRANSFER);
             // SAFETY: the caller's contract.
-            unsafe { self.copy_bytes(to, results.start.skip(result_bytes(indices.start)), size) };
+            unsafe {
+                self.copy_bytes(to, results.start.skip(query.result_size(indices.start)), size)
+            };
         }
         Ok(())
     }
@@ -50,14 +49,16 @@ impl CommandEncoder {
         let mut runs = std::mem::take(&mut self.queries.ended);
         let of = |kind| runs.iter().filter(move |run| Kind::of(run.query) == kind);
         for run in of(Kind::Timestamp) {
-            let to = run.results.start.skip(result_bytes(run.first_index));
-            self.order_buffer_write(to, result_bytes(run.count), TRANSFER_WRITE);
+            let to = run.results.start.skip(run.query.result_size(run.first_index));
+            self.order_buffer_write(to, run.query.result_size(run.count), TRANSFER_WRITE);
             // SAFETY: a run has ended, and lies within its held buffer.
             unsafe { self.copy_slots(Kind::Timestamp, run.slots(), to) };
         }
         let cover = |a: Range<u32>, b: Range<u32>| a.start.min(b.start)..a.end.max(b.end);
-        if let Some(spans) = of(Kind::Occlusion).map(Run::slots).reduce(cover) {
-            self.sum_spans(spans, of(Kind::Occlusion))?;
+        for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::Timestamp) {
+            if let Some(spans) = of(kind).map(Run::slots).reduce(cover) {
+                self.sum_spans(kind, spans, of(kind))?;
+            }
         }
         runs.clear();
         self.queries.ended = runs;
@@ -66,29 +67,36 @@ impl CommandEncoder {
 
     fn sum_spans<'a>(
         &mut self,
+        kind: Kind,
         spans: Range<u32>,
         runs: impl Iterator<Item = &'a Run>,
     ) -> Result<()> {
-        let counts = self.scratch(result_bytes((spans.end - spans.start).max(1)))?;
+        let counts = self.scratch(kind.query().result_size((spans.end - spans.start).max(1)))?;
         // SAFETY: each span ended no later than its query, and the scratch memory has room.
-        unsafe { self.copy_slots(Kind::Occlusion, spans.clone(), counts.start) };
+        unsafe { self.copy_slots(kind, spans.clone(), counts.start) };
         self.then(TRANSFER, COMPUTE);
         for (place, run) in runs.enumerate() {
             // Two runs may write the same result.
             if place > 0 {
                 self.barrier(Dependency::within(COMPUTE));
             }
-            let Run { results, first_index, count, slots_each, .. } = *run;
-            let bindings =
-                [counts.whole, Binding::StorageBuffer(results.start, result_bytes(results.count))];
-            let is_binary = (run.query == QueryType::BinaryOcclusion).into();
-            let constants =
-                [run.first_slot - spans.start, slots_each, first_index, count, is_binary];
-            // SAFETY: a family that has drawn can compute. Both buffers start allocations, and a
+            let Run { results, query, first_index, count, slots_each, .. } = *run;
+            let bindings = [
+                counts.whole,
+                Binding::StorageBuffer(results.start, query.result_size(results.count)),
+            ];
+            let is_binary = (query == QueryType::BinaryOcclusion).into();
+            let constants = [
+                run.first_slot - spans.start,
+                slots_each,
+                first_index,
+                count,
+                query.counters(),
+                is_binary,
+            ];
+            // SAFETY: the caller has seen to a family that can compute. Both buffers start allocations, and a
             // query heap's limit keeps the groups below 65535.
-            unsafe {
-                self.meta_dispatch(&SUM_OCCLUSION, &bindings, &constants, groups_for(count))
-            }?;
+            unsafe { self.meta_dispatch(&SUM_SPANS, &bindings, &constants, groups_for(count)) }?;
         }
         Ok(())
     }

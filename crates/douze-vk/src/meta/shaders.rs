@@ -25,7 +25,7 @@ shaders! {
     RESOLVE_SINT = "resolve_sint";
     RESOLVE_UINT = "resolve_uint";
     REWRITE_COMMANDS = "rewrite_commands";
-    SUM_OCCLUSION = "sum_occlusion";
+    SUM_SPANS = "sum_spans";
     UNDO_IF_SKIPPED = "undo_if_skipped";
 }
 

@@ -48,6 +48,15 @@ pub struct CommandQueue {
     list_type: CommandListType,
 }
 
+/// One moment on two clocks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ClockCalibration {
+    /// In the ticks of timestamp queries.
+    pub gpu_timestamp: u64,
+    /// In nanoseconds of `CLOCK_MONOTONIC`, or on Windows in ticks of `QueryPerformanceCounter`.
+    pub cpu_timestamp: u64,
+}
+
 impl Device {
     /// Creates a queue for lists of this type.
     #[doc(alias = "CreateCommandQueue")]
@@ -108,6 +117,16 @@ impl CommandQueue {
         let vk = &self.device.shared().vk;
         check_has_timestamps(vk, vk.queue(queue_kind(self.list_type)).family())?;
         Ok((1e9 / f64::from(vk.capabilities().limits.timestamp_period)).round() as u64)
+    }
+
+    /// Reads the clock of this queue's timestamps and the CPU's at the same moment.
+    #[doc(alias = "GetClockCalibration")]
+    pub fn get_clock_calibration(&self) -> Result<ClockCalibration> {
+        let vk = &self.device.shared().vk;
+        check_has_timestamps(vk, vk.queue(queue_kind(self.list_type)).family())?;
+        let missing = crate::UsageError::Unsupported { feature: "VK_EXT_calibrated_timestamps" };
+        let [gpu_timestamp, cpu_timestamp] = vk.read_clocks()?.ok_or(missing)?;
+        Ok(ClockCalibration { gpu_timestamp, cpu_timestamp })
     }
 
     /// Blocks until the queue's work so far is over.

@@ -2,7 +2,8 @@
 //!
 //! A Vulkan query can do none of that. So results live in a plain buffer, and each recording
 //! measures into Vulkan queries of its own ([`slots`]), one for each timestamp and for each *span*:
-//! a stretch of draws in one pass during which no query begins or ends. A meta pass moves the
+//! one dispatch, or a stretch of draws in one pass during which no query begins or ends. No span
+//! covers a meta pass, so douze's own shaders are never counted. A meta pass moves the
 //! measurements into the buffers before they are read, and at the end of the recording.
 
 mod slots;
@@ -10,7 +11,7 @@ mod slots;
 use std::ops::Range;
 
 use ash::vk;
-use douze_types::{QUERY_RESULT_SIZE, QueryType};
+use douze_types::QueryType;
 
 pub(crate) use slots::Kind;
 pub(super) use slots::QueryPools;
@@ -19,7 +20,7 @@ use self::slots::Slots;
 use super::CommandEncoder;
 use crate::{BufferRange, QueueKind, Result};
 
-/// A buffer of query results, a `u64` each, that starts an allocation.
+/// A buffer of query results that starts an allocation.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct QueryResults {
     /// The first result.
@@ -28,16 +29,16 @@ pub struct QueryResults {
     pub count: u32,
 }
 
-/// An occlusion query that has begun.
+/// A query that has begun.
 #[derive(Clone, Copy)]
-pub struct OcclusionQuery {
+pub struct OpenQuery {
     query: QueryType,
     /// It counts every span from this one.
     first_slot: u32,
 }
 
-impl OcclusionQuery {
-    /// Whether it counts samples or only says if there were any.
+impl OpenQuery {
+    /// What it measures.
     pub fn query_type(&self) -> QueryType {
         self.query
     }
@@ -51,7 +52,7 @@ pub(crate) struct Run {
     pub first_index: u32,
     pub count: u32,
     pub first_slot: u32,
-    /// 1 for a timestamp; for an occlusion query, its spans.
+    /// 1 for a timestamp; for any other query, its spans.
     pub slots_each: u32,
 }
 
@@ -67,26 +68,20 @@ impl Run {
     }
 }
 
-impl Kind {
-    pub fn of(query: QueryType) -> Self {
-        if query == QueryType::Timestamp { Self::Timestamp } else { Self::Occlusion }
-    }
-}
-
-/// The size of this many results.
-pub(crate) fn result_bytes(count: u32) -> u64 {
-    u64::from(count) * QUERY_RESULT_SIZE
-}
-
 #[derive(Default)]
 pub(crate) struct Queries {
-    /// By [`Kind`].
-    slots: [Slots; 2],
-    /// How many occlusion queries are open, and how many of those count samples exactly.
-    open: u32,
+    /// By [`Kind`], as are the next two.
+    slots: [Slots; Kind::ALL.len()],
+    /// How many queries are open.
+    open: [u32; Kind::ALL.len()],
+    /// The Vulkan query that is counting, for the kinds in `counting`.
+    spans: [(vk::QueryPool, u32); Kind::ALL.len()],
+    /// The set of kinds with an open query.
+    wanted: u8,
+    /// The part of that set whose span has begun.
+    counting: u8,
+    /// How many of the open occlusion queries count samples exactly.
     precise: u32,
-    /// The Vulkan occlusion query that is counting.
-    span: Option<(vk::QueryPool, u32)>,
     /// What has ended, and is not in its buffer yet.
     pub ended: Vec<Run>,
 }
@@ -94,7 +89,7 @@ pub(crate) struct Queries {
 impl Queries {
     pub(super) fn clear(&mut self) {
         self.slots.iter_mut().for_each(Slots::clear);
-        (self.open, self.precise, self.span) = (0, 0, None);
+        (self.open, self.wanted, self.counting, self.precise) = Default::default();
         self.ended.clear();
     }
 
@@ -114,12 +109,19 @@ impl Queries {
 }
 
 impl CommandEncoder {
-    /// Starts an occlusion query. One that counts samples needs `occlusionQueryPrecise`.
-    pub fn begin_occlusion_query(&mut self, query: QueryType) -> OcclusionQuery {
-        self.end_occlusion_span();
-        self.queries.open += 1;
+    /// Starts any query but a timestamp.
+    ///
+    /// # Safety
+    ///
+    /// The device has the query, and for one that counts samples `occlusionQueryPrecise`. The family
+    /// can draw until the query ends.
+    pub unsafe fn begin_query(&mut self, query: QueryType) -> OpenQuery {
+        let kind = Kind::of(query);
+        self.end_spans(kind.bit());
+        self.queries.open[kind as usize] += 1;
+        self.queries.wanted |= kind.bit();
         self.queries.precise += u32::from(query == QueryType::Occlusion);
-        OcclusionQuery { query, first_slot: self.queries.next_slot(Kind::Occlusion) }
+        OpenQuery { query, first_slot: self.queries.next_slot(kind) }
     }
 
     /// Ends `open`, whose result goes to number `index` of `results`.
@@ -127,14 +129,13 @@ impl CommandEncoder {
     /// # Safety
     ///
     /// This recording began `open` and has not ended it. `results` is held, and has that index.
-    pub unsafe fn end_occlusion_query(
-        &mut self,
-        open: OcclusionQuery,
-        results: QueryResults,
-        index: u32,
-    ) {
-        self.end_occlusion_span();
-        self.queries.open -= 1;
+    pub unsafe fn end_query(&mut self, open: OpenQuery, results: QueryResults, index: u32) {
+        let kind = Kind::of(open.query);
+        self.end_spans(kind.bit());
+        self.queries.open[kind as usize] -= 1;
+        if self.queries.open[kind as usize] == 0 {
+            self.queries.wanted &= !kind.bit();
+        }
         self.queries.precise -= u32::from(open.query == QueryType::Occlusion);
         self.queries.end(open.query, open.first_slot, results, index);
     }
@@ -163,26 +164,66 @@ impl CommandEncoder {
 
     /// Starts counting before a draw, if a query is open. The draw's pass has begun.
     #[inline]
-    pub(super) fn begin_occlusion_span(&mut self) -> Result<()> {
-        let is_due = self.queries.open > 0 && self.queries.span.is_none();
-        if is_due { self.open_occlusion_span() } else { Ok(()) }
+    pub(super) fn begin_draw_spans(&mut self) -> Result<()> {
+        let due = self.queries.wanted & !self.queries.counting;
+        if due != 0 { self.open_spans(due) } else { Ok(()) }
     }
 
-    fn open_occlusion_span(&mut self) -> Result<()> {
-        let is_precise = self.queries.precise > 0;
-        let flags = if is_precise { vk::QueryControlFlags::PRECISE } else { Default::default() };
-        let (pool, index) = self.take_slot(Kind::Occlusion)?;
-        // SAFETY: no other span is open, and the prologue resets this unused query.
-        unsafe { self.device.raw().cmd_begin_query(self.buffer, pool, index, flags) };
-        self.queries.span = Some((pool, index));
+    /// The same before a dispatch, which follows a [`flush`](Self::flush).
+    #[inline]
+    pub(super) fn begin_dispatch_span(&mut self) -> Result<()> {
+        let due = self.queries.wanted & Kind::Statistics.bit();
+        if due != 0 { self.open_spans(due) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn open_spans(&mut self, kinds: u8) -> Result<()> {
+        // A stream that nothing is captured from counts nothing, and needs no span.
+        let limit = self.device.capabilities().later_limits.max_queried_streams;
+        let streams = if self.capture.iter().any(Option::is_some) { limit } else { 0 };
+        let is_due = |it: &Kind| kinds & it.bit() != 0 && it.stream().is_none_or(|it| it < streams);
+        for kind in Kind::ALL.into_iter().filter(is_due) {
+            let is_precise = kind == Kind::Occlusion && self.queries.precise > 0;
+            let flags =
+                if is_precise { vk::QueryControlFlags::PRECISE } else { Default::default() };
+            let (pool, index) = self.take_slot(kind)?;
+            let indexed =
+                self.device.extensions().transform_feedback.fp().cmd_begin_query_indexed_ext;
+            // SAFETY: no other span of this kind is open, the prologue resets this unused query,
+            // and a device that captures has the extension.
+            unsafe {
+                match kind.stream() {
+                    Some(stream) => indexed(self.buffer, pool, index, flags, stream),
+                    None => self.device.raw().cmd_begin_query(self.buffer, pool, index, flags),
+                }
+            }
+            self.queries.spans[kind as usize] = (pool, index);
+            self.queries.counting |= kind.bit();
+        }
         Ok(())
     }
 
-    /// Stops counting, until the next draw.
-    pub(super) fn end_occlusion_span(&mut self) {
-        if let Some((pool, index)) = self.queries.span.take() {
-            // SAFETY: the query began in the pass that is still open.
-            unsafe { self.device.raw().cmd_end_query(self.buffer, pool, index) };
+    /// Stops counting a set of kinds, until the next draw or dispatch.
+    #[inline]
+    pub(super) fn end_spans(&mut self, kinds: u8) {
+        if self.queries.counting & kinds != 0 {
+            self.close_spans(self.queries.counting & kinds);
+        }
+    }
+
+    #[inline(never)]
+    fn close_spans(&mut self, kinds: u8) {
+        self.queries.counting &= !kinds;
+        let indexed = self.device.extensions().transform_feedback.fp().cmd_end_query_indexed_ext;
+        for kind in Kind::ALL.into_iter().filter(|kind| kinds & kind.bit() != 0) {
+            let (pool, index) = self.queries.spans[kind as usize];
+            // SAFETY: the query is active, and no pass has begun or ended since it began.
+            unsafe {
+                match kind.stream() {
+                    Some(stream) => indexed(self.buffer, pool, index, stream),
+                    None => self.device.raw().cmd_end_query(self.buffer, pool, index),
+                }
+            }
         }
     }
 
@@ -190,7 +231,7 @@ impl CommandEncoder {
         self.queries.slots[kind as usize].take(&self.device, &mut self.store.query_pools, kind)
     }
 
-    /// Writes a `u64` for each of `slots`.
+    /// Writes a result for each of `slots`.
     ///
     /// # Safety
     ///
@@ -199,7 +240,8 @@ impl CommandEncoder {
         let (buffer, raw) = (self.flush(), self.device.raw());
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         for (pool, first, part) in self.queries.slots[kind as usize].by_pool(slots.clone()) {
-            let (at, count) = (to.skip(result_bytes(part.start - slots.start)), part.len() as u32);
+            let (at, count) =
+                (to.skip(kind.query().result_size(part.start - slots.start)), part.len() as u32);
             // SAFETY: no pass is open, and the caller vouches for the rest.
             unsafe {
                 raw.cmd_copy_query_pool_results(
@@ -209,7 +251,7 @@ impl CommandEncoder {
                     count,
                     at.buffer,
                     at.offset,
-                    QUERY_RESULT_SIZE,
+                    kind.query().result_size(1),
                     flags,
                 );
             }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use ash::vk;
 use douze_types::{
-    CommandListType, QUERY_RESULT_SIZE, QueryError, QueryHeapDesc, QueryType, ResourceStates,
-    check_result_offset,
+    CommandListType, QUERY_RESULT_SIZE, QueryError, QueryHeapDesc, QueryHeapType, QueryType,
+    ResourceStates, check_result_offset,
 };
 use douze_vk::{Allocation, MemoryKind, QueryResults};
 
@@ -46,13 +46,27 @@ struct HeapInner {
 }
 
 impl Device {
-    /// Creates a heap of occlusion queries or timestamps.
+    /// Creates a heap of queries.
     #[doc(alias = "CreateQueryHeap")]
     pub fn create_query_heap(&self, desc: &QueryHeapDesc) -> Result<QueryHeap> {
         desc.check()?;
-        let (shared, size) = (self.shared(), u64::from(desc.count) * QUERY_RESULT_SIZE);
+        let (shared, QueryHeapDesc { heap_type, count }) = (self.shared(), *desc);
+        if !self.has_queries(heap_type) {
+            return Err(QueryError::UnsupportedHeap { heap_type }.into());
+        }
+        let size = u64::from(count * heap_type.counters()) * QUERY_RESULT_SIZE;
         let results = shared.memory.allocate_buffer(size, MemoryKind::Video, true)?;
         Ok(QueryHeap(Arc::new(HeapInner { device_id: shared.id(), desc: *desc, results })))
+    }
+
+    /// Whether the device can create heaps of this type. Only statistics are optional.
+    pub fn has_queries(&self, heap_type: QueryHeapType) -> bool {
+        let device = self.capabilities();
+        match heap_type {
+            QueryHeapType::PipelineStatistics => device.core.pipeline_statistics_query == vk::TRUE,
+            QueryHeapType::SoStatistics => device.later_limits.max_queried_streams > 0,
+            _ => true,
+        }
     }
 
     /// Whether lists of this type can write timestamps.
@@ -84,22 +98,22 @@ pub(crate) fn check_has_timestamps(vk: &douze_vk::Device, family: u32) -> Result
 }
 
 impl CommandList {
-    /// Starts an occlusion query, which must end in this list. Queries may overlap.
+    /// Starts any query but a timestamp. It must end in this list. Queries may overlap.
     #[doc(alias = "BeginQuery")]
     #[track_caller]
     pub fn begin_query(&mut self, heap: &QueryHeap, query: QueryType, index: u32) {
         self.record(|r| r.begin_query(heap, query, index));
     }
 
-    /// Ends an occlusion query, or takes a timestamp.
+    /// Ends a query, or takes a timestamp.
     #[doc(alias = "EndQuery")]
     #[track_caller]
     pub fn end_query(&mut self, heap: &QueryHeap, query: QueryType, index: u32) {
         self.record(|r| r.end_query(heap, query, index));
     }
 
-    /// Writes the results of `count` queries from `first`, a `u64` each, to `destination`, which is
-    /// in COPY_DEST. `offset` is a multiple of 8.
+    /// Writes the results of `count` queries from `first`, tightly packed, to `destination`, which
+    /// is in COPY_DEST. `offset` is a multiple of 8.
     #[doc(alias = "ResolveQueryData")]
     #[track_caller]
     pub fn resolve_query_data(
@@ -139,7 +153,11 @@ impl Recorder {
             }
             _ => {}
         }
-        Ok(self.queries.begin(heap.start, index, || self.encoder.begin_occlusion_query(query))?)
+        // A pool that counts the statistics of draws works only on a family that can draw.
+        self.require_family(vk::QueueFlags::GRAPHICS)?;
+        // SAFETY: the heap exists, so the device has the query, and a list never leaves that family.
+        let begin = || unsafe { self.encoder.begin_query(query) };
+        Ok(self.queries.begin(heap.start, index, begin)?)
     }
 
     fn end_query(&mut self, heap: &QueryHeap, query: QueryType, index: u32) -> Result<()> {
@@ -151,7 +169,7 @@ impl Recorder {
         }
         let open = self.queries.end(heap.start, query, index)?;
         // SAFETY: the query was open until now, and the heap is retained and has that index.
-        unsafe { self.encoder.end_occlusion_query(open, heap, index) };
+        unsafe { self.encoder.end_query(open, heap, index) };
         Ok(())
     }
 
@@ -166,7 +184,7 @@ impl Recorder {
         let heap = self.use_queries(heap, query, [first, count])?;
         self.queries.check_ended(heap.start, first..first + count)?;
         check_result_offset(offset)?;
-        let size = u64::from(count) * QUERY_RESULT_SIZE;
+        let size = query.result_size(count);
         let written = destination.buffer_range(offset, size)?;
         self.require_family_for_queries()?;
         self.access(destination, Part::Bytes([offset, size]), ResourceStates::COPY_DEST)?;

@@ -1,4 +1,4 @@
-//! The occlusion queries of a list that have begun and not ended.
+//! The queries of a list that have begun and not ended.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use ash::vk;
 use douze_types::{QueryError, QueryType};
-use douze_vk::{BufferRange, OcclusionQuery};
+use douze_vk::{BufferRange, OpenQuery};
 
 /// Where a heap's results are, and an index in it. A heap's queries sort together.
 type Key = (vk::Buffer, u64, u32);
@@ -17,7 +17,7 @@ fn key(heap: BufferRange, index: u32) -> Key {
 
 #[derive(Default)]
 pub(crate) struct OpenQueries {
-    all: BTreeMap<Key, OcclusionQuery>,
+    all: BTreeMap<Key, OpenQuery>,
 }
 
 impl OpenQueries {
@@ -31,7 +31,7 @@ impl OpenQueries {
         &mut self,
         heap: BufferRange,
         index: u32,
-        begin: impl FnOnce() -> OcclusionQuery,
+        begin: impl FnOnce() -> OpenQuery,
     ) -> Result<(), QueryError> {
         let Entry::Vacant(entry) = self.all.entry(key(heap, index)) else {
             return Err(QueryError::AlreadyBegun { index });
@@ -45,7 +45,7 @@ impl OpenQueries {
         heap: BufferRange,
         query: QueryType,
         index: u32,
-    ) -> Result<OcclusionQuery, QueryError> {
+    ) -> Result<OpenQuery, QueryError> {
         match self.all.entry(key(heap, index)) {
             Entry::Occupied(open) if open.get().query_type() == query => Ok(open.remove()),
             _ => Err(QueryError::NotBegun { index, query }),
@@ -61,6 +61,6 @@ impl OpenQueries {
     }
 }
 
-fn refuse(open: Option<(&Key, &OcclusionQuery)>) -> Result<(), QueryError> {
+fn refuse(open: Option<(&Key, &OpenQuery)>) -> Result<(), QueryError> {
     open.map_or(Ok(()), |(&(_, _, index), _)| Err(QueryError::NotEnded { index }))
 }

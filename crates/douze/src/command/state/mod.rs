@@ -152,7 +152,7 @@ impl DrawState {
         recorder.retain_transitioned()?;
         self.binder.resolve(recorder, pipeline, BindPoint::Compute)?;
         // SAFETY: it is a compute pipeline, and was retained when it was set.
-        let mut prepared = unsafe { recorder.encoder.prepare_dispatch(pipeline.raw.raw()) };
+        let mut prepared = unsafe { recorder.encoder.prepare_dispatch(pipeline.raw.raw()) }?;
         self.binder.emit(&mut prepared, pipeline, BindPoint::Compute);
         Ok(prepared)
     }
