@@ -5,6 +5,8 @@
 // compile: compute constants tests/spirv/debug_constants.spv
 // compile: compute structures tests/spirv/debug_structures.spv
 // compile: compute compare tests/spirv/debug_compare.spv
+// compile: vertex indexed_vertex tests/spirv/debug_indexed_vertex.spv
+// compile: pixel indexed_pixel tests/spirv/debug_indexed_pixel.spv
 
 RWStructuredBuffer<uint> results : register(u0);
 cbuffer Arguments : register(b0) { uint slot; uint argument; };
@@ -45,3 +47,14 @@ SamplerComparisonState comparison : register(s0);
 
 [numthreads(1, 1, 1)]
 void compare() { results[0] = uint(shadow.SampleCmpLevelZero(comparison, 0.5, 0.5)); }
+
+Texture2D<uint> textures[] : register(t0, space2);
+
+// A triangle over the whole target, at the depth in texture `slot`.
+float4 indexed_vertex(uint id : SV_VertexID) : SV_Position {
+    return float4(id == 1 ? 3 : -1, id == 2 ? -3 : 1, textures[slot].Load(0) / 16.0, 1);
+}
+
+uint indexed_pixel(float4 position : SV_Position) : SV_Target {
+    return textures[NonUniformResourceIndex(uint(position.x))].Load(0);
+}

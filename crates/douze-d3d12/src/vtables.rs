@@ -3,7 +3,7 @@
 #![allow(non_snake_case)]
 
 use crate::com::*;
-use crate::debug::{Debug, DebugDevice, InfoQueue};
+use crate::debug::{Debug, Debug2, DebugDevice, DebugDevice1, InfoQueue};
 use crate::descriptors::DescriptorHeap;
 use crate::device::Device;
 use crate::error::{AbiError, Result};

@@ -103,3 +103,19 @@ TEST_CASE("GPU-based validation names the element of an unbounded range that was
     CHECK(stored_ids(gpu.messages.Get()) == std::vector{D3D12_MESSAGE_ID_GPU_BASED_VALIDATION_DESCRIPTOR_UNINITIALIZED});
     CHECK(gpu.take_messages(D3D12_MESSAGE_SEVERITY_WARNING).c_str() == doctest::Contains("dispatch 0 of its list, `textures[2]`"));
 }
+
+GPU_TEST("every version of the debug interfaces is there") {
+    ComPtr<ID3D12Debug2> second;
+    ComPtr<ID3D12Debug3> third;
+    OK(D3D12GetDebugInterface(IID_PPV_ARGS(&second)));
+    OK(second.As(&third));
+    second->SetGPUBasedValidationFlags(D3D12_GPU_BASED_VALIDATION_FLAGS_NONE);
+
+    ComPtr<ID3D12DebugDevice1> first_device;
+    ComPtr<ID3D12DebugDevice2> second_device;
+    OK(device.As(&first_device));
+    OK(first_device.As(&second_device));
+    OK(first_device->ReportLiveDeviceObjects(D3D12_RLDO_SUMMARY));
+    OK(second_device->ReportLiveDeviceObjects(D3D12_RLDO_SUMMARY));
+    CHECK(stored_ids(messages.Get()) == std::vector(2, D3D12_MESSAGE_ID_LIVE_OBJECT_SUMMARY));
+}

@@ -11,6 +11,7 @@ pub(crate) type Id = u32;
 
 pub(crate) const HEADER_WORDS: usize = 5;
 pub(crate) const VERSION_WORD: usize = 1;
+pub(crate) const GENERATOR_WORD: usize = 2;
 pub(crate) const BOUND_WORD: usize = 3;
 const MAX_BYTES: usize = 64 << 20;
 const MAX_ID_BOUND: u32 = 0x3f_ffff;

@@ -10,6 +10,7 @@ scenarios![
     a_view_of_all_mips_is_a_fault_only_if_every_mip_is_in_the_wrong_state,
     a_volatile_descriptor_behind_a_switch_may_be_blank,
     a_uav_clear_needs_no_barrier,
+    one_part_of_a_buffer_may_be_read_while_another_is_written,
     in_the_style_of_d3d12_faulty_work_runs_and_each_mistake_is_reported_once,
 ];
 
@@ -79,6 +80,18 @@ fn a_uav_clear_needs_no_barrier(gpu: &Gpu) -> Result<()> {
         }
     })?;
     assert_eq!((gpu.read_words(&results)?, gpu.take_advice()), (vec![5, 9], vec![]));
+    Ok(())
+}
+
+fn one_part_of_a_buffer_may_be_read_while_another_is_written(gpu: &Gpu) -> Result<()> {
+    let (ones, copy) = (gpu.upload(&[1; 4])?, gpu.readback(4)?);
+    assert_finds!(gpu, Finding::WrongState { .. }, |legal| {
+        let buffer = gpu.buffer(8)?;
+        gpu.submit(|list| {
+            list.copy_buffer_region(&buffer, 0, &ones, 0, 4);
+            list.copy_buffer_region(&copy, 0, &buffer, either(legal, 4, 3), 4);
+        })
+    });
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! GPU-based validation of bindless accesses.
 
 use douze::{ResourceStates as S, *};
-use douze_tests::{Gpu, Result, require, scenarios};
+use douze_tests::{Gpu, Result, require, scenarios, set_graphics, shader};
 
 use crate::binding::bindless::range_pipeline;
 use crate::binding::descriptors::{load, number, start_loading};
@@ -9,6 +9,7 @@ use crate::binding::descriptors::{load, number, start_loading};
 scenarios![
     a_null_read_names_its_dispatch_register_and_index,
     a_state_counts_as_it_was_at_the_dispatch,
+    each_stage_of_a_draw_needs_its_own_state,
     a_long_list_is_checked_to_its_end_each_time_that_it_runs,
 ];
 
@@ -92,6 +93,39 @@ fn a_state_counts_as_it_was_at_the_dispatch(gpu: &Gpu) -> Result<()> {
         "{report}"
     );
     assert!(report.contains("it was in PIXEL_SHADER_RESOURCE"), "{report}");
+    Ok(())
+}
+
+fn each_stage_of_a_draw_needs_its_own_state(gpu: &Gpu) -> Result<()> {
+    let stage = Stage::new(gpu)?;
+    let device = &stage.gpu.device;
+    let table =
+        RootParameter::table([DescriptorRange::srv(DescriptorRange::UNBOUNDED, 0).with_space(2)]);
+    let root = device
+        .create_root_signature(&RootSignatureDesc::new([RootParameter::constants(1, 0), table]))?;
+    let (vertex, pixel) = (shader!("debug_indexed_vertex"), shader!("debug_indexed_pixel"));
+    let state = GraphicsState::new(&[Format::R32Uint]);
+    let pipeline = device
+        .create_graphics_pipeline_state(&GraphicsPipelineDesc::new(&root, vertex, pixel, state))?;
+    let target = stage.gpu.target(ResourceDesc::texture_2d(Format::R32Uint, 2, 2))?;
+    let list = stage.record(|list| {
+        for texture in &stage.textures {
+            list.transition(texture, S::COMMON, S::PIXEL_SHADER_RESOURCE);
+        }
+        set_graphics(list, &pipeline);
+        target.set(list, None);
+        list.set_graphics_root_32bit_constant(0, 3, 0);
+        list.set_graphics_root_descriptor_table(1, stage.views.gpu(1));
+        list.draw_instanced(3, 1, 0, 0);
+    })?;
+    assert_eq!(stage.run(&list)?, [""; 0]);
+    let [report] = &stage.gpu.take_messages()[..] else { panic!("expected one report") };
+    assert!(
+        report.contains("in draw 0 of its list, `textures[3]`")
+            && report.contains("needs NON_PIXEL"),
+        "{report}"
+    );
+    assert_eq!(target.texels(&stage.gpu)?, [1, 2, 1, 2]);
     Ok(())
 }
 

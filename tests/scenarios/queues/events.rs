@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use douze::{Fence, MultipleFenceWait};
-use douze_tests::{Gpu, Result, scenarios};
+use douze::{Error, Fence, MultipleFenceWait, UsageError};
+use douze_tests::{Gpu, Result, assert_error, scenarios};
 
 scenarios![
     a_parked_wait_sees_a_value_that_came_and_went,
@@ -13,6 +13,7 @@ scenarios![
     an_event_is_set_when_its_fence_is_dropped,
     earlier_events_are_set_before_a_later_signal_is_seen,
     a_callback_may_register_itself_again_without_end,
+    a_callback_that_panics_stops_no_other_and_is_reported,
 ];
 
 const A_MOMENT: Duration = Duration::from_millis(20);
@@ -102,5 +103,16 @@ fn a_callback_may_register_itself_again_without_end(gpu: &Gpu) -> Result<()> {
         chain(gpu.device.create_fence(0), calls.clone(), signals);
         assert_eq!(calls.load(Relaxed), CALLS);
     }
+    Ok(())
+}
+
+fn a_callback_that_panics_stops_no_other_and_is_reported(gpu: &Gpu) -> Result<()> {
+    let (fence, calls) = (gpu.device.create_fence(0), Arc::new(AtomicU32::new(0)));
+    let counted = calls.clone();
+    fence.on_completion(1, || std::panic::resume_unwind(Box::new(())))?;
+    fence.on_completion(1, move || _ = counted.fetch_add(1, Relaxed))?;
+    fence.signal(1)?;
+    assert_eq!(calls.load(Relaxed), 1);
+    assert_error!(gpu.device.wait_idle(), Error::Usage(UsageError::CallbackPanicked));
     Ok(())
 }

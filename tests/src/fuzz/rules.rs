@@ -165,7 +165,10 @@ pub fn tile_regions(bytes: &[u8]) -> bool {
 /// Whatever is accepted as a module can be rewritten in every way that a pipeline asks for.
 pub fn spirv(bytes: &[u8]) -> bool {
     let Ok(module) = Module::parse(bytes).map_err(|error| error.to_string()) else { return false };
-    let rebound = module.rebind(&super::rewrites::everything(&module));
+    assert_eq!(module.expectations().len(), module.resources().len());
+    let log_accesses = Some(douze_shader::LogAccesses { first_word: 0, first_resource: 0 });
+    let rebound = module
+        .rebind(&douze_shader::Rebinding { log_accesses, ..super::rewrites::everything(&module) });
     assert!(
         rebound.len() < 512 * bytes.len() + (32 << 20),
         "{} bytes became {} words",

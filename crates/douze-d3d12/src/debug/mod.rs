@@ -11,7 +11,7 @@ use douze::DebugStyle;
 
 pub use self::info_queue::InfoQueue;
 pub use self::messages::Messages;
-use crate::com::{Body, Interface, Object, Out};
+use crate::com::{Body, Class, Interface, Object, Out};
 use crate::convert::check_flags;
 use crate::device::Device;
 use crate::error::Result;
@@ -21,15 +21,32 @@ static IS_LAYER_ENABLED: AtomicBool = AtomicBool::new(false);
 static IS_GPU_VALIDATION_ENABLED: AtomicBool = AtomicBool::new(false);
 
 pub type Debug = Object<Switches>;
+/// `ID3D12Debug2` extends nothing, so it needs a vtable and an object of its own.
+pub type Debug2 = Object<Switches<2>>;
 
 /// They apply to the devices that are created afterwards.
-pub struct Switches;
+pub struct Switches<const VERSION: u32 = 0>;
 
-impl Body for Switches {}
+impl Body for Switches {
+    fn query(_: &Debug, iid: &GUID) -> Option<Interface> {
+        (*iid == IID_ID3D12Debug2).then(|| Interface::of(Debug2::create(None, Switches)))
+    }
+}
+
+impl Body for Switches<2> {
+    fn query(_: &Debug2, iid: &GUID) -> Option<Interface> {
+        Debug::IIDS.contains(iid).then(|| Interface::of(Debug::create(None, Switches)))
+    }
+}
 
 impl Switches {
     pub fn open(out: Out<'_>) -> Result<HRESULT> {
-        out.create_in(None, Self)
+        let debug = Debug::create(None, Self);
+        // SAFETY: the reference that `create` gave is held until the release below.
+        let result = out.share(unsafe { debug.as_ref() });
+        // SAFETY: that same reference.
+        unsafe { Debug::release(debug) };
+        result
     }
 
     pub fn is_layer_enabled() -> bool {
@@ -41,7 +58,7 @@ impl Switches {
     }
 }
 
-impl Debug {
+impl<const VERSION: u32> Object<Switches<VERSION>> {
     pub fn enable_debug_layer(&self) {
         IS_LAYER_ENABLED.store(true, Ordering::Relaxed);
     }
@@ -70,18 +87,23 @@ impl Debug {
     pub fn set_force_legacy_barrier_validation(&self, _enable: bool) {}
 }
 
-pub type DebugDevice = Object<LiveObjects>;
+pub type DebugDevice = Object<LiveObjects<0>>;
+/// `ID3D12DebugDevice1` extends nothing either.
+pub type DebugDevice1 = Object<LiveObjects<1>>;
 
 /// A further interface of the device, which answers for it.
-pub struct LiveObjects;
+pub struct LiveObjects<const VERSION: u32>;
 
-impl Body for LiveObjects {
-    fn query(object: &DebugDevice, iid: &GUID) -> Option<Interface> {
+impl<const VERSION: u32> Body for LiveObjects<VERSION> {
+    fn query(object: &Object<Self>, iid: &GUID) -> Option<Interface> {
         object.device().query(iid)
     }
 }
 
-impl DebugDevice {
+impl<const VERSION: u32> Object<LiveObjects<VERSION>>
+where
+    Self: Class,
+{
     pub fn tear_off(device: &Device, iid: &GUID) -> Option<Interface> {
         Self::implements(iid).then(|| Interface::of(Self::create(Some(device), LiveObjects)))
     }

@@ -16,7 +16,7 @@ use crate::adapter::Adapter;
 use crate::addresses::Addresses;
 use crate::com::{Body, Interface, Object, Out, Registry};
 use crate::convert::unknown;
-use crate::debug::{DebugDevice, InfoQueue, Messages, Switches};
+use crate::debug::{DebugDevice, DebugDevice1, InfoQueue, Messages, Switches};
 use crate::error::{Failure, Result};
 use crate::sys::*;
 
@@ -44,7 +44,9 @@ impl Body for State {
 
     fn query(device: &Device, iid: &GUID) -> Option<Interface> {
         let messages = device.body.messages.as_ref().filter(|_| *iid != IID_IUnknown)?;
-        InfoQueue::tear_off(device, messages, iid).or_else(|| DebugDevice::tear_off(device, iid))
+        InfoQueue::tear_off(device, messages, iid)
+            .or_else(|| DebugDevice::tear_off(device, iid))
+            .or_else(|| DebugDevice1::tear_off(device, iid))
     }
 
     fn uncounted_references(&self) -> u32 {

@@ -150,9 +150,23 @@ vtable! {
 }
 
 vtable! {
-    DebugDevice as "ID3D12DebugDevice", [IID_ID3D12DebugDevice], this;
+    Debug2 as "ID3D12Debug", [IID_ID3D12Debug2], this;
+    SetGPUBasedValidationFlags(Flags: u32) -> () { this.set_gpu_based_validation_flags(Flags) }
+}
+
+vtable! {
+    DebugDevice as "ID3D12DebugDevice", [IID_ID3D12DebugDevice2, IID_ID3D12DebugDevice], this;
     SetFeatureMask() -> HRESULT { refuse::<HRESULT>() }
     GetFeatureMask() -> u32 { this.get_feature_mask() }
+    ReportLiveDeviceObjects(Flags: u32) -> HRESULT { this.report_live_device_objects(Flags) }
+    SetDebugParameter() -> HRESULT { refuse::<HRESULT>() }
+    GetDebugParameter() -> HRESULT { refuse::<HRESULT>() }
+}
+
+vtable! {
+    DebugDevice1 as "ID3D12DebugDevice", [IID_ID3D12DebugDevice1], this;
+    SetDebugParameter() -> HRESULT { refuse::<HRESULT>() }
+    GetDebugParameter() -> HRESULT { refuse::<HRESULT>() }
     ReportLiveDeviceObjects(Flags: u32) -> HRESULT { this.report_live_device_objects(Flags) }
 }
 

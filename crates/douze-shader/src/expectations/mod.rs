@@ -13,10 +13,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Op, StorageClass};
 
 use self::paths::{Flow, Paths};
-use crate::binary::{Id, Instruction, instructions};
+use crate::binary::{GENERATOR_WORD, Id, Instruction, instructions};
 use crate::declarations::MatrixLayout;
 use crate::layout::{Form, Layout};
 use crate::{Module, ResourceKind, ShaderResource};
+
+/// How dxil-spirv signs its modules. It makes every structured buffer an array of words.
+const DXIL_SPIRV: u32 = 30017;
 
 const COMPARISONS: &[Op] = &[
     Op::ImageSampleDrefImplicitLod,
@@ -134,6 +137,9 @@ impl Module {
     }
 
     fn stride_of(&self, resource: &ShaderResource) -> Option<u32> {
+        if self.words[GENERATOR_WORD] >> 16 == DXIL_SPIRV {
+            return None;
+        }
         let block = self.known.layout_of(self.known.element_of(resource.pointee).0);
         let (ResourceKind::Buffer { .. }, Form::Struct { members }) = (resource.kind, &block.form)
         else {

@@ -33,6 +33,7 @@ mod model;
 mod ordering;
 mod part;
 mod races;
+mod regions;
 mod replay;
 mod report;
 mod reporter;

@@ -76,6 +76,11 @@ impl Replay<'_> {
         let step = self.now.step + 1;
         (self.now.step, self.now.site) = (step, site);
         match event {
+            // What is bound by an address in a heap could be any of its placed buffers.
+            Event::Use(key, access) if !self.shadows.contains_key(key) => {
+                self.now.unseen_step = step;
+                self.now.bindless_step = if access.writes { step } else { self.now.bindless_step };
+            }
             // A list does not keep a resource alive for the sake of a barrier alone.
             _ if event.subject().is_some_and(|key| !self.shadows.contains_key(key)) => {}
             Event::Use(key, access) => return self.apply_use(key, access),
@@ -114,7 +119,17 @@ impl Replay<'_> {
             let found = Finding::StateNeverAllowed { needed, usable }.after(cause);
             return self.reporter.sort(key, None, self.now.site, found);
         }
+        let is_apart = match access.part {
+            Part::Bytes { start, end } => {
+                self.shadows[key].regions.add(&self.now, needed, start..end)
+            }
+            Part::Subresources(_) => false,
+        };
         self.each(key, access.part, |tracked, rules, now| {
+            if is_apart && tracked.is_open_to_any_use() {
+                tracked.note_use(now, needed, access.writes);
+                return Ok(());
+            }
             let unordered = tracked.unordered & needed == ResourceStates::UNORDERED_ACCESS
                 && (uav_step..now.command_step).contains(&tracked.used)
                 && (access.writes || tracked.written > uav_step.max(tracked.changed));
@@ -158,7 +173,8 @@ impl Replay<'_> {
     }
 
     fn apply_transition(&mut self, key: ObjectKey, transition: Transition) -> Outcome {
-        let shadow = &self.shadows[key];
+        let shadow = &mut self.shadows[key];
+        shadow.regions.clear();
         let (range, layouts) = (shadow.range_of(transition), shadow.layouts);
         self.each(key, Part::Subresources(range), |tracked, rules, now| {
             let layout = tracked.check_image_layout(layouts, transition.before);
@@ -172,6 +188,7 @@ impl Replay<'_> {
 
     fn apply_enhanced(&mut self, key: ObjectKey, barrier: EnhancedBarrier) -> Outcome {
         let placement = self.shadows[key].placement;
+        self.shadows[key].regions.clear();
         self.each(key, Part::Subresources(barrier.range), |tracked, rules, now| {
             tracked.apply_enhanced(rules, now, barrier)
         })?;

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use slotmap::SlotMap;
 
 use super::event::ObjectKey;
-use super::finding::Finding;
+use super::finding::{Finding, Severity};
 use super::live::LiveObject;
 use super::report::{Cause, CauseKind, Found, Report, Site};
 
@@ -70,9 +70,12 @@ impl Reporter<'_> {
         Ok(())
     }
 
-    /// Posts a finding once for each call site.
+    /// Posts a finding once for each call site. A C program's calls all have the same few sites, so
+    /// there a warning comes once for each resource.
     pub fn advise(&mut self, key: ObjectKey, index: Option<u32>, site: Site, found: Found) {
-        if self.outbox.is_new(&found.finding, site, ()) {
+        let is_per_resource =
+            (self.outbox.style, found.finding.severity()) == (DebugStyle::D3d12, Severity::Warning);
+        if self.outbox.is_new(&found.finding, site, is_per_resource.then_some(key)) {
             self.post(key, index, site, found);
         }
     }

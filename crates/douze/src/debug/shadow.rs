@@ -9,6 +9,7 @@ use super::aliasing::Placement;
 use super::clock::Clock;
 use super::event::{Access, Coverage, Part, Transition};
 use super::races::{History, Race};
+use super::regions::Regions;
 use super::report::{Cause, CauseKind, Found, Site, Verdict};
 use super::strides::Strides;
 use super::submission::Step;
@@ -31,6 +32,7 @@ pub(super) struct Shadow {
     /// The discard that nothing has written over, and when it was.
     pub discarded: Option<(Cause, Step)>,
     pub strides: Strides,
+    pub regions: Regions,
 }
 
 impl Shadow {
@@ -47,7 +49,7 @@ impl Shadow {
             .then(|| Runs::new(count, Some(CauseKind::Creation.at(created))));
         let subresources = Runs::new(count, Tracked::new(initial, created));
         let history = History::default();
-        let (discarded, strides) = (None, Strides::default());
+        let (discarded, strides, regions) = Default::default();
         Self {
             desc,
             rules,
@@ -59,6 +61,7 @@ impl Shadow {
             history,
             discarded,
             strides,
+            regions,
         }
     }
 

@@ -113,10 +113,20 @@ impl Tracked {
         if needed == ResourceStates::DEPTH_WRITE {
             self.unordered -= ResourceStates::DEPTH_READ;
         }
+        self.note_use(now, needed, writes);
+        Ok(())
+    }
+
+    pub fn note_use(&mut self, now: &Submission, needed: ResourceStates, writes: bool) {
         self.unordered |= needed;
         self.written = if writes { now.step } else { self.written };
         (self.last_use, self.used) = (now.here(CauseKind::Use), now.step);
-        Ok(())
+    }
+
+    /// Whether no legacy barrier has given a buffer one state to stay in.
+    pub fn is_open_to_any_use(&self) -> bool {
+        self.open_split().is_none()
+            && !matches!(self.phase, Phase::Legacy(current) if !current.promoted)
     }
 
     /// The state or layout, if it rules out a use as `needed` whatever else the submission did.

@@ -40,7 +40,7 @@ impl CpuDescriptorHandle<'_> {
         let is_mistake = entry != HeapEntry::NULL && !shared.descriptors.is_alive(entry);
         if let Some(debug) = shared.debug.as_ref().filter(|_| is_mistake) {
             let subject = || format!("the {} heap", self.heap.desc.heap_type);
-            debug.warn(site, (), subject, Finding::MissingTarget { index: self.index });
+            debug.warn(site, self.index, subject, Finding::MissingTarget { index: self.index });
         }
     }
 

@@ -60,6 +60,8 @@ rule_errors! {
         QueueParked => "USE-5",
             "the queue is waiting for a signal that has not been submitted, and raw work cannot \
              wait with it; signal the fence first";
+        CallbackPanicked => "FENCE-1",
+            "a fence callback panicked, as its own message says; catch the panic in the callback";
         NotPageable => "USE-6",
             "a placed, reserved or wrapped resource has no memory of its own to page; name its heap";
         ListPending => "LIST-4",

@@ -1,6 +1,7 @@
 //! What the debug layer knows of a pipeline's shaders.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use douze_map::{BindingPlan, LayoutPlan, stage_flag};
 use douze_shader::{Expectation, Module, Origin, ResourceKind};
@@ -10,6 +11,8 @@ use parking_lot::Mutex;
 use crate::debug::{DebugLayer, Finding, Site};
 
 pub(crate) struct PipelineChecks {
+    /// No other pipeline has it, even after this one is dropped.
+    number: u64,
     /// How reports name the pipeline.
     label: Mutex<String>,
     /// The resources of all its shaders, as the access log numbers them.
@@ -36,16 +39,19 @@ pub(crate) struct ResourceUse {
 impl ResourceUse {
     /// How a report refers to it, or to one of its elements.
     pub fn describe(&self, element: u32) -> String {
-        let name = &self.name;
-        match self.origin {
-            Origin::Heap if self.kind == ResourceKind::Sampler => {
+        // A compiler that strips names leaves an id in their place.
+        let name = Some(&self.name).filter(|name| !name.starts_with('%'));
+        match (self.origin, name, self.is_array) {
+            (Origin::Heap, ..) if self.kind == ResourceKind::Sampler => {
                 format!("SamplerDescriptorHeap[{element}]")
             }
-            Origin::Heap => format!("ResourceDescriptorHeap[{element}]"),
-            Origin::Register(register) if self.is_array => {
+            (Origin::Heap, ..) => format!("ResourceDescriptorHeap[{element}]"),
+            (Origin::Register(register), Some(name), true) => {
                 format!("`{name}[{element}]` at {register}")
             }
-            Origin::Register(register) => format!("`{name}` at {register}"),
+            (Origin::Register(register), Some(name), false) => format!("`{name}` at {register}"),
+            (Origin::Register(register), None, true) => format!("element {element} of {register}"),
+            (Origin::Register(register), None, false) => register.to_string(),
         }
     }
 
@@ -125,7 +131,9 @@ impl PipelineChecks {
             uses.reduce(ResourceUse::merge).expect("each binding was planned for some resource")
         };
         let is_compute = shaders.iter().any(|shader| shader.stage() == ShaderStage::Compute);
+        static COUNT: AtomicU64 = AtomicU64::new(0);
         Arc::new(Self {
+            number: COUNT.fetch_add(1, Ordering::Relaxed),
             label: Mutex::new(format!(
                 "the {} pipeline",
                 if is_compute { "compute" } else { "graphics" }
@@ -142,11 +150,6 @@ impl PipelineChecks {
 
     /// Reports a mistake of a command with this pipeline, once for each call site and `occasion`.
     pub fn warn(&self, debug: &DebugLayer, site: Site, occasion: usize, finding: Finding) {
-        debug.warn(
-            site,
-            (std::ptr::from_ref(self), occasion),
-            || self.label.lock().clone(),
-            finding,
-        );
+        debug.warn(site, (self.number, occasion), || self.label.lock().clone(), finding);
     }
 }

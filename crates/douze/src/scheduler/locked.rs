@@ -1,6 +1,7 @@
 //! What a thread does while it holds the scheduler's lock.
 
 use std::ops::{Deref, DerefMut};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use douze_vk::SyncPoint;
@@ -12,7 +13,7 @@ use super::pending_signals::Signal;
 use super::{
     Afterwards, FenceKey, Locked, Operation, QueueKey, QueueState, State, Waiter, run_callback,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, UsageError};
 
 /// A fence that nobody reads is brought up to date once it has this many pending signals.
 const MAX_BACKLOG: usize = 64;
@@ -256,12 +257,19 @@ impl Locked<'_> {
         let is_needed = !(finished.is_empty() && callbacks.is_empty() && abandoned.is_empty());
         if is_needed {
             let afterwards = std::mem::take(&mut self.afterwards);
-            MutexGuard::unlocked(&mut self.state, || {
+            let has_panicked = MutexGuard::unlocked(&mut self.state, || {
                 self.scheduler.debug.iter().for_each(|debug| debug.deliver());
                 afterwards.finished.into_iter().for_each(|work| work.finish());
-                afterwards.callbacks.into_iter().for_each(run_callback);
+                // The thread that noticed has no part in a callback, and must go on to the others.
+                let run = |callback| catch_unwind(AssertUnwindSafe(|| run_callback(callback)));
+                let panics =
+                    afterwards.callbacks.into_iter().map(run).filter(Result::is_err).count();
                 drop(afterwards.abandoned);
+                panics > 0
             });
+            if has_panicked {
+                self.orphaned_failure.get_or_insert(UsageError::CallbackPanicked.into());
+            }
         }
         is_needed
     }

@@ -79,7 +79,7 @@ pub(crate) struct State {
     pub notifier: Notifier,
     /// The number of the latest signal.
     signals: u64,
-    /// The first failure of a dropped queue that no call has returned.
+    /// The first failure of a callback or a dropped queue that no call has returned.
     orphaned_failure: Option<Error>,
     afterwards: Afterwards,
 }

@@ -63,7 +63,7 @@ impl Notifier {
         // A callback may hold the last of a device, and a thread cannot wait for itself.
         let other = thread.filter(|thread| thread.thread().id() != thread::current().id());
         if other.is_some_and(|thread| thread.join().is_err()) {
-            log::error!("a fence callback panicked");
+            log::error!("the thread of the fence callbacks panicked");
         }
     }
 }

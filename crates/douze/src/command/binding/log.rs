@@ -42,7 +42,7 @@ impl Binder {
         if pipeline.bindings.logs_accesses {
             log.add(|| Event::LoggedCommand);
         }
-        if plan.indexed_heaps.contains(&true) && unseen != 0 {
+        if (plan.indexed_heaps.contains(&true) || pipeline.bindings.uses_addresses) && unseen != 0 {
             log.add(|| Event::Unseen);
         }
         if plan.bindings.iter().any(|binding| binding.kind.class() == DescriptorRangeType::Uav) {
