@@ -10,7 +10,11 @@ lavapipe|mesa-vulkan-drivers libvulkan1|mesa-vulkan-drivers vulkan-loader|vulkan
 validation|vulkan-validationlayers|vulkan-validation-layers|vulkan-validation-layers
 xvfb|xvfb|xorg-x11-server-Xvfb libxcb|xorg-server-xvfb
 c++|g++ pkg-config directx-headers-dev doctest-dev|gcc-c++ liblsan pkgconf DirectX-Headers-devel doctest-devel|gcc pkgconf directx-headers doctest
-pip|python3 python3-pip|python3 python3-pip|python python-pip
+translator|cmake make g++ libclang-dev|cmake make gcc-c++ clang-devel|cmake make gcc clang
+wine|wine wine64 gcc-mingw-w64-x86-64-win32|wine-core mingw64-gcc|wine mingw-w64-gcc
+pip|python3 python3-translator|cmake make g++ libclang-dev|cmake make gcc-c++ clang-devel|cmake make gcc clang
+wine|wine wine64 gcc-mingw-w64-x86-64-win32|wine-core mingw64-gcc|wine mingw-w64-gcc
+pip|python3 python3-pip|python python-pip
 '
 
 say() { echo "==> $*" >&2; }
@@ -89,6 +93,14 @@ ensure_validation_layer() {
 ensure_cpp() {
     { have c++ && pkg-config --exists DirectX-Headers && c++ -E -x c++ - <<<'#include <doctest/doctest.h>'; } &>/dev/null ||
         install_need c++ "The C ABI's tests need a C++ compiler, Microsoft's headers and doctest"
+}
+
+# For the `dxil` feature. bindgen looks for libclang in these places, and in more.
+ensure_translator() {
+    have cmake && have make && have c++ && {
+        [ -n "${LIBCLANG_PATH:-}" ] || compgen -G '/usr/lib*/libclang.so*' || compgen -G '/usr/lib/llvm*/lib/libclang*.so*'
+    } >/dev/null && return
+    install_need translator "The DXIL translator needs cmake, a C++ compiler and libclang"
 }
 
 ensure_xvfb() { have Xvfb || install_need xvfb "The window tests need an X server"; }

@@ -42,3 +42,20 @@ fn damaged_shaders_are_refused_or_rewritten() {
         spirv
     });
 }
+
+#[test]
+fn damaged_containers_are_refused_or_write_back() {
+    let shaders: [&[u8]; 2] =
+        [include_bytes!("bytecode/one.dxil"), include_bytes!("bytecode/reverse.dxbc")];
+    run(fuzz::containers, |seed| {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut bytes = shaders[rng.usize(..shaders.len())].to_vec();
+        for _ in 0..rng.u32(1..4) {
+            // Headers and offsets are at the front.
+            let at = 4 * rng.usize(..(bytes.len() / 4).min(80));
+            let values = [rng.u32(..8), rng.u32(..bytes.len() as u32), !rng.u32(..64), rng.u32(..)];
+            bytes[at..at + 4].copy_from_slice(&values[rng.usize(..values.len())].to_le_bytes());
+        }
+        bytes
+    });
+}

@@ -1,5 +1,6 @@
 // The C++ example's textured triangle.
 //
+// also: .dxil
 // compile: vertex vertex_main crates/douze-d3d12/examples/triangle_vertex.spv
 // compile: fragment pixel_main crates/douze-d3d12/examples/triangle_pixel.spv
 

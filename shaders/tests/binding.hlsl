@@ -1,19 +1,20 @@
 // The compute shaders of the scenarios. Most report what they read through the root UAV at u0.
 //
+// also: .dxc.spv .dxil .dxbc
 // compile: compute gather tests/spirv/gather.spv
-// compile: compute load tests/spirv/load_1_5.spv -profile spirv_1_5 -fspv-reflect
+// compile: compute load tests/spirv/load_1_5.spv -profile spirv_1_5 -fspv-reflect --not=.dxil --not=.dxbc
 // compile: compute many_constants tests/spirv/many_constants.spv
 // compile: compute load tests/spirv/load.spv
 // compile: compute sample_red tests/spirv/sample_red.spv
-// compile: compute append tests/spirv/append.spv
+// compile: compute append tests/spirv/append.spv --not=.dxbc
 // compile: compute store tests/spirv/store.spv
 // compile: compute halve tests/spirv/halve.spv
 // compile: compute increment tests/spirv/increment.spv
 // compile: compute count_atomically tests/spirv/count_atomically.spv
-// compile: compute count_and_mark tests/spirv/count_and_mark.spv
-// compile: compute wave_sum tests/spirv/wave_sum.spv
-// compile: compute index_range tests/spirv/index_range.spv
-// compile: compute index_heaps tests/spirv/index_heaps.spv
+// compile: compute count_and_mark tests/spirv/count_and_mark.spv --not=.dxbc
+// compile: compute wave_sum tests/spirv/wave_sum.spv --not=.dxbc
+// compile: compute index_range tests/spirv/index_range.spv --not=.dxbc
+// compile: compute index_heaps tests/spirv/index_heaps.spv -DHEAPS --model=6_6 --not=.dxbc
 
 RWStructuredBuffer<uint> results : register(u0);
 cbuffer Arguments : register(b0) { uint slot; uint argument; };
@@ -21,11 +22,18 @@ cbuffer Arguments : register(b0) { uint slot; uint argument; };
 struct Word { uint value; };
 ConstantBuffer<Word> root_cbv : register(b1);
 ConstantBuffer<Word> table_cbv : register(b2);
-Texture2D<uint> texture : register(t0);
+Texture2D<uint> numbers : register(t0);
 StructuredBuffer<uint3> root_srv : register(t1);
 ByteAddressBuffer raw : register(t2);
 Buffer<uint> typed : register(t3);
+#ifdef DXBC
+Texture2D<uint> pair0 : register(t7, space3);
+Texture2D<uint> pair1 : register(t8, space3);
+#define PAIR(index) pair##index
+#else
 Texture2D<uint> pair[2] : register(t7, space3);
+#define PAIR(index) pair[index]
+#endif
 
 [numthreads(1, 1, 1)]
 void gather() {
@@ -35,8 +43,8 @@ void gather() {
     results[3] = table_cbv.value;
     results[4] = raw.Load(4);
     results[5] = typed[1];
-    results[6] = pair[0].Load(0);
-    results[7] = pair[1].Load(0);
+    results[6] = PAIR(0).Load(0);
+    results[7] = PAIR(1).Load(0);
 }
 
 cbuffer First : register(b3) { uint4 first[6]; };
@@ -50,7 +58,7 @@ void many_constants() {
 }
 
 [numthreads(1, 1, 1)]
-void load() { results[slot] = texture.Load(0); }
+void load() { results[slot] = numbers.Load(0); }
 
 Texture2D<float4> picture : register(t0, space1);
 SamplerState filter : register(s0);
@@ -61,10 +69,12 @@ void sample_red() {
     results[slot] = uint(round(255 * picture.SampleLevel(filter, float2(asfloat(argument), 0.5), 0).r));
 }
 
+#ifndef DXBC
 AppendStructuredBuffer<uint> appended : register(u1);
 
 [numthreads(1, 1, 1)]
 void append() { appended.Append(argument); }
+#endif
 
 RWTexture2D<float4> image : register(u3);
 
@@ -82,6 +92,7 @@ void increment(uint3 id : SV_DispatchThreadID) { counts[id.xy] += 1; }
 [numthreads(4, 1, 1)]
 void count_atomically() { InterlockedAdd(counts[uint2(0, 0)], 1); }
 
+#ifndef DXBC
 RWTexture2D<uint> marks : register(u5);
 RWTexture2D<uint> more_counts[2] : register(u6);
 
@@ -102,7 +113,9 @@ Texture2D<uint> textures[] : register(t0, space2);
 void index_range(uint3 id : SV_DispatchThreadID) {
     results[slot + id.x] = textures[NonUniformResourceIndex(id.x)].Load(0);
 }
+#endif
 
+#ifdef HEAPS
 // Descriptors 0 to 2 of the view heap are a picture, constants and the results.
 [numthreads(1, 1, 1)]
 void index_heaps() {
@@ -112,3 +125,4 @@ void index_heaps() {
     SamplerState chosen = SamplerDescriptorHeap[argument];
     output[slot] = words[0] + uint(round(255 * found.SampleLevel(chosen, float2(1.25, 0.5), 0).r));
 }
+#endif

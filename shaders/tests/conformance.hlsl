@@ -1,5 +1,7 @@
 // The shaders of the conformance scenarios. The graphics ones share drawing.hlsl's root signature.
 //
+// compile: fragment discards crates/douze-shader/tests/spirv/discards.spv -profile spirv_1_5
+// also: .dxc.spv .dxil .dxbc
 // compile: vertex corner tests/spirv/corner.spv
 // compile: vertex fetch tests/spirv/fetch_float.spv -DFETCHED=float4
 // compile: vertex fetch tests/spirv/fetch_int.spv -DFETCHED=int4
@@ -18,10 +20,9 @@
 // compile: fragment given_depth tests/spirv/given_depth.spv
 // compile: fragment given_coverage tests/spirv/given_coverage.spv
 // compile: fragment given_bits tests/spirv/given_bits.spv
-// compile: fragment slope_after_discard tests/spirv/slope_after_discard.spv
+// compile: fragment slope_after_discard tests/spirv/slope_after_discard.spv --not=.dxbc
 // compile: fragment discard_in_loop tests/spirv/discard_in_loop.spv
-// compile: fragment discards tests/spirv/discards.spv
-// compile: fragment discards crates/douze-shader/tests/spirv/discards.spv -profile spirv_1_5
+// compile: fragment discards tests/spirv/discards.spv --not=.dxbc
 // compile: fragment not_a_number tests/spirv/not_a_number.spv
 
 #ifndef FETCHED
@@ -33,7 +34,10 @@ RWStructuredBuffer<uint4> results : register(u0);
 
 struct Pixel { float4 position : SV_Position; float4 value : VALUE; };
 
-Pixel corner(float4 position : POSITION, float4 value : VALUE) { return Pixel(position, value); }
+Pixel corner(float4 position : POSITION, float4 value : VALUE) {
+    Pixel result = { position, value };
+    return result;
+}
 
 // Files the bits of its input under its ids. Draws have either one vertex or one instance.
 float4 fetch(FETCHED input : VALUE, uint vertex : SV_VertexID, uint instance : SV_InstanceID) : SV_Position {
@@ -47,7 +51,7 @@ void two_rows(out float4 rows[2] : SV_Target) { rows[0] = rows[1] = color; }
 
 struct Values { float4 position : SV_Position; float4 tint : COLOR; float4 glow : GLOW; float2 uv : TEXCOORD; };
 
-Values three_values() { return Values(0, 0, 0, 0); }
+Values three_values() { return (Values)0; }
 
 float4 read_values(Values input) : SV_Target { return input.tint + input.glow + input.uv.xyxy; }
 
@@ -65,7 +69,8 @@ struct Routed {
 [maxvertexcount(3)]
 void route(triangle Pixel corners[3], inout TriangleStream<Routed> stream) {
     for (int corner = 0; corner < 3; corner++) {
-        stream.Append(Routed(corners[corner].position, uint(corners[0].value.x), uint(corners[0].value.y)));
+        Routed routed = { corners[corner].position, uint(corners[0].value.x), uint(corners[0].value.y) };
+        stream.Append(routed);
     }
 }
 
@@ -92,10 +97,10 @@ Pixel odd_line(InputPatch<Pixel, 2> patch, uint id : SV_OutputControlPointID) {
 
 [domain("isoline")]
 Pixel along_line(Factors unused, float2 at : SV_DomainLocation, const OutputPatch<Pixel, 2> patch) {
-    return Pixel(lerp(patch[0].position, patch[1].position, at.x), patch[0].value);
+    return corner(lerp(patch[0].position, patch[1].position, at.x), patch[0].value);
 }
 
-float4 leading(nointerpolation float4 value : VALUE) : SV_Target { return value; }
+float4 leading(float4 at : SV_Position, nointerpolation float4 value : VALUE) : SV_Target { return value; }
 
 float4 position(float4 at : SV_Position) : SV_Target { return at; }
 

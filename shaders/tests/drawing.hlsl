@@ -1,5 +1,6 @@
 // The graphics shaders of the scenarios.
 //
+// also: .dxc.spv .dxil .dxbc
 // compile: vertex cover tests/spirv/cover.spv
 // compile: vertex colored tests/spirv/colored.spv
 // compile: vertex record_ids tests/spirv/record_ids.spv -DVERTEX_ID=SV_VertexID -DINSTANCE_ID=SV_InstanceID
@@ -15,6 +16,11 @@
 // compile: fragment color_and_tag tests/spirv/color_and_tag.spv
 // compile: fragment count_pixels tests/spirv/count_pixels.spv
 
+#ifndef __SLANG__
+#define SV_VulkanVertexID SV_VertexID
+#define SV_VulkanInstanceID SV_InstanceID
+#endif
+
 #ifndef VERTEX_ID
 #define VERTEX_ID SV_VertexID
 #define INSTANCE_ID SV_InstanceID
@@ -27,14 +33,19 @@ RWStructuredBuffer<uint4> results : register(u0);
 
 struct Pixel { float4 position : SV_Position; float4 value : VALUE; };
 
+Pixel pixel(float4 position, float4 value) {
+    Pixel result = { position, value };
+    return result;
+}
+
 // One clockwise triangle over the whole viewport. Its value is the texture coordinate.
 Pixel cover(uint id : SV_VertexID) {
     float2 uv = float2(id & 1, id >> 1) * 2;
-    return Pixel(float4(uv.x * 2 - 1, 1 - uv.y * 2, depth, 1), float4(uv, 0, 0));
+    return pixel(float4(uv.x * 2 - 1, 1 - uv.y * 2, depth, 1), float4(uv, 0, 0));
 }
 
 Pixel colored(float2 position : POSITION, float4 tint : COLOR) {
-    return Pixel(float4(position, 0, 1), tint);
+    return pixel(float4(position, 0, 1), tint);
 }
 
 // Each vertex files its ids and its per-instance input under its per-vertex input.
@@ -49,7 +60,8 @@ struct Layered { float4 position : SV_Position; float4 value : VALUE; uint slice
 [maxvertexcount(3)]
 void to_last_slice(triangle Pixel corners[3], inout TriangleStream<Layered> stream) {
     for (int corner = 0; corner < 3; corner++) {
-        stream.Append(Layered(corners[corner].position, corners[corner].value, 1));
+        Layered layered = { corners[corner].position, corners[corner].value, 1 };
+        stream.Append(layered);
     }
 }
 
@@ -68,7 +80,7 @@ Pixel pass_patch(InputPatch<Pixel, 3> patch, uint id : SV_OutputControlPointID) 
 
 [domain("tri")]
 Pixel interpolate(Factors unused, float3 at : SV_DomainLocation, const OutputPatch<Pixel, 3> patch) {
-    return Pixel(patch[0].position * at.x + patch[1].position * at.y + patch[2].position * at.z, patch[0].value);
+    return pixel(patch[0].position * at.x + patch[1].position * at.y + patch[2].position * at.z, patch[0].value);
 }
 
 float4 flat() : SV_Target { return color; }

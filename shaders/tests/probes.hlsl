@@ -1,6 +1,7 @@
 // Probes: shaders that reach one element of one view, and report it with the view's size. The first
 // flag chooses the route to the view, and the second its type. tests/src/probe/ runs them.
 //
+// also: .dxil
 // compile: compute main tests/spirv/probes/table_constants.spv -DTABLE -DCONSTANTS
 // compile: compute main tests/spirv/probes/table_raw.spv -DTABLE -DRAW
 // compile: compute main tests/spirv/probes/table_structured.spv -DTABLE -DSTRUCTURED
@@ -32,9 +33,9 @@
 // compile: compute main tests/spirv/probes/range_rw_raw.spv -DRANGE -DRW_RAW
 // compile: compute main tests/spirv/probes/range_rw_typed.spv -DRANGE -DRW_TYPED
 // compile: compute main tests/spirv/probes/range_rw_2d.spv -DRANGE -DRW_2D
-// compile: compute main tests/spirv/probes/heap_raw.spv -DHEAP -DRAW
-// compile: compute main tests/spirv/probes/heap_texture_2d.spv -DHEAP -DTEXTURE_2D
-// compile: compute main tests/spirv/probes/heap_rw_raw.spv -DHEAP -DRW_RAW
+// compile: compute main tests/spirv/probes/heap_raw.spv --model=6_6 -DHEAP -DRAW
+// compile: compute main tests/spirv/probes/heap_texture_2d.spv --model=6_6 -DHEAP -DTEXTURE_2D
+// compile: compute main tests/spirv/probes/heap_rw_raw.spv --model=6_6 -DHEAP -DRW_RAW
 // compile: compute main tests/spirv/probes/root_constants.spv -DROOT -DCONSTANTS
 // compile: compute main tests/spirv/probes/root_raw.spv -DROOT -DRAW
 // compile: compute main tests/spirv/probes/root_structured.spv -DROOT -DSTRUCTURED

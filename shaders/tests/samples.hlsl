@@ -1,10 +1,14 @@
 // Gives each sample of an integer target its own value, and lists the samples of one.
 //
+// also: .dxc.spv .dxil .dxbc
 // compile: fragment number_sample tests/spirv/number_sample.spv
 // compile: compute list_samples tests/spirv/list_samples.spv
 
 cbuffer Numbering : register(b0) { uint sample; uint mask; uint bias; };
-[[vk::image_format("unknown")]] Texture2DMS<uint> numbered : register(t0);
+#ifdef __SLANG__
+[[vk::image_format("unknown")]]
+#endif
+Texture2DMS<uint> numbered : register(t0);
 RWStructuredBuffer<uint> results : register(u0);
 
 static const uint WIDTH = 5;

@@ -1,6 +1,7 @@
 // Reads one place of a texture in each way that a shader can. The entry points share registers,
 // which Slang would warn of.
 //
+// also: .dxc.spv .dxil .dxbc
 // compile: compute probe tests/spirv/probe.spv -warnings-disable 39001
 // compile: compute compare tests/spirv/probe_compare.spv -warnings-disable 39001
 // compile: compute load_element tests/spirv/probe_element.spv -warnings-disable 39001

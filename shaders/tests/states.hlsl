@@ -1,6 +1,7 @@
 // One way to write or read a cell of a resource for each resource state. A cell is a texel, or a
 // word at a multiple of 256 bytes. Readers report its bits through u0.
 //
+// also: .dxc.spv .dxil .dxbc
 // compile: vertex cover tests/spirv/cell_cover.spv
 // compile: vertex stream tests/spirv/cell_stream.spv
 // compile: vertex read_vertex tests/spirv/cell_read_vertex.spv

@@ -2,6 +2,7 @@
 
 mod barriers;
 mod binding;
+mod bytecode;
 mod conformance;
 mod copies;
 mod debug_layer;
@@ -17,6 +18,7 @@ fn main() {
     douze_tests::run(&[
         barriers::AREA,
         binding::AREA,
+        bytecode::AREA,
         conformance::AREA,
         copies::AREA,
         debug_layer::AREA,

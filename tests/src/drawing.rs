@@ -10,25 +10,6 @@ use douze::{
 
 use crate::Gpu;
 
-/// The compiled shader `tests/spirv/$name.spv`.
-#[macro_export]
-macro_rules! shader {
-    ($name:literal) => {
-        &$crate::trusted_shader(include_bytes!(concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/spirv/",
-            $name,
-            ".spv"
-        )))
-    };
-}
-
-#[doc(hidden)]
-pub fn trusted_shader(spirv: &'static [u8]) -> Shader {
-    // SAFETY: every caller passes slangc's output.
-    unsafe { Shader::new(spirv) }.expect("a committed shader is well formed")
-}
-
 /// The bytes of some 32-bit values.
 pub fn word_bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()

@@ -14,6 +14,7 @@ pub mod model;
 pub mod probe;
 mod profile;
 mod run;
+mod shaders;
 pub mod tiles;
 mod window;
 
@@ -22,6 +23,7 @@ pub use drawing::*;
 pub use gpu::{Gpu, pattern};
 pub use profile::{Profile, force_fallback};
 pub use run::{Area, Scenario, resident_kib, run, run_bare, synchronization_settings};
+pub use shaders::{shader_for_profile, shaders_have_semantics, trusted_shader};
 pub use window::TestWindow;
 
 /// Lists a module's scenarios as its `SCENARIOS`.

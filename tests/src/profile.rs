@@ -17,10 +17,27 @@ pub enum Profile {
     /// No descriptor indexing, so that shaders use classic descriptor sets. Synchronisation
     /// validation sees what a shader reaches through those alone.
     Fallback,
+    /// The default device, with DXC's SPIR-V in place of Slang's.
+    Dxc,
+    /// The same with DXIL.
+    Dxil,
+    /// The same with DXBC.
+    Dxbc,
 }
 
+/// The scenarios that are about shaders, and so run with those of every compiler.
+const SHADER_MODULES: [&str; 5] = [
+    "barriers::shader_hazards::",
+    "binding::",
+    "conformance::",
+    "copies::multisampled::",
+    "drawing::",
+];
+/// Those among them that are about shaders without semantics.
+const SLANG_MODULE: &str = "conformance::linkage::";
+
 impl Profile {
-    /// Every profile.
+    /// Every profile that has a device of its own.
     pub const ALL: [Self; 5] =
         [Self::Unified, Self::Attachments, Self::Narrowed, Self::Shipped, Self::Fallback];
 
@@ -29,14 +46,28 @@ impl Profile {
         // These rely on the debug layer, or open devices of their own.
         let modules = ["debug_layer::", "robustness::faults::"];
         let is_shipped = !modules.iter().any(|module| path.starts_with(module));
-        Self::ALL.into_iter().filter(move |&profile| is_shipped || profile != Self::Shipped)
+        let has_shaders = SHADER_MODULES.iter().any(|module| path.starts_with(module))
+            && !path.starts_with(SLANG_MODULE);
+        let formats = [Self::Dxc, Self::Dxil, Self::Dxbc].into_iter().filter(move |_| has_shaders);
+        let devices = Self::ALL.into_iter().filter(move |&it| is_shipped || it != Self::Shipped);
+        devices.chain(formats)
+    }
+
+    /// The ending of its shaders' files, unless they are Slang's.
+    pub(crate) fn shader_ending(self) -> Option<&'static str> {
+        match self {
+            Self::Dxc => Some(".dxc.spv"),
+            Self::Dxil => Some(".dxil"),
+            Self::Dxbc => Some(".dxbc"),
+            _ => None,
+        }
     }
 
     pub(crate) fn options(self) -> DeviceOptions {
         let layout_policy = match self {
             Self::Unified => Some(LayoutPolicy::Unified),
             Self::Attachments | Self::Narrowed | Self::Fallback => Some(LayoutPolicy::Attachments),
-            Self::Shipped => None,
+            Self::Shipped | Self::Dxc | Self::Dxil | Self::Dxbc => None,
         };
         let debug_layer = Some(self != Self::Shipped);
         let mut options = DeviceOptions { layout_policy, debug_layer, ..Default::default() };

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use douze::ash::{self, vk};
 use libtest_mimic::{Arguments, Completion, Trial};
 
+use crate::shaders::with_shaders_of;
 use crate::{Gpu, Lacks, Profile};
 
 /// The first layer whose synchronisation checks are switched by their present names.
@@ -77,7 +78,7 @@ pub fn resident_kib() -> Option<u64> {
 
 fn check(scenario: Scenario, profile: Profile) -> Result<()> {
     let messages = Arc::new(Mutex::new(Vec::new()));
-    let outcome = (scenario.run)(&Gpu::new(profile, &messages)?);
+    let outcome = with_shaders_of(profile, || (scenario.run)(&Gpu::new(profile, &messages)?));
     let reported = crate::gpu::take(&messages);
     let shown = &reported[..reported.len().min(4)];
     ensure!(

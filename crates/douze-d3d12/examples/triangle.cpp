@@ -1,8 +1,8 @@
 // Draws a textured triangle with plain Direct3D 12, checks its pixels and saves it.
 //
-//   triangle FOLDER_OF_THE_SPIRV_FILES OUTPUT.ppm
+//   triangle FOLDER_OF_THE_DXIL_FILES OUTPUT.ppm
 //
-// Only the event and the shaders' format differ from a Windows program.
+// Only the event differs from a Windows program.
 
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -82,8 +82,8 @@ ComPtr<ID3D12RootSignature> create_root_signature(ID3D12Device *device) {
 
 ComPtr<ID3D12PipelineState> create_pipeline(ID3D12Device *device, ID3D12RootSignature *signature,
                                             const std::string &folder) {
-    const auto vertex = read_file(folder + "/triangle_vertex.spv");
-    const auto pixel = read_file(folder + "/triangle_pixel.spv");
+    const auto vertex = read_file(folder + "/triangle_vertex.dxil");
+    const auto pixel = read_file(folder + "/triangle_pixel.dxil");
     // Slang records no semantics, so these name locations. With DXC they are POSITION and TEXCOORD.
     const D3D12_INPUT_ELEMENT_DESC elements[] = {
         {"LOCATION", 0, DXGI_FORMAT_R32G32_FLOAT, 0, 0},

@@ -11,6 +11,7 @@ use crate::debug::Switches;
 use crate::device::Device;
 use crate::dxcore::CoreFactory;
 use crate::error::Result;
+use crate::pipeline::allow_unsigned_shaders;
 use crate::root_signature::{Deserializer, Version, VersionedDeserializer, serialize};
 use crate::sys::*;
 
@@ -48,16 +49,22 @@ extern "C" fn D3D12GetInterface(class: Iid, iid: Iid, object: Pointer) -> HRESUL
     })
 }
 
-/// There are none, and D3D12's answer to one that it does not know is `E_NOINTERFACE`.
+/// Each call replaces the last. D3D12's answer to a feature that it does not know is `E_NOINTERFACE`.
 #[unsafe(no_mangle)]
-extern "C" fn D3D12EnableExperimentalFeatures(
+unsafe extern "C" fn D3D12EnableExperimentalFeatures(
     count: u32,
-    features: Iid,
+    features: *const GUID,
     _configurations: *mut c_void,
     _sizes: *mut u32,
 ) -> HRESULT {
     export("D3D12EnableExperimentalFeatures", || -> Result<HRESULT> {
-        if count == 0 { Ok(S_OK) } else { present("pIIDs", features).map(|_| E_NOINTERFACE) }
+        // SAFETY: an array and its count, by the caller's contract.
+        let features = unsafe { required_slice("pIIDs", features, count as usize) }?;
+        if features.iter().any(|feature| *feature != D3D12ExperimentalShaderModels) {
+            return Ok(E_NOINTERFACE);
+        }
+        allow_unsigned_shaders(!features.is_empty());
+        Ok(S_OK)
     })
 }
 

@@ -60,6 +60,13 @@ pub const IID_ID3DDestructionNotifier: GUID = GUID {
     Data4: [0x8c, 0x31, 0x4e, 0xec, 0xd6, 0xc2, 0x70, 0xf3],
 };
 
+pub const D3D12ExperimentalShaderModels: GUID = GUID {
+    Data1: 0x76f5_573e,
+    Data2: 0xf13a,
+    Data3: 0x40f5,
+    Data4: [0xb2, 0x97, 0x81, 0xce, 0x9e, 0x18, 0x93, 0x3f],
+};
+
 /// `D3D12MessageFunc`: category, severity, id, text and the caller's context.
 pub type MessageFunc = Option<unsafe extern "C" fn(u32, u32, u32, *const c_char, *mut c_void)>;
 

@@ -95,11 +95,41 @@ TEST_CASE_FIXTURE(Sum, "a released buffer's address and a released heap's handle
     expect_close(E_INVALIDARG, "not in a live buffer");
 }
 
-TEST_CASE_FIXTURE(Sum, "DXIL is refused with the flag that gives SPIR-V") {
-    const char container[64] = "DXBC";
-    desc.CS = {container, sizeof container};
+TEST_CASE_FIXTURE(Sum, "DXIL and DXBC run, unless they are damaged or cut short") {
+    for (const std::string ending : {"dxil", "dxbc"}) {
+        std::string code = read_file("crates/douze-d3d12/tests/sum." + ending);
+        desc.CS = {code.data(), code.size()};
+        OK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)));
+        check_pipeline();
+        desc.CS.BytecodeLength--;
+        CHECK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)) == E_INVALIDARG);
+        expect_error("BLOB-1");
+        desc.CS.BytecodeLength++, code[code.size() - 8] ^= 1;
+        CHECK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)) == E_INVALIDARG);
+        expect_error("BLOB-2");
+    }
+}
+
+TEST_CASE_FIXTURE(Sum, "unsigned DXIL runs only while experimental shader models are enabled") {
+    const std::string code = read_file("crates/douze-d3d12/tests/sum.dxil").replace(4, 16, 16, '\0');
+    desc.CS = {code.data(), code.size()};
+    OK(D3D12EnableExperimentalFeatures(1, &D3D12ExperimentalShaderModels, nullptr, nullptr));
+    OK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)));
+    check_pipeline();
+    OK(D3D12EnableExperimentalFeatures(0, nullptr, nullptr, nullptr));
     CHECK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)) == E_INVALIDARG);
-    expect_error("-spirv");
+    expect_error("DXIL-3");
+}
+
+TEST_CASE_FIXTURE(Sum, "a shader's own root signature serves the pipeline and the list") {
+    desc.pRootSignature = nullptr;
+    CHECK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)) == E_INVALIDARG);
+    expect_error("pRootSignature");
+    const std::string code = read_file("crates/douze-d3d12/tests/sum.dxil");
+    desc.CS = {code.data(), code.size()};
+    OK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&pipeline)));
+    OK(device->CreateRootSignature(0, code.data(), code.size(), IID_PPV_ARGS(&signature)));
+    check_pipeline();
 }
 
 TEST_CASE_FIXTURE(Sum, "a stream makes a pipeline, unless it is cut short or repeats itself") {

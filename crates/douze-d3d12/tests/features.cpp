@@ -6,7 +6,8 @@ GPU_TEST("Microsoft's CD3DX12FeatureSupport gets its answers") {
     OK(support.Init(device.Get()));
     CHECK(support.MaxSupportedFeatureLevel() >= D3D_FEATURE_LEVEL_11_0);
     CHECK(D3D12CreateDevice(nullptr, support.MaxSupportedFeatureLevel(), IID_ID3D12Device, nullptr) == S_FALSE);
-    CHECK(support.HighestShaderModel() == D3D_SHADER_MODEL_6_0);
+    CHECK(support.HighestShaderModel() >= (support.WaveOps() ? D3D_SHADER_MODEL_6_4 : D3D_SHADER_MODEL_6_0));
+    CHECK((support.HighestShaderModel() < D3D_SHADER_MODEL_6_6 || support.ResourceBindingTier() == D3D12_RESOURCE_BINDING_TIER_3));
     CHECK(support.HighestRootSignatureVersion() == D3D_ROOT_SIGNATURE_VERSION_1_2);
     CHECK(support.ResourceBindingTier() >= D3D12_RESOURCE_BINDING_TIER_1);
     CHECK(support.ResourceHeapTier() >= D3D12_RESOURCE_HEAP_TIER_1);

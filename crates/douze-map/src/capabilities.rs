@@ -34,6 +34,8 @@ pub struct Capabilities {
     /// A driver fault: a barrier that starts or ends a command buffer is skipped, so drawing can
     /// still be under way when the next buffer reaches the same memory through another resource.
     pub skips_outer_barriers: bool,
+    /// A driver fault: lanes that leave a loop at different turns all see the last turn's ballot.
+    pub shares_ballots_across_turns: bool,
     /// A driver fault: indirect draws ignore the offset at which the index buffer is bound.
     pub drops_indirect_index_offset: bool,
     /// Drawing to a sparse image ignores its division into tiles, so pixels land in other places.
@@ -136,8 +138,35 @@ bitflags::bitflags! {
         const DEPTH_RANGE_UNRESTRICTED = 1 << 38;
         /// Texel buffers of both kinds may start at any texel (`texelBufferAlignment`).
         const SINGLE_TEXEL_ALIGNMENT = 1 << 39;
+        /// `vulkanMemoryModel`, with its device scope. Translated DXBC uses it.
+        const MEMORY_MODEL = 1 << 40;
+        /// `shaderFloat16`.
+        const FLOAT16 = 1 << 41;
+        /// `shaderInt8`.
+        const INT8 = 1 << 42;
+        /// 16-bit numbers in uniform and storage buffers.
+        const STORAGE_16BIT = 1 << 43;
+        /// `shaderBufferInt64Atomics`.
+        const INT64_ATOMICS = 1 << 44;
+        /// `shaderSharedInt64Atomics`.
+        const INT64_SHARED_ATOMICS = 1 << 45;
+        /// `shaderSubgroupExtendedTypes`.
+        const WAVE_EXTENDED_TYPES = 1 << 46;
+        /// A compute pipeline can ask for a subgroup size.
+        const WAVE_SIZE_CONTROL = 1 << 47;
+        /// `fragmentShaderPixelInterlock` and `fragmentShaderSampleInterlock`.
+        const PIXEL_INTERLOCK = 1 << 48;
+        /// `geometryStreams`.
+        const GEOMETRY_STREAMS = 1 << 49;
+        /// `VK_KHR_shader_float_controls`.
+        const FLOAT_CONTROLS = 1 << 50;
     }
 }
+
+const _: () = assert!(
+    Features::all().bits().count_ones() as usize == <Features as bitflags::Flags>::FLAGS.len(),
+    "two features share a bit"
+);
 
 /// The limits that came after Vulkan 1.0. Each is zero where its feature is absent.
 #[derive(Debug, Clone, Copy, Default)]
@@ -164,6 +193,18 @@ pub struct LaterLimits {
     pub wave_stages: vk::ShaderStageFlags,
     /// The classes of wave operations that those have.
     pub wave_operations: vk::SubgroupFeatureFlags,
+    /// The fewest and the most lanes that a wave can have.
+    pub wave_sizes: [u32; 2],
+    /// `maxComputeWorkgroupSubgroups`, which bounds a group that asks for a wave size.
+    pub max_waves_in_group: u32,
+    /// Whether floats of every size that shaders have can keep signed zeros, infinities and NaNs.
+    pub preserves_special_floats: bool,
+    /// `shaderDenormPreserveFloat32`.
+    pub preserves_denormals: bool,
+    /// `shaderDenormFlushToZeroFloat32`.
+    pub flushes_denormals: bool,
+    /// `maxTransformFeedbackStreams`.
+    pub max_geometry_streams: u32,
     /// `maxBufferSize`.
     pub max_buffer_size: u64,
     /// `maxVertexAttribDivisor`.

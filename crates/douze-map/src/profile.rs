@@ -4,11 +4,11 @@ use ash::vk::{self, FormatFeatureFlags2 as Can, MemoryPropertyFlags as Memory};
 use douze_types::{
     FeatureLevel, Format, FormatSupport, FormatSupport1 as S1, FormatSupport2 as S2,
     FormatSupportTable, Profile, ResourceBindingTier, ResourceHeapTier, SamplerFeedbackTier,
-    TiledResourcesTier,
+    ShaderModel, TiledResourcesTier,
 };
 
 use crate::plan_image::TEXTURE_FEATURES;
-use crate::{Capabilities, MemoryCapabilities, vulkan_format};
+use crate::{Capabilities, Features, MemoryCapabilities, vulkan_format};
 
 /// What D3D12 promises of every device with more than 32 bits of address space.
 const ADDRESS_BITS: u32 = 40;
@@ -28,6 +28,13 @@ pub fn profile(capabilities: &Capabilities, heap_tier: ResourceHeapTier) -> Prof
     };
     Profile {
         feature_level: feature_level(capabilities, tiled_tier),
+        shader_model: shader_model(capabilities),
+        wave_ops: has_wave_ops(capabilities),
+        native_16bit_ops: capabilities.core.shader_int16 != vk::FALSE
+            && capabilities.features.contains(
+                Features::FLOAT16 | Features::STORAGE_16BIT | Features::WAVE_EXTENDED_TYPES,
+            ),
+        rovs: capabilities.features.contains(Features::PIXEL_INTERLOCK),
         tiled_tier,
         heap_tier,
         binding_tier: binding_tier(capabilities),
@@ -63,6 +70,33 @@ fn mappable_video_bytes(memory: &MemoryCapabilities, also: Memory) -> u64 {
 
 fn all(features: &[vk::Bool32]) -> bool {
     !features.contains(&vk::FALSE)
+}
+
+fn has_wave_ops(capabilities: &Capabilities) -> bool {
+    use vk::{ShaderStageFlags as Stage, SubgroupFeatureFlags as Wave};
+    let needed =
+        Wave::BASIC | Wave::VOTE | Wave::ARITHMETIC | Wave::BALLOT | Wave::SHUFFLE | Wave::QUAD;
+    let limits = &capabilities.later_limits;
+    limits.wave_operations.contains(needed)
+        && limits.wave_stages.contains(Stage::COMPUTE | Stage::FRAGMENT)
+}
+
+/// What models 6.1 to 6.5 add is optional, or is built from wave operations. 6.6 brings directly
+/// indexed heaps, 64-bit atomics, packed bytes and `[WaveSize]`.
+fn shader_model(capabilities: &Capabilities) -> ShaderModel {
+    let for_6_6 = Features::INT64_ATOMICS | Features::INT8 | Features::WAVE_SIZE_CONTROL;
+    if !has_wave_ops(capabilities) {
+        ShaderModel::Model6_0
+    } else if capabilities.shares_ballots_across_turns {
+        // `WaveMatch` is such a loop.
+        ShaderModel::Model6_4
+    } else if !capabilities.features.contains(for_6_6)
+        || binding_tier(capabilities) < ResourceBindingTier::Tier3
+    {
+        ShaderModel::Model6_5
+    } else {
+        ShaderModel::Model6_6
+    }
 }
 
 fn tiled_tier(capabilities: &Capabilities) -> TiledResourcesTier {

@@ -41,6 +41,7 @@ impl Capabilities {
             memory: memory(),
             formats: format_table(),
             layout_policy: LayoutPolicy::default(),
+            shares_ballots_across_turns: false,
             skips_outer_barriers: false,
             drops_indirect_index_offset: false,
             draws_past_sparse_tiles: false,
@@ -131,6 +132,12 @@ fn later_limits() -> LaterLimits {
     use vk::ResolveModeFlags as Mode;
     let exact = Mode::SAMPLE_ZERO | Mode::MIN | Mode::MAX;
     LaterLimits {
+        wave_sizes: [32; 2],
+        max_waves_in_group: 32,
+        preserves_special_floats: true,
+        preserves_denormals: false,
+        flushes_denormals: false,
+        max_geometry_streams: 4,
         max_view_slots: 1_000_000,
         max_bindless_samplers: 2048,
         max_transform_feedback_size: u32::MAX.into(),

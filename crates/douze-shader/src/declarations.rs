@@ -18,6 +18,7 @@ pub(crate) struct Decorations {
     /// The variable that holds this buffer's UAV counter.
     pub counter: Option<Id>,
     pub array_stride: u32,
+    pub stream: u32,
     pub has_index: bool,
     pub is_buffer_block: bool,
     pub is_coherent: bool,
@@ -53,6 +54,8 @@ pub(crate) struct EntryPoint {
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Declarations {
+    /// Whether dxil-spirv made the module.
+    pub is_translated: bool,
     pub capabilities: Vec<u32>,
     pub entry_points: Vec<EntryPoint>,
     pub modes: FxHashSet<ExecutionMode>,
@@ -178,6 +181,7 @@ impl Declarations {
             Decoration::BuiltIn => known.built_in = value.and_then(BuiltIn::from_u32),
             Decoration::CounterBuffer => known.counter = value,
             Decoration::ArrayStride => known.array_stride = value.unwrap_or(0),
+            Decoration::Stream => known.stream = value.unwrap_or(0),
             Decoration::Index => known.has_index = true,
             Decoration::BufferBlock => known.is_buffer_block = true,
             Decoration::Coherent => known.is_coherent = true,

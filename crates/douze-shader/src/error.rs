@@ -6,8 +6,7 @@ rule_errors! {
     /// Why bytes are not a shader that douze can use.
     pub enum ShaderError {
         Dxbc => "SPV-1",
-            "this is DXBC or DXIL, and douze takes SPIR-V; compile with `dxc -spirv` or \
-             `slangc -target spirv`";
+            "this is DXBC or DXIL, not SPIR-V; translate it first, as `Shader::new` does";
         Length { bytes: usize } => "SPV-1",
             "SPIR-V is a 20-byte header and whole 32-bit words, 64 MiB at most, but this is \
              {bytes} bytes; pass the compiler's whole output";

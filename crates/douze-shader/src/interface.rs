@@ -25,8 +25,12 @@ pub struct Varying {
     pub components: u32,
     /// The kind of those components.
     pub scalar: Scalar,
-    /// Whether it is one scalar or vector, which stream output can capture.
+    /// The geometry shader's stream that it belongs to, and otherwise 0.
+    pub stream: u32,
+    /// Whether it is one scalar or vector.
     pub is_vector: bool,
+    /// Whether it is that or an array of those, which stream output can capture.
+    pub can_be_captured: bool,
     /// Whether it can be among [`Rebinding::retyped`](crate::Rebinding::retyped).
     pub can_be_retyped: bool,
     pub(crate) variable: Id,
@@ -67,27 +71,38 @@ fn varying(known: &Declarations, usage: &Usage, variable: &Variable, per_vertex:
         Shape::Array { element, .. } if per_vertex && !decorations.is_per_patch => element,
         _ => pointee,
     };
-    let declared = known.type_of(declared);
+    let (row, declared) = (known.type_of(known.element_of(declared).0), known.type_of(declared));
     // DXC also spells the semantic in the name, with or without `-fspv-reflect`.
     let from_name = || ["in.var.", "out.var."].iter().find_map(|prefix| name.strip_prefix(prefix));
     let semantic = match decorations.built_in {
-        Some(BuiltIn::Position) => Some("SV_Position"),
-        _ => known.semantics.get(&id).map(String::as_str).or_else(from_name),
+        Some(BuiltIn::Position) => Some(Semantic::parse("SV_Position")),
+        _ if known.is_translated => known.names.get(&id).map(|name| translated_semantic(name)),
+        _ => known.semantics.get(&id).map(String::as_str).or_else(from_name).map(Semantic::parse),
     };
     let is_vector = matches!(declared.shape, Shape::Numeric) && declared.components <= 4;
     Varying {
-        semantic: semantic.map(Semantic::parse),
+        semantic,
         name,
         location: decorations.location,
         built_in: decorations.built_in,
         rows: declared.locations,
         components: declared.components,
         scalar: declared.scalar,
+        stream: decorations.stream,
         is_vector,
+        can_be_captured: matches!(row.shape, Shape::Numeric) && row.components <= 4,
         can_be_retyped: is_vector
             && declared.bytes == 4 * declared.components
             && !usage.indirect.contains(&id),
         variable: id,
         pointee,
     }
+}
+
+/// dxil-spirv writes `TEXCOORD_1`, and leaves out an index of 0.
+fn translated_semantic(name: &str) -> Semantic {
+    let numbered =
+        name.rsplit_once('_').and_then(|(name, index)| Some((name, index.parse().ok()?)));
+    let (name, index) = numbered.unwrap_or((name, 0));
+    Semantic::new(name, index)
 }

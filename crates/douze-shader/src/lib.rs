@@ -6,6 +6,9 @@
 //! the root words, behind an address, in a descriptor heap, or in a Vulkan descriptor set. See
 //! [`Placement`] for the four, and [`abi`] for the memory that a rewritten shader reads.
 //!
+//! SPIR-V that was translated from DXIL or DXBC has no shifts. [`Module::parse_translated`] is told
+//! its registers instead.
+//!
 //! The rewritten code checks every index, descriptor and buffer access. What fails a check reads
 //! as zero and is not written. Only within a bound constant or typed buffer is that left to Vulkan.
 //!
@@ -34,6 +37,6 @@ pub use expectations::Expectation;
 pub use interface::Varying;
 pub use module::Module;
 pub use rebind::{Capture, LogAccesses, Placement, Rebinding, RootStorage};
-pub use resources::{Origin, ResourceKind, ShaderResource};
+pub use resources::{Binding, Origin, ResourceKind, ShaderResource};
 pub use spirv::{BuiltIn, Capability};
 pub use types::Scalar;

@@ -6,7 +6,7 @@ use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel, StorageClass};
 use crate::binary::{VERSION_WORD, read_words};
 use crate::declarations::{Declarations, EntryPoint};
 use crate::usage::Usage;
-use crate::{ShaderError, ShaderResource, Varying, interface, resources};
+use crate::{Binding, ShaderError, ShaderResource, Varying, interface, resources};
 
 /// A SPIR-V module with one entry point, and what it asks of a pipeline.
 #[derive(Debug, Clone)]
@@ -20,6 +20,7 @@ pub struct Module {
     resources: Vec<ShaderResource>,
     inputs: Vec<Varying>,
     outputs: Vec<Varying>,
+    wave_size: Option<u32>,
 }
 
 impl Module {
@@ -31,29 +32,52 @@ impl Module {
 
     /// Reads a module of either byte order.
     pub fn parse(bytes: &[u8]) -> Result<Self, ShaderError> {
+        Self::read(bytes, None, None)
+    }
+
+    /// Reads what dxil-spirv made. Each binding number is an index into `bindings`, and inputs and
+    /// outputs are named after their semantics.
+    pub fn parse_translated(
+        bytes: &[u8],
+        bindings: &[Binding],
+        wave_size: Option<u32>,
+    ) -> Result<Self, ShaderError> {
+        Self::read(bytes, Some(bindings), wave_size)
+    }
+
+    fn read(
+        bytes: &[u8],
+        bindings: Option<&[Binding]>,
+        wave_size: Option<u32>,
+    ) -> Result<Self, ShaderError> {
         let words = read_words(bytes)?;
-        let known = Declarations::read(&words);
+        let mut known = Declarations::read(&words);
+        known.is_translated = bindings.is_some();
         let [entry] = known.entry_points.as_slice() else {
             return Err(ShaderError::EntryPoints { count: known.entry_points.len() });
         };
         let stage = stage_of(entry.model)?;
-        let capability =
-            |&number| Capability::from_u32(number).ok_or(ShaderError::UnknownCapability { number });
         let usage = Usage::read(&words, &known);
         resources::check_copies(&words, &known, &usage)?;
         let mut inputs = interface::reflect(&known, &usage, stage, StorageClass::Input);
         inputs.retain(|input| input.location.is_some() || usage.used.contains(&input.variable));
         Ok(Self {
-            capabilities: known.capabilities.iter().map(capability).collect::<Result<_, _>>()?,
-            resources: resources::reflect(&known, &usage)?,
+            capabilities: needed_capabilities(&known, &usage)?,
+            resources: resources::reflect(&known, &usage, bindings)?,
             outputs: interface::reflect(&known, &usage, stage, StorageClass::Output),
             entry: entry.clone(),
             inputs,
             stage,
+            wave_size,
             usage,
             known,
             words,
         })
+    }
+
+    /// All of its words, as they were parsed.
+    pub fn words(&self) -> &[u32] {
+        &self.words
     }
 
     /// The stage that the entry point is for.
@@ -66,7 +90,7 @@ impl Module {
         self.words[VERSION_WORD] >> 8 & 0xff
     }
 
-    /// The SPIR-V capabilities that the module declares.
+    /// The SPIR-V capabilities that the module needs.
     pub fn capabilities(&self) -> &[Capability] {
         &self.capabilities
     }
@@ -99,6 +123,11 @@ impl Module {
     /// A compute shader's `numthreads`, unless specialisation constants decide it.
     pub fn group_size(&self) -> Option<[u32; 3]> {
         self.known.group_size
+    }
+
+    /// The lanes that a compute shader's `[WaveSize]` asks for.
+    pub fn wave_size(&self) -> Option<u32> {
+        self.wave_size
     }
 
     /// The primitives that a geometry shader takes, as a list topology.
@@ -143,6 +172,36 @@ impl Module {
     pub fn writes(&self, value: BuiltIn) -> bool {
         self.outputs.iter().any(|output| output.built_in == Some(value))
     }
+}
+
+/// Those that the module declares, less some that compilers declare just in case.
+fn needed_capabilities(
+    known: &Declarations,
+    usage: &Usage,
+) -> Result<Vec<Capability>, ShaderError> {
+    use Capability::*;
+    let capability =
+        |&number| Capability::from_u32(number).ok_or(ShaderError::UnknownCapability { number });
+    let mut all: Vec<_> = known.capabilities.iter().map(capability).collect::<Result<_, _>>()?;
+    all.sort_unstable();
+    all.dedup();
+    all.retain(|capability| match capability {
+        // DXC declares this for an unbounded array anywhere in the source, even one that it removes.
+        RuntimeDescriptorArray => {
+            known.variables.iter().any(|it| known.element_of(it.pointee).1.is_none())
+        }
+        // dxil-spirv declares these for every array.
+        UniformBufferArrayDynamicIndexing
+        | SampledImageArrayDynamicIndexing
+        | StorageBufferArrayDynamicIndexing
+        | StorageImageArrayDynamicIndexing
+        | UniformTexelBufferArrayDynamicIndexing
+        | StorageTexelBufferArrayDynamicIndexing => {
+            usage.has_computed_elements || !known.is_translated
+        }
+        _ => true,
+    });
+    Ok(all)
 }
 
 fn stage_of(model: u32) -> Result<ShaderStage, ShaderError> {

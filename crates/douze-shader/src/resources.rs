@@ -93,6 +93,28 @@ pub enum Origin {
     Heap,
 }
 
+/// What a binding number of a translated shader stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Binding {
+    /// The class of its descriptor.
+    pub class: DescriptorRangeType,
+    /// Where HLSL finds it.
+    pub origin: Origin,
+    /// Whether it is the counter of that UAV, and not the UAV itself.
+    pub is_counter: bool,
+}
+
+impl Binding {
+    /// A name for a resource whose own the compiler has stripped.
+    fn name(self) -> String {
+        match (self.origin, self.class) {
+            (Origin::Register(register), _) => register.to_string(),
+            (Origin::Heap, DescriptorRangeType::Sampler) => HEAP_NAMES[1].into(),
+            (Origin::Heap, _) => HEAP_NAMES[0].into(),
+        }
+    }
+}
+
 /// A resource, or an array of them, that a shader uses.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ShaderResource {
@@ -117,6 +139,8 @@ struct Reflector<'a> {
     usage: &'a Usage,
     /// The buffer that each counter belongs to.
     counted: FxHashMap<Id, Id>,
+    /// Those of a translated shader.
+    bindings: Option<&'a [Binding]>,
 }
 
 pub(crate) fn is_resource(variable: &Variable) -> bool {
@@ -127,9 +151,10 @@ pub(crate) fn is_resource(variable: &Variable) -> bool {
 pub(crate) fn reflect(
     known: &Declarations,
     usage: &Usage,
+    bindings: Option<&[Binding]>,
 ) -> Result<Vec<ShaderResource>, ShaderError> {
     let variables = || known.variables.iter().filter(|variable| is_resource(variable));
-    let reflector = Reflector { known, usage, counted: pair_counters(known) };
+    let reflector = Reflector { known, usage, counted: pair_counters(known), bindings };
     let used = variables().filter(|variable| usage.used.contains(&variable.id));
     used.map(|variable| reflector.resource(variable)).collect()
 }
@@ -173,10 +198,14 @@ fn pair_counters(known: &Declarations) -> FxHashMap<Id, Id> {
 impl Reflector<'_> {
     fn resource(&self, variable: &Variable) -> Result<ShaderResource, ShaderError> {
         let Variable { id, pointee, .. } = *variable;
-        let name = self.known.name_of(id);
+        let binding = self.binding(id)?;
+        let name = match (self.known.names.get(&id), binding) {
+            (None, Some(binding)) => binding.name(),
+            _ => self.known.name_of(id),
+        };
         let (element, count) = self.known.element_of(pointee);
         let is_heap = HEAP_NAMES.iter().any(|heap| name.starts_with(heap));
-        let kind = match self.kind(variable, element, is_heap) {
+        let kind = match self.kind(variable, element, is_heap, binding) {
             Ok(_) if count == Some(0) => Err("it is an empty array"),
             Ok(_) if self.usage.escaping.contains(&id) => {
                 Err("the code passes on a pointer to it, or a whole array of resources; \
@@ -186,9 +215,10 @@ impl Reflector<'_> {
         };
         let kind =
             kind.map_err(|reason| ShaderError::UnsupportedResource { name: name.clone(), reason })?;
-        let origin = match is_heap && count.is_none() {
-            true => Origin::Heap,
-            false => Origin::Register(self.register(*self.counted.get(&id).unwrap_or(&id), kind)?),
+        let origin = match binding {
+            Some(binding) => binding.origin,
+            None if is_heap && count.is_none() => Origin::Heap,
+            None => Origin::Register(self.register(*self.counted.get(&id).unwrap_or(&id), kind)?),
         };
         let size = self.known.type_of(element).bytes;
         let is_typed_uav = matches!(
@@ -201,27 +231,43 @@ impl Reflector<'_> {
         Ok(ShaderResource { name, origin, kind, count, size, has_atomics, variable: id, pointee })
     }
 
+    fn binding(&self, variable: Id) -> Result<Option<Binding>, ShaderError> {
+        let number = self.known.decorations_of(variable).binding;
+        let find = |all: &[Binding]| {
+            let found = number.and_then(|number| all.get(number as usize).copied());
+            found.ok_or_else(|| ShaderError::NoBinding { name: self.known.name_of(variable) })
+        };
+        self.bindings.map(find).transpose()
+    }
+
     fn kind(
         &self,
         variable: &Variable,
         element: Id,
         is_heap: bool,
+        binding: Option<Binding>,
     ) -> Result<ResourceKind, &'static str> {
         let (own, of_type) =
             (self.known.decorations_of(variable.id), self.known.decorations_of(element));
         let is_storage = variable.class == StorageClass::StorageBuffer || of_type.is_buffer_block;
         let declared = self.known.type_of(element);
         let scalar = declared.scalar;
+        let is_counter =
+            binding.map_or(self.counted.contains_key(&variable.id), |it| it.is_counter);
         Ok(match declared.shape {
             _ if variable.class == StorageClass::PushConstant => {
                 return Err("remove `[[vk::push_constant]]` and use root constants");
             }
-            Shape::Struct if self.counted.contains_key(&variable.id) => ResourceKind::Counter,
+            Shape::Struct if is_counter => ResourceKind::Counter,
             Shape::Struct if is_storage => {
                 // A UAV that is never written may be marked read-only, so its register decides.
                 let at_uav = own.binding.is_some_and(|binding| binding >= 2 * REGISTERS_PER_CLASS);
                 let is_read_only = own.is_read_only || of_type.is_read_only;
-                ResourceKind::Buffer { writable: !is_read_only || (at_uav && !is_heap) }
+                let writable = match binding {
+                    Some(binding) => binding.class == DescriptorRangeType::Uav,
+                    None => !is_read_only || (at_uav && !is_heap),
+                };
+                ResourceKind::Buffer { writable }
             }
             Shape::Struct => ResourceKind::ConstantBuffer,
             Shape::Image { shape: None, storage: writable } => {

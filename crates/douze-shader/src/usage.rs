@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
 use crate::binary::{Id, instructions};
-use crate::declarations::Declarations;
+use crate::declarations::{Declarations, Variable};
+use crate::resources::is_resource;
 use crate::types::Shape;
 
 /// The loads and stores of one variable, in the [parts](crate::layout::Layout::parts) they move.
@@ -29,7 +30,7 @@ pub(crate) struct Usage {
     pub roots: FxHashMap<Id, Id>,
     /// The type that each global pointer points to.
     pointees: FxHashMap<Id, Id>,
-    /// The variables with a use other than being stored to whole.
+    /// The variables with a use other than being stored to.
     pub not_only_stored: FxHashSet<Id>,
     /// The variable of each image atomic.
     image_atomics: FxHashSet<Id>,
@@ -41,8 +42,11 @@ pub(crate) struct Usage {
     loaded: FxHashMap<Id, Id>,
     /// The variables whose pointer or value goes where rebinding could not change its type.
     passed_on: FxHashSet<Id>,
+    /// Whether some array of resources has an index that is not a constant.
+    pub has_computed_elements: bool,
     pub has_image_reads: bool,
     pub has_formatless_reads: bool,
+    resource_arrays: FxHashSet<Id>,
     formatless_images: FxHashSet<Id>,
 }
 
@@ -50,7 +54,10 @@ impl Usage {
     pub fn read(module: &[u32], known: &Declarations) -> Self {
         let roots = known.variables.iter().map(|variable| (variable.id, variable.id)).collect();
         let pointees = known.variables.iter().map(|it| (it.id, it.pointee)).collect();
-        let mut usage = Self { roots, pointees, ..Self::default() };
+        let is_array =
+            |it: &&Variable| is_resource(it) && known.element_of(it.pointee).0 != it.pointee;
+        let resource_arrays = known.variables.iter().filter(is_array).map(|it| it.id).collect();
+        let mut usage = Self { roots, pointees, resource_arrays, ..Self::default() };
         for instruction in instructions(module) {
             usage.add(instruction.op, instruction.operands, known);
             usage.add_image_use(instruction.op, instruction.operands, known);
@@ -93,7 +100,12 @@ impl Usage {
 
     fn add(&mut self, op: Op, operands: &[u32], known: &Declarations) {
         let named = match (op, operands) {
-            (Op::AccessChain | Op::InBoundsAccessChain, &[pointer_type, result, base, ..]) => {
+            (
+                Op::AccessChain | Op::InBoundsAccessChain,
+                &[pointer_type, result, base, ref path @ ..],
+            ) => {
+                self.has_computed_elements |= self.resource_arrays.contains(&base)
+                    && path.first().is_some_and(|index| !known.constants.contains_key(index));
                 return self.derive(result, known.pointee_of(pointer_type), base);
             }
             (Op::CopyObject, &[pointer_type, result, base]) => {
@@ -136,7 +148,7 @@ impl Usage {
 
     fn derive(&mut self, pointer: Id, pointee: Id, base: Id) {
         if let Some(&root) = self.roots.get(&base) {
-            self.note_use(root);
+            self.used.insert(root);
             self.roots.insert(pointer, root);
             self.pointees.insert(pointer, pointee);
         }

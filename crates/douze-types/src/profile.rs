@@ -20,6 +20,21 @@ d3d12_enum! {
 }
 
 d3d12_enum! {
+    /// A version of what shaders can do.
+    #[doc(alias = "D3D_SHADER_MODEL")]
+    pub enum ShaderModel, prefix "D3D_SHADER_MODEL_" {
+        Model5_1 = 0x51 => "5_1",
+        Model6_0 = 0x60 => "6_0",
+        Model6_1 = 0x61 => "6_1",
+        Model6_2 = 0x62 => "6_2",
+        Model6_3 = 0x63 => "6_3",
+        Model6_4 = 0x64 => "6_4",
+        Model6_5 = 0x65 => "6_5",
+        Model6_6 = 0x66 => "6_6",
+    }
+}
+
+d3d12_enum! {
     /// What reserved resources can do (TILE-2).
     #[doc(alias = "D3D12_TILED_RESOURCES_TIER")]
     pub enum TiledResourcesTier, prefix "D3D12_TILED_RESOURCES_TIER_" {
@@ -100,6 +115,14 @@ impl FeatureLevel {
 pub struct Profile {
     /// The highest feature level.
     pub feature_level: FeatureLevel,
+    /// `HighestShaderModel`.
+    pub shader_model: ShaderModel,
+    /// `WaveOps`.
+    pub wave_ops: bool,
+    /// `Native16BitShaderOpsSupported`.
+    pub native_16bit_ops: bool,
+    /// `ROVsSupported`: pixel shaders can use rasteriser-ordered views.
+    pub rovs: bool,
     /// `TiledResourcesTier`.
     pub tiled_tier: TiledResourcesTier,
     /// `ResourceHeapTier`.
@@ -147,6 +170,13 @@ impl Profile {
         };
         Self {
             feature_level,
+            shader_model: match feature_level {
+                FeatureLevel::Level12_2 => ShaderModel::Model6_5,
+                _ => ShaderModel::Model5_1,
+            },
+            wave_ops: feature_level >= FeatureLevel::Level12_2,
+            native_16bit_ops: false,
+            rovs: feature_level >= FeatureLevel::Level12_1,
             tiled_tier,
             heap_tier: ResourceHeapTier::Tier2,
             binding_tier: match feature_level {

@@ -142,6 +142,30 @@ pub(crate) const ROWS: &[Row] = rows! {
         };
     DEMOTE_TO_HELPER: V1_3 [ext::shader_demote_to_helper_invocation::NAME]
         PhysicalDeviceShaderDemoteToHelperInvocationFeatures { shader_demote_to_helper_invocation };
+    MEMORY_MODEL: V1_2 [khr::vulkan_memory_model::NAME]
+        PhysicalDeviceVulkanMemoryModelFeatures { vulkan_memory_model, vulkan_memory_model_device_scope };
+    FLOAT16: V1_2 [khr::shader_float16_int8::NAME]
+        PhysicalDeviceShaderFloat16Int8Features { shader_float16 };
+    INT8: V1_2 [khr::shader_float16_int8::NAME]
+        PhysicalDeviceShaderFloat16Int8Features { shader_int8 };
+    STORAGE_16BIT: V1_1 [] PhysicalDevice16BitStorageFeatures {
+        storage_buffer16_bit_access, uniform_and_storage_buffer16_bit_access
+    };
+    INT64_ATOMICS: V1_2 [khr::shader_atomic_int64::NAME]
+        PhysicalDeviceShaderAtomicInt64Features { shader_buffer_int64_atomics };
+    INT64_SHARED_ATOMICS + INT64_ATOMICS: V1_2 [khr::shader_atomic_int64::NAME]
+        PhysicalDeviceShaderAtomicInt64Features { shader_shared_int64_atomics };
+    WAVE_EXTENDED_TYPES: V1_2 [khr::shader_subgroup_extended_types::NAME]
+        PhysicalDeviceShaderSubgroupExtendedTypesFeatures { shader_subgroup_extended_types };
+    WAVE_SIZE_CONTROL: V1_3 [ext::subgroup_size_control::NAME]
+        PhysicalDeviceSubgroupSizeControlFeatures { subgroup_size_control };
+    PIXEL_INTERLOCK: NEVER [ext::fragment_shader_interlock::NAME]
+        PhysicalDeviceFragmentShaderInterlockFeaturesEXT {
+            fragment_shader_pixel_interlock, fragment_shader_sample_interlock
+        };
+    GEOMETRY_STREAMS + TRANSFORM_FEEDBACK: NEVER [ext::transform_feedback::NAME]
+        PhysicalDeviceTransformFeedbackFeaturesEXT { geometry_streams };
+    FLOAT_CONTROLS: V1_2 [khr::shader_float_controls::NAME];
     HOST_QUERY_RESET: V1_2 [ext::host_query_reset::NAME]
         PhysicalDeviceHostQueryResetFeatures { host_query_reset };
     MEMORY_BUDGET: NEVER [ext::memory_budget::NAME];

@@ -27,7 +27,7 @@ pub(crate) fn capabilities(
     if features.contains(Features::CALIBRATED_TIMESTAMPS) && !crate::clock::has_domains(adapter)? {
         features -= Features::CALIBRATED_TIMESTAMPS;
     }
-    let (properties, later_limits, max_allocation_size) = properties(adapter, &mut features);
+    let (properties, later_limits, max_allocation_size) = properties(adapter, &core, &mut features);
     // SAFETY: a query on a live adapter.
     let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
     let is_lavapipe = properties.vendor_id == vk::VendorId::MESA.as_raw() as u32;
@@ -56,6 +56,7 @@ pub(crate) fn capabilities(
         // Seen on 26.2, which maps memory for each set. Linux allows a process 65,530 mappings.
         max_descriptor_sets: (is_lavapipe && !is_old_lavapipe).then_some(56_000),
         // Seen on 22.3, but not on 26.2.
+        shares_ballots_across_turns: is_old_lavapipe,
         skips_outer_barriers: is_old_lavapipe,
         drops_indirect_index_offset: is_old_lavapipe,
         ..Default::default()
@@ -117,6 +118,7 @@ fn has_unified_layouts(adapter: &Adapter) -> Result<bool> {
 /// Also takes away the features that a property rules out.
 fn properties(
     adapter: &Adapter,
+    core: &vk::PhysicalDeviceFeatures,
     features: &mut Features,
 ) -> (vk::PhysicalDeviceProperties, LaterLimits, u64) {
     let mut allocation = vk::PhysicalDeviceMaintenance3Properties::default();
@@ -129,12 +131,16 @@ fn properties(
     let mut texels = vk::PhysicalDeviceTexelBufferAlignmentProperties::default();
     let mut border = vk::PhysicalDeviceCustomBorderColorPropertiesEXT::default();
     let mut waves = vk::PhysicalDeviceSubgroupProperties::default();
+    let mut wave_sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
+    let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
     let mut all = vk::PhysicalDeviceProperties2::default()
         .push_next(&mut allocation)
         .push_next(&mut buffer)
         .push_next(&mut waves)
         .push_next(&mut resolve);
-    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 5] = [
+    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 7] = [
+        (Features::FLOAT_CONTROLS, &mut floats),
+        (Features::WAVE_SIZE_CONTROL, &mut wave_sizes),
         (Features::CUSTOM_BORDER_COLOR, &mut border),
         (Features::SINGLE_TEXEL_ALIGNMENT, &mut texels),
         (Features::DESCRIPTOR_INDEXING, &mut indexing),
@@ -158,6 +164,15 @@ fn properties(
     }
 
     let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
+    if !wave_sizes.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE) {
+        *features -= Features::WAVE_SIZE_CONTROL;
+    }
+    let special_floats = [
+        (features.contains(Features::FLOAT16), floats.shader_signed_zero_inf_nan_preserve_float16),
+        (true, floats.shader_signed_zero_inf_nan_preserve_float32),
+        (core.shader_float64 == vk::TRUE, floats.shader_signed_zero_inf_nan_preserve_float64),
+    ];
+
     let limits = LaterLimits {
         max_view_slots: indexing
             .max_per_stage_descriptor_update_after_bind_sampled_images
@@ -182,6 +197,15 @@ fn properties(
         max_custom_border_samplers: border.max_custom_border_color_samplers,
         wave_stages: waves.supported_stages,
         wave_operations: waves.supported_operations,
+        wave_sizes: match wave_sizes.min_subgroup_size {
+            0 => [waves.subgroup_size; 2],
+            fewest => [fewest, wave_sizes.max_subgroup_size],
+        },
+        max_waves_in_group: wave_sizes.max_compute_workgroup_subgroups,
+        preserves_special_floats: !special_floats.contains(&(true, vk::FALSE)),
+        preserves_denormals: floats.shader_denorm_preserve_float32 == vk::TRUE,
+        flushes_denormals: floats.shader_denorm_flush_to_zero_float32 == vk::TRUE,
+        max_geometry_streams: feedback.max_transform_feedback_streams,
         max_buffer_size: buffer.max_buffer_size,
         max_vertex_divisor: divisor.max_vertex_attrib_divisor,
         depth_resolve_modes: resolve.supported_depth_resolve_modes,

@@ -2,7 +2,8 @@
 
 use douze::{PrimitiveTopology::*, *};
 use douze_tests::{
-    Gpu, Result, require, scenarios, set_graphics, set_viewport, shader, word_bytes,
+    Gpu, Result, require, scenarios, set_graphics, set_viewport, shader, shaders_have_semantics,
+    word_bytes,
 };
 
 use super::scene::{corner, corner_state, corners, draw_corners, floats, picture, square};
@@ -111,7 +112,8 @@ fn a_strip_is_captured_with_its_leading_vertex_first(gpu: &Gpu) -> Result<()> {
     let root = RootSignatureDesc::new([RootParameter::constants(5, 0)]).with_flags(flags);
     let (root, vertex) = (gpu.device.create_root_signature(&root)?, shader!("corner"));
     let mut state = corner_state(&[], TriangleStrip);
-    state.stream_output.entries = vec![StreamOutputEntry::new(Semantic::LOCATION, 0, 1)];
+    let name = if shaders_have_semantics() { "VALUE" } else { Semantic::LOCATION };
+    state.stream_output.entries = vec![StreamOutputEntry::new(name, 0, 1)];
     state.stream_output.rasterized_stream = None;
     let desc = GraphicsPipelineDesc::new(&root, vertex, None, state);
     let (pipeline, buffer) = (gpu.device.create_graphics_pipeline_state(&desc)?, gpu.buffer(28)?);

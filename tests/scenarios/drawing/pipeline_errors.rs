@@ -3,6 +3,7 @@
 use douze::{DescriptorRange as Range, RootParameter as Parameter, *};
 use douze_tests::{
     Gpu, Result, assert_error, paint, scenarios, set_compute, set_graphics, set_viewport, shader,
+    shaders_have_semantics,
 };
 
 use super::draws::{PAINT_RED, RED, RGBA, canvas, colored_state, flat_pipeline};
@@ -68,18 +69,21 @@ fn a_saved_cache_loads_and_a_damaged_one_is_refused(gpu: &Gpu) -> Result<()> {
 fn a_shader_that_does_not_match_its_root_signature_names_the_register(gpu: &Gpu) -> Result<()> {
     let with =
         |last| gpu.compute(shader!("load"), [Parameter::constants(2, 0), Parameter::uav(0), last]);
-    assert_fails(with(Parameter::table([Range::srv(1, 1)])), "LINK-2", "`texture` at t0");
+    // The committed DXIL and DXBC have no names.
+    let is_named = shader!("load").format() == ShaderFormat::Spirv;
+    let named = if is_named { "`numbers` at t0" } else { "`t0` at t0" };
+    assert_fails(with(Parameter::table([Range::srv(1, 1)])), "LINK-2", named);
     assert_fails(with(Parameter::table([Range::srv(1, 0)]).with_space(1)), "LINK-2", "t0");
     assert_fails(with(Parameter::srv(0)), "LINK-3", "t0");
 
     let roots =
         [Parameter::constants(2, 0), Parameter::uav(0), Parameter::cbv(1), Parameter::cbv(2)];
     let half_a_pair = Parameter::table([Range::srv(3, 1), Range::srv(1, 7).with_space(3)]);
-    assert_fails(
-        gpu.compute(shader!("gather"), roots.into_iter().chain([half_a_pair])),
-        "LINK-3",
-        "t7 (space3)",
-    );
+    let gather = shader!("gather");
+    // In the DXBC, the pair is two textures.
+    let is_array = gather.format() != ShaderFormat::Dxbc;
+    let (rule, register) = if is_array { ("LINK-3", "t7 (space3)") } else { ("LINK-2", "t8") };
+    assert_fails(gpu.compute(gather, roots.into_iter().chain([half_a_pair])), rule, register);
 
     let hidden = RootSignatureDesc::new([
         Parameter::constants(5, 0).with_visibility(ShaderVisibility::Vertex)
@@ -101,8 +105,10 @@ fn stages_that_do_not_fit_together_are_refused(gpu: &Gpu) -> Result<()> {
 
     let mut state = colored_state();
     state.input_layout.pop();
-    assert_fails(gpu.graphics(colored, varying, state), "LINK-5", "`tint` (location 1)");
-    assert_fails(gpu.graphics(shader!("record_ids"), varying, plain), "LINK-6", "value");
+    let [tint, value] =
+        if shaders_have_semantics() { ["COLOR", "VALUE"] } else { ["`tint", "value"] };
+    assert_fails(gpu.graphics(colored, varying, state), "LINK-5", &format!("{tint}` (location 1)"));
+    assert_fails(gpu.graphics(shader!("record_ids"), varying, plain), "LINK-6", value);
 
     let root = gpu.paint_signature()?;
     let lines = colored_state().with_topology_type(PrimitiveTopologyType::Line);

@@ -3,7 +3,7 @@
 use douze::{ResourceStates as States, *};
 use douze_tests::{
     Gpu, Result, assert_error, paint, require, scenarios, set_graphics, set_viewport, shader,
-    word_bytes,
+    shaders_have_semantics, word_bytes,
 };
 
 use super::draws::{PAINT_RED, RED, RGBA, canvas, flat_pipeline};
@@ -22,11 +22,8 @@ scenarios![
 const UNTOUCHED: u32 = 7777;
 
 fn numbers(start_component: u8, count: u8, output_slot: u8) -> StreamOutputEntry {
-    StreamOutputEntry {
-        start_component,
-        output_slot,
-        ..StreamOutputEntry::new("LOCATION", 0, count)
-    }
+    let name = if shaders_have_semantics() { "NUMBERS" } else { "LOCATION" };
+    StreamOutputEntry { start_component, output_slot, ..StreamOutputEntry::new(name, 0, count) }
 }
 
 fn capturing(

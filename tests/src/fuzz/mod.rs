@@ -13,4 +13,4 @@ mod rules;
 mod views;
 
 pub use calls::{Tally, calls, calls_on};
-pub use rules::{descriptions, footprints, spirv, tile_regions};
+pub use rules::{containers, descriptions, footprints, spirv, tile_regions};

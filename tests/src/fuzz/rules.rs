@@ -1,6 +1,7 @@
 //! The targets that need no device.
 
 use douze::*;
+use douze_dxil::{Bytecode, Container, Translation, Trust};
 use douze_shader::Module;
 
 use super::input::Input;
@@ -160,6 +161,23 @@ pub fn tile_regions(bytes: &[u8]) -> bool {
         }
     }
     true
+}
+
+/// Whatever is accepted as a container writes back, and its parts can be read as anything.
+pub fn containers(bytes: &[u8]) -> bool {
+    // With no checksum, damage reaches the parser.
+    let mut bytes = bytes.to_vec();
+    bytes.iter_mut().take(20).skip(4).for_each(|byte| *byte = 0);
+    let Ok(container) = Container::read(&bytes).map_err(|error| error.to_string()) else {
+        return false;
+    };
+    // Parts may overlap, so that all of them together are far larger than their container.
+    let parts = &container.parts()[..container.parts().len().min(16)];
+    let written = Container::write(parts);
+    let again = Container::read(&written).unwrap();
+    assert!(again.is_signed() && again.parts() == parts);
+    parts.iter().for_each(|(_, part)| _ = Translation::load(part));
+    Bytecode::read(&bytes, Trust::Unsigned).map_err(|error| error.to_string()).is_ok()
 }
 
 /// Whatever is accepted as a module can be rewritten in every way that a pipeline asks for.

@@ -8,7 +8,7 @@ mod subject;
 use douze::{DescriptorRange as Range, RootParameter as Parameter, *};
 
 pub use self::subject::{Kind, Subject};
-use crate::{Gpu, set_compute, trusted_shader};
+use crate::{Gpu, set_compute, shader_for_profile};
 
 /// The length of the array that a [`Route::Table`] probe declares.
 pub const DECLARED: u32 = 2;
@@ -28,13 +28,16 @@ pub enum Route {
 
 macro_rules! shaders {
     ($($route:ident $prefix:literal: $($kind:ident $name:literal),+;)+) => {
-        &[$($((Route::$route, Kind::$kind, include_bytes!(concat!(
-            "../../spirv/probes/", $prefix, "_", $name, ".spv"
-        )))),+),+]
+        &[$($((Route::$route, Kind::$kind, || {
+            let from_slang = include_bytes!(concat!("../../spirv/probes/", $prefix, "_", $name, ".spv"));
+            shader_for_profile(concat!("probes/", $prefix, "_", $name), from_slang)
+        })),+),+]
     };
 }
 
-const SHADERS: &[(Route, Kind, &[u8])] = shaders! {
+type Load = fn() -> Shader;
+
+const SHADERS: &[(Route, Kind, Load)] = shaders! {
     Table "table":
         Constants "constants", Raw "raw", Structured "structured", Typed "typed",
         Texture1d "texture_1d", Texture1dArray "texture_1d_array",
@@ -178,7 +181,7 @@ impl Probe {
             root = root.with_static_sampler(StaticSamplerDesc::new(0, nearest));
         }
         let row = SHADERS.iter().find(|row| (row.0, row.1) == (route, kind));
-        let shader = trusted_shader(row.expect("probes.hlsl compiles this probe").2);
+        let shader = row.expect("probes.hlsl compiles this probe").2();
         let root = gpu.device.create_root_signature(&root)?;
         let desc = ComputePipelineDesc::new(&root, &shader);
         Ok(Self { route, kind, pipeline: gpu.device.create_compute_pipeline_state(&desc)? })

@@ -102,7 +102,7 @@ impl Device {
                         data.HighestShaderModel,
                         D3D_SHADER_MODEL_5_1 | D3D_SHADER_MODEL_6_0..=D3D_HIGHEST_SHADER_MODEL
                     );
-                    Ok(lower(&mut data.HighestShaderModel, is_known, D3D_SHADER_MODEL_6_0))
+                    Ok(lower(&mut data.HighestShaderModel, is_known, profile.shader_model as u32))
                 })
             }
             D3D12_FEATURE_ROOT_SIGNATURE => {

@@ -1,6 +1,5 @@
 //! The features that a device has or lacks. A field that is left out is false, or tier 0.
 
-use douze::ash::vk;
 use douze::{DescriptorHeapDesc, Features, Format, FormatSupport2};
 
 use super::Device;
@@ -33,7 +32,8 @@ const ADDITIONAL_UAV_FORMATS: &[Format] = {
 impl Device {
     pub(super) fn options(&self, feature: u32, question: Question<'_>) -> Result<HRESULT> {
         let (profile, capabilities) = (self.douze().profile(), self.douze().capabilities());
-        let core = &capabilities.core;
+        let (core, [fewest_lanes, most_lanes]) =
+            (&capabilities.core, capabilities.later_limits.wave_sizes);
         let has = |features| capabilities.features.contains(features);
         let loads = |&format: &Format| {
             profile.formats[format].support2.contains(FormatSupport2::UAV_TYPED_LOAD)
@@ -62,6 +62,7 @@ impl Device {
                 ResourceBindingTier: profile.binding_tier,
                 PSSpecifiedStencilRefSupported: has(Features::STENCIL_EXPORT),
                 TypedUAVLoadAdditionalFormats: ADDITIONAL_UAV_FORMATS.iter().all(loads),
+                ROVsSupported: profile.rovs,
                 MaxGPUVirtualAddressBitsPerResource: profile.address_bits_per_resource,
                 StandardSwizzle64KBSupported: profile.standard_swizzle,
                 CrossAdapterRowMajorTextureSupported: profile.cross_adapter_row_major_textures,
@@ -70,11 +71,11 @@ impl Device {
                 ResourceHeapTier: profile.heap_tier,
             }
             D3D12_FEATURE_D3D12_OPTIONS1 => D3D12_FEATURE_DATA_D3D12_OPTIONS1 {
-                WaveOps: self.has_wave_operations(),
-                WaveLaneCountMin: self.subgroups().1.min_subgroup_size,
-                WaveLaneCountMax: self.subgroups().1.max_subgroup_size,
+                WaveOps: profile.wave_ops,
+                WaveLaneCountMin: fewest_lanes,
+                WaveLaneCountMax: most_lanes,
                 // Vulkan does not say; one wave is certain.
-                TotalLaneCount: self.subgroups().0.subgroup_size,
+                TotalLaneCount: most_lanes,
                 ExpandedComputeResourceStates: true,
                 Int64ShaderOps: core.shader_int64,
             }
@@ -91,6 +92,7 @@ impl Device {
             }
             D3D12_FEATURE_D3D12_OPTIONS4 => D3D12_FEATURE_DATA_D3D12_OPTIONS4 {
                 MSAA64KBAlignedTextureSupported: profile.msaa_64kb_alignment,
+                Native16BitShaderOpsSupported: profile.native_16bit_ops,
             }
             D3D12_FEATURE_D3D12_OPTIONS5 => D3D12_FEATURE_DATA_D3D12_OPTIONS5 {
                 SRVOnlyTiledResourceTier3: profile.tiled_tier >= douze::TiledResourcesTier::Tier3,
@@ -102,9 +104,13 @@ impl Device {
             D3D12_FEATURE_D3D12_OPTIONS8 => D3D12_FEATURE_DATA_D3D12_OPTIONS8 {
                 UnalignedBlockTexturesSupported: profile.unaligned_block_textures,
             }
-            D3D12_FEATURE_D3D12_OPTIONS9 => D3D12_FEATURE_DATA_D3D12_OPTIONS9 {}
+            D3D12_FEATURE_D3D12_OPTIONS9 => D3D12_FEATURE_DATA_D3D12_OPTIONS9 {
+                AtomicInt64OnGroupSharedSupported: has(Features::INT64_SHARED_ATOMICS),
+            }
             D3D12_FEATURE_D3D12_OPTIONS10 => D3D12_FEATURE_DATA_D3D12_OPTIONS10 {}
-            D3D12_FEATURE_D3D12_OPTIONS11 => D3D12_FEATURE_DATA_D3D12_OPTIONS11 {}
+            D3D12_FEATURE_D3D12_OPTIONS11 => D3D12_FEATURE_DATA_D3D12_OPTIONS11 {
+                AtomicInt64OnDescriptorHeapResourceSupported: has(Features::INT64_ATOMICS),
+            }
             D3D12_FEATURE_D3D12_OPTIONS12 => D3D12_FEATURE_DATA_D3D12_OPTIONS12 {
                 MSPrimitivesPipelineStatisticIncludesCulledPrimitives: D3D12_TRI_STATE_UNKNOWN,
                 EnhancedBarriersSupported: true,
@@ -166,38 +172,5 @@ impl Device {
         }
         // That includes a question about a meta command, since there are none.
         Ok(E_INVALIDARG)
-    }
-
-    fn subgroups(
-        &self,
-    ) -> (
-        vk::PhysicalDeviceSubgroupProperties<'_>,
-        vk::PhysicalDeviceSubgroupSizeControlProperties<'_>,
-    ) {
-        let adapter = self.douze().adapter();
-        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
-        let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
-        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
-        if self.douze().capabilities().api_version >= vk::API_VERSION_1_3 {
-            all = all.push_next(&mut sizes);
-        }
-        // SAFETY: the adapter is of this instance, and its version has both structs.
-        unsafe {
-            adapter.instance().raw().get_physical_device_properties2(adapter.raw(), &mut all)
-        };
-        if sizes.min_subgroup_size == 0 {
-            (sizes.min_subgroup_size, sizes.max_subgroup_size) =
-                (subgroups.subgroup_size, subgroups.subgroup_size);
-        }
-        (subgroups, sizes)
-    }
-
-    fn has_wave_operations(&self) -> bool {
-        use vk::{ShaderStageFlags as Stage, SubgroupFeatureFlags as Can};
-        let needed =
-            Can::BASIC | Can::VOTE | Can::ARITHMETIC | Can::BALLOT | Can::SHUFFLE | Can::QUAD;
-        let limits = &self.douze().capabilities().later_limits;
-        limits.wave_operations.contains(needed)
-            && limits.wave_stages.contains(Stage::COMPUTE | Stage::FRAGMENT)
     }
 }

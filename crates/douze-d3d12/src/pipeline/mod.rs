@@ -3,6 +3,7 @@
 mod fingerprint;
 mod library;
 mod recipe;
+mod shader;
 mod stream;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use self::fingerprint::{Fingerprint, MARK};
 use self::library::Loaded;
 pub use self::library::PipelineLibrary;
 use self::recipe::Recipe;
+pub use self::shader::allow_unsigned_shaders;
 use crate::com::{Blob, Body, Interface, Object, Out};
 use crate::convert::Convert;
 use crate::device::Device;

@@ -3,6 +3,7 @@
 use douze::*;
 
 use super::fingerprint::{Fingerprint, Hash128, hash_of};
+use super::shader;
 use crate::com::{Interface, at_most, present, required_slice};
 use crate::convert::{Convert, check_flags, check_node, depth_stencil};
 use crate::error::{Result, ensure, refuse_if};
@@ -61,7 +62,7 @@ impl Recipe {
             required_slice("pShaderBytecode", code.pShaderBytecode.cast(), code.BytecodeLength)
         }?;
         // SAFETY: the shader is valid, by the caller's contract.
-        let shader = (!code.is_empty()).then(|| unsafe { Shader::new(code) });
+        let shader = (!code.is_empty()).then(|| unsafe { shader::read(code) });
         self.shaders[stage as usize] = shader.transpose()?;
         self.shader_hashes[stage as usize] = if code.is_empty() { [0; 16] } else { hash_of(code) };
         Ok(())
@@ -125,7 +126,12 @@ impl Recipe {
         cache: Option<&PipelineCache>,
     ) -> Result<PipelineState> {
         // SPIR-V has no place for a root signature.
-        let root_signature = present("pRootSignature", self.root_signature.as_ref())?;
+        let embedded = match self.root_signature {
+            None => shader::embedded_root_signature(device, self.shaders.iter().flatten())?,
+            Some(_) => None,
+        };
+        let root_signature = self.root_signature.as_ref().or(embedded.as_ref());
+        let root_signature = present("pRootSignature", root_signature)?;
         let shader = |stage| self.shaders[stage as usize].as_ref();
         if let Some(shader) = shader(ShaderStage::Compute) {
             let is_alone = self.shaders.iter().flatten().count() == 1;

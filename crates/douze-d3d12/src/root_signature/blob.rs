@@ -3,8 +3,8 @@
 use std::mem::transmute;
 
 use douze::*;
+use douze_dxil::{Container, words};
 
-use super::container::{self, words};
 use super::{Version, descriptor_kind, kind_number};
 use crate::convert::Convert;
 use crate::error::Result;
@@ -18,17 +18,8 @@ const SAMPLER_WORDS: usize = size_of::<D3D12_STATIC_SAMPLER_DESC1>() / 4;
 rule_errors! {
     /// Why bytes are not a serialised root signature.
     pub enum BlobError {
-        NotAContainer => "BLOB-1",
-            "this is not a DXBC container; pass what D3D12SerializeRootSignature gave, or the \
-             output of `dxc -T rootsig_1_1`";
-        WrongSize { size: u32 } => "BLOB-1",
-            "the container says that it is {size} bytes long, which it is not; pass all of it";
-        Checksum => "BLOB-2",
-            "the container's checksum is wrong; it is damaged";
         NoRootSignature => "BLOB-3",
             "the container has no RTS0 part; give the shader a RootSignature attribute";
-        Truncated { offset: u64, size: usize } => "BLOB-4",
-            "the data at byte {offset} runs past the end, at {size}; the blob is damaged";
         SharedRanges => "BLOB-4",
             "the tables hold more ranges than the blob has room for; it is damaged";
     }
@@ -78,12 +69,21 @@ pub fn write(desc: &RootSignatureDesc, version: Version) -> Vec<u8> {
             unsafe { transmute::<D3D12_STATIC_SAMPLER_DESC1, [u32; SAMPLER_WORDS]>(sampler) };
         out.extend(&words[..sampler_words(version)]);
     }
-    container::wrap(PART, &out)
+    wrap(&out)
+}
+
+/// A container that holds just this root signature.
+pub(super) fn wrap(part: &[u32]) -> Vec<u8> {
+    let part: Vec<u8> = part.iter().flat_map(|word| word.to_le_bytes()).collect();
+    Container::write(&[(PART, &part)])
 }
 
 /// Version 1.0 comes back with the volatile flags that it implies.
 pub fn read(bytes: &[u8]) -> Result<(RootSignatureDesc, Version)> {
-    let part = container::find(bytes, PART)?;
+    read_part(Container::read(bytes)?.part(PART).ok_or(BlobError::NoRootSignature)?)
+}
+
+fn read_part(part: &[u8]) -> Result<(RootSignatureDesc, Version)> {
     let [version, parameters, parameters_at, samplers, samplers_at, flags] = words(part, 0)?;
     let version: Version = version.convert()?;
     let ranges_left = part.len() / size_of::<D3D12_DESCRIPTOR_RANGE>();
@@ -104,6 +104,11 @@ pub fn read(bytes: &[u8]) -> Result<(RootSignatureDesc, Version)> {
         flags: flags.convert()?,
     };
     Ok((version.complete(desc), version))
+}
+
+/// The root signature in a shader's container, if it has one.
+pub fn embedded_in(bytes: &[u8]) -> Result<Option<RootSignatureDesc>> {
+    Container::read(bytes)?.part(PART).map(|part| Ok(read_part(part)?.0)).transpose()
 }
 
 /// Only version 1.2 has a sampler's last word, its flags.

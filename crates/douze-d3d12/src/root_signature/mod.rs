@@ -1,7 +1,6 @@
 //! Root signatures: serialised, deserialised and created.
 
 mod blob;
-mod container;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod structs;
@@ -10,7 +9,7 @@ mod tests;
 
 use douze::{RootDescriptor, RootParameterKind, RootSignatureDesc};
 
-pub use self::blob::{BlobError, read as read_blob, write as write_blob};
+pub use self::blob::{BlobError, embedded_in, read as read_blob, write as write_blob};
 use self::structs::Expanded;
 use crate::com::{Blob, Body, Interface, Object, Out, present, put, required_mut};
 use crate::convert::{Convert, check_node, unknown};

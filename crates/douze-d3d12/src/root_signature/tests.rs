@@ -4,7 +4,7 @@ use douze::*;
 use fastrand::Rng;
 
 use super::structs::Expanded;
-use super::{BlobError, Version, blob, container};
+use super::{BlobError, Version, blob};
 use crate::convert::Convert;
 
 fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
@@ -93,6 +93,6 @@ fn tables_that_share_their_ranges_cannot_multiply_a_blob() {
     part.extend([0, 0, table_at].repeat(tables as usize));
     part.extend([ranges, table_at + 8]);
     part.extend([0, 1, 0, 0, 0].repeat(ranges as usize));
-    let failure = blob::read(&container::wrap(*b"RTS0", &part)).unwrap_err();
+    let failure = blob::read(&blob::wrap(&part)).unwrap_err();
     assert_eq!(failure.message(), BlobError::SharedRanges.to_string());
 }

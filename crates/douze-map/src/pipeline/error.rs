@@ -55,13 +55,17 @@ rule_errors! {
             "stream output wants components of {semantic} that the {stage} shader does not write \
              as a scalar or vector; where a compiler records no semantics, use LOCATION and a number";
         ShaderVersion { minor: u32, limit: u32 } => "LINK-9",
-            "the shader is SPIR-V 1.{minor}, and this device takes up to 1.{limit}; compile for that";
+            "the shader is SPIR-V 1.{minor}, and this device takes up to 1.{limit}; compile for that, \
+             or use DXIL in place of DXBC, which needs Vulkan 1.3";
         ShaderCapability { capability: Capability } => "LINK-9",
             "the shader needs the SPIR-V capability {capability:?}, which this device does not \
              have enabled; compile it without the feature that needs that";
         HalfFloats => "LINK-9",
-            "the shader computes in 16-bit floats (the SPIR-V capability Float16), which douze \
-             enables on no device; use `float` in place of `half`";
+            "the shader computes in 16-bit floats (the SPIR-V capability Float16), which this \
+             device cannot; use `float` in place of `half`";
+        WaveSize { lanes: u32, fewest: u32, most: u32 } => "LINK-9",
+            "the shader asks for waves of {lanes} lanes, and this device has from {fewest} to {most}; \
+             change or remove its `[WaveSize]`";
         MissingFeature { what: &'static str, feature: &'static str } => "LINK-10",
             "{what} needs {feature}, which is not available on this device";
         UnsupportedFormat { format: Format, usage: &'static str } => "LINK-10",

@@ -88,7 +88,22 @@ pub fn plan_compute(
     }
     let threads = size.into_iter().fold(1_u64, |all, axis| all.saturating_mul(axis.into()));
     within("threads in a group", threads, limits.max_compute_work_group_invocations)?;
+    shader.wave_size().map(|lanes| check_wave_size(lanes, threads, device)).transpose()?;
     plan_program(root, &[shader], device, |_, _| Ok(()))
+}
+
+fn check_wave_size(lanes: u32, threads: u64, device: &Capabilities) -> Result {
+    let has_control = device.features.contains(Features::WAVE_SIZE_CONTROL);
+    need(true, has_control, "`[WaveSize]`", "`subgroupSizeControl`")?;
+    let [fewest, most] = device.later_limits.wave_sizes;
+    if !lanes.is_power_of_two() || !(fewest..=most).contains(&lanes) {
+        return Err(PipelineError::WaveSize { lanes, fewest, most });
+    }
+    within(
+        "waves in a group",
+        threads.div_ceil(lanes.into()),
+        device.later_limits.max_waves_in_group,
+    )
 }
 
 /// Plans a graphics pipeline.
@@ -128,6 +143,7 @@ pub fn plan_graphics(
             ShaderStage::Geometry => has_size && module.output_primitive() == POINTS,
             _ => false,
         };
+        rebinding.sample_count = state.sample_count.max(state.rasterizer.forced_sample_count);
         match stage {
             ShaderStage::Vertex => rebinding.retyped.clone_from(&input.retyped),
             // Slang gives every domain shader a partitioning, which Vulkan would let win.

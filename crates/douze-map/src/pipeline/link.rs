@@ -181,6 +181,13 @@ pub(super) fn written_targets(
     Ok(written)
 }
 
+/// The row of `output` that a semantic names, or that `LOCATION` and a number do.
+fn row_of(output: &Varying, semantic: &Semantic) -> Option<u32> {
+    let by_name = output.semantic.as_ref().and_then(|first| semantic.rows_after(first));
+    let by_location = || semantic.location()?.checked_sub(output.location?);
+    by_name.or_else(by_location).filter(|&row| row < output.rows)
+}
+
 /// What `shader`, the last stage before the rasteriser, writes to stream-output buffers.
 pub(super) fn captures(
     shader: &Module,
@@ -195,20 +202,22 @@ pub(super) fn captures(
     for (entry, offset) in desc.placed_entries() {
         let has_feedback = device.features.contains(Features::TRANSFORM_FEEDBACK);
         need(true, has_feedback, "stream output", "`VK_EXT_transform_feedback`")?;
-        let is_first_stream = entry.stream == 0 && desc.rasterized_stream.unwrap_or(0) == 0;
-        need(true, is_first_stream, "a stream other than 0", "`geometryStreams`")?;
+        let rasterizes_another = desc.rasterized_stream.is_some_and(|stream| stream != 0);
+        need(rasterizes_another, false, "rasterising a stream other than 0", "a choice of stream")?;
         let buffer = u32::from(entry.output_slot);
         within("stream-output buffers", buffer + 1, limits.max_transform_feedback_buffers)?;
         let Some(semantic) = entry.semantic() else { continue };
 
         let first = u32::from(entry.start_component);
         let components = first..first + u32::from(entry.component_count);
-        let found = outputs.iter().position(|output| {
-            let is_named = output.semantic.as_ref() == Some(&semantic)
-                || (output.location.is_some() && output.location == semantic.location());
-            is_named && output.is_vector && components.end <= output.components
+        let found = outputs.iter().enumerate().find_map(|(index, output)| {
+            let fits = output.can_be_captured && components.end <= output.components;
+            Some((
+                index,
+                row_of(output, &semantic).filter(|_| fits && output.stream == entry.stream)?,
+            ))
         });
-        let output =
+        let (output, row) =
             found.ok_or(PipelineError::NoSuchOutput { stage: shader.stage(), semantic })?;
         let most_locations = device.limits.max_vertex_output_components / 4;
         within("outputs and stream-output entries", u64::from(location) + 1, most_locations)?;
@@ -219,7 +228,7 @@ pub(super) fn captures(
         ends[buffer as usize] = end;
         let size: u32 = ends.iter().sum();
         within("bytes of a captured vertex", size, limits.max_transform_feedback_vertex_size)?;
-        captures.push(Capture { output, components, location, buffer, offset, stride });
+        captures.push(Capture { output, row, components, location, buffer, offset, stride });
         location += 1;
     }
     Ok(captures)

@@ -4,7 +4,7 @@ use ash::vk;
 use douze_shader::{Capability, Module};
 use douze_types::ShaderStage;
 
-use super::error::{PipelineError, Result, need};
+use super::error::{PipelineError, Result, need, within};
 use crate::{Capabilities, Features, LaterLimits, has_descriptor_arrays};
 
 /// The Vulkan name of a stage.
@@ -37,6 +37,9 @@ pub fn check_shader(module: &Module, device: &Capabilities) -> Result {
         "a load from a typed UAV that has no `[[vk::image_format]]`",
         "`shaderStorageImageReadWithoutFormat`",
     )?;
+    let last_stream = module.outputs().iter().map(|output| output.stream).max().unwrap_or(0);
+    let streams = device.later_limits.max_geometry_streams.max(1);
+    within("geometry streams", u64::from(last_stream) + 1, streams)?;
     let is_missing = |&&capability: &&Capability| !is_enabled(capability, module.stage(), device);
     match module.capabilities().iter().find(is_missing) {
         Some(Capability::Float16) => Err(PipelineError::HalfFloats),
@@ -75,6 +78,7 @@ fn is_enabled(capability: Capability, stage: ShaderStage, device: &Capabilities)
         GroupNonUniformBallot => return has_waves(Wave::BALLOT),
         GroupNonUniformShuffle => return has_waves(Wave::SHUFFLE),
         GroupNonUniformShuffleRelative => return has_waves(Wave::SHUFFLE_RELATIVE),
+        GroupNonUniformClustered => return has_waves(Wave::CLUSTERED),
         GroupNonUniformQuad => return has_waves(Wave::QUAD),
         ShaderNonUniform
         | RuntimeDescriptorArray
@@ -87,6 +91,20 @@ fn is_enabled(capability: Capability, stage: ShaderStage, device: &Capabilities)
         | StorageTexelBufferArrayDynamicIndexing
         | StorageTexelBufferArrayNonUniformIndexing => return has_descriptor_arrays(device),
 
+        VulkanMemoryModel | VulkanMemoryModelDeviceScope => return has(Features::MEMORY_MODEL),
+        Float16 => return has(Features::FLOAT16),
+        Int8 => return has(Features::INT8),
+        StorageBuffer16BitAccess | UniformAndStorageBuffer16BitAccess => {
+            return has(Features::STORAGE_16BIT);
+        }
+        Int64Atomics => return has(Features::INT64_ATOMICS),
+        FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT => {
+            return has(Features::PIXEL_INTERLOCK);
+        }
+        GeometryStreams => return has(Features::GEOMETRY_STREAMS),
+        SignedZeroInfNanPreserve => return device.later_limits.preserves_special_floats,
+        DenormPreserve => return device.later_limits.preserves_denormals,
+        DenormFlushToZero => return device.later_limits.flushes_denormals,
         DrawParameters => return has(Features::DRAW_PARAMETERS),
         DemoteToHelperInvocation => return has(Features::DEMOTE_TO_HELPER),
         PhysicalStorageBufferAddresses => return has(Features::BUFFER_ADDRESS),

@@ -2,7 +2,7 @@
 
 use spirv::{Op, Scope};
 
-use super::address::{Access, Address, aligned};
+use super::address::{Access, Address, Coherence};
 use super::heap::Descriptor;
 use super::root::Root;
 use super::writer::Writer;
@@ -57,7 +57,7 @@ impl LoggedArray {
             for (offset, &half) in [0, 16].into_iter().zip(&inputs[2..]) {
                 let at = entry.plus(writer.uint(offset), writer);
                 let pointer = root.pointers.to(uvec4, at, WRITABLE, writer);
-                writer.code.emit(Op::Store, &[&[pointer, half][..], &aligned(16)].concat());
+                writer.code.emit(Op::Store, &Coherence::NONE.operands(&[pointer, half], Some(16)));
             }
             None
         });

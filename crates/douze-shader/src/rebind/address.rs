@@ -29,6 +29,35 @@ impl Access {
     }
 }
 
+/// Under the Vulkan memory model, which translated DXBC uses, each load and store says for itself
+/// which other invocations it must agree with.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Coherence {
+    mask: MemoryAccess,
+    scope: Option<Id>,
+}
+
+impl Coherence {
+    pub const NONE: Self = Self { mask: MemoryAccess::empty(), scope: None };
+
+    /// What the memory operands of a load or a store say.
+    pub fn of(operands: &[u32]) -> Self {
+        let Some((&mask, rest)) = operands.split_first() else { return Self::NONE };
+        let mask = MemoryAccess::from_bits_retain(mask);
+        let scoped = MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE;
+        let scope = rest.get(usize::from(mask.contains(MemoryAccess::ALIGNED)));
+        let scope = scope.copied().filter(|_| mask.intersects(scoped));
+        Self { mask: mask & (scoped | MemoryAccess::NON_PRIVATE_POINTER), scope }
+    }
+
+    /// All the operands of a load or a store that starts with `first`.
+    pub fn operands(self, first: &[Id], alignment: Option<u32>) -> Vec<u32> {
+        let mask = if alignment.is_some() { self.mask | MemoryAccess::ALIGNED } else { self.mask };
+        let mask = Some(mask.bits()).filter(|&bits| bits != 0);
+        first.iter().copied().chain(mask).chain(alignment).chain(self.scope).collect()
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Address {
     pub low: Id,
@@ -72,16 +101,12 @@ impl Pointers {
     }
 }
 
-/// The memory operands that every load and store through such a pointer needs.
-pub(super) fn aligned(alignment: u32) -> [u32; 2] {
-    [MemoryAccess::ALIGNED.bits(), alignment]
-}
-
+/// Every load through such a pointer must state its alignment.
 pub(super) fn load_aligned(
     pointer: Id,
     type_id: Id,
     alignment: u32,
     writer: &mut Writer<'_>,
 ) -> Id {
-    writer.compute(Op::Load, type_id, &[&[pointer][..], &aligned(alignment)].concat())
+    writer.compute(Op::Load, type_id, &Coherence::NONE.operands(&[pointer], Some(alignment)))
 }

@@ -6,7 +6,7 @@
 use spirv::Op;
 
 use super::Rebinding;
-use super::address::{Access, Address, aligned, load_aligned};
+use super::address::{Access, Address, Coherence};
 use super::bound::{StorageBuffers, StorageDescriptor};
 use super::code::Output;
 use super::offset::Offset;
@@ -34,6 +34,7 @@ pub(super) struct Buffer {
     pub memory: Memory,
     pub size: Id,
     pub access: Access,
+    pub coherence: Coherence,
 }
 
 /// From one to four scalars that lie side by side.
@@ -88,7 +89,8 @@ impl<'a> Buffers<'a> {
                 let zeros = self.root.records(writer);
                 let address = base.plus(run.offset.value(writer), writer).or(fits, zeros, writer);
                 let pointer = self.root.pointers.to(type_id, address, buffer.access, writer);
-                load_aligned(pointer, type_id, run.offset.alignment(), writer)
+                let operands = buffer.coherence.operands(&[pointer], Some(run.offset.alignment()));
+                writer.compute(Op::Load, type_id, &operands)
             }
             Memory::Bound { descriptor, start } => {
                 let (fits, first) = (run.fits(buffer, writer), run.first_index(start, writer));
@@ -97,7 +99,11 @@ impl<'a> Buffers<'a> {
                     let index = writer.value_or(fits, index, 0);
                     let pointer =
                         self.storage.pointer(descriptor, buffer.access, run.unit(), index, writer);
-                    writer.compute(Op::Load, run.scalar, &[pointer])
+                    writer.compute(
+                        Op::Load,
+                        run.scalar,
+                        &buffer.coherence.operands(&[pointer], None),
+                    )
                 };
                 let scalars: Vec<Id> = (0..run.count).map(load).collect();
                 let value = writer.vector(run.scalar, &scalars);
@@ -112,15 +118,17 @@ impl<'a> Buffers<'a> {
             let (place, value) = ([inputs[0], inputs[1]], inputs[2]);
             if let Memory::Address(_) = buffer.memory {
                 let pointer = self.pointer(buffer, run, place, writer);
-                let operands = [[pointer, value], aligned(run.offset.alignment())];
-                writer.code.emit(Op::Store, operands.as_flattened());
+                let alignment = Some(run.offset.alignment());
+                writer
+                    .code
+                    .emit(Op::Store, &buffer.coherence.operands(&[pointer, value], alignment));
                 return None;
             }
             let scalars = writer.components(value, run.scalar, run.count, run.count);
             for (index, scalar) in (0..).zip(scalars) {
                 let place = [place[0], writer.math_with(Op::IAdd, place[1], index)];
                 let pointer = self.pointer(buffer, run, place, writer);
-                writer.code.emit(Op::Store, &[pointer, scalar]);
+                writer.code.emit(Op::Store, &buffer.coherence.operands(&[pointer, scalar], None));
             }
             None
         });

@@ -13,6 +13,7 @@ use crate::{Module, Varying};
 /// An output that holds a copy of some components of another, for stream output to capture.
 struct Shadow<'a> {
     source: &'a Varying,
+    row: u32,
     components: Vec<u32>,
     variable: Id,
     type_id: Id,
@@ -56,6 +57,11 @@ impl<'a> Conventions<'a> {
                 if !self.module.known.decorations_of(id).has_index {
                     writer.decorate(id, Decoration::Index, &[1]);
                 }
+                true
+            }
+            // The sample count is the only specialisation constant of a translated shader.
+            (Op::SpecConstant, &[type_id, id, _]) if self.module.known.is_translated => {
+                writer.globals.emit(Op::SpecConstant, &[type_id, id, self.rebinding.sample_count]);
                 true
             }
             // Slang declares these in versions of SPIR-V that have them only as an extension.
@@ -141,7 +147,10 @@ impl<'a> Conventions<'a> {
         ] {
             writer.decorate(variable, decoration, &[value]);
         }
-        Some(Shadow { source, components, variable, type_id })
+        if source.stream != 0 {
+            writer.decorate(variable, Decoration::Stream, &[source.stream]);
+        }
+        Some(Shadow { source, row: capture.row, components, variable, type_id })
     }
 
     /// Writes what precedes or replaces `instruction`, and says whether it was replaced.
@@ -176,8 +185,12 @@ impl<'a> Conventions<'a> {
         if let Some((variable, one)) = self.point_size {
             writer.code.emit(Op::Store, &[variable, one]);
         }
-        for Shadow { source, components, variable, type_id } in &self.shadows {
-            let whole = writer.compute(Op::Load, source.pointee, &[source.variable]);
+        for Shadow { source, row, components, variable, type_id } in &self.shadows {
+            let mut whole = writer.compute(Op::Load, source.pointee, &[source.variable]);
+            let (row_type, _) = self.module.known.element_of(source.pointee);
+            if row_type != source.pointee {
+                whole = writer.compute(Op::CompositeExtract, row_type, &[whole, *row]);
+            }
             let part = match components.as_slice() {
                 _ if source.components == 1 => whole,
                 &[only] => writer.compute(Op::CompositeExtract, *type_id, &[whole, only]),

@@ -4,7 +4,7 @@ use spirv::Capability;
 
 use super::Placement;
 use super::access_log::LoggedArray;
-use super::address::Access;
+use super::address::{Access, Coherence};
 use super::bound::{self, StorageBinding, StorageDescriptor};
 use super::buffer_pointer::BufferPointer;
 use super::buffers::{Buffer, Buffers, Memory};
@@ -112,7 +112,8 @@ impl<'a> Placed<'a> {
                 (Memory::Bound { descriptor, start }, size)
             }
         };
-        let buffer = Buffer { memory, size, access: self.access(module) };
+        let buffer =
+            Buffer { memory, size, access: self.access(module), coherence: Coherence::NONE };
         let layout = module.known.layout_of(type_id);
         Pointer::Buffer(BufferPointer::new(buffer, layout, heap::alignment(resource.kind)))
     }

@@ -7,9 +7,10 @@
 //! Each method returns `None` for an instruction that is to stay as it is.
 
 use rustc_hash::FxHashMap;
-use spirv::{Decoration, MemoryAccess, Op, StorageClass};
+use spirv::{Capability, Decoration, MemoryAccess, Op, StorageClass};
 
 use super::access_log::LoggedArray;
+use super::address::Coherence;
 use super::buffer_pointer::BufferPointer;
 use super::buffers::{Atomic, Buffers};
 use super::code::{Index, Output};
@@ -19,6 +20,7 @@ use super::lookup::{Placed, Pointer};
 use super::root::Root;
 use super::writer::Writer;
 use super::{Placement, Rebinding, bound};
+use crate::abi::ViewArray;
 use crate::binary::{Id, Instruction};
 use crate::layout::Layout;
 use crate::resources::is_resource;
@@ -33,6 +35,7 @@ pub(super) struct Lowering<'a> {
     /// The elements that the current function has looked up at its top, by variable and index.
     hoisted: FxHashMap<(Id, u32), Pointer<'a>>,
     has_heap_images: bool,
+    has_bound_buffers: bool,
     buffers: Buffers<'a>,
     images: Images<'a>,
     formats: Formats<'a>,
@@ -60,6 +63,10 @@ impl<'a> Lowering<'a> {
         writer.removed.extend(declared.filter(|id| !module.usage.used.contains(id)));
         writer.removed.extend(replaced.keys());
 
+        let has_bound_buffers = placed.clone().any(|it| {
+            matches!(it.placement, Placement::Bound { .. })
+                && ViewArray::of(it.resource.kind).is_none()
+        });
         let in_heap = placed.filter(|it| matches!(it.placement, Placement::Heap { .. }));
         let images = in_heap.clone().filter(|it| {
             matches!(
@@ -80,6 +87,7 @@ impl<'a> Lowering<'a> {
             kept,
             pointers: replaced.into_iter().map(|(id, it)| (id, Pointer::Resource(it))).collect(),
             hoisted: FxHashMap::default(),
+            has_bound_buffers,
             has_heap_images: images.count() > 0,
             buffers: Buffers::new(rebinding),
             images: Images::new(rebinding, coherent_types, has_sampler_arrays),
@@ -100,6 +108,15 @@ impl<'a> Lowering<'a> {
         writer: &mut Writer<'_>,
     ) -> Option<()> {
         match (instruction.op, instruction.operands) {
+            // Buffers that are reached by address are no arrays of descriptors. Only the capability
+            // that these two imply is still needed.
+            (Op::Capability, &[capability]) if !self.has_bound_buffers => {
+                use Capability::*;
+                let unneeded =
+                    [StorageBufferArrayNonUniformIndexing, UniformBufferArrayNonUniformIndexing];
+                let is_unneeded = unneeded.contains(&Capability::from_u32(capability)?);
+                is_unneeded.then(|| writer.require(ShaderNonUniform))
+            }
             (Op::TypeImage | Op::TypeSampledImage, _) if self.has_heap_images => {
                 self.images.redeclare(instruction, writer)
             }
@@ -235,6 +252,7 @@ impl<'a> Lowering<'a> {
         self.budget = self.budget.checked_sub(parts.into())?;
         let mask = MemoryAccess::from_bits_retain(access.first().copied().unwrap_or(0));
         pointer.buffer.access.is_volatile |= mask.contains(MemoryAccess::VOLATILE);
+        pointer.buffer.coherence = Coherence::of(access);
         Some(pointer)
     }
 

@@ -37,7 +37,8 @@ mod root;
 mod view_arrays;
 mod writer;
 
-use spirv::{Decoration, Op, StorageClass};
+use rustc_hash::FxHashSet;
+use spirv::{Capability, Decoration, Op, StorageClass};
 
 use crate::binary::{Id, Instruction, instructions, split_string};
 use crate::{Module, Varying};
@@ -53,12 +54,15 @@ impl Module {
     pub fn rebind(&self, rebinding: &Rebinding) -> Vec<u32> {
         let mut writer = Writer::new(self);
         let mut lowering = Lowering::new(self, rebinding, &mut writer);
-        writer.removed.extend(self.removable_outputs(rebinding.unused_targets));
+        let mut removed_outputs: FxHashSet<Id> =
+            self.removable_outputs(rebinding.unused_targets).collect();
+        writer.removed.extend(&removed_outputs);
         let mut conventions = Conventions::new(self, rebinding, &writer);
 
         let mut rest = instructions(&self.words).peekable();
         while let Some(instruction) = rest.next_if(|next| next.op != Op::Function) {
             let is_replaced = is_only_for_tools(instruction)
+                || self.is_needless(instruction)
                 || self.remove_variable(instruction, &mut writer)
                 || lowering.redeclare(instruction, &mut writer).is_some()
                 || conventions.redeclare(instruction, &mut writer);
@@ -73,14 +77,29 @@ impl Module {
             let is_replaced =
                 discards.as_mut().is_some_and(|it| it.rewrite(instruction, &mut writer))
                     || conventions.rewrite(instruction, lowering.root(), &mut writer)
+                    || writes_removed_output(instruction, &mut removed_outputs, &mut writer)
                     || intrinsics.rewrite(instruction, &mut lowering, &mut writer).is_some()
-                    || lowering.rewrite(instruction, &mut writer).is_some()
-                    || stores_to_removed(instruction, &writer);
+                    || lowering.rewrite(instruction, &mut writer).is_some();
             if !is_replaced {
                 writer.keep_code(instruction);
             }
         }
         writer.finish()
+    }
+
+    /// Whether `instruction` declares what `parse` has found the module not to need.
+    fn is_needless(&self, instruction: Instruction<'_>) -> bool {
+        let indexing = Capability::ShaderNonUniform as u32
+            ..=Capability::StorageTexelBufferArrayNonUniformIndexing as u32;
+        let mut needed = self.capabilities().iter().map(|&capability| capability as u32);
+        match (instruction.op, instruction.operands) {
+            (Op::Capability, &[capability]) => !needed.any(|it| it == capability),
+            (Op::Extension, name) => {
+                split_string(name).0 == "SPV_EXT_descriptor_indexing"
+                    && !needed.any(|it| indexing.contains(&it))
+            }
+            _ => false,
+        }
     }
 
     /// Validation layers warn of every output that has no attachment.
@@ -120,6 +139,22 @@ fn is_only_for_tools(instruction: Instruction<'_>) -> bool {
     }
 }
 
-fn stores_to_removed(instruction: Instruction<'_>, writer: &Writer<'_>) -> bool {
-    matches!((instruction.op, instruction.operands), (Op::Store, [id, ..]) if writer.removed.contains(id))
+/// Says whether `instruction` stores to a removed output, or points into one. `pointers` has the
+/// outputs, and gains each such pointer.
+fn writes_removed_output(
+    instruction: Instruction<'_>,
+    pointers: &mut FxHashSet<Id>,
+    writer: &mut Writer<'_>,
+) -> bool {
+    match (instruction.op, instruction.operands) {
+        (Op::Store, [pointer, ..]) => pointers.contains(pointer),
+        (Op::AccessChain | Op::InBoundsAccessChain, &[_, id, base, ..])
+            if pointers.contains(&base) =>
+        {
+            pointers.insert(id);
+            writer.removed.insert(id);
+            true
+        }
+        _ => false,
+    }
 }

@@ -68,7 +68,9 @@ pub enum RootStorage {
 pub struct Capture {
     /// The index in [`Module::outputs`](crate::Module::outputs).
     pub output: usize,
-    /// The components of that output.
+    /// The element of that output if it is an array, and otherwise 0.
+    pub row: u32,
+    /// The components of that row.
     pub components: std::ops::Range<u32>,
     /// A location that no other output has.
     pub location: u32,
@@ -137,6 +139,8 @@ pub struct Rebinding {
     pub point_size: bool,
     /// Takes the base out of vertex and instance ids, unless the compiler has.
     pub zero_based_ids: bool,
+    /// What `GetRenderTargetSampleCount` gives in a translated shader.
+    pub sample_count: u32,
     /// Lets the view decide a typed UAV's format, as it always decides an SRV's.
     pub formatless_uavs: bool,
 }

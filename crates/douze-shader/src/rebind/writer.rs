@@ -31,9 +31,9 @@ pub(super) struct Writer<'a> {
     pub removed: FxHashSet<Id>,
 }
 
-/// Types that are made of nothing else. They go first, so that any declaration can use them.
+/// Scalars and vectors. They go first, so that any declaration can use them.
 fn is_basic_type(op: Op) -> bool {
-    matches!(op, Op::TypeVoid | Op::TypeBool | Op::TypeInt | Op::TypeFloat)
+    matches!(op, Op::TypeVoid | Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector)
 }
 
 impl<'a> Writer<'a> {
@@ -67,7 +67,7 @@ impl<'a> Writer<'a> {
         let Instruction { op, operands, .. } = instruction;
         let section = match op {
             _ if is_basic_type(op) => return,
-            Op::TypeVector | Op::TypeFunction => return self.keep_type(instruction),
+            Op::TypeFunction => return self.keep_type(instruction),
             Op::MemoryModel => return self.memory_model = operands.try_into().unwrap_or_default(),
             Op::EntryPoint => {
                 let after_name = split_string(operands.get(2..).unwrap_or_default()).1;

@@ -21,8 +21,15 @@ pub fn everything(module: &Module) -> Rebinding {
         _ => in_table(index, resource),
     };
     let rebinding = if count % 4 == 3 { placed(module, bound) } else { placed(module, in_heap) };
-    let capture =
-        Capture { output: 0, components: 1..3, location: 9, buffer: 0, offset: 0, stride: 8 };
+    let capture = Capture {
+        output: 0,
+        row: 0,
+        components: 1..3,
+        location: 9,
+        buffer: 0,
+        offset: 0,
+        stride: 8,
+    };
     Rebinding {
         root_storage: ROOT_STORAGES[count % ROOT_STORAGES.len()],
         captures: vec![capture],

@@ -82,6 +82,17 @@ impl ShaderVisibility {
     }
 }
 
+/// The form that a compiled shader comes in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ShaderFormat {
+    /// Vulkan's, from Slang or from DXC with `-spirv`.
+    Spirv,
+    /// Direct3D's from shader model 6 on, from DXC.
+    Dxil,
+    /// Direct3D's up to shader model 5.1, from FXC.
+    Dxbc,
+}
+
 /// A programmable stage of a pipeline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ShaderStage {

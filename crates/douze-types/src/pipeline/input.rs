@@ -214,6 +214,11 @@ impl Semantic {
         (self.name == Self::LOCATION).then_some(self.index)
     }
 
+    /// How many rows this one comes after `first`, if it has that name and is no earlier.
+    pub fn rows_after(&self, first: &Self) -> Option<u32> {
+        self.index.checked_sub(first.index).filter(|_| self.name == first.name)
+    }
+
     /// The semantic of a row of a matrix, or an element of an array, that has this one.
     pub fn row(&self, row: u32) -> Self {
         Self { name: self.name.clone(), index: self.index.saturating_add(row) }

@@ -42,15 +42,21 @@ impl Program {
     ///
     /// # Safety
     ///
-    /// The program is one compute shader, `layout` comes from the same plan, and `cache` is null
-    /// or a live cache of the same device.
+    /// The program is one compute shader, `layout` comes from the same plan, `wave_size` is that
+    /// shader's, and `cache` is null or a live cache of the same device.
     pub unsafe fn compile_compute(
         &self,
         layout: &PipelineLayout,
+        wave_size: Option<u32>,
         cache: vk::PipelineCache,
     ) -> Result<Owned<vk::Pipeline>> {
         let device = layout.device();
-        let stage = self.stages().next().unwrap_or_default();
+        let mut lanes = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+        let mut stage = self.stages().next().unwrap_or_default();
+        if let Some(wave_size) = wave_size {
+            lanes.required_subgroup_size = wave_size;
+            stage = stage.push_next(&mut lanes);
+        }
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.raw());
         // SAFETY: the caller's contract.
         let made = unsafe { device.raw().create_compute_pipelines(cache, &[info], None) };

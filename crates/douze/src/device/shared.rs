@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Weak};
 
+use douze_dxil::LiveTranslations;
 use douze_map::{Binding, Features, ImageOptions, LayoutPolicy, plan_image};
 use douze_types::{
     CommandListType, CpuPageProperty, Format, HeapCategory, HeapProperties, HeapType, MemoryPool,
@@ -44,6 +45,7 @@ pub(crate) struct DeviceShared {
     /// The placed textures that shaders may write before any command names them. Each is a
     /// resource's inside, whose type this layer does not know.
     pub undefined_uavs: Mutex<Vec<Weak<dyn Any + Send + Sync>>>,
+    pub translations: Mutex<LiveTranslations>,
     pub encoders: Arc<EncoderShared>,
     pub(super) requirements: RequirementsCache,
     /// The memory types that suit each [`HeapCategory`].
@@ -79,6 +81,7 @@ impl DeviceShared {
             gpu_validation: options.wants_gpu_validation().then(LateChecks::default),
             samplers: SamplerCache::new(&descriptors),
             descriptors,
+            translations: Mutex::default(),
             undefined_uavs: Mutex::default(),
             requirements: RequirementsCache::new(),
             type_bits,

@@ -75,7 +75,9 @@ macro_rules! errors {
 errors! {
     Allocation(douze_types::AllocationError),
     Binding(BindingError),
+    Bytecode(douze_dxil::BytecodeError),
     Clear(douze_types::ClearError),
+    Container(douze_dxil::ContainerError),
     Copy(douze_types::CopyError),
     Debug(Box<crate::Report>),
     Desc(douze_types::DescError),

@@ -4,13 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use douze_map::{LayoutPlan, ProgramPlan};
-use douze_shader::{Capability, ResourceKind};
+use douze_shader::{Capability, Module, ResourceKind};
 use douze_types::{DescriptorHeapDesc, RootSource};
 use douze_vk::PipelineLayout;
 
 use super::PipelineChecks;
 use crate::device::DeviceShared;
-use crate::{Result, RootSignature, Shader};
+use crate::{Result, RootSignature};
 
 /// Draws or dispatches, which have separate root signatures and arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,14 +57,13 @@ pub(crate) struct TableRun {
 }
 
 impl PipelineBindings {
-    /// `program` was made for this device from `root` and `shaders`. GPU-based validation changes it.
+    /// `program` was made for this device from `root` and `modules`. GPU-based validation changes it.
     pub(super) fn new<'a>(
         shared: &DeviceShared,
         program: &mut ProgramPlan,
         root: &RootSignature,
-        shaders: impl Iterator<Item = &'a Shader> + Clone,
+        mut modules: impl Iterator<Item = &'a Module> + Clone,
     ) -> Result<Self> {
-        let mut modules = shaders.map(Shader::module);
         let kinds = modules.clone().flat_map(|module| module.resources()).map(|it| it.kind);
         for kind in kinds.clone().filter(|&kind| douze_shader::abi::ViewArray::of(kind).is_some()) {
             shared.descriptors.null_descriptor(&shared.memory, kind)?;

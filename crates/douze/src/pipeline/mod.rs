@@ -2,7 +2,9 @@
 
 mod bindings;
 mod cache;
+mod cache_file;
 mod checks;
+mod reflection;
 mod root_signature;
 mod shader;
 
@@ -10,6 +12,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use douze_map::{GraphicsPlan, GraphicsShaders, ProgramPlan, Variant, plan_compute, plan_graphics};
+use douze_shader::Module;
 use douze_types::{CheckedGraphicsState, GraphicsState};
 use douze_vk::{Owned, PipelineLayout, Program};
 use parking_lot::RwLock;
@@ -17,6 +20,7 @@ use parking_lot::RwLock;
 pub(crate) use bindings::{BindPoint, PipelineBindings};
 pub use cache::PipelineCache;
 pub(crate) use checks::{PipelineChecks, ResourceUse};
+pub use reflection::{ShaderBinding, ShaderReflection, SignatureParameter};
 pub use root_signature::RootSignature;
 pub(crate) use root_signature::{Parameter, ParameterKind};
 pub use shader::Shader;
@@ -125,7 +129,7 @@ pub(crate) struct Graphics {
     others: RwLock<Vec<(Variant, Owned<vk::Pipeline>)>>,
     program: ProgramPlan,
     /// In the order of the stages.
-    shaders: Vec<Shader>,
+    shaders: Vec<Arc<Module>>,
     cache: Option<PipelineCache>,
 }
 
@@ -138,17 +142,19 @@ impl Device {
     ) -> Result<PipelineState> {
         let root = desc.root_signature;
         let state = desc.state.check(root.desc().flags)?;
-        let optional =
-            [desc.hull_shader, desc.domain_shader, desc.geometry_shader, desc.pixel_shader];
-        let all = [desc.vertex_shader].into_iter().chain(optional.into_iter().flatten());
-        self.check_parts(root, all.clone(), desc.cache)?;
-        let [hull, domain, geometry, pixel] = optional.map(|shader| shader.map(Shader::module));
-        let shaders =
-            GraphicsShaders { vertex: desc.vertex_shader.module(), hull, domain, geometry, pixel };
+        self.check_parts(root, desc.cache)?;
+        let vertex = self.module_of(desc.vertex_shader, desc.cache)?;
+        let [hull, domain, geometry, pixel] =
+            [desc.hull_shader, desc.domain_shader, desc.geometry_shader, desc.pixel_shader]
+                .map(|shader| shader.map(|it| self.module_of(it, desc.cache)).transpose());
+        let optional = [hull?, domain?, geometry?, pixel?];
+        let [hull, domain, geometry, pixel] = optional.each_ref().map(Option::as_deref);
+        let shaders = GraphicsShaders { vertex: &vertex, hull, domain, geometry, pixel };
         let (mut program, plan) = plan_graphics(root.desc(), shaders, &state, self.capabilities())?;
 
-        let bindings = PipelineBindings::new(self.shared(), &mut program, root, all.clone())?;
-        let shaders = all.cloned().collect();
+        let shaders: Vec<_> = [vertex].into_iter().chain(optional.into_iter().flatten()).collect();
+        let modules = shaders.iter().map(Arc::as_ref);
+        let bindings = PipelineBindings::new(self.shared(), &mut program, root, modules)?;
         let (likely, others, cache) =
             (plan.likely_variant(), RwLock::default(), desc.cache.cloned());
         let graphics = Graphics { plan, state, likely, others, program, shaders, cache };
@@ -165,14 +171,15 @@ impl Device {
         desc: &ComputePipelineDesc<'_>,
     ) -> Result<PipelineState> {
         let root = desc.root_signature;
-        self.check_parts(root, [desc.shader], desc.cache)?;
-        let mut program = plan_compute(root.desc(), desc.shader.module(), self.capabilities())?;
+        self.check_parts(root, desc.cache)?;
+        let module = self.module_of(desc.shader, desc.cache)?;
+        let mut program = plan_compute(root.desc(), &module, self.capabilities())?;
         let bindings =
-            PipelineBindings::new(self.shared(), &mut program, root, [desc.shader].into_iter())?;
-        let program = load(&bindings.layout, &program, [desc.shader], 0)?;
+            PipelineBindings::new(self.shared(), &mut program, root, [&*module].into_iter())?;
+        let program = load(&bindings.layout, &program, std::slice::from_ref(&module), 0)?;
+        let cache = PipelineCache::raw(desc.cache);
         // SAFETY: the program is one compute shader, planned with the layout, and the cache is ours.
-        let raw =
-            unsafe { program.compile_compute(&bindings.layout, PipelineCache::raw(desc.cache)) }?;
+        let raw = unsafe { program.compile_compute(&bindings.layout, module.wave_size(), cache) }?;
         Ok(PipelineState(Arc::new(Pipeline {
             raw,
             graphics: None,
@@ -181,28 +188,28 @@ impl Device {
         })))
     }
 
-    fn check_parts<'a>(
-        &self,
-        root: &RootSignature,
-        shaders: impl IntoIterator<Item = &'a Shader>,
-        cache: Option<&PipelineCache>,
-    ) -> Result<()> {
+    fn check_parts(&self, root: &RootSignature, cache: Option<&PipelineCache>) -> Result<()> {
         let shared = self.shared();
         shared.check_owns(root.device_id(), "root signature")?;
-        cache.map(|cache| shared.check_owns(cache.device_id(), "pipeline cache")).transpose()?;
-        let check = |shader: &Shader| douze_map::check_shader(shader.module(), self.capabilities());
-        Ok(shaders.into_iter().try_for_each(check)?)
+        Ok(cache.map_or(Ok(()), |cache| shared.check_owns(cache.device_id(), "pipeline cache"))?)
+    }
+
+    /// A shader's SPIR-V, if this device can run it.
+    fn module_of(&self, shader: &Shader, cache: Option<&PipelineCache>) -> Result<Arc<Module>> {
+        let module = shader.module(self, cache)?;
+        douze_map::check_shader(&module, self.capabilities())?;
+        Ok(module)
     }
 }
 
 /// `layout` and `plan` were made from `shaders`.
-fn load<'a>(
+fn load(
     layout: &PipelineLayout,
     plan: &ProgramPlan,
-    shaders: impl IntoIterator<Item = &'a Shader>,
+    shaders: &[Arc<Module>],
     unused_targets: u8,
 ) -> Result<Program> {
-    let code = plan.code(shaders.into_iter().map(Shader::module), unused_targets);
+    let code = plan.code(shaders.iter().map(Arc::as_ref), unused_targets);
     // SAFETY: the plan is this device's, and whoever made the shaders vouched for their code.
     Ok(unsafe { Program::new(layout.device(), &code) }?)
 }

@@ -1,0 +1,42 @@
+//! The shaders of a pipeline's description, and the root signature that they may carry.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use douze::{Device, RootSignature, Shader};
+
+use crate::error::{Result, ensure};
+use crate::root_signature;
+
+/// Whether the process has enabled experimental shader models.
+static ALLOWS_UNSIGNED: AtomicBool = AtomicBool::new(false);
+
+pub fn allow_unsigned_shaders(is_allowed: bool) {
+    ALLOWS_UNSIGNED.store(is_allowed, Ordering::Relaxed);
+}
+
+/// # Safety
+///
+/// As for [`Shader::new_unsigned`].
+pub(super) unsafe fn read(code: &[u8]) -> douze::Result<Shader> {
+    let new = match ALLOWS_UNSIGNED.load(Ordering::Relaxed) {
+        true => Shader::new_unsigned,
+        false => Shader::new,
+    };
+    // SAFETY: the caller's contract.
+    unsafe { new(code) }
+}
+
+/// The root signature in those of `shaders` that have one.
+pub(super) fn embedded_root_signature<'a>(
+    device: &Device,
+    shaders: impl Iterator<Item = &'a Shader>,
+) -> Result<Option<RootSignature>> {
+    let embedded = shaders.filter_map(Shader::container).map(root_signature::embedded_in);
+    let embedded = embedded.filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
+    let agree = embedded.windows(2).all(|pair| pair[0] == pair[1]);
+    ensure(
+        agree,
+        "the shaders have different root signatures; give them one, or set `pRootSignature`",
+    )?;
+    Ok(embedded.first().map(|desc| device.create_root_signature(desc)).transpose()?)
+}

@@ -1,0 +1,124 @@
+//! A shader in its container.
+
+use douze_types::{ShaderFormat, ShaderStage};
+
+use crate::{BytecodeError, Checksum, Container, ContainerError, PartName, Translation, words};
+
+/// The parts that hold a program. Each starts with a version word and its own length in words.
+const PROGRAMS: [(PartName, ShaderFormat); 3] = [
+    (*b"DXIL", ShaderFormat::Dxil),
+    (*b"SHEX", ShaderFormat::Dxbc),
+    (*b"SHDR", ShaderFormat::Dxbc),
+];
+
+/// The stages in the order of their program types.
+const STAGES: [ShaderStage; 6] = {
+    use ShaderStage::*;
+    [Pixel, Vertex, Geometry, Hull, Domain, Compute]
+};
+
+/// Which shaders to take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    /// Those whose checksum shows them to be undamaged.
+    Signed,
+    /// Also those that have no checksum.
+    Unsigned,
+}
+
+/// A DXIL or DXBC shader whose container is sound.
+#[derive(Debug, Clone)]
+pub struct Bytecode {
+    bytes: Box<[u8]>,
+    checksum: Checksum,
+    format: ShaderFormat,
+    stage: ShaderStage,
+    group_size: Option<[u32; 3]>,
+}
+
+impl Bytecode {
+    /// Checks any bytes, in time linear in their length, and keeps a copy.
+    pub fn read(bytes: &[u8], trust: Trust) -> Result<Self, BytecodeError> {
+        let container = Container::read(bytes)?;
+        if trust == Trust::Signed && !container.is_signed() {
+            return Err(BytecodeError::Unsigned);
+        }
+        let programs = container.parts().iter().filter_map(|&(name, part)| {
+            PROGRAMS.iter().find(|known| known.0 == name).map(|known| (known.1, part))
+        });
+        let programs: Vec<_> = programs.collect();
+        let &[(format, program)] = programs.as_slice() else {
+            return Err(BytecodeError::Programs { count: programs.len() });
+        };
+        let kind = check_program(format, program)? >> 16;
+        let stage = *STAGES.get(kind as usize).ok_or(BytecodeError::Stage { kind })?;
+        let group_size = group_size(&container).filter(|_| stage == ShaderStage::Compute);
+        let (bytes, checksum) = (container.bytes().into(), container.checksum());
+        Ok(Self { bytes, checksum, format, stage, group_size })
+    }
+
+    /// The container.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The hash of its contents, which tells one shader from another whether it is signed or not.
+    pub fn checksum(&self) -> Checksum {
+        self.checksum
+    }
+
+    /// DXIL or DXBC.
+    pub fn format(&self) -> ShaderFormat {
+        self.format
+    }
+
+    /// The stage that it was compiled for.
+    pub fn stage(&self) -> ShaderStage {
+        self.stage
+    }
+
+    /// A compute shader's `numthreads`, where the container records it. The translation may have
+    /// another shape, to line its quads up with the lanes of a wave.
+    pub fn group_size(&self) -> Option<[u32; 3]> {
+        self.group_size
+    }
+
+    /// Translates it to SPIR-V that suits any pipeline on any device.
+    ///
+    /// # Safety
+    ///
+    /// It is a compiler's output. A checksum proves that against accidents, but not against forgery.
+    #[allow(unsafe_code, reason = "it passes on the translator's contract")]
+    pub unsafe fn translate(&self) -> Result<Translation, BytecodeError> {
+        #[cfg(feature = "translate")]
+        // SAFETY: the caller's contract.
+        return unsafe { crate::compiler::translate(&self.bytes) };
+        #[cfg(not(feature = "translate"))]
+        Err(BytecodeError::NoTranslator)
+    }
+}
+
+/// Checks that a program lies within its part, and gives its version word.
+fn check_program(format: ShaderFormat, part: &[u8]) -> Result<u32, ContainerError> {
+    let reaches = |end: u64| match end <= part.len() as u64 {
+        true => Ok(()),
+        false => Err(ContainerError::Truncated { offset: end, size: part.len() }),
+    };
+    let [version, length] = words(part, 0)?;
+    reaches(4 * u64::from(length))?;
+    if format == ShaderFormat::Dxil {
+        // The bitcode's offset counts from this second header.
+        const HEADER: u64 = 8;
+        let [_magic, _version, offset, size] = words(part, HEADER)?;
+        reaches(HEADER + u64::from(offset) + u64::from(size))?;
+    }
+    Ok(version)
+}
+
+/// PSV0 starts with the size of a record, whose third version added `numthreads`.
+fn group_size(container: &Container<'_>) -> Option<[u32; 3]> {
+    const OFFSET: u32 = 36;
+    let part = container.part(*b"PSV0")?;
+    let [size] = words(part, 0).ok()?;
+    words(part, u64::from(4 + OFFSET)).ok().filter(|_| size >= OFFSET + 12)
+}
