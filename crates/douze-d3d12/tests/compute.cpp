@@ -206,13 +206,9 @@ TEST_CASE_FIXTURE(Sum, "a saved pipeline is refused for another root signature, 
 }
 
 TEST_CASE_FIXTURE(Sum, "an indirect dispatch runs unless its predicate skips it") {
-    D3D12_INDIRECT_ARGUMENT_DESC arguments[] = {{D3D12_INDIRECT_ARGUMENT_TYPE_CONSTANT},
-                                                {D3D12_INDIRECT_ARGUMENT_TYPE_DISPATCH}};
+    const D3D12_INDIRECT_ARGUMENT_DESC dispatch = {D3D12_INDIRECT_ARGUMENT_TYPE_DISPATCH};
     ComPtr<ID3D12CommandSignature> commands;
-    CHECK(device->CreateCommandSignature(at(D3D12_COMMAND_SIGNATURE_DESC{16, 2, arguments}), signature.Get(),
-                                         IID_PPV_ARGS(&commands)) == E_NOTIMPL);
-    expect_error("INDIRECT-1");
-    OK(device->CreateCommandSignature(at(D3D12_COMMAND_SIGNATURE_DESC{12, 1, arguments + 1}), nullptr,
+    OK(device->CreateCommandSignature(at(D3D12_COMMAND_SIGNATURE_DESC{12, 1, &dispatch}), nullptr,
                                       IID_PPV_ARGS(&commands)));
 
     const Resource ones = upload(Words(64, 1));
@@ -223,4 +219,36 @@ TEST_CASE_FIXTURE(Sum, "an indirect dispatch runs unless its predicate skips it"
         list->ExecuteIndirect(commands.Get(), 1, ones.Get(), 4, nullptr, 0);
         CHECK(read(output) == Words{skip_if == D3D12_PREDICATION_OP_EQUAL_ZERO ? 102u : 0, 0});
     }
+}
+
+TEST_CASE_FIXTURE(Sum, "each indirect dispatch sets its own root constant and root descriptors") {
+    SKIP_UNLESS(feature<D3D12_FEATURE_DATA_D3D12_OPTIONS>(D3D12_FEATURE_D3D12_OPTIONS).ResourceBindingTier >= 2, "binding tier 2");
+    struct Command {
+        D3D12_GPU_VIRTUAL_ADDRESS input, output;
+        UINT constant;
+        D3D12_DISPATCH_ARGUMENTS groups;
+    };
+    D3D12_INDIRECT_ARGUMENT_DESC arguments[] = {{D3D12_INDIRECT_ARGUMENT_TYPE_SHADER_RESOURCE_VIEW},
+                                                {D3D12_INDIRECT_ARGUMENT_TYPE_UNORDERED_ACCESS_VIEW},
+                                                {D3D12_INDIRECT_ARGUMENT_TYPE_CONSTANT},
+                                                {D3D12_INDIRECT_ARGUMENT_TYPE_DISPATCH}};
+    arguments[0].ShaderResourceView = {2}, arguments[1].UnorderedAccessView = {2}, arguments[2].Constant = {0, 0, 1};
+    const D3D12_COMMAND_SIGNATURE_DESC layout = {sizeof(Command), 4, arguments};
+    ComPtr<ID3D12CommandSignature> commands;
+    CHECK(device->CreateCommandSignature(&layout, signature.Get(), IID_PPV_ARGS(&commands)) == E_INVALIDARG);
+    expect_error("INDIRECT-7");
+    arguments[1].UnorderedAccessView = {3};
+    CHECK(device->CreateCommandSignature(&layout, nullptr, IID_PPV_ARGS(&commands)) == E_INVALIDARG);
+    expect_error("pRootSignature");
+    OK(device->CreateCommandSignature(&layout, signature.Get(), IID_PPV_ARGS(&commands)));
+
+    Words values(64);
+    values[0] = 1, values[1] = 20, values[2] = 30;
+    const Resource input = upload(values);
+    const D3D12_GPU_VIRTUAL_ADDRESS from = input->GetGPUVirtualAddress(), to = output->GetGPUVirtualAddress();
+    const Resource buffer = upload(std::vector<Command>{{from + 4, to, 400, {1, 1, 1}}, {from + 8, to + 4, 500, {1, 1, 1}}});
+    device->CreateConstantBufferView(at(D3D12_CONSTANT_BUFFER_VIEW_DESC{from, 256}), cpu(views, 3));
+    bind(from);
+    list->ExecuteIndirect(commands.Get(), 2, buffer.Get(), 0, nullptr, 0);
+    CHECK(read(output) == Words{421, 531});
 }

@@ -68,6 +68,8 @@ bitflags::bitflags! {
         const DRAW_INDIRECT_COUNT = 1 << 10;
         /// `VK_EXT_calibrated_timestamps`, with the device's clock and the system's monotonic one.
         const CALIBRATED_TIMESTAMPS = 1 << 6;
+        /// `deviceGeneratedCommands`, for every classic stage and with D3D12's index buffer views.
+        const GENERATED_COMMANDS = 1 << 7;
         /// `shaderDrawParameters`.
         const DRAW_PARAMETERS = 1 << 11;
         /// `scalarBlockLayout`.

@@ -22,6 +22,8 @@ pub struct Extensions {
     pub conditional_rendering: ext::conditional_rendering::Device,
     /// `VK_EXT_debug_utils`, if the instance has it.
     pub debug_utils: Option<ext::debug_utils::Device>,
+    /// `VK_EXT_device_generated_commands`, if the device was created with it.
+    pub(crate) generated_commands: Option<crate::generated::raw::Functions>,
     /// `VK_EXT_pageable_device_local_memory`.
     pub pageable_memory: ext::pageable_device_local_memory::Device,
 
@@ -104,6 +106,10 @@ impl Device {
             calibrated_timestamps: ext::calibrated_timestamps::Device::new(instance, &raw),
             conditional_rendering: ext::conditional_rendering::Device::new(instance, &raw),
             debug_utils: has_debug_utils.then(|| ext::debug_utils::Device::new(instance, &raw)),
+            // SAFETY: `load` gives the function of that name, or null.
+            generated_commands: unsafe {
+                crate::generated::raw::Functions::load(|name| load(instance, handle, name))
+            },
             pageable_memory: ext::pageable_device_local_memory::Device::new(instance, &raw),
 
             swapchain: khr::swapchain::Device::new(instance, &raw),

@@ -3,9 +3,16 @@
 use std::ffi::CStr;
 use std::mem::offset_of;
 
-use ash::vk::{self, TaggedStructure};
+use ash::vk::TaggedStructure;
 use ash::{ext, khr};
 use douze_map::Features;
+
+/// ash's structs, and those that are newer than its headers.
+mod vk {
+    pub use ash::vk::*;
+
+    pub use crate::generated::raw::GeneratedCommandsFeatures;
+}
 
 /// A Vulkan feature struct, and those of its members that a row needs.
 pub(crate) struct Members {
@@ -180,6 +187,9 @@ pub(crate) const ROWS: &[Row] = rows! {
     FORMAT_FEATURES_2: V1_3 [khr::format_feature_flags2::NAME];
     MAINTENANCE_5: NEVER [khr::maintenance5::NAME]
         PhysicalDeviceMaintenance5FeaturesKHR { maintenance5 };
+    GENERATED_COMMANDS + BUFFER_ADDRESS: NEVER [
+        crate::generated::raw::NAME, khr::maintenance5::NAME, khr::buffer_device_address::NAME
+    ] GeneratedCommandsFeatures { device_generated_commands };
     STENCIL_EXPORT: NEVER [ext::shader_stencil_export::NAME];
     LAYER_FROM_VERTEX_SHADER: NEVER [ext::shader_viewport_index_layer::NAME];
     VIEW_MIN_LOD: NEVER [ext::image_view_min_lod::NAME]

@@ -11,6 +11,7 @@ mod device;
 mod encoder;
 mod error;
 mod features;
+mod generated;
 mod image;
 mod instance;
 mod lifetime;
@@ -33,6 +34,7 @@ pub use descriptor::*;
 pub use device::{Device, Extensions};
 pub use encoder::*;
 pub use error::{Context, Error, Result};
+pub use generated::{Sequences, Token};
 pub use image::ImageRequirements;
 pub use instance::{Instance, InstanceOptions, MessageCallback};
 

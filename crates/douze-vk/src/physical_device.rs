@@ -27,6 +27,9 @@ pub(crate) fn capabilities(
     if features.contains(Features::CALIBRATED_TIMESTAMPS) && !crate::clock::has_domains(adapter)? {
         features -= Features::CALIBRATED_TIMESTAMPS;
     }
+    if features.contains(Features::GENERATED_COMMANDS) && !crate::generated::is_complete(adapter) {
+        features -= Features::GENERATED_COMMANDS;
+    }
     let (properties, later_limits, max_allocation_size) = properties(adapter, &core, &mut features);
     // SAFETY: a query on a live adapter.
     let memory = unsafe { instance.get_physical_device_memory_properties(physical) };

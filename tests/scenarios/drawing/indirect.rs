@@ -11,7 +11,7 @@ scenarios![
     indirect_draws_stop_at_the_smaller_of_the_count_and_the_maximum,
     indirect_draws_work_without_count_buffers_or_multiple_draws_in_vulkan,
     indirect_dispatches_stop_at_the_count_on_a_compute_queue,
-    signatures_that_change_bindings_are_refused_by_name,
+    bad_signatures_are_refused_by_rule,
     arguments_out_of_bounds_or_in_the_wrong_place_spoil_the_list,
 ];
 
@@ -126,19 +126,46 @@ fn indirect_dispatches_stop_at_the_count_on_a_compute_queue(gpu: &Gpu) -> Result
     Ok(())
 }
 
-fn signatures_that_change_bindings_are_refused_by_name(gpu: &Gpu) -> Result<()> {
+fn bad_signatures_are_refused_by_rule(gpu: &Gpu) -> Result<()> {
     use IndirectError as E;
-    let create = |byte_stride, arguments: &[_]| {
+    let create = |byte_stride, arguments: &[Argument]| {
         gpu.device.create_command_signature(&CommandSignatureDesc {
             byte_stride,
-            arguments: arguments.into(),
+            arguments: arguments.iter().map(|&it| it.into()).collect(),
         })
     };
-    for &other in Argument::ALL.iter().filter(|argument| argument.size().is_none()) {
+    assert_error!(
+        create(64, &[Argument::DispatchRays]),
+        Error::Indirect(E::UnsupportedCommand { .. })
+    );
+    use IndirectArgumentDesc as Set;
+    let setting = |bindings: &[Set], command| {
+        gpu.device.create_command_signature(&CommandSignatureDesc::with_bindings(
+            bindings.to_vec(),
+            command,
+        ))
+    };
+    for binding in [
+        Set::vertex_buffer(32),
+        Set::cbv(64),
+        Set::constants(0, 0, 0),
+        Set::constants(0, 1, u32::MAX),
+    ] {
         assert_error!(
-            create(64, &[other, Argument::Draw]),
-            Error::Indirect(E::ChangesBindings { argument } | E::UnsupportedCommand { argument }) if *argument == other
+            setting(&[binding], Argument::Draw),
+            Error::Indirect(E::NoSuchBinding { .. })
         );
+    }
+    for twice in
+        [[Set::vertex_buffer(1); 2], [Set::constants(0, 0, 2), Set::incrementing_constant(0, 1)]]
+    {
+        assert_error!(setting(&twice, Argument::Draw), Error::Indirect(E::SetTwice { .. }));
+    }
+    for (view, command) in [
+        (Argument::IndexBufferView, Argument::Draw),
+        (Argument::VertexBufferView, Argument::Dispatch),
+    ] {
+        assert_error!(setting(&[view.into()], command), Error::Indirect(E::UnusedBinding { .. }));
     }
     assert_error!(create(64, &[]), Error::Indirect(E::NotOneCommand { count: 0 }));
     assert_error!(create(64, &[Argument::Draw; 2]), Error::Indirect(E::NotOneCommand { count: 2 }));

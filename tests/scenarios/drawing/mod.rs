@@ -2,6 +2,7 @@
 
 pub mod draws;
 pub mod indirect;
+pub mod indirect_bindings;
 pub mod output_merger;
 pub mod pass_clears;
 pub mod pipeline_errors;
@@ -10,6 +11,7 @@ pub mod stream_output;
 pub const AREA: douze_tests::Area = &[
     draws::SCENARIOS,
     indirect::SCENARIOS,
+    indirect_bindings::SCENARIOS,
     output_merger::SCENARIOS,
     pass_clears::SCENARIOS,
     pipeline_errors::SCENARIOS,

@@ -1,6 +1,6 @@
 //! Commands that the GPU's own data decide: indirect ones, and predication.
 
-use douze::{CommandSignatureDesc, IndirectError};
+use douze::{CommandSignatureDesc, IndirectArgumentDesc, IndirectArgumentType, IndirectError};
 
 use super::CommandList;
 use crate::com::{Body, Object, Out, required_slice};
@@ -15,6 +15,35 @@ pub type CommandSignature = Object<douze::CommandSignature>;
 
 impl Body for douze::CommandSignature {}
 
+fn convert_argument(desc: &D3D12_INDIRECT_ARGUMENT_DESC) -> Result<IndirectArgumentDesc> {
+    use IndirectArgumentType::*;
+    let plain = IndirectArgumentDesc::from(Convert::<IndirectArgumentType>::convert(&desc.Type)?);
+    // SAFETY: the type says which member of the union is set. Each view starts with its index.
+    Ok(unsafe {
+        match plain.argument_type {
+            Constant => {
+                let set = desc.Anonymous.Constant;
+                IndirectArgumentDesc::constants(
+                    set.RootParameterIndex,
+                    set.DestOffsetIn32BitValues,
+                    set.Num32BitValuesToSet,
+                )
+            }
+            IncrementingConstant => {
+                let set = desc.Anonymous.IncrementingConstant;
+                IndirectArgumentDesc::incrementing_constant(
+                    set.RootParameterIndex,
+                    set.DestOffsetIn32BitValues,
+                )
+            }
+            VertexBufferView | ConstantBufferView | ShaderResourceView | UnorderedAccessView => {
+                IndirectArgumentDesc { index: desc.Anonymous.VertexBuffer.Slot, ..plain }
+            }
+            _ => plain,
+        }
+    })
+}
+
 impl Device {
     pub fn create_command_signature(
         &self,
@@ -22,26 +51,27 @@ impl Device {
         root_signature: Option<&RootSignature>,
         out: Out<'_>,
     ) -> Result<HRESULT> {
-        use IndirectError::{ChangesBindings, UnsupportedCommand};
         check_node(desc.NodeMask)?;
         // SAFETY: an array and its count, by the caller's contract.
         let arguments = unsafe {
             required_slice("pArgumentDescs", desc.pArgumentDescs, desc.NumArgumentDescs as usize)
         }?;
-        let arguments =
-            arguments.iter().map(|argument| argument.Type.convert()).collect::<Result<_>>()?;
+        let arguments = arguments.iter().map(convert_argument).collect::<Result<_>>()?;
         let desc = CommandSignatureDesc { byte_stride: desc.ByteStride, arguments };
         let signature =
             self.douze().create_command_signature(&desc).map_err(|error| match error {
-                douze::Error::Indirect(ChangesBindings { .. } | UnsupportedCommand { .. }) => {
+                douze::Error::Indirect(IndirectError::UnsupportedCommand { .. }) => {
                     Failure::new(E_NOTIMPL, error)
                 }
                 error => error.into(),
             })?;
         ensure(
-            root_signature.is_none(),
-            "the commands change no root argument; pass a null `pRootSignature`",
+            root_signature.is_some() == signature.bindings().iter().any(|it| it.is_root()),
+            "pass a `pRootSignature` if the commands set root arguments, and null if they set none",
         )?;
+        if let Some(root) = root_signature {
+            signature.check_root_parameters(&root.body.desc().parameters)?;
+        }
         out.create(self, signature)
     }
 }

@@ -9,15 +9,15 @@ use crate::{BufferRange, Device, Result};
 /// A draw or a dispatch that lacks only its descriptor sets, its push constants and the command
 /// itself. Nothing else can be recorded while this exists.
 pub struct PreparedCommand<'a> {
-    encoder: &'a mut CommandEncoder,
-    point: PipelineBindPoint,
+    pub(super) encoder: &'a mut CommandEncoder,
+    pub(super) point: PipelineBindPoint,
 }
 
 /// Draws or dispatches whose arguments the GPU reads.
 #[derive(Clone, Copy)]
-pub struct IndirectCommands {
-    /// What each is, and the distance between them.
-    pub signature: CommandSignature,
+pub struct IndirectCommands<'a> {
+    /// What each is, and the distance between them. It sets no bindings.
+    pub signature: &'a CommandSignature,
     /// The arguments of the first.
     pub first: BufferRange,
     /// How many there are at most.
@@ -26,7 +26,7 @@ pub struct IndirectCommands {
     pub count: Option<BufferRange>,
 }
 
-impl IndirectCommands {
+impl IndirectCommands<'_> {
     /// How many of them one Vulkan command can take.
     pub(crate) fn per_call(&self, device: &Device) -> u32 {
         let (capabilities, kind) = (device.capabilities(), self.signature.command());
@@ -200,7 +200,7 @@ impl PreparedCommand<'_> {
     ///
     /// `commands` come from [`CommandEncoder::lower_indirect`], and each that runs would be valid
     /// as a direct call.
-    pub unsafe fn execute_indirect(self, commands: &IndirectCommands) {
+    pub unsafe fn execute_indirect(self, commands: &IndirectCommands<'_>) {
         use IndirectArgumentType::{Dispatch, Draw};
         let CommandEncoder { device, state, buffer: into, .. } = self.encoder;
         let (raw, into) = (device.raw(), *into);

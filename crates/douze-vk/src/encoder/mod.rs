@@ -20,6 +20,7 @@ mod label;
 pub(crate) mod meta_pass;
 mod pass;
 pub(crate) mod query;
+mod sequences;
 mod state;
 mod store;
 mod transfer;

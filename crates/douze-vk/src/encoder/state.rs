@@ -92,13 +92,27 @@ impl BoundState {
         self.indices = Default::default();
     }
 
+    /// The pipeline of the draw or dispatch that has been prepared.
+    pub fn pipeline_at(&self, point: vk::PipelineBindPoint) -> vk::Pipeline {
+        if point == vk::PipelineBindPoint::COMPUTE {
+            self.compute_pipeline
+        } else {
+            self.pipeline.raw
+        }
+    }
+
+    /// Notes that the command buffer's vertex buffers, index buffer and push constants are unknown.
+    pub fn forget_bindings(&mut self) {
+        self.vertices.dirty = u32::MAX;
+        self.are_indices_dirty = self.indices.0.buffer != vk::Buffer::null();
+        self.has_lost_bindings = [true; 2];
+    }
+
     /// Notes that the command buffer has no state at all.
     pub fn forget_all(&mut self) {
         self.dirty = Dirty::all();
-        self.vertices.dirty = u32::MAX;
-        self.are_indices_dirty = self.indices.0.buffer != vk::Buffer::null();
         self.compute_pipeline = vk::Pipeline::null();
-        self.has_lost_bindings = [true; 2];
+        self.forget_bindings();
     }
 
     /// # Safety

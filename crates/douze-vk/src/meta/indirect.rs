@@ -12,7 +12,7 @@ const COUNT_SIZE: u32 = size_of::<u32>() as u32;
 /// The most commands in a call that Vulkan has no single command for.
 const MAX_EMULATED_COMMANDS: u32 = 1 << 20;
 
-impl IndirectCommands {
+impl IndirectCommands<'_> {
     /// The largest `max_count` that `device` can run, for commands that are otherwise like these.
     pub fn limit(&self, device: &Device) -> u32 {
         if !self.is_emulated(device) {
@@ -40,10 +40,10 @@ impl CommandEncoder {
     ///
     /// The arguments and the count are held, aligned and in bounds, and `max_count` is within the
     /// [limit](IndirectCommands::limit). The family can compute.
-    pub unsafe fn lower_indirect(
+    pub unsafe fn lower_indirect<'a>(
         &mut self,
-        commands: IndirectCommands,
-    ) -> Result<IndirectCommands> {
+        commands: IndirectCommands<'a>,
+    ) -> Result<IndirectCommands<'a>> {
         if !commands.is_emulated(&self.device) {
             return Ok(commands);
         }

@@ -10,6 +10,7 @@ mod indirect;
 mod predicate;
 mod query;
 mod resolve;
+mod sequences;
 mod shaders;
 mod transcode;
 mod transform_feedback;

@@ -21,6 +21,7 @@ shaders! {
     FEEDBACK_DECODE = "feedback_decode";
     FEEDBACK_ENCODE = "feedback_encode";
     FILL = "fill";
+    GATHER_ROOT_WORDS = "gather_root_words";
     RESOLVE_FLOAT = "resolve_float";
     RESOLVE_SINT = "resolve_sint";
     RESOLVE_UINT = "resolve_uint";

@@ -8,10 +8,12 @@ use ash::vk;
 use douze_map::PipelineLayoutPlan;
 
 use crate::descriptor::SetPool;
+use crate::generated::SequenceLayouts;
 use crate::{DescriptorTable, Device, Owned, Result, Sampler, SetLayout};
 
 /// A pipeline layout, and the sets of it that never change.
 pub struct PipelineLayout {
+    pub(crate) sequences: SequenceLayouts,
     raw: Owned<vk::PipelineLayout>,
     fixed_sets: ArrayVec<vk::DescriptorSet, 2>,
     _static_sampler_pool: Option<SetPool>,
@@ -72,6 +74,7 @@ impl PipelineLayout {
             device.own("vkCreatePipelineLayout", |raw| raw.create_pipeline_layout(&info, None))
         }?;
         Ok(Self {
+            sequences: SequenceLayouts::default(),
             raw,
             fixed_sets: arrays.map(|(_, set)| set).into_iter().chain(sampler_set).collect(),
             _static_sampler_pool: pool,

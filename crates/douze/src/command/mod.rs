@@ -25,6 +25,7 @@ mod recording;
 mod render_pass;
 mod resolve;
 mod retained;
+mod sequences;
 mod state;
 mod transcode;
 

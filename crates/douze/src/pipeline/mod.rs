@@ -1,6 +1,7 @@
 //! Shaders and pipeline states.
 
 mod bindings;
+mod by_address;
 mod cache;
 mod cache_file;
 mod checks;
@@ -25,6 +26,7 @@ pub use root_signature::RootSignature;
 pub(crate) use root_signature::{Parameter, ParameterKind};
 pub use shader::Shader;
 
+use self::by_address::AddressVariants;
 use crate::{Device, Result};
 
 /// What a graphics pipeline is made of.
@@ -119,6 +121,7 @@ pub(crate) struct Pipeline {
     pub graphics: Option<Graphics>,
     pub bindings: PipelineBindings,
     pub signature: RootSignature,
+    by_address: AddressVariants,
 }
 
 pub(crate) struct Graphics {
@@ -159,8 +162,13 @@ impl Device {
             (plan.likely_variant(), RwLock::default(), desc.cache.cloned());
         let graphics = Graphics { plan, state, likely, others, program, shaders, cache };
         let raw = graphics.compile(&bindings.layout, &graphics.likely)?;
-        let pipeline =
-            Pipeline { raw, graphics: Some(graphics), bindings, signature: root.clone() };
+        let pipeline = Pipeline {
+            raw,
+            graphics: Some(graphics),
+            bindings,
+            signature: root.clone(),
+            by_address: AddressVariants::default(),
+        };
         Ok(PipelineState(Arc::new(pipeline)))
     }
 
@@ -176,6 +184,7 @@ impl Device {
         let mut program = plan_compute(root.desc(), &module, self.capabilities())?;
         let bindings =
             PipelineBindings::new(self.shared(), &mut program, root, [&*module].into_iter())?;
+        let by_address = AddressVariants::of_compute(self.shared(), &program, &module);
         let program = load(&bindings.layout, &program, std::slice::from_ref(&module), 0)?;
         let cache = PipelineCache::raw(desc.cache);
         // SAFETY: the program is one compute shader, planned with the layout, and the cache is ours.
@@ -185,6 +194,7 @@ impl Device {
             graphics: None,
             bindings,
             signature: root.clone(),
+            by_address,
         })))
     }
 
@@ -216,8 +226,16 @@ fn load(
 
 impl Graphics {
     fn compile(&self, layout: &PipelineLayout, variant: &Variant) -> Result<Owned<vk::Pipeline>> {
-        let program =
-            load(layout, &self.program, &self.shaders, self.plan.unused_targets(variant))?;
+        self.compile_program(&self.program, layout, variant)
+    }
+
+    fn compile_program(
+        &self,
+        program: &ProgramPlan,
+        layout: &PipelineLayout,
+        variant: &Variant,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let program = load(layout, program, &self.shaders, self.plan.unused_targets(variant))?;
         let cache = PipelineCache::raw(self.cache.as_ref());
         // SAFETY: all of these were planned together, and the cache is of their device.
         Ok(unsafe { program.compile_graphics(layout, &self.plan, variant, cache) }?)

@@ -11,6 +11,7 @@ use crate::{BufferRange, CommandEncoder, Result};
 #[derive(Clone, Copy)]
 pub(crate) struct Scratch {
     pub start: BufferRange,
+    pub address: u64,
     /// All of it that a shader can reach. Whatever size was asked for, the binding is the same, so
     /// repeated commands share a descriptor set.
     pub whole: Binding,
@@ -24,9 +25,10 @@ impl CommandEncoder {
         if self.transients.has_scratch() {
             self.barrier(Dependency::FULL);
         }
-        let (start, size) = self.transients.scratch(&self.shared.memory, size)?;
+        let memory = self.transients.scratch(&self.shared.memory, size)?;
+        let (start, address, size) = (memory.buffer(), memory.address(), memory.size());
         let limit = self.device.capabilities().limits.max_storage_buffer_range;
-        Ok(Scratch { start, whole: Binding::StorageBuffer(start, size.min(limit.into())) })
+        Ok(Scratch { start, address, whole: Binding::StorageBuffer(start, size.min(limit.into())) })
     }
 
     /// `size` bytes of video memory that are no other command's until the recording is dropped.

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Binding, MAX_BINDINGS};
 use crate::descriptor::SetArena;
+use crate::generated::PreprocessArena;
 use crate::{
     Allocation, BufferRange, DescriptorWrites, Device, Memory, MemoryKind, Owned, Result, SetLayout,
 };
@@ -30,19 +31,21 @@ pub struct Transients {
     image_views: FxHashMap<(vk::Image, ImageViewPlan), Owned<vk::ImageView>>,
     sets: FxHashMap<SetKey, vk::DescriptorSet>,
     pub(crate) arena: SetArena,
+    pub(crate) preprocess: PreprocessArena,
+    /// Where the counters of captures are clamped. A draw's arguments may be in scratch memory then.
+    pub(crate) counter_room: Option<BufferRange>,
 }
 
 impl Transients {
-    /// At least `size` bytes of video memory, and how many. Each call may give the same bytes.
-    pub(super) fn scratch(&mut self, memory: &Memory, size: u64) -> Result<(BufferRange, u64)> {
+    /// At least `size` bytes of video memory. Each call may give the same bytes.
+    pub(super) fn scratch(&mut self, memory: &Memory, size: u64) -> Result<&Allocation> {
         let held = self.scratch.last().map(Allocation::size);
         if held.is_none_or(|held| held < size) {
             // Doubling keeps the outgrown buffers smaller, together, than the last.
             let size = size.max(held.map_or(MIN_SCRATCH_SIZE, |held| 2 * held));
             self.scratch.push(memory.allocate_buffer(size, MemoryKind::Video, false)?);
         }
-        let largest = &self.scratch[self.scratch.len() - 1];
-        Ok((largest.buffer(), largest.size()))
+        Ok(&self.scratch[self.scratch.len() - 1])
     }
 
     /// Whether [`scratch`](Self::scratch) has given any memory yet.

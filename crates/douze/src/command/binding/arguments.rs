@@ -179,7 +179,7 @@ impl Binder {
     }
 
     #[inline]
-    fn set_constants(
+    pub(super) fn set_constants(
         &mut self,
         point: BindPoint,
         parameter: u32,
@@ -227,7 +227,7 @@ impl Binder {
     }
 
     #[inline]
-    fn set_buffer(
+    pub(super) fn set_buffer(
         &mut self,
         recorder: &mut Recorder,
         (point, parameter): (BindPoint, u32),

@@ -10,6 +10,7 @@
 mod arguments;
 mod classic;
 mod gpu_validation;
+mod indirect;
 mod log;
 mod mistakes;
 mod reads;

@@ -135,7 +135,7 @@ impl Input {
     }
 
     #[inline]
-    fn set_vertices(
+    pub(super) fn set_vertices(
         &mut self,
         recorder: &mut Recorder,
         slot: usize,
@@ -158,7 +158,7 @@ impl Input {
     }
 
     #[inline]
-    fn set_indices(
+    pub(super) fn set_indices(
         &mut self,
         recorder: &mut Recorder,
         view: Option<IndexBufferView<'_>>,

@@ -4,6 +4,7 @@
 //! has changed since the one before, and hands that to the encoder.
 
 mod held;
+mod indirect;
 mod input;
 mod pipelines;
 mod raster;

@@ -1,0 +1,100 @@
+//! Records indirect commands that set state of their own. [`crate::generated`] has the routes.
+
+use ash::vk;
+use douze_types::IndirectArgumentType::{Dispatch, Draw};
+
+use super::PreparedCommand;
+use crate::generated::raw::{self, Functions, Header};
+use crate::{BufferRange, PipelineLayout, Result, Sequences, Token};
+
+impl PreparedCommand<'_> {
+    /// Runs `sequences` with the prepared pipeline, which has `layout` and `stages`.
+    ///
+    /// # Safety
+    ///
+    /// All that they name is held, and each that runs would be valid as direct calls. On a device
+    /// that [can generate commands](crate::Device::can_generate_commands) they are readable in
+    /// place, and push only words that the layout has. On any other they set no view, and come from
+    /// [`gather_root_words`](crate::CommandEncoder::gather_root_words), by address.
+    pub unsafe fn execute_sequences(
+        mut self,
+        sequences: &Sequences,
+        layout: &PipelineLayout,
+        stages: vk::ShaderStageFlags,
+    ) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe {
+            match self.encoder.device.generator() {
+                Some(functions) => self.generate(&functions, sequences, layout, stages)?,
+                None => self.execute_each(sequences, layout),
+            }
+        }
+        self.encoder.state.forget_bindings();
+        Ok(())
+    }
+
+    unsafe fn generate(
+        &mut self,
+        functions: &Functions,
+        sequences: &Sequences,
+        layout: &PipelineLayout,
+        stages: vk::ShaderStageFlags,
+    ) -> Result<()> {
+        let encoder = &mut *self.encoder;
+        // SAFETY: the contract of `execute_sequences`.
+        let layout = unsafe { layout.sequence_layout(functions, sequences, stages) }?;
+        let pipeline = encoder.state.pipeline_at(self.point);
+        let pipeline = raw::PipelineInfo { header: Header::default(), pipeline };
+        let question = raw::MemoryRequirementsInfo {
+            header: Header::before(&pipeline),
+            execution_set: 0,
+            layout,
+            max_sequence_count: sequences.max_count,
+            max_draw_count: 0,
+        };
+        let (device, mut answer) = (&encoder.device, vk::MemoryRequirements2::default());
+        // SAFETY: the pipeline and the layout are held, and the count is within the limit.
+        unsafe {
+            (functions.get_memory_requirements)(device.raw().handle(), &question, &mut answer)
+        };
+        let (needs, arena) = (answer.memory_requirements, &mut encoder.transients.preprocess);
+        let info = raw::CommandsInfo {
+            header: Header::before(&pipeline),
+            stages,
+            execution_set: 0,
+            layout,
+            address: sequences.first.1,
+            size: sequences.size,
+            preprocess_address: arena.allocate(device, &encoder.shared.memory, needs)?,
+            preprocess_size: needs.size,
+            max_sequence_count: sequences.max_count,
+            count_address: sequences.count.map_or(0, |(_, address)| address),
+            max_draw_count: 0,
+        };
+        // SAFETY: the contract of `execute_sequences`, and the driver has the memory that it asked for.
+        unsafe { (functions.cmd_execute)(encoder.buffer, vk::FALSE, &info) };
+        Ok(())
+    }
+
+    unsafe fn execute_each(&mut self, sequences: &Sequences, layout: &PipelineLayout) {
+        let Some(&(Token::Command(command), word)) = sequences.tokens.last() else { return };
+        let (first, first_address) = sequences.first;
+        for start in (0..sequences.size).step_by(sequences.stride as usize) {
+            let address = first_address + start;
+            // SAFETY: every layout with descriptors on the GPU has these two words.
+            unsafe {
+                self.push_constants(layout.raw(), 0, &[address as u32, (address >> 32) as u32])
+            };
+            let BufferRange { buffer, offset } = first.skip(start + 4 * u64::from(word));
+            let (raw, into) = (self.encoder.device.raw(), self.encoder.buffer);
+            // SAFETY: the contract of `execute_sequences`; those past the count are empty.
+            unsafe {
+                match command {
+                    Dispatch => raw.cmd_dispatch_indirect(into, buffer, offset),
+                    Draw => raw.cmd_draw_indirect(into, buffer, offset, 1, 0),
+                    _ => raw.cmd_draw_indexed_indirect(into, buffer, offset, 1, 0),
+                }
+            }
+        }
+    }
+}

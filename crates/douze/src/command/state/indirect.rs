@@ -1,0 +1,70 @@
+//! What indirect commands that set state of their own need of the list's state.
+
+use douze_types::{CommandSignature, IndirectArgumentType};
+use douze_vk::{GraphicsPipeline, PreparedCommand};
+
+use super::{Changed, DrawState, VertexBufferView};
+use crate::Result;
+use crate::command::Recorder;
+use crate::pipeline::{BindPoint, Pipeline};
+
+impl DrawState {
+    /// The pipeline that is set, if it is for `point`.
+    pub(in crate::command) fn pipeline(&self, point: BindPoint) -> Result<&Pipeline> {
+        Ok(match point {
+            BindPoint::Graphics => self.pipelines.graphics()?.0,
+            BindPoint::Compute => self.pipelines.compute()?,
+        })
+    }
+
+    /// Makes null each view that `signature` sets. Says whether the index buffer is among them.
+    pub(in crate::command) fn unset_views(
+        &mut self,
+        recorder: &mut Recorder,
+        signature: &CommandSignature,
+    ) -> Result<bool> {
+        let mut sets_indices = false;
+        for view in signature.bindings().iter().filter(|binding| !binding.is_root()) {
+            if view.argument_type == IndirectArgumentType::IndexBufferView {
+                self.input.set_indices(recorder, None)?;
+                sets_indices = true;
+            } else {
+                self.input.set_vertices(recorder, view.index as usize, &VertexBufferView::NULL)?;
+            }
+            self.changed |= Changed::VERTICES | Changed::INDICES;
+        }
+        Ok(sets_indices)
+    }
+
+    /// Prepares the draw or dispatch that was prepared last, which a meta pass may have disturbed.
+    /// With `by_address`, its shaders find the root words at an address that the caller pushes.
+    pub(in crate::command) fn prepare_again<'a>(
+        &mut self,
+        recorder: &'a mut Recorder,
+        point: BindPoint,
+        by_address: bool,
+    ) -> Result<PreparedCommand<'a>> {
+        let encoder = &mut recorder.encoder;
+        let (mut prepared, pipeline) = match point {
+            BindPoint::Compute => {
+                let pipeline = self.pipelines.compute()?;
+                let raw = if by_address { pipeline.by_address(None)? } else { pipeline.raw.raw() };
+                // SAFETY: it is a compute pipeline, which lives as long as the retained one.
+                (unsafe { encoder.prepare_dispatch(raw) }?, pipeline)
+            }
+            BindPoint::Graphics => {
+                let (pipeline, graphics) = self.pipelines.graphics()?;
+                if by_address {
+                    let variant = self.input.variant(&graphics.plan, &self.targets.formats);
+                    let raw = pipeline.by_address(Some(variant))?;
+                    encoder.set_graphics_pipeline(GraphicsPipeline::new(raw, &graphics.plan));
+                    self.changed |= Changed::PIPELINE;
+                }
+                // SAFETY: the state has passed the checks of a draw, and the variant takes the same.
+                (unsafe { encoder.prepare_draw() }?, pipeline)
+            }
+        };
+        self.binder.emit(&mut prepared, pipeline, point);
+        Ok(prepared)
+    }
+}
