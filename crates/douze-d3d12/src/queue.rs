@@ -81,8 +81,11 @@ impl CommandQueue {
     /// earlier call's late failure is only reported.
     pub fn execute_command_lists(&self, lists: &[Interface]) -> Result<()> {
         let earlier = self.body.douze.take_failure();
-        let lists =
-            try_map(lists, |list| Ok(list.required::<CommandList>("ppCommandLists[i]")?.douze()));
+        let lists = try_map(lists, |list| {
+            let list = list.required::<CommandList>("ppCommandLists[i]")?;
+            let is_bundle = list.get_type() == D3D12_COMMAND_LIST_TYPE_BUNDLE;
+            ensure(!is_bundle, "no queue runs bundles; use ExecuteBundle").map(|()| list.douze())
+        });
         let result = lists.and_then(|lists| Ok(self.body.douze.execute_command_lists(&lists)?));
         result.inspect_err(|failure| {
             self.device().remove_for(match failure.code() {

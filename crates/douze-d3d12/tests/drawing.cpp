@@ -240,3 +240,39 @@ TEST_CASE_FIXTURE(Canvas, "statistics count a draw that overflows its stream-out
     CHECK((counted.stages.IAVertices == 6 && counted.stages.IAPrimitives == 2 && counted.stages.CSInvocations == 0));
     CHECK((counted.stream.NumPrimitivesWritten == 1 && counted.stream.PrimitivesStorageNeeded == 2));
 }
+
+TEST_CASE_FIXTURE(Canvas, "a bundle inherits root arguments, leaves its own, and takes no other commands") {
+    constexpr auto kBundle = D3D12_COMMAND_LIST_TYPE_BUNDLE;
+    ComPtr<ID3D12CommandAllocator> memory;
+    ComPtr<ID3D12GraphicsCommandList> bundle;
+    ComPtr<ID3D12PipelineState> pipeline;
+    OK(device->CreatePipelineState(at(D3D12_PIPELINE_STATE_STREAM_DESC{sizeof stream, &stream}), IID_PPV_ARGS(&pipeline)));
+    OK(device->CreateCommandAllocator(kBundle, IID_PPV_ARGS(&memory)));
+    CHECK(device->CreateCommandList(0, kBundle, allocator.Get(), nullptr, IID_PPV_ARGS(&bundle)) == E_INVALIDARG);
+    expect_error("BUNDLE");
+    OK(device->CreateCommandList(0, kBundle, memory.Get(), nullptr, IID_PPV_ARGS(&bundle)));
+    CHECK(bundle->GetType() == kBundle);
+    bundle->RSSetScissorRects(1, at(CD3DX12_RECT(0, 0, 1, 1)));
+    CHECK(bundle->Close() == E_INVALIDARG);
+    expect_error("a bundle cannot make this call");
+    list->ExecuteBundle(bundle.Get());
+    expect_close(E_INVALIDARG, "is not a bundle that has closed");
+
+    const float one = 1;
+    ID3D12DescriptorHeap *const heaps[] = {views.Get(), samplers.Get()};
+    OK(memory->Reset());
+    OK(bundle->Reset(memory.Get(), pipeline.Get()));
+    bundle->SetDescriptorHeaps(2, heaps);
+    bundle->SetGraphicsRootSignature(signature.Get());
+    bundle->IASetPrimitiveTopology(D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
+    bundle->DrawInstanced(3, 1, 0, 0);
+    bundle->SetGraphicsRoot32BitConstants(0, 1, &one, 1);
+    OK(bundle->Close());
+
+    bind(1, 0);
+    list->OMSetRenderTargets(1, at(cpu(targets)), FALSE, nullptr);
+    list->ExecuteBundle(bundle.Get());
+    list->RSSetScissorRects(1, at(CD3DX12_RECT(0, 0, 2, 1)));
+    list->ExecuteBundle(bundle.Get());
+    CHECK(read(target, kTarget) == Words{0xffff, 0xffff, 0xff, 0xff});
+}

@@ -1,5 +1,6 @@
 //! Pipelines, draws, and what follows the pixel shader.
 
+pub mod bundles;
 pub mod draws;
 pub mod indirect;
 pub mod indirect_bindings;
@@ -9,6 +10,7 @@ pub mod pipeline_errors;
 pub mod stream_output;
 
 pub const AREA: douze_tests::Area = &[
+    bundles::SCENARIOS,
     draws::SCENARIOS,
     indirect::SCENARIOS,
     indirect_bindings::SCENARIOS,

@@ -157,7 +157,6 @@ impl Convert<CommandListType> for u32 {
     fn convert(&self) -> Result<CommandListType> {
         let video = D3D12_COMMAND_LIST_TYPE_VIDEO_DECODE..=D3D12_COMMAND_LIST_TYPE_VIDEO_ENCODE;
         refuse_if(video.contains(self), "video queues")?;
-        refuse_if(*self == D3D12_COMMAND_LIST_TYPE_BUNDLE, "bundles")?;
         let known = CommandListType::from_raw(*self);
         known.map_or_else(|| unknown("D3D12_COMMAND_LIST_TYPE", *self), Ok)
     }

@@ -44,7 +44,7 @@ vtable! {
     OMSetStencilRef(StencilRef: u32) -> () { this.om_set_stencil_ref(StencilRef) }
     SetPipelineState(pPipelineState: Interface) -> () { this.set_pipeline_state(pPipelineState.optional("pPipelineState")?) }
     ResourceBarrier(NumBarriers: u32, pBarriers: *const D3D12_RESOURCE_BARRIER) -> () { this.resource_barrier(required_slice("pBarriers", pBarriers, NumBarriers as usize)?) }
-    ExecuteBundle() -> () { refuse::<()>() }
+    ExecuteBundle(pCommandList: Interface) -> () { this.execute_bundle(pCommandList.required("pCommandList")?) }
     SetDescriptorHeaps(NumDescriptorHeaps: u32, ppDescriptorHeaps: *const Interface) -> () { this.set_descriptor_heaps(required_slice("ppDescriptorHeaps", ppDescriptorHeaps, NumDescriptorHeaps as usize)?) }
     SetComputeRootSignature(pRootSignature: Interface) -> () { this.set_compute_root_signature(pRootSignature.optional("pRootSignature")?) }
     SetGraphicsRootSignature(pRootSignature: Interface) -> () { this.set_graphics_root_signature(pRootSignature.optional("pRootSignature")?) }

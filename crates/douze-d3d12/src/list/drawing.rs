@@ -6,6 +6,7 @@ use douze::{
 };
 
 use super::CommandList;
+use super::bundle::record_or_keep;
 use crate::com::{Interface, at_most, present, required_slice};
 use crate::convert::{Convert, try_map};
 use crate::error::{Result, refuse_if};
@@ -20,7 +21,7 @@ macro_rules! forward {
         impl CommandList {$(
             #[inline]
             pub fn $method(&self, $($argument: $type),+) -> Result<()> {
-                self.record(|list| list.$method($($argument),+))
+                record_or_keep!(self, |list| list.$method($($argument),+))
             }
         )+}
     };
@@ -46,13 +47,13 @@ impl CommandList {
     #[inline]
     pub fn set_pipeline_state(&self, pipeline: Option<&PipelineState>) -> Result<()> {
         let pipeline = present("pPipelineState", pipeline)?;
-        self.record(|list| list.set_pipeline_state(pipeline.douze()))
+        record_or_keep!(self, |list| list.set_pipeline_state(pipeline.douze()))
     }
 
     #[inline]
     pub fn ia_set_primitive_topology(&self, topology: u32) -> Result<()> {
         let topology = topology.convert()?;
-        self.record(|list| list.ia_set_primitive_topology(topology))
+        record_or_keep!(self, |list| list.ia_set_primitive_topology(topology))
     }
 
     #[inline]
@@ -62,7 +63,7 @@ impl CommandList {
         let (buffer, offset) =
             self.device().addresses().find_range(view.BufferLocation, size_in_bytes.into())?;
         let view = buffer.map(|buffer| IndexBufferView { buffer, offset, size_in_bytes, format });
-        self.record(|list| list.ia_set_index_buffer(view))
+        record_or_keep!(self, |list| list.ia_set_index_buffer(view))
     }
 
     /// With no views, the slots are emptied.
@@ -90,7 +91,7 @@ impl CommandList {
                     },
                 )
             })?;
-        self.record(|list| list.ia_set_vertex_buffers(first, &views))
+        record_or_keep!(self, |list| list.ia_set_vertex_buffers(first, &views))
     }
 
     /// With no views, the slots are emptied.
@@ -134,7 +135,7 @@ impl CommandList {
     }
 
     pub fn om_set_blend_factor(&self, factor: Option<&[f32; 4]>) -> Result<()> {
-        self.record(|list| list.om_set_blend_factor(*factor.unwrap_or(&[1.0; 4])))
+        record_or_keep!(self, |list| list.om_set_blend_factor(*factor.unwrap_or(&[1.0; 4])))
     }
 
     pub unsafe fn om_set_render_targets(

@@ -3,6 +3,7 @@
 use douze::{CommandSignatureDesc, IndirectArgumentDesc, IndirectArgumentType, IndirectError};
 
 use super::CommandList;
+use super::bundle::record_or_keep;
 use crate::com::{Body, Object, Out, required_slice};
 use crate::convert::{Convert, check_node};
 use crate::device::Device;
@@ -88,7 +89,7 @@ impl CommandList {
     ) -> Result<()> {
         let count = count.map(|count| (count.douze(), count_offset));
         // SAFETY: the arguments are within D3D12's limits, by the caller's contract.
-        self.record(|list| unsafe {
+        record_or_keep!(self, |list| unsafe {
             list.execute_indirect(&signature.body, max_count, arguments.douze(), offset, count)
         })
     }

@@ -1,6 +1,7 @@
 //! Labels for debuggers, as PIX encodes them.
 
 use super::CommandList;
+use super::bundle::record_or_keep;
 use crate::com::decode_text;
 use crate::error::Result;
 use crate::queue::CommandQueue;
@@ -18,15 +19,15 @@ fn label(encoding: u32, data: Option<&[u8]>) -> String {
 
 impl CommandList {
     pub fn set_marker(&self, encoding: u32, data: Option<&[u8]>, _size: u32) -> Result<()> {
-        self.record(|list| list.set_marker(&label(encoding, data)))
+        record_or_keep!(self, |list| list.set_marker(&label(encoding, data)))
     }
 
     pub fn begin_event(&self, encoding: u32, data: Option<&[u8]>, _size: u32) -> Result<()> {
-        self.record(|list| list.begin_event(&label(encoding, data)))
+        record_or_keep!(self, |list| list.begin_event(&label(encoding, data)))
     }
 
     pub fn end_event(&self) -> Result<()> {
-        self.record(|list| list.end_event())
+        record_or_keep!(self, |list| list.end_event())
     }
 }
 

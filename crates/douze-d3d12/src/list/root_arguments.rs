@@ -3,6 +3,7 @@
 use douze::{GpuDescriptorHandle, RootSignatureDesc};
 
 use super::CommandList;
+use super::bundle::record_or_keep;
 use crate::com::{Interface, at_most, required_slice};
 use crate::convert::try_map;
 use crate::descriptors::DescriptorHeap;
@@ -17,26 +18,25 @@ impl CommandList {
         let heaps = try_map(heaps, |heap| {
             Ok(&heap.required::<DescriptorHeap>("ppDescriptorHeaps[i]")?.body)
         })?;
-        self.record(|list| list.set_descriptor_heaps(&heaps))
+        record_or_keep!(self, |list| list.set_descriptor_heaps(&heaps))
     }
 
     /// Constants come from any memory, which need not be aligned.
     #[inline(always)]
     unsafe fn with_constants(
-        &self,
         count: u32,
         data: *const c_void,
-        set: impl FnOnce(&mut douze::CommandList, &[u32]),
+        set: impl FnOnce(&[u32]) -> Result<()>,
     ) -> Result<()> {
         let count = at_most("Num32BitValuesToSet", count as usize, MAX_CONSTANTS)?;
         // SAFETY: the caller's contract; bytes need no alignment.
         let words = unsafe { required_slice("pSrcData", data.cast::<[u8; 4]>(), count) }?;
         // SAFETY: any four bytes are a word.
         if let ([], aligned, []) = unsafe { words.as_flattened().align_to() } {
-            return self.record(|list| set(list, aligned));
+            return set(aligned);
         }
         let copy: Vec<_> = words.iter().copied().map(u32::from_ne_bytes).collect();
-        self.record(|list| set(list, &copy))
+        set(&copy)
     }
 }
 
@@ -45,17 +45,17 @@ macro_rules! root_calls {
     ($signature:ident, $table:ident, $constant:ident, $constants:ident, $($view:ident),+) => {
         impl CommandList {
             pub fn $signature(&self, signature: Option<&RootSignature>) -> Result<()> {
-                self.record(|list| list.$signature(signature.map(|signature| &signature.body)))
+                record_or_keep!(self, |list| list.$signature(signature.map(|signature| &signature.body)))
             }
 
             #[inline]
             pub fn $table(&self, parameter: u32, start: D3D12_GPU_DESCRIPTOR_HANDLE) -> Result<()> {
-                self.record(|list| list.$table(parameter, GpuDescriptorHandle::from_raw(start.ptr)))
+                record_or_keep!(self, |list| list.$table(parameter, GpuDescriptorHandle::from_raw(start.ptr)))
             }
 
             #[inline]
             pub fn $constant(&self, parameter: u32, value: u32, index: u32) -> Result<()> {
-                self.record(|list| list.$constant(parameter, value, index))
+                record_or_keep!(self, |list| list.$constant(parameter, value, index))
             }
 
             #[inline]
@@ -66,18 +66,18 @@ macro_rules! root_calls {
                 data: *const c_void,
                 first: u32,
             ) -> Result<()> {
-                let set = |list: &mut douze::CommandList, values: &[u32]| {
-                    list.$constants(parameter, values, first);
+                let set = |values: &[u32]| {
+                    record_or_keep!(self, |list| list.$constants(parameter, values, first))
                 };
                 // SAFETY: the data holds that many words, by the caller's contract.
-                unsafe { self.with_constants(count, data, set) }
+                unsafe { Self::with_constants(count, data, set) }
             }
 
             $(
                 #[inline]
                 pub fn $view(&self, parameter: u32, address: u64) -> Result<()> {
                     let (buffer, offset) = self.device().addresses().find_range(address, 1)?;
-                    self.record(|list| list.$view(parameter, buffer, offset))
+                    record_or_keep!(self, |list| list.$view(parameter, buffer, offset))
                 }
             )+
         }

@@ -8,6 +8,7 @@
 mod allocator;
 mod barrier;
 mod binding;
+mod bundle;
 mod clear;
 mod closed;
 mod copy;
@@ -32,6 +33,7 @@ mod transcode;
 pub use allocator::CommandAllocator;
 pub use barrier::{ResourceBarrier, Transition};
 pub(crate) use binding::check_later;
+pub use bundle::Bundle;
 pub use copy::{CopyLocation, WriteMode};
 pub use discard::DiscardRegion;
 pub use enhanced_barrier::{Barrier, BarrierTarget};

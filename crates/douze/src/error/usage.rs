@@ -39,6 +39,10 @@ rule_errors! {
             "a render pass is open; call `end_render_pass` first";
         NoRenderPass => "LIST-5",
             "no render pass is open; call `begin_render_pass` first";
+        NotInherited { what: &'static str } => "BUNDLE-1",
+            "a bundle inherits no {what} from the list that executes it; set one in the bundle";
+        BundleHeap => "BUNDLE-2",
+            "the bundle names a descriptor heap that the list has not set; set it on the list first";
         NotAliasable => "BAR-4",
             "an aliasing barrier names a committed resource, which overlaps nothing; name a placed \
              or reserved one, or none";

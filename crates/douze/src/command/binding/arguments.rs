@@ -227,7 +227,7 @@ impl Binder {
     }
 
     #[inline]
-    pub(super) fn set_buffer(
+    pub fn set_buffer(
         &mut self,
         recorder: &mut Recorder,
         (point, parameter): (BindPoint, u32),

@@ -56,6 +56,11 @@ impl Binder {
         (self.is_resolved, self.emitted) = (false, None);
     }
 
+    /// Whether `heap` is one of those that are set.
+    pub fn has_heap(&self, heap: &DescriptorHeap) -> bool {
+        self.heaps.iter().flatten().any(|set| set == heap)
+    }
+
     /// Makes the next draw or dispatch look at every argument.
     #[inline]
     pub fn invalidate(&mut self) {
