@@ -85,6 +85,9 @@ pub fn all() -> Vec<Case> {
     let barriers = |desc, per_call| W::Barriers(Barriers { desc, per_call, tracked: false });
     let tracked = |desc| W::Barriers(Barriers { desc, per_call: 64, tracked: true });
 
+    let indirect =
+        |name, sets_arguments, clock| alone(name, W::IndirectDraws { sets_arguments, clock });
+
     let draw_record = W::DrawRecord(COMMANDS_PER_LIST);
 
     let operations = vec![
@@ -162,6 +165,12 @@ pub fn all() -> Vec<Case> {
         alone("list_100k", W::DrawRecord(100_000)),
         case("record_one_thread", W::DrawThreads(1)),
         case(&format!("record_threads{threads}"), W::DrawThreads(threads)),
+        indirect("indirect_plain", false, Clock::Cpu),
+        indirect("indirect_plain_gpu", false, Clock::Gpu),
+        indirect("indirect_root", true, Clock::Cpu),
+        indirect("indirect_root_gpu", true, Clock::Gpu),
+        alone("bundle_none", W::ObjectDraws { is_bundled: false }),
+        alone("bundle_executed", W::ObjectDraws { is_bundled: true }),
         alone("live_1k", tiny_buffers(1000)),
         alone("live_1m", tiny_buffers(1_000_000)),
     ];

@@ -61,6 +61,11 @@ pub enum Workload {
     RandomDraws(Draws),
     /// Create a graphics pipeline from a pixel shader that the driver has not seen.
     PipelineCreate,
+    /// One of [`INDIRECT_DRAWS`] in one call, perhaps each with its own root constant and root CBV.
+    /// The CPU's time is that of recording and submitting.
+    IndirectDraws { sets_arguments: bool, clock: Clock },
+    /// Record a draw with its own root constant and root CBV, perhaps by executing a bundle.
+    ObjectDraws { is_bundled: bool },
     /// Drop one of [`DROPPED_RESOURCES`] and reclaim it, perhaps while submitted work names them.
     DropAll { in_flight: bool },
     /// GPU time of a pass that covers [`FEEDBACK_TARGET`] with [`FEEDBACK_TEXTURE`].
@@ -266,6 +271,8 @@ pub const SAMPLED_TEXTURES: usize = 64;
 pub const SAMPLED_TEXTURE: ResourceDesc = texture(256, 256);
 /// The side of the viewport and of the scissor rectangle.
 pub const VIEWPORT: u32 = 4;
+
+pub const INDIRECT_DRAWS: u32 = 100_000;
 
 /// The descriptor of each draw in a list of `draws`.
 pub fn descriptors_in_turn(draws: u32) -> impl Iterator<Item = u32> {

@@ -6,6 +6,7 @@ mod draws;
 mod feedback;
 mod frame_graph;
 mod frames;
+mod indirect;
 mod random_commands;
 mod random_draws;
 mod resources;
@@ -134,6 +135,12 @@ impl Implementation for Gpu {
             Workload::Random(commands) => self.random_commands(*commands),
             Workload::RandomDraws(draws) if self.can_draw(*draws) => self.random_draws(*draws),
             Workload::PipelineCreate => self.pipeline_create(),
+            &Workload::IndirectDraws { sets_arguments, clock }
+                if self.device.profile().binding_tier >= douze::ResourceBindingTier::Tier2 =>
+            {
+                self.indirect_draws(sets_arguments, clock)
+            }
+            Workload::ObjectDraws { is_bundled } => self.object_draws(*is_bundled),
             Workload::DropAll { in_flight } => self.drop_all(*in_flight),
             Workload::TexturedPass { writes_feedback } => self.textured_pass(*writes_feedback),
             Workload::FeedbackDecode => self.feedback_decode(),
