@@ -52,7 +52,7 @@ TEST_CASE("the exports refuse what they cannot give") {
     CHECK(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_10_0, IID_ID3D12Device, nullptr) == E_INVALIDARG);
     CHECK(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_12_2, IID_ID3D12Device, nullptr) == DXGI_ERROR_UNSUPPORTED);
     CHECK(D3D12EnableExperimentalFeatures(0, nullptr, nullptr, nullptr) == S_OK);
-    CHECK(D3D12EnableExperimentalFeatures(1, &D3D12TiledResourceTier4, nullptr, nullptr) == E_NOINTERFACE);
+    CHECK(D3D12EnableExperimentalFeatures(1, &CLSID_D3D12Tools, nullptr, nullptr) == E_NOINTERFACE);
     ComPtr<ID3D12Debug1> debug;
     CHECK(D3D12GetInterface(CLSID_D3D12Debug, IID_PPV_ARGS(&debug)) == S_OK);
     CHECK(D3D12GetInterface(CLSID_D3D12Tools, IID_PPV_ARGS(&debug)) == E_NOINTERFACE);
