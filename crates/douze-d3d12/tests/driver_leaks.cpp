@@ -23,3 +23,6 @@ extern "C" int dlclose(void *) noexcept { return 0; }
 extern "C" const char *__lsan_default_suppressions() {
     return "leak:createIntelJITEventListener\nleak:llvmpipe_resource_create_all\n";
 }
+
+// One test runs out of address space on purpose, and some drivers take their memory from malloc.
+extern "C" const char *__lsan_default_options() { return "allocator_may_return_null=1"; }

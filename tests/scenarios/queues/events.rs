@@ -62,6 +62,10 @@ fn an_event_is_set_when_its_fence_is_dropped(gpu: &Gpu) -> Result<()> {
             event(name),
         )?;
     }
+    // A wait that is parked for good keeps the fence's state, but cannot raise its value.
+    let parked = gpu.device.create_command_queue(douze::CommandListType::Copy);
+    parked.wait(&kept, 2)?;
+    parked.wait(&dropped, 1)?;
     drop(dropped);
     assert_eq!(*set.lock().unwrap(), ["one", "any"]);
     kept.signal(1)?;

@@ -202,8 +202,8 @@ fn a_closed_list_holds_nothing_once_its_allocator_is_reset(gpu: &Gpu) -> Result<
     // This one has moved on, and the first allocator has no say over it.
     pool[0].reset(&second)?;
     pool[0].close()?;
+    gpu.queue.wait_idle()?;
     first.reset()?;
-    gpu.device.wait_idle()?;
     assert!(gpu.device.memory_statistics().used < before + (1 << 20));
     gpu.queue.execute_command_lists(&[&pool[0]])?;
     assert_error!(

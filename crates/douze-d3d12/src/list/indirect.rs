@@ -62,7 +62,7 @@ impl Device {
         let signature =
             self.douze().create_command_signature(&desc).map_err(|error| match error {
                 douze::Error::Indirect(IndirectError::UnsupportedCommand { .. }) => {
-                    Failure::new(E_NOTIMPL, error)
+                    Failure::from(error).with_code(E_NOTIMPL)
                 }
                 error => error.into(),
             })?;

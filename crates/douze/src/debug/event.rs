@@ -44,6 +44,8 @@ pub(crate) enum Event {
     UnorderedCommand,
     /// Work whose resources the layer cannot see: bindless shaders, or raw Vulkan commands.
     Unseen,
+    /// The same, where all that it writes is seen.
+    UnseenReads,
     /// All contents of the resource are undefined from here on.
     Discard(ObjectKey),
     /// A draw or a dispatch whose shaders log their accesses, for GPU-based validation.

@@ -111,7 +111,7 @@ rule_errors! {
             "{other} is the active resource in this memory; activate this one with an aliasing \
              barrier";
         WrongStateIfIndexed { needed: ResourceStates } => "HINT-2",
-            "a volatile descriptor names this resource, which is not in {needed}; transition it \
+            "a descriptor names this resource, which is not in {needed}; transition it \
              first if the shader indexes that element or takes that branch";
         MissingUavBarrier => "HINT-3",
             "this unordered access follows another with no barrier; add a UAV barrier unless their \

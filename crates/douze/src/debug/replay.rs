@@ -99,6 +99,7 @@ impl Replay<'_> {
             Event::Aliasing { before, after } => self.hand_over(before, after),
             Event::UnorderedCommand => self.now.command_step = step,
             Event::Unseen => (self.now.unseen_step, self.now.bindless_step) = (step, step),
+            Event::UnseenReads => self.now.unseen_step = step,
             Event::Discard(key) => return self.apply_discard(key),
             Event::LoggedCommand => {
                 self.journal.expect(step);

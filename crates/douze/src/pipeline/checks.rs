@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use douze_map::{BindingPlan, LayoutPlan, stage_flag};
 use douze_shader::{Expectation, Module, Origin, ResourceKind};
-use douze_types::{CheckedRootSignature, FilterReduction, RootSource, ShaderStage};
+use douze_types::{
+    CheckedRootSignature, DescriptorRangeType, FilterReduction, RootSource, ShaderStage,
+};
 use parking_lot::Mutex;
 
 use crate::debug::{DebugLayer, Finding, Site};
@@ -19,6 +21,8 @@ pub(crate) struct PipelineChecks {
     pub resources: Vec<ResourceUse>,
     /// For each of the layout's bindings, all the uses that share it.
     pub bindings: Vec<ResourceUse>,
+    /// Whether a shader indexes an array of UAVs.
+    pub indexes_uavs: bool,
     /// Mistakes that the root signature and the shaders show by themselves. They are reported at a
     /// draw, since a pipeline that nothing uses gives no wrong pixel.
     pub findings: Vec<Finding>,
@@ -139,6 +143,9 @@ impl PipelineChecks {
                 if is_compute { "compute" } else { "graphics" }
             )),
             bindings: plan.bindings.iter().map(shared).collect(),
+            indexes_uavs: resources
+                .iter()
+                .any(|it| it.is_array && it.kind.class() == DescriptorRangeType::Uav),
             findings: resources.iter().filter_map(|it| it.check_against(root)).collect(),
             resources,
         })

@@ -137,9 +137,12 @@ impl Locked<'_> {
         }
         let will_fire =
             fence.cpu.lowest().is_some_and(|value| fence.next_reaching(value).is_some());
-        if fence.parked_waits == 0 && !will_fire {
-            fence.cpu.take_events().into_iter().for_each(|event| release(event, SyncPoint::START));
-            drop(release);
+        if will_fire {
+            return;
+        }
+        fence.cpu.take_events().into_iter().for_each(|event| release(event, SyncPoint::START));
+        drop(release);
+        if fence.parked_waits == 0 {
             state.afterwards.abandoned.extend(state.fences.remove(key));
             state.notifier.note_change(key);
         }

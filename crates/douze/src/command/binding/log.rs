@@ -43,7 +43,8 @@ impl Binder {
             log.add(|| Event::LoggedCommand);
         }
         if (plan.indexed_heaps.contains(&true) || pipeline.bindings.uses_addresses) && unseen != 0 {
-            log.add(|| Event::Unseen);
+            let writes = checks.indexes_uavs || pipeline.bindings.uses_addresses;
+            log.add(|| if writes { Event::Unseen } else { Event::UnseenReads });
         }
         if plan.bindings.iter().any(|binding| binding.kind.class() == DescriptorRangeType::Uav) {
             log.add(|| Event::UnorderedCommand);
@@ -122,8 +123,8 @@ pub(super) fn part_of(named: &Named) -> Part {
 
 fn use_of(key: ObjectKey, part: Part, binding: &BindingPlan, expected: Expectation) -> Event {
     let access = access_of(part, states_of(binding.kind.class(), binding.stages));
-    // D3D12 asks nothing of the volatile descriptors that a shader does not reach.
-    let is_volatile = matches!(binding.source, RootSource::Table { volatile: true, .. });
+    // D3D12 asks nothing of the volatile and root descriptors that a shader does not reach.
+    let is_volatile = !matches!(binding.source, RootSource::Table { volatile: false, .. });
     match part {
         _ if is_volatile && (binding.count > 1 || !expected.is_always_used) => {
             Event::PossibleUse(key, access)
