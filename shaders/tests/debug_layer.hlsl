@@ -6,7 +6,7 @@
 // compile: compute structures tests/spirv/debug_structures.spv
 // compile: compute compare tests/spirv/debug_compare.spv
 // compile: vertex indexed_vertex tests/spirv/debug_indexed_vertex.spv
-// compile: pixel indexed_pixel tests/spirv/debug_indexed_pixel.spv
+// compile: fragment indexed_pixel tests/spirv/debug_indexed_pixel.spv
 
 RWStructuredBuffer<uint> results : register(u0);
 cbuffer Arguments : register(b0) { uint slot; uint argument; };

@@ -276,3 +276,34 @@ TEST_CASE_FIXTURE(Canvas, "a bundle inherits root arguments, leaves its own, and
     list->ExecuteBundle(bundle.Get());
     CHECK(read(target, kTarget) == Words{0xffff, 0xffff, 0xff, 0xff});
 }
+
+TEST_CASE_FIXTURE(Canvas, "an indirect draw sets its own vertex buffer, index buffer and tint") {
+    struct Command {
+        D3D12_VERTEX_BUFFER_VIEW vertices;
+        D3D12_INDEX_BUFFER_VIEW indices;
+        float green;
+        D3D12_DRAW_INDEXED_ARGUMENTS draw;
+    };
+    D3D12_INDIRECT_ARGUMENT_DESC arguments[] = {{D3D12_INDIRECT_ARGUMENT_TYPE_VERTEX_BUFFER_VIEW},
+                                                {D3D12_INDIRECT_ARGUMENT_TYPE_INDEX_BUFFER_VIEW},
+                                                {D3D12_INDIRECT_ARGUMENT_TYPE_CONSTANT},
+                                                {D3D12_INDIRECT_ARGUMENT_TYPE_DRAW_INDEXED}};
+    arguments[2].Constant = {0, 1, 1};
+    ComPtr<ID3D12CommandSignature> commands;
+    device->CreateCommandSignature(at(D3D12_COMMAND_SIGNATURE_DESC{sizeof(Command), 4, arguments}), signature.Get(),
+                                   IID_PPV_ARGS(&commands));
+    SKIP_UNLESS(take_messages().find("USE-2") == std::string::npos, "generated commands");
+    REQUIRE(commands.Get() != nullptr);
+
+    // The triangle covers the top left pixel alone.
+    const Resource corner = upload(std::vector<float>{-1, 1, 0, 0, 0.5f, 1, 0, 0, -1, -0.5f, 0, 0});
+    const Resource indices = upload(std::vector<UINT16>{0, 1, 2, 0});
+    const Resource buffer = upload(std::vector<Command>{{{corner->GetGPUVirtualAddress(), 48, 16},
+                                                         {indices->GetGPUVirtualAddress(), 6, DXGI_FORMAT_R16_UINT},
+                                                         1, {3, 1, 0, 0, 0}}});
+    bind(1, 0);
+    list->OMSetRenderTargets(1, at(cpu(targets)), FALSE, nullptr);
+    list->DrawInstanced(3, 1, 0, 0);
+    list->ExecuteIndirect(commands.Get(), 1, buffer.Get(), 0, nullptr, 0);
+    CHECK(read(target, kTarget) == Words{0xffff, 0xff, 0xff, 0xff});
+}

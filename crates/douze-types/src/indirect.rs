@@ -246,7 +246,8 @@ impl CommandSignatureDesc {
             return Err(IndirectError::UnsupportedCommand { argument });
         }
         let count = arguments.clone().filter_map(IndirectArgumentType::size).count();
-        let last = arguments.clone().next_back().and_then(|command| Some((command, command.size()?)));
+        let last =
+            arguments.clone().next_back().and_then(|command| Some((command, command.size()?)));
         let (command, size) =
             last.filter(|_| count == 1).ok_or(IndirectError::NotOneCommand { count })?;
         let bindings = &self.arguments[..self.arguments.len() - 1];

@@ -11,6 +11,7 @@ use super::draws::{RGBA, canvas, flat_pipeline};
 scenarios![
     commands_set_root_arguments_which_are_zero_afterwards,
     commands_set_root_arguments_without_generated_commands,
+    commands_choose_descriptors_under_gpu_based_validation,
     a_pixel_shader_sees_each_draws_constants_unless_a_predicate_skips_them,
     commands_set_vertex_buffers_and_the_index_buffer,
     a_thousand_dispatches_stop_at_the_count,
@@ -108,9 +109,41 @@ fn commands_set_root_arguments_which_are_zero_afterwards(gpu: &Gpu) -> Result<()
 
 fn commands_set_root_arguments_without_generated_commands(gpu: &Gpu) -> Result<()> {
     require!(gpu.has_gpu_descriptors(), "descriptors on the GPU");
-    let lesser = without_generated_commands(gpu)?;
-    commands_set_root_arguments_which_are_zero_afterwards(&lesser)?;
-    a_pixel_shader_sees_each_draws_constants_unless_a_predicate_skips_them(&lesser)
+    let without_draw_indices = gpu.narrowed(|device| {
+        device.features -= Features::GENERATED_COMMANDS;
+        device.core.multi_draw_indirect = 0;
+    })?;
+    for lesser in [without_generated_commands(gpu)?, without_draw_indices] {
+        commands_set_root_arguments_which_are_zero_afterwards(&lesser)?;
+        a_pixel_shader_sees_each_draws_constants_unless_a_predicate_skips_them(&lesser)?;
+    }
+    Ok(())
+}
+
+fn commands_choose_descriptors_under_gpu_based_validation(gpu: &Gpu) -> Result<()> {
+    require!(gpu.has_gpu_descriptors(), "descriptors on the GPU");
+    let gpu =
+        &gpu.another(|options| (options.debug_layer, options.gpu_validation) = (Some(true), true))?;
+    let table = RootParameter::table([DescriptorRange::srv(2, 1)]);
+    let parameters = [RootParameter::constants(3, 0), table, RootParameter::uav(0)];
+    let (pipeline, heap) = (gpu.compute(shader!("file_chosen"), parameters)?, gpu.views(2)?);
+    let textures =
+        [gpu.texture_of(Format::R32Uint, 1, &[30])?, gpu.texture_of(Format::R32Uint, 1, &[40])?];
+    for (index, texture) in (0..).zip(&textures) {
+        gpu.device.create_shader_resource_view(texture, None, heap.cpu(index))?;
+    }
+    let signature = signature(gpu, &[Set::constants(0, 0, 1)], Argument::Dispatch)?;
+    let (buffer, results) = (gpu.upload(&word_bytes(&[1, 1, 1, 1, 0, 1, 1, 1]))?, gpu.results(8)?);
+    gpu.run(|list| {
+        set_compute(list, &pipeline);
+        list.set_descriptor_heaps(&[&heap]);
+        list.set_compute_root_descriptor_table(1, heap.gpu(0));
+        list.set_compute_root_unordered_access_view(2, &results, 0);
+        // SAFETY: the commands set only constants, and every device allows so few groups.
+        unsafe { list.execute_indirect(&signature, 2, &buffer, 0, None) };
+    })?;
+    assert_eq!(gpu.read_words(&results)?, [[30; 4], [40; 4]].concat());
+    Ok(())
 }
 
 fn a_pixel_shader_sees_each_draws_constants_unless_a_predicate_skips_them(gpu: &Gpu) -> Result<()> {

@@ -143,7 +143,10 @@ impl Device {
             }
             D3D12_FEATURE_D3D12_OPTIONS20 => D3D12_FEATURE_DATA_D3D12_OPTIONS20 {}
             D3D12_FEATURE_D3D12_OPTIONS21 => D3D12_FEATURE_DATA_D3D12_OPTIONS21 {
-                ExecuteIndirectTier: D3D12_EXECUTE_INDIRECT_TIER_1_0,
+                ExecuteIndirectTier: match self.douze().profile().binding_tier {
+                    douze::ResourceBindingTier::Tier1 => D3D12_EXECUTE_INDIRECT_TIER_1_0,
+                    _ => D3D12_EXECUTE_INDIRECT_TIER_1_1,
+                },
             }
             D3D12_FEATURE_D3D12_OPTIONS22 => D3D12_FEATURE_DATA_D3D12_OPTIONS22 {
                 Max1DDispatchSize: u16::MAX,

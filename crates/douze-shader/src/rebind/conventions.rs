@@ -3,6 +3,7 @@
 use douze_types::ShaderStage;
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass};
 
+use super::draw_index;
 use super::retype::Retyped;
 use super::root::Root;
 use super::writer::Writer;
@@ -86,6 +87,7 @@ impl<'a> Conventions<'a> {
     }
 
     pub fn declare(&mut self, writer: &mut Writer<'_>) {
+        draw_index::declare(self.rebinding.root_storage, writer);
         if self.rebinding.zero_based_ids {
             self.declare_bases(writer);
         }
@@ -182,6 +184,7 @@ impl<'a> Conventions<'a> {
     }
 
     fn finish_outputs(&self, root: &mut Root, writer: &mut Writer<'_>) {
+        draw_index::pass_on(writer);
         if let Some((variable, one)) = self.point_size {
             writer.code.emit(Op::Store, &[variable, one]);
         }

@@ -5,7 +5,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `lowering`, `lookup` | follow each pointer from a resource's variable to its placement |
-//! | `root`, `heap`, `bound` | read root words, heap entries and descriptor sets |
+//! | `root`, `draw_index`, `heap`, `bound` | read root words, heap entries and descriptor sets |
 //! | `buffer_pointer`, `buffers`, `offset`, `address` | make buffer accesses into checked words |
 //! | `images`, `image_type`, `view_arrays`, `formats` | do the same for textures and typed buffers |
 //! | `access_log` | note each indexed descriptor, for GPU-based validation |
@@ -22,6 +22,7 @@ mod buffers;
 mod code;
 mod conventions;
 mod discard;
+mod draw_index;
 mod formats;
 mod heap;
 mod image_type;

@@ -54,6 +54,14 @@ pub enum RootStorage {
     PushConstants,
     /// The first two words of the push constants hold their address, low word first.
     Address,
+    /// Each draw of a multi-draw has its own, and the push constants hold the address of the first's.
+    /// Only a vertex shader and a pixel shader can find them so.
+    PerDraw {
+        /// The bytes from one draw's to the next's.
+        stride: u32,
+        /// A location that neither stage uses, for the index of the draw; `None` with no pixel shader.
+        location: Option<u32>,
+    },
     /// They are a uniform buffer, whose size is rounded up to 16 bytes.
     UniformBuffer {
         /// The number of its set.

@@ -6,7 +6,7 @@ use spirv::StorageClass::{PhysicalStorageBuffer, Private, PushConstant, Uniform}
 
 use super::address::{Access, Address, Pointers, load_aligned};
 use super::writer::Writer;
-use super::{Rebinding, RootStorage};
+use super::{Rebinding, RootStorage, draw_index};
 use crate::abi::root_header;
 use crate::binary::Id;
 
@@ -100,12 +100,16 @@ impl Root {
         let (uint, length) = (writer.uint_type(), self.length);
         match self.storage {
             RootStorage::PushConstants => self.push_constant(word, length, writer),
-            RootStorage::Address => {
+            RootStorage::Address | RootStorage::PerDraw { .. } => {
                 let [low, high] = [0, 1].map(|word| self.push_constant(word, 2, writer));
+                let mut address = Address { low, high };
+                if let RootStorage::PerDraw { stride, .. } = self.storage {
+                    let index = draw_index::load(writer);
+                    address = address.plus(writer.math_with(Op::IMul, index, stride), writer);
+                }
                 let array = *(self.array_type)
                     .get_or_insert_with(|| writer.strided_array_type(uint, 4, Some(length)));
-                let words =
-                    self.pointers.to(array, Address { low, high }, Access::CONSTANT, writer);
+                let words = self.pointers.to(array, address, Access::CONSTANT, writer);
                 let path = [words, writer.uint(word)];
                 let pointer = writer.pointer(PhysicalStorageBuffer, uint, &path);
                 load_aligned(pointer, uint, 4, writer)

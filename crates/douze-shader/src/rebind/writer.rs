@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{AddressingModel, Capability, Decoration, Op, StorageClass};
 
 use super::code::Functions;
+use super::draw_index::DrawIndex;
 use crate::Module;
 use crate::binary::{
     BOUND_WORD, HEADER_WORDS, Id, Instruction, Section, instructions, split_string, string_words,
@@ -29,6 +30,7 @@ pub(super) struct Writer<'a> {
     shared: FxHashMap<(Op, Vec<u32>), Id>,
     /// The ids of the original that are gone, along with their names and decorations.
     pub removed: FxHashSet<Id>,
+    pub draw_index: Option<DrawIndex>,
 }
 
 /// Scalars and vectors. They go first, so that any declaration can use them.
@@ -55,6 +57,7 @@ impl<'a> Writer<'a> {
             functions: Functions::new(module),
             shared: FxHashMap::default(),
             removed: FxHashSet::default(),
+            draw_index: None,
         };
         for instruction in instructions(&module.words).filter(|next| is_basic_type(next.op)) {
             writer.keep_type(instruction);

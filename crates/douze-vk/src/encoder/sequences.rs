@@ -16,17 +16,20 @@ impl PreparedCommand<'_> {
     /// that [can generate commands](crate::Device::can_generate_commands) they are readable in
     /// place, and push only words that the layout has. On any other they set no view, and come from
     /// [`gather_root_words`](crate::CommandEncoder::gather_root_words), by address.
+    /// `is_per_draw` says that the shaders there add the index of their draw times the stride to the
+    /// address, which needs `multiDrawIndirect`.
     pub unsafe fn execute_sequences(
         mut self,
         sequences: &Sequences,
         layout: &PipelineLayout,
         stages: vk::ShaderStageFlags,
+        is_per_draw: bool,
     ) -> Result<()> {
         // SAFETY: the caller's contract.
         unsafe {
             match self.encoder.device.generator() {
                 Some(functions) => self.generate(&functions, sequences, layout, stages)?,
-                None => self.execute_each(sequences, layout),
+                None => self.execute_by_address(sequences, layout, is_per_draw),
             }
         }
         self.encoder.state.forget_bindings();
@@ -76,10 +79,19 @@ impl PreparedCommand<'_> {
         Ok(())
     }
 
-    unsafe fn execute_each(&mut self, sequences: &Sequences, layout: &PipelineLayout) {
+    unsafe fn execute_by_address(
+        &mut self,
+        sequences: &Sequences,
+        layout: &PipelineLayout,
+        is_per_draw: bool,
+    ) {
         let Some(&(Token::Command(command), word)) = sequences.tokens.last() else { return };
         let (first, first_address) = sequences.first;
-        for start in (0..sequences.size).step_by(sequences.stride as usize) {
+        let limit = self.encoder.device.capabilities().limits.max_draw_indirect_count;
+        let (stride, per_call) = (sequences.stride, if is_per_draw { limit.max(1) } else { 1 });
+        for done in (0..sequences.max_count).step_by(per_call as usize) {
+            let (start, count) =
+                (u64::from(done) * u64::from(stride), per_call.min(sequences.max_count - done));
             let address = first_address + start;
             // SAFETY: every layout with descriptors on the GPU has these two words.
             unsafe {
@@ -91,8 +103,8 @@ impl PreparedCommand<'_> {
             unsafe {
                 match command {
                     Dispatch => raw.cmd_dispatch_indirect(into, buffer, offset),
-                    Draw => raw.cmd_draw_indirect(into, buffer, offset, 1, 0),
-                    _ => raw.cmd_draw_indexed_indirect(into, buffer, offset, 1, 0),
+                    Draw => raw.cmd_draw_indirect(into, buffer, offset, count, stride),
+                    _ => raw.cmd_draw_indexed_indirect(into, buffer, offset, count, stride),
                 }
             }
         }

@@ -8,7 +8,8 @@
 //! |---|---|---|---|
 //! | with the extension | in the push constants | none | one |
 //! | with the extension | behind an address | one | one |
-//! | without it | behind an address, in a variant of the pipeline | one | two for each |
+//! | without it, for most draws | at an address plus the draw's index | one | two |
+//! | without it, otherwise | behind an address | one | two for each |
 
 mod preprocess;
 pub(crate) mod raw;

@@ -3,6 +3,7 @@
 //! To the rest of the list, whatever they set is zero or null, before and after. So one ordinary
 //! draw or dispatch is prepared, with all of its checks, and the backend runs them in its place.
 
+use douze_shader::RootStorage;
 use douze_types::{CommandSignature, IndirectArgumentType as Argument, IndirectError};
 use douze_vk::{BufferRange, Sequences, Token};
 
@@ -78,22 +79,29 @@ impl DrawState {
         let sets_root = signature.bindings().iter().any(|binding| binding.is_root());
         let is_in_place =
             can_generate && sequences.is_readable_in_place() && (is_pushed || !sets_root);
-        let gathered = Some(self.binder.root_words(point)).filter(|_| !is_in_place);
-        let limit = sequences.limit(&recorder.shared.vk, gathered);
+        let gathered = (!is_in_place).then(|| self.binder.root_words(pipeline));
+        let limit = sequences.limit(&recorder.shared.vk, gathered.as_deref());
         if max_count > limit {
             return Err(IndirectError::TooManyCommands { count: max_count, limit }.into());
         }
         if max_count > 0 {
-            if let Some(words) = gathered {
+            if let Some(words) = &gathered {
                 let by_address = !(is_pushed && can_generate);
                 // SAFETY: the caller's contract, and the count has just been checked.
                 sequences =
                     unsafe { recorder.encoder.gather_root_words(&sequences, words, by_address) }?;
             }
             let (layout, stages) = (pipeline.bindings.layout.clone(), pipeline.stages());
-            let prepared = self.prepare_again(recorder, point, is_pushed && !can_generate)?;
+            let storage = match can_generate {
+                true => None,
+                false => {
+                    pipeline.indirect_storage(recorder.shared.vk.capabilities(), sequences.stride)
+                }
+            };
+            let is_per_draw = matches!(storage, Some(RootStorage::PerDraw { .. }));
+            let prepared = self.prepare_again(recorder, point, storage)?;
             // SAFETY: the caller's contract, and the route suits the device and the pipeline.
-            unsafe { prepared.execute_sequences(&sequences, &layout, stages) }?;
+            unsafe { prepared.execute_sequences(&sequences, &layout, stages, is_per_draw) }?;
         }
         self.binder.reset_after_commands(recorder, point, signature)
     }

@@ -8,7 +8,7 @@ use douze_types::{
 use super::Binder;
 use crate::Result;
 use crate::command::Recorder;
-use crate::pipeline::BindPoint;
+use crate::pipeline::{BindPoint, Pipeline};
 
 /// The class of the root descriptor that `binding` sets, if it sets one.
 fn class_of(binding: &IndirectArgumentDesc) -> Option<DescriptorRangeType> {
@@ -68,8 +68,9 @@ impl Binder {
         Ok(())
     }
 
-    /// The root words of the draw or dispatch that was prepared last.
-    pub fn root_words(&self, point: BindPoint) -> &[u32] {
-        self.arguments[point as usize].all_words()
+    /// The root words of the draw or dispatch that was prepared last, with `pipeline`.
+    pub fn root_words(&self, pipeline: &Pipeline) -> Vec<u32> {
+        let log = if pipeline.bindings.logs_accesses { &self.log_words[..] } else { &[] };
+        [self.arguments[pipeline.point() as usize].all_words(), log].concat()
     }
 }

@@ -44,6 +44,8 @@ pub(crate) struct Binder {
     emitted: Option<(BindPoint, vk::PipelineLayout)>,
     /// The address of root words that do not fit in the push constants, low word first.
     spilled: [u32; 2],
+    /// The words that follow them there, for shaders that log their accesses.
+    log_words: [u32; douze_shader::abi::access_log::ROOT_WORDS as usize],
     /// On a device without descriptor arrays, the latest set, and whether it is still to be bound.
     classic_set: (vk::DescriptorSet, bool),
 }
@@ -148,8 +150,8 @@ impl Binder {
             pipeline.bindings.checks.as_ref().filter(|_| pipeline.bindings.logs_accesses)
         {
             let logs = &mut recorder.recording.reads.access_logs;
-            *with_log =
-                [words, &logs.add_command(&recorder.shared, recorder.log.site, checks)?].concat();
+            self.log_words = logs.add_command(&recorder.shared, recorder.log.site, checks)?;
+            *with_log = [words, &self.log_words].concat();
             words = with_log;
         }
         let mut upload = recorder.encoder.upload(4 * words.len().next_multiple_of(4) as u64, 16)?;

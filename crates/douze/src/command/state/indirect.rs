@@ -1,5 +1,6 @@
 //! What indirect commands that set state of their own need of the list's state.
 
+use douze_shader::RootStorage;
 use douze_types::{CommandSignature, IndirectArgumentType};
 use douze_vk::{GraphicsPipeline, PreparedCommand};
 
@@ -37,26 +38,27 @@ impl DrawState {
     }
 
     /// Prepares the draw or dispatch that was prepared last, which a meta pass may have disturbed.
-    /// With `by_address`, its shaders find the root words at an address that the caller pushes.
+    /// With a `storage`, its shaders find the root words there, by an address that the caller pushes.
     pub(in crate::command) fn prepare_again<'a>(
         &mut self,
         recorder: &'a mut Recorder,
         point: BindPoint,
-        by_address: bool,
+        storage: Option<RootStorage>,
     ) -> Result<PreparedCommand<'a>> {
         let encoder = &mut recorder.encoder;
         let (mut prepared, pipeline) = match point {
             BindPoint::Compute => {
                 let pipeline = self.pipelines.compute()?;
-                let raw = if by_address { pipeline.by_address(None)? } else { pipeline.raw.raw() };
+                let raw =
+                    storage.map_or(Ok(pipeline.raw.raw()), |it| pipeline.by_address(None, it))?;
                 // SAFETY: it is a compute pipeline, which lives as long as the retained one.
                 (unsafe { encoder.prepare_dispatch(raw) }?, pipeline)
             }
             BindPoint::Graphics => {
                 let (pipeline, graphics) = self.pipelines.graphics()?;
-                if by_address {
+                if let Some(storage) = storage {
                     let variant = self.input.variant(&graphics.plan, &self.targets.formats);
-                    let raw = pipeline.by_address(Some(variant))?;
+                    let raw = pipeline.by_address(Some(variant), storage)?;
                     encoder.set_graphics_pipeline(GraphicsPipeline::new(raw, &graphics.plan));
                     self.changed |= Changed::PIPELINE;
                 }
