@@ -26,11 +26,14 @@ pub enum Profile {
 }
 
 /// The scenarios that are about shaders, and so run with those of every compiler.
-const SHADER_MODULES: [&str; 5] = [
+const SHADER_MODULES: [&str; 8] = [
     "barriers::shader_hazards::",
     "binding::",
     "conformance::",
     "copies::multisampled::",
+    "debug_layer::certainty::",
+    "debug_layer::gpu_validation::",
+    "debug_layer::warnings::",
     "drawing::",
 ];
 /// Those among them that are about shaders without semantics.

@@ -101,7 +101,7 @@ TEST_CASE("GPU-based validation names the element of an unbounded range that was
     gpu.list->Dispatch(1, 1, 1);
     gpu.run();
     CHECK(stored_ids(gpu.messages.Get()) == std::vector{D3D12_MESSAGE_ID_GPU_BASED_VALIDATION_DESCRIPTOR_UNINITIALIZED});
-    CHECK(gpu.take_messages(D3D12_MESSAGE_SEVERITY_WARNING).c_str() == doctest::Contains("dispatch 0 of its list, `textures[2]`"));
+    CHECK(gpu.take_messages(D3D12_MESSAGE_SEVERITY_WARNING).c_str() == doctest::Contains("dispatch 0 of its list, `textures` at element 2 of t0"));
 }
 
 GPU_TEST("every version of the debug interfaces is there") {

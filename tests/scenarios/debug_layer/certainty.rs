@@ -60,7 +60,7 @@ fn a_volatile_descriptor_behind_a_switch_may_be_blank(gpu: &Gpu) -> Result<()> {
             load(list, 0, views.gpu(0));
         })
     });
-    assert!(report.to_string().contains("`texture`"), "{report}");
+    assert!(report.to_string().contains("t0 reads null"), "{report}");
     Ok(())
 }
 

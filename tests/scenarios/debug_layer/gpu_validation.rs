@@ -60,7 +60,8 @@ fn a_null_read_names_its_dispatch_register_and_index(gpu: &Gpu) -> Result<()> {
     stage.textures.pop();
     let [dropped] = &stage.run(&list)?[..] else { panic!("expected one report") };
     assert!(
-        dropped.contains("in dispatch 1 of its list, `textures[3]` at t0 (space2)"),
+        dropped.contains("in dispatch 1 of its list")
+            && dropped.contains("element 3 of t0 (space2)"),
         "{dropped}"
     );
     assert!(dropped.contains("resource is gone") && dropped.contains(file!()), "{dropped}");
@@ -69,8 +70,8 @@ fn a_null_read_names_its_dispatch_register_and_index(gpu: &Gpu) -> Result<()> {
     stage.gpu.device.create_shader_resource_view(None, Some(&null), stage.views.cpu(5))?;
     let reports = stage.run(&stage.record(|list| load(list, 0, stage.views.gpu(4)))?)?;
     let [blank, outside] = &reports[..] else { panic!("{reports:?}") };
-    assert!(blank.contains("`textures[1]`") && blank.contains("never written"), "{blank}");
-    assert!(outside.contains("`textures[3]`") && outside.contains("past the end"), "{outside}");
+    assert!(blank.contains("element 1 of t0") && blank.contains("never written"), "{blank}");
+    assert!(outside.contains("element 3 of t0") && outside.contains("past the end"), "{outside}");
     Ok(())
 }
 
@@ -89,7 +90,8 @@ fn a_state_counts_as_it_was_at_the_dispatch(gpu: &Gpu) -> Result<()> {
     assert_eq!(stage.run(&list)?, [""; 0]);
     let [report] = &stage.gpu.take_messages()[..] else { panic!("expected one report") };
     assert!(
-        report.starts_with("\"third\", subresource 0: in dispatch 1 of its list, `textures[1]`"),
+        report.starts_with("\"third\", subresource 0: in dispatch 1 of its list")
+            && report.contains("element 1 of t0"),
         "{report}"
     );
     assert!(report.contains("it was in PIXEL_SHADER_RESOURCE"), "{report}");
@@ -121,7 +123,8 @@ fn each_stage_of_a_draw_needs_its_own_state(gpu: &Gpu) -> Result<()> {
     assert_eq!(stage.run(&list)?, [""; 0]);
     let [report] = &stage.gpu.take_messages()[..] else { panic!("expected one report") };
     assert!(
-        report.contains("in draw 0 of its list, `textures[3]`")
+        report.contains("in draw 0 of its list")
+            && report.contains("element 3 of t0")
             && report.contains("needs NON_PIXEL"),
         "{report}"
     );

@@ -2,7 +2,7 @@
 
 use douze::{DescriptorRange as Range, ResourceStates as S, RootParameter as Parameter, *};
 use douze_frame::{Frame, Planner};
-use douze_tests::{Gpu, Result, paint, scenarios, set_graphics, shader};
+use douze_tests::{Gpu, Profile, Result, paint, require, scenarios, set_graphics, shader};
 
 use super::{assert_finds, clear, either, read, write};
 use crate::binding::descriptors::{load, load_parameters, number, start_loading};
@@ -38,7 +38,7 @@ fn a_descriptor_that_is_blank_dropped_or_of_another_kind(gpu: &Gpu) -> Result<()
     };
     let report =
         assert_finds!(gpu, Finding::BlankDescriptor { .. }, |legal| story(legal, &|_| Ok(())));
-    assert!(report.to_string().contains("`texture` at t0"), "{report}");
+    assert!(report.to_string().contains("t0 reads null"), "{report}");
     assert_eq!((report.finding.severity(), report.location.file()), (Severity::Warning, file!()));
     let dropped =
         |views: &DescriptorHeap| number(gpu, 7, views.cpu(0)).map(drop).and(gpu.device.wait_idle());
@@ -151,6 +151,10 @@ fn constants_past_their_start_that_are_overwritten_in_flight(gpu: &Gpu) -> Resul
 }
 
 fn a_stride_that_differs_from_the_shaders(gpu: &Gpu) -> Result<()> {
+    require!(
+        !matches!(gpu.profile, Profile::Dxil | Profile::Dxbc),
+        "a shader that gives its stride"
+    );
     let pipeline = gpu.compute(shader!("debug_structures"), with_table(1, Range::srv(1, 2)))?;
     assert_finds!(gpu, Finding::WrongStride { given: 12, needed: 16, .. }, |legal| {
         let (views, particles) = (gpu.views(1)?, gpu.buffer(64)?);

@@ -43,20 +43,18 @@ pub(crate) struct ResourceUse {
 impl ResourceUse {
     /// How a report refers to it, or to one of its elements.
     pub fn describe(&self, element: u32) -> String {
-        // A compiler that strips names leaves an id in their place.
-        let name = Some(&self.name).filter(|name| !name.starts_with('%'));
-        match (self.origin, name, self.is_array) {
-            (Origin::Heap, ..) if self.kind == ResourceKind::Sampler => {
-                format!("SamplerDescriptorHeap[{element}]")
+        let register = match self.origin {
+            Origin::Heap if self.kind == ResourceKind::Sampler => {
+                return format!("SamplerDescriptorHeap[{element}]");
             }
-            (Origin::Heap, ..) => format!("ResourceDescriptorHeap[{element}]"),
-            (Origin::Register(register), Some(name), true) => {
-                format!("`{name}[{element}]` at {register}")
-            }
-            (Origin::Register(register), Some(name), false) => format!("`{name}` at {register}"),
-            (Origin::Register(register), None, true) => format!("element {element} of {register}"),
-            (Origin::Register(register), None, false) => register.to_string(),
-        }
+            Origin::Heap => return format!("ResourceDescriptorHeap[{element}]"),
+            Origin::Register(register) => register.to_string(),
+        };
+        // Where the compiler has stripped the name, an id or the register stands in for it.
+        let has_name = !self.name.starts_with('%') && self.name != register;
+        let place =
+            if self.is_array { format!("element {element} of {register}") } else { register };
+        if has_name { format!("`{}` at {place}", self.name) } else { place }
     }
 
     /// The mistake, if there is one, in using a sampler that `compares` for this.
