@@ -1,14 +1,16 @@
 //! Which Vulkan swapchain shows a back buffer.
 
 use ash::vk::{self, CompositeAlphaFlagsKHR as Alpha, PresentModeKHR as Mode};
-use douze_types::Vsync;
+use douze_types::{ColorSpace, Vsync};
 
 /// A frame that is to be shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct PresentRequest {
     /// The back buffer's format.
     pub format: vk::Format,
-    /// The back buffer's size.
+    /// What its values mean.
+    pub color_space: ColorSpace,
+    /// The size of the part that is shown, from its top left corner.
     pub extent: vk::Extent2D,
     /// When it reaches the screen.
     pub vsync: Vsync,
@@ -26,8 +28,8 @@ pub struct SurfaceSupport {
 /// The parameters of a Vulkan swapchain whose images are blitted to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct SwapchainPlan {
-    /// The images' format, in the sRGB colour space.
-    pub format: vk::Format,
+    /// The images' format and colour space.
+    pub format: vk::SurfaceFormatKHR,
     /// The images' size, which is empty while the window is minimised.
     pub extent: vk::Extent2D,
     /// The fewest images.
@@ -69,7 +71,7 @@ impl SurfaceSupport {
         let alphas = [Alpha::OPAQUE, Alpha::INHERIT, Alpha::PRE_MULTIPLIED, Alpha::POST_MULTIPLIED];
         let most_images = Some(window.max_image_count).filter(|&count| count != 0);
         Some(SwapchainPlan {
-            format: self.format_for(request.format)?,
+            format: self.format_for(request.format, request.color_space)?,
             extent,
             image_count: (window.min_image_count + 1).min(most_images.unwrap_or(u32::MAX)),
             mode: mode.unwrap_or(Mode::FIFO),
@@ -78,18 +80,32 @@ impl SurfaceSupport {
         })
     }
 
-    /// A UNORM back buffer already holds sRGB values, which must pass through unchanged. A float
-    /// one holds linear light, which a blit to an sRGB format encodes.
-    fn format_for(&self, source: vk::Format) -> Option<vk::Format> {
-        use vk::Format as F;
-        let choices: &[_] = match source {
-            F::R16G16B16A16_SFLOAT => &[F::B8G8R8A8_SRGB, F::R8G8B8A8_SRGB],
-            _ => &[source, F::B8G8R8A8_UNORM, F::R8G8B8A8_UNORM],
+    /// Whether the surface can show `space`.
+    pub fn has_color_space(&self, space: ColorSpace) -> bool {
+        self.format_for(vk::Format::R8G8B8A8_UNORM, space).is_some()
+    }
+
+    /// A back buffer's values are already encoded for their colour space, and must pass through
+    /// unchanged. Only floats that are shown as sRGB are not: they are linear light, which a blit
+    /// to an sRGB format encodes.
+    fn format_for(&self, source: vk::Format, space: ColorSpace) -> Option<vk::SurfaceFormatKHR> {
+        use vk::{ColorSpaceKHR as Space, Format as F};
+        let (color_space, choices): (_, &[_]) = match space {
+            ColorSpace::Srgb if source == F::R16G16B16A16_SFLOAT => {
+                (Space::SRGB_NONLINEAR, &[F::B8G8R8A8_SRGB, F::R8G8B8A8_SRGB])
+            }
+            ColorSpace::Srgb => {
+                (Space::SRGB_NONLINEAR, &[source, F::B8G8R8A8_UNORM, F::R8G8B8A8_UNORM])
+            }
+            ColorSpace::ScRgb => (Space::EXTENDED_SRGB_LINEAR_EXT, &[F::R16G16B16A16_SFLOAT]),
+            ColorSpace::Hdr10 => (
+                Space::HDR10_ST2084_EXT,
+                &[F::A2B10G10R10_UNORM_PACK32, F::A2R10G10B10_UNORM_PACK32],
+            ),
         };
-        let color_space = vk::ColorSpaceKHR::SRGB_NONLINEAR;
-        let is_offered =
-            |&format: &F| self.formats.contains(&vk::SurfaceFormatKHR { format, color_space });
-        choices.iter().copied().find(is_offered)
+        let mut choices =
+            choices.iter().map(|&format| vk::SurfaceFormatKHR { format, color_space });
+        choices.find(|choice| self.formats.contains(choice))
     }
 }
 
@@ -114,7 +130,12 @@ mod tests {
             supported_composite_alpha: Alpha::OPAQUE,
             ..Default::default()
         };
-        let request = PresentRequest { format, extent: extent(5000, 600), vsync };
+        let request = PresentRequest {
+            format,
+            color_space: ColorSpace::Srgb,
+            extent: extent(5000, 600),
+            vsync,
+        };
         support.plan(&window, &request).unwrap()
     }
 
@@ -128,9 +149,24 @@ mod tests {
 
     #[test]
     fn only_linear_light_is_encoded_on_its_way_to_the_screen() {
-        let planned = |format| plan(extent(8, 8), format, Vsync::On).format;
+        let planned = |format| plan(extent(8, 8), format, Vsync::On).format.format;
         assert_eq!(planned(vk::Format::R8G8B8A8_UNORM), vk::Format::B8G8R8A8_UNORM);
         assert_eq!(planned(vk::Format::R16G16B16A16_SFLOAT), vk::Format::B8G8R8A8_SRGB);
+    }
+
+    #[test]
+    fn hdr_is_shown_only_in_a_format_and_a_colour_space_that_the_surface_pairs() {
+        use vk::{ColorSpaceKHR as Space, Format as F};
+        let pair = |format, color_space| vk::SurfaceFormatKHR { format, color_space };
+        let hdr10 = pair(F::A2R10G10B10_UNORM_PACK32, Space::HDR10_ST2084_EXT);
+        let formats = vec![pair(F::R16G16B16A16_SFLOAT, Space::SRGB_NONLINEAR), hdr10];
+        let mut support = SurfaceSupport { formats, modes: Vec::new() };
+        assert_eq!(support.format_for(F::A2B10G10R10_UNORM_PACK32, ColorSpace::Hdr10), Some(hdr10));
+        assert!(!support.has_color_space(ColorSpace::ScRgb));
+
+        let linear = pair(F::R16G16B16A16_SFLOAT, Space::EXTENDED_SRGB_LINEAR_EXT);
+        support.formats.push(linear);
+        assert_eq!(support.format_for(F::R16G16B16A16_SFLOAT, ColorSpace::ScRgb), Some(linear));
     }
 
     #[test]

@@ -32,6 +32,19 @@ pub enum Vsync {
     Tearing,
 }
 
+d3d12_enum! {
+    /// What the values in a back buffer mean to the display.
+    ///
+    /// `Srgb` suits every display. `ScRgb` is linear light with sRGB's primaries, in which 1 is 80
+    /// nits and brighter values are allowed. `Hdr10` is the ST 2084 curve with BT.2020's primaries.
+    #[doc(alias = "DXGI_COLOR_SPACE_TYPE")]
+    pub enum ColorSpace, prefix "DXGI_COLOR_SPACE_" {
+        Srgb = 0 => "RGB_FULL_G22_NONE_P709",
+        ScRgb = 1 => "RGB_FULL_G10_NONE_P709",
+        Hdr10 = 12 => "RGB_FULL_G2084_NONE_P2020",
+    }
+}
+
 rule_errors! {
     /// Why a swap chain cannot exist, or cannot do what it was asked.
     pub enum SwapChainError {
@@ -43,8 +56,15 @@ rule_errors! {
         NoSuchBuffer { index: u32, count: u32 } => "SWAP-3",
             "there is no back buffer {index} among {count}; count from 0";
         UnknownSize => "SWAP-4",
-            "this window takes its size from the swap chain, as on Wayland; give a width and a \
-             height that are not 0";
+            "there is no window, or it takes its size from the swap chain as on Wayland; give a \
+             width and a height that are not 0";
+        ColorSpace { space: ColorSpace } => "SWAP-5",
+            "this window cannot show {space}; ask `check_color_space_support` first";
+        FrameLatency { frames: u32 } => "SWAP-6",
+            "the frame latency is 1 to 16 frames, not {frames}; 1 or 2 suit most renderers";
+        SourceSize { size: [u32; 2], buffers: [u32; 2] } => "SWAP-7",
+            "{size:?} pixels cannot be shown from back buffers of {buffers:?}; give a size that \
+             fits and is not empty";
     }
 }
 

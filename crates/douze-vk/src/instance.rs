@@ -21,6 +21,7 @@ const EXTENSIONS: &[&CStr] = &[
     khr::xcb_surface::NAME,
     khr::xlib_surface::NAME,
     ext::metal_surface::NAME,
+    ext::swapchain_colorspace::NAME,
 ];
 
 /// Receives each warning and error of the validation layer. It must not panic.

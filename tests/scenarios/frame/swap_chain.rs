@@ -1,11 +1,13 @@
 //! Presenting to a window on an X server, whose pixels are read back from the server.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use douze::{
-    CommandListType, Error, Features, Format, Presented, RenderTargetViewDesc,
-    ResourceStates as States, SwapChain, SwapChainDesc, SwapChainError, UsageError, Vsync,
-    VulkanError,
+    BudgetWatch, ColorSpace, CommandListType, Error, Features, Format, Presented,
+    RenderTargetViewDesc, ResourceStates as States, SwapChain, SwapChainDesc, SwapChainError,
+    UsageError, Vsync, VulkanError,
 };
 use douze_tests::{Gpu, Lacks, Result, TestWindow, assert_error, pattern, require, scenarios};
 use x11rb::protocol::xproto::ConnectionExt;
@@ -17,6 +19,11 @@ scenarios![
     presents_wait_their_turn_in_a_parked_queue,
     a_hidden_window_is_no_error_and_a_closed_one_stops_no_queue,
     bad_descriptions_queues_and_states_are_refused_and_lose_nothing,
+    a_headless_swap_chain_keeps_each_frame_in_its_buffer,
+    frames_may_start_only_as_earlier_ones_finish,
+    only_the_source_size_fills_the_window,
+    a_colour_space_is_taken_exactly_if_the_window_has_it,
+    a_budget_watch_calls_at_once_and_never_after_its_end,
 ];
 
 const RGBA: SwapChainDesc = SwapChainDesc::new(Format::R8G8B8A8Unorm, 0, 0);
@@ -151,6 +158,8 @@ fn a_hidden_window_is_no_error_and_a_closed_one_stops_no_queue(gpu: &Gpu) -> Res
 
     window.connection.destroy_window(window.id)?.check()?;
     assert_error!(chain.present(&gpu.queue, Vsync::On), Error::Vulkan(VulkanError::WindowLost));
+    assert!(chain.is_occluded()?);
+    chain.resize_buffers(&RGBA)?;
     assert_eq!(gpu.read_buffer(&gpu.buffer(4)?)?, [0; 4]);
     Ok(())
 }
@@ -189,4 +198,83 @@ fn bad_descriptions_queues_and_states_are_refused_and_lose_nothing(gpu: &Gpu) ->
     assert_eq!((chain.get_desc(), chain.get_current_back_buffer_index()), (before, 0));
     show_red(gpu, &mut chain, 5)?;
     expect_red(&window, 5)
+}
+
+fn headless(gpu: &Gpu) -> Result<SwapChain> {
+    Ok(gpu.device.create_headless_swap_chain(&SwapChainDesc::new(RGBA.format, 1, 1))?)
+}
+
+fn a_headless_swap_chain_keeps_each_frame_in_its_buffer(gpu: &Gpu) -> Result<()> {
+    let sizeless = gpu.device.create_headless_swap_chain(&RGBA);
+    assert_error!(sizeless, Error::SwapChain(SwapChainError::UnknownSize));
+    let mut chain = headless(gpu)?;
+    for red in [1, 2, 3] {
+        assert_eq!(show_red(gpu, &mut chain, red)?, Presented::Queued);
+    }
+    assert_eq!((chain.get_last_present_count(), chain.is_occluded()?), (3, false));
+    for (buffer, red) in chain.buffers().iter().zip([3, 2]) {
+        assert_eq!(gpu.queue.read_texture(buffer, States::PRESENT)?, [red, 0, 0, 255]);
+    }
+    Ok(())
+}
+
+fn frames_may_start_only_as_earlier_ones_finish(gpu: &Gpu) -> Result<()> {
+    let (mut chain, gate) = (headless(gpu)?, gpu.device.create_fence(0));
+    let starts = Arc::new(AtomicU32::new(0));
+    let counter = starts.clone();
+    let allowed = || starts.load(Ordering::SeqCst);
+    chain.set_frame_latency_event(move || _ = counter.fetch_add(1, Ordering::SeqCst))?;
+    assert_eq!(allowed(), 1);
+    chain.set_maximum_frame_latency(2)?;
+    assert_eq!(allowed(), 2);
+
+    gpu.queue.wait(&gate, 1)?;
+    for may_go_on in [true, false] {
+        chain.present(&gpu.queue, Vsync::On)?;
+        assert_eq!((chain.wait_for_next_frame(Duration::ZERO)?, allowed()), (may_go_on, 2));
+    }
+    gate.signal(1)?;
+    gpu.queue.wait_idle()?;
+    assert_eq!((chain.wait_for_next_frame(Duration::ZERO)?, allowed()), (true, 4));
+
+    // The fourth frame was promised under the longer latency, so the third frees none.
+    chain.set_maximum_frame_latency(1)?;
+    chain.present(&gpu.queue, Vsync::On)?;
+    gpu.queue.wait_idle()?;
+    assert_eq!(allowed(), 4);
+    let none = chain.set_maximum_frame_latency(0);
+    assert_error!(none, Error::SwapChain(SwapChainError::FrameLatency { frames: 0 }));
+    Ok(())
+}
+
+fn only_the_source_size_fills_the_window(gpu: &Gpu) -> Result<()> {
+    let (window, mut chain) = open(gpu, &SwapChainDesc::new(RGBA.format, 48, 64))?;
+    let texels = [[90, 0, 0, 255].repeat(48 * 32), [255; 4].repeat(48 * 32)].concat();
+    gpu.queue.upload_texture(chain.current_back_buffer(), States::PRESENT, &texels)?;
+    assert_error!(
+        chain.set_source_size(49, 1),
+        Error::SwapChain(SwapChainError::SourceSize { .. })
+    );
+    chain.set_source_size(48, 32)?;
+    chain.present(&gpu.queue, Vsync::On)?;
+    expect_red(&window, 90)
+}
+
+fn a_colour_space_is_taken_exactly_if_the_window_has_it(gpu: &Gpu) -> Result<()> {
+    let (window, mut chain) = open(gpu, &RGBA)?;
+    for space in [ColorSpace::Hdr10, ColorSpace::ScRgb, ColorSpace::Srgb] {
+        assert_eq!(chain.set_color_space(space).is_ok(), chain.check_color_space_support(space));
+        show_red(gpu, &mut chain, 60 + space as u8)?;
+    }
+    expect_red(&window, 60)
+}
+
+fn a_budget_watch_calls_at_once_and_never_after_its_end(gpu: &Gpu) -> Result<()> {
+    let (sender, calls) = mpsc::channel();
+    let watch = BudgetWatch::new(gpu.device.adapter(), move || _ = sender.send(()))?;
+    calls.recv()?;
+    drop(watch);
+    calls.try_iter().for_each(drop);
+    assert_eq!(calls.try_recv(), Err(mpsc::TryRecvError::Disconnected));
+    Ok(())
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use douze_map::{PresentRequest, window_extent};
+use douze_types::ColorSpace;
 use parking_lot::Mutex;
 
 pub use surface::Window;
@@ -45,6 +46,11 @@ impl Presenter {
     /// The window's size, unless it takes that from its swapchain.
     pub fn window_extent(&self) -> Result<Option<vk::Extent2D>> {
         Ok(window_extent(&self.surface.window()?))
+    }
+
+    /// Whether the window can show `space`.
+    pub fn has_color_space(&self, space: ColorSpace) -> bool {
+        self.surface.support.has_color_space(space)
     }
 
     /// Blocks until there is an image for `request`. There is none while the window is minimised

@@ -18,7 +18,7 @@ pub(super) struct Surface {
     pub raw: vk::SurfaceKHR,
     pub device: Arc<Device>,
     functions: khr::surface::Instance,
-    support: SurfaceSupport,
+    pub support: SurfaceSupport,
     _window: Box<dyn Window>,
 }
 

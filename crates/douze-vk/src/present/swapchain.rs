@@ -32,7 +32,8 @@ impl Swapchain {
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
             .min_image_count(plan.image_count)
-            .image_format(plan.format)
+            .image_format(plan.format.format)
+            .image_color_space(plan.format.color_space)
             .image_extent(plan.extent)
             .image_array_layers(1)
             .image_usage(vk::ImageUsageFlags::TRANSFER_DST)
@@ -98,7 +99,7 @@ impl Swapchain {
     /// # Safety
     ///
     /// `commands` is open, on the graphics family. `source` is a 2D colour image of one sample
-    /// and size `extent`, in `GENERAL`, with a format that a blit can filter.
+    /// and at least `extent` in size, in `GENERAL`, with a format that a blit can filter.
     pub unsafe fn blit(
         &self,
         commands: vk::CommandBuffer,
@@ -142,7 +143,7 @@ impl Swapchain {
 
         record(barrier.new_layout(written).dst_access_mask(Access::TRANSFER_WRITE));
         // SAFETY: the caller vouches for the source; every planned format can be blitted to; and
-        // each region is a whole image.
+        // each region is inside its image.
         unsafe { raw.cmd_blit_image(commands, source, general, image, written, &region, filter) };
         let barrier = barrier.old_layout(written).new_layout(ImageLayout::PRESENT_SRC_KHR);
         record(barrier.src_access_mask(Access::TRANSFER_WRITE));

@@ -2,6 +2,7 @@
 
 mod allocation_info;
 mod budget;
+mod budget_watch;
 mod late_checks;
 mod options;
 mod requirements_cache;
@@ -15,6 +16,7 @@ use douze_types::Profile;
 use douze_vk::{Adapter, Instance, Requirements};
 
 pub use budget::*;
+pub use budget_watch::BudgetWatch;
 pub use options::*;
 pub(crate) use requirements_cache::ImageMemoryInfo;
 pub(crate) use shared::{DeviceShared, queue_kind};

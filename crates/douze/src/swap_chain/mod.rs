@@ -1,22 +1,28 @@
 //! Swap chains. PRESENT is the same state as COMMON, so back buffers are ordinary textures, which
 //! a present blits to the window.
 
+mod latency;
+mod monitor;
+mod present;
+
 use std::panic::Location;
 use std::sync::Arc;
 
 use ash::vk;
 use douze_map::PresentRequest;
 use douze_types::{
-    CommandListType, HeapFlags, HeapType, ResourceDesc, ResourceFlags, ResourceStates,
+    ColorSpace, CommandListType, HeapFlags, HeapType, ResourceDesc, ResourceFlags, ResourceStates,
     SwapChainDesc, SwapChainError, Vsync,
 };
-use douze_vk::{Presenter, QueueKind, Window};
+use douze_vk::{Presenter, Window};
 use parking_lot::Mutex;
 
+use self::latency::Latency;
+pub use self::monitor::{Monitor, monitors};
+use self::present::{Output, Present};
 use crate::debug::Entry;
 use crate::device::DeviceShared;
-use crate::scheduler::{QueueCursor, Work};
-use crate::{CommandQueue, Device, Error, Resource, Result, UsageError};
+use crate::{CommandQueue, Device, Error, Resource, Result, UsageError, VulkanError};
 
 /// Textures that a window shows in turn.
 ///
@@ -44,13 +50,9 @@ pub struct SwapChain {
     desc: SwapChainDesc,
     buffers: Vec<Resource>,
     current: u32,
-}
-
-/// What a swap chain shares with its parked presents. It is locked after the scheduler.
-struct Output {
-    presenter: Presenter,
-    /// What went wrong with a present after its call had queued it.
-    error: Option<Error>,
+    color_space: ColorSpace,
+    source_size: [u32; 2],
+    latency: Latency,
 }
 
 /// What became of a frame.
@@ -73,10 +75,32 @@ impl Device {
         desc: &SwapChainDesc,
     ) -> Result<SwapChain> {
         desc.check()?;
-        let shared = self.shared().clone();
-        let presenter = Presenter::new(&shared.vk, Box::new(window))?;
-        let output = Arc::new(Mutex::new(Output { presenter, error: None }));
-        let mut chain = SwapChain { output, shared, desc: *desc, buffers: Vec::new(), current: 0 };
+        self.swap_chain_for(Some(Presenter::new(&self.shared().vk, Box::new(window))?), desc)
+    }
+
+    /// Creates a swap chain that shows nothing and waits for no display, so that a renderer runs
+    /// unchanged on a server or in a test. A back buffer keeps what was presented from it.
+    #[track_caller]
+    pub fn create_headless_swap_chain(&self, desc: &SwapChainDesc) -> Result<SwapChain> {
+        self.swap_chain_for(None, desc)
+    }
+
+    #[track_caller]
+    fn swap_chain_for(
+        &self,
+        presenter: Option<Presenter>,
+        desc: &SwapChainDesc,
+    ) -> Result<SwapChain> {
+        let mut chain = SwapChain {
+            output: Arc::new(Mutex::new(Output { presenter, error: None })),
+            shared: self.shared().clone(),
+            desc: *desc,
+            buffers: Vec::new(),
+            current: 0,
+            color_space: ColorSpace::Srgb,
+            source_size: [0; 2],
+            latency: Latency::new(self.create_fence(0)),
+        };
         chain.resize_buffers(desc)?;
         Ok(chain)
     }
@@ -120,7 +144,7 @@ impl SwapChain {
     #[track_caller]
     pub fn resize_buffers(&mut self, desc: &SwapChainDesc) -> Result<()> {
         desc.check()?;
-        let window = self.output.lock().presenter.window_extent()?;
+        let window = self.window_extent()?;
         let side = |asked, window: Option<u32>, before| {
             let choices = [Some(asked), window, Some(before), window.and(Some(1))];
             choices.into_iter().flatten().find(|&size| size != 0).ok_or(SwapChainError::UnknownSize)
@@ -138,6 +162,56 @@ impl SwapChain {
         }
         (self.buffers, self.current) = (buffers, 0);
         self.desc = SwapChainDesc { width, height, ..*desc };
+        self.source_size = [width, height];
+        Ok(())
+    }
+
+    /// The size of the window, if it has one of its own. That of a closed window is empty.
+    fn window_extent(&self) -> Result<Option<vk::Extent2D>> {
+        match self.output.lock().presenter.as_ref().map_or(Ok(None), Presenter::window_extent) {
+            Err(VulkanError::WindowLost) => Ok(Some(vk::Extent2D::default())),
+            extent => Ok(extent?),
+        }
+    }
+
+    /// Whether the window is closed or has no size, so that a frame would be left out.
+    #[doc(alias = "DXGI_PRESENT_TEST")]
+    pub fn is_occluded(&self) -> Result<bool> {
+        Ok(self.window_extent()?.is_some_and(|size| size.width == 0 || size.height == 0))
+    }
+
+    /// The width and height of the part of each back buffer that is shown.
+    #[doc(alias = "GetSourceSize")]
+    pub fn get_source_size(&self) -> [u32; 2] {
+        self.source_size
+    }
+
+    /// Stretches only the top left of each back buffer over the window, until the next resize. A
+    /// renderer can so change its resolution from frame to frame.
+    #[doc(alias = "SetSourceSize")]
+    pub fn set_source_size(&mut self, width: u32, height: u32) -> Result<()> {
+        let (size, buffers) = ([width, height], [self.desc.width, self.desc.height]);
+        if !(1..=buffers[0]).contains(&width) || !(1..=buffers[1]).contains(&height) {
+            return Err(SwapChainError::SourceSize { size, buffers }.into());
+        }
+        self.source_size = size;
+        Ok(())
+    }
+
+    /// Whether the window can show `space`. Without a window there is only sRGB.
+    #[doc(alias = "CheckColorSpaceSupport")]
+    pub fn check_color_space_support(&self, space: ColorSpace) -> bool {
+        let presenter = &self.output.lock().presenter;
+        space == ColorSpace::Srgb || presenter.as_ref().is_some_and(|it| it.has_color_space(space))
+    }
+
+    /// Says what the values of later frames mean. A swap chain starts in sRGB.
+    #[doc(alias = "SetColorSpace1")]
+    pub fn set_color_space(&mut self, space: ColorSpace) -> Result<()> {
+        if !self.check_color_space_support(space) {
+            return Err(SwapChainError::ColorSpace { space }.into());
+        }
+        self.color_space = space;
         Ok(())
     }
 
@@ -145,7 +219,8 @@ impl SwapChain {
     /// `queue`, and moves on to the next one.
     ///
     /// It blocks while the window has no room for another frame, but never for a fence that the
-    /// queue waits on. If such a held-back present fails, the next call returns the error.
+    /// queue waits on. If such a held-back present fails, the next call returns the error. A frame
+    /// for a closed window gives an error too, but is counted and moves on like any other.
     #[doc(alias = "Present")]
     #[track_caller]
     pub fn present(&mut self, queue: &CommandQueue, vsync: Vsync) -> Result<Presented> {
@@ -155,64 +230,28 @@ impl SwapChain {
             return Err(UsageError::WrongListType { found, needed }.into());
         }
         let buffer = self.current_back_buffer().clone();
-        let extent = vk::Extent2D { width: self.desc.width, height: self.desc.height };
-        let request = PresentRequest { format: buffer.texture()?.plan.format, extent, vsync };
-        let has_image = self.output.lock().presenter.acquire(&request)?;
+        let ([width, height], color_space) = (self.source_size, self.color_space);
+        let (format, extent) = (buffer.texture()?.plan.format, vk::Extent2D { width, height });
+        let request = PresentRequest { format, color_space, extent, vsync };
+        let acquired = self.output.lock().presenter.as_mut().map(|it| it.acquire(&request));
+        let (has_image, closed) = match acquired.unwrap_or(Ok(true)) {
+            Err(error @ VulkanError::WindowLost) => (false, Some(Error::from(error))),
+            acquired => (acquired?, None),
+        };
         if has_image {
             let (shared, output) = (self.shared.clone(), self.output.clone());
             let logged = Entry::presenting(&buffer, Location::caller());
             queue.enqueue_work(Present { shared, buffer, request, output, logged })?;
         }
         self.current = (self.current + 1) % self.desc.buffer_count;
+        self.latency.end_frame(queue)?;
         let outcome = if has_image { Presented::Queued } else { Presented::Occluded };
-        self.output.lock().error.take().map_or(Ok(outcome), Err)
+        self.output.lock().error.take().or(closed).map_or(Ok(outcome), Err)
     }
 }
 
 impl std::fmt::Debug for SwapChain {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_tuple("SwapChain").field(&self.desc).finish()
-    }
-}
-
-/// One present in a queue.
-struct Present {
-    shared: Arc<DeviceShared>,
-    buffer: Resource,
-    request: PresentRequest,
-    output: Arc<Mutex<Output>>,
-    logged: Entry,
-}
-
-impl Work for Present {
-    /// Submits the blit, unless the debug layer finds it faulty.
-    fn submit(&mut self, queue: &mut QueueCursor) -> Result<()> {
-        let (shared, after) = (&self.shared, &mut queue.position);
-        if let Some(debug) = &queue.debug {
-            debug.submit([&self.logged].into_iter(), self.logged.site, || true)?;
-        }
-        // Any other failure loses only the frame: a closed window must not stop its queue.
-        self.output.lock().attempt(|presenter| {
-            let source = (self.buffer.texture()?.image.raw(), &self.request);
-            let (pools, ready) = (shared.one_shots(QueueKind::Direct), shared.memory.initialize()?);
-            // SAFETY: the request describes the back buffer, which this holds. Every device can
-            // filter its format, and PRESENT is `GENERAL` once the image is initialised.
-            *after = unsafe { presenter.blit(source, pools, *after | ready) }?;
-            Ok(())
-        });
-        Ok(())
-    }
-
-    /// The step that may block and may drop the window, so the scheduler must not be locked.
-    fn finish(self: Box<Self>) {
-        self.output.lock().attempt(|presenter| Ok(presenter.present()?));
-    }
-}
-
-impl Output {
-    fn attempt(&mut self, step: impl FnOnce(&mut Presenter) -> Result<()>) {
-        if let Err(error) = step(&mut self.presenter) {
-            self.error.get_or_insert(error);
-        }
     }
 }
