@@ -9,7 +9,7 @@ linker|gcc libc6-dev|gcc|gcc
 lavapipe|mesa-vulkan-drivers libvulkan1|mesa-vulkan-drivers vulkan-loader|vulkan-swrast vulkan-icd-loader
 validation|vulkan-validationlayers|vulkan-validation-layers|vulkan-validation-layers
 xvfb|xvfb|xorg-x11-server-Xvfb libxcb|xorg-server-xvfb
-c++|g++ pkg-config directx-headers-dev doctest-dev|gcc-c++ liblsan pkgconf DirectX-Headers-devel doctest-devel|gcc pkgconf directx-headers doctest
+c++|g++ pkg-config directx-headers-dev doctest-dev libx11-dev|gcc-c++ liblsan pkgconf DirectX-Headers-devel doctest-devel libX11-devel|gcc pkgconf directx-headers doctest libx11
 translator|cmake make g++ libclang-dev|cmake make gcc-c++ clang-devel|cmake make gcc clang
 wine|wine wine64 gcc-mingw-w64-x86-64-win32|wine-core mingw64-gcc|wine mingw-w64-gcc
 pip|python3 python3-translator|cmake make g++ libclang-dev|cmake make gcc-c++ clang-devel|cmake make gcc clang
@@ -91,8 +91,8 @@ ensure_validation_layer() {
 }
 
 ensure_cpp() {
-    { have c++ && pkg-config --exists DirectX-Headers && c++ -E -x c++ - <<<'#include <doctest/doctest.h>'; } &>/dev/null ||
-        install_need c++ "The C ABI's tests need a C++ compiler, Microsoft's headers and doctest"
+    { have c++ && pkg-config --exists DirectX-Headers x11 xcb && c++ -E -x c++ - <<<'#include <doctest/doctest.h>'; } &>/dev/null ||
+        install_need c++ "The C ABI's tests need a C++ compiler, Microsoft's headers, doctest and Xlib"
 }
 
 # For the `dxil` feature. bindgen looks for libclang in these places, and in more.

@@ -6,6 +6,7 @@ use douze::{AdapterInfo, DeviceOptions, MemorySegmentGroup};
 use crate::com::Interface;
 use crate::device::Device;
 use crate::dxcore::CoreAdapter;
+use crate::dxgi::DxgiAdapter;
 use crate::error::Result;
 use crate::sys::*;
 
@@ -37,10 +38,11 @@ impl Adapter {
         Ok(Self::all()?.swap_remove(0))
     }
 
-    /// The adapter behind `D3D12CreateDevice`'s argument. Ports bring stand-ins of their own for
-    /// DXGI's adapters; those, like null, give `None`.
+    /// The adapter behind `D3D12CreateDevice`'s argument. A port may bring a stand-in of its own
+    /// for one; that, like null, gives `None`.
     pub fn behind(object: &Interface) -> Option<&Self> {
-        object.downcast::<CoreAdapter>().map(CoreAdapter::adapter)
+        let core = object.downcast::<CoreAdapter>().map(CoreAdapter::adapter);
+        core.or_else(|| object.downcast::<DxgiAdapter>().map(DxgiAdapter::adapter))
     }
 
     pub fn douze(&self) -> &douze::Adapter {

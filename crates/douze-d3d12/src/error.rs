@@ -40,6 +40,9 @@ rule_errors! {
             "{handle:#x} is not an open file descriptor; pass an eventfd as the HANDLE";
         NoFileLeft { reason: String } => "ABI-7",
             "the event could not be kept open: {reason}; raise the limit on open files";
+        NoSuchWindow { window: HWND } => "ABI-11",
+            "{window} is not a window; pass what DouzeWindowFromXlib, DouzeWindowFromXcb or \
+             DouzeWindowFromWayland gave, or 0 for none";
         OtherPipeline => "CACHE-3",
             "the pipeline was saved with another root signature, shader or state; create it \
              without the saved one";
@@ -128,6 +131,12 @@ impl<E: Into<douze::Error>> From<E> for Failure {
         };
         Self::new(code, error.cause()).of_kind(error.kind())
     }
+}
+
+/// Answers a call that programs make only to learn whether it works, so it is no error to log.
+pub fn decline(code: HRESULT, reason: impl std::fmt::Display) -> HRESULT {
+    log::debug!(target: "douze", "{reason}");
+    code
 }
 
 /// Refuses `what` if it was asked for.

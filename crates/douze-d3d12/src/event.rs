@@ -6,8 +6,8 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Write;
-use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
+use std::io::{self, Write};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, RawFd};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -19,6 +19,7 @@ use crate::sys::*;
 static DUPLICATES: Mutex<BTreeMap<RawFd, Weak<File>>> = Mutex::new(BTreeMap::new());
 
 /// One of the caller's events, kept open.
+#[derive(Clone)]
 pub struct Event(Arc<File>);
 
 impl Event {
@@ -34,18 +35,38 @@ impl Event {
         let file = match unsafe { BorrowedFd::borrow_raw(number) }.try_clone_to_owned() {
             Ok(duplicate) => Arc::new(File::from(duplicate)),
             Err(error) if error.raw_os_error() == Some(libc::EBADF) => return Err(bad()),
-            Err(error) => return Err(AbiError::NoFileLeft { reason: error.to_string() }.into()),
+            Err(error) => return Err(no_file_left(error)),
         };
         duplicates.insert(number, Arc::downgrade(&file));
         Ok(Self(file))
     }
 
-    pub fn set(self) {
+    /// A new event of which each read takes one setting, as a wait on a semaphore does.
+    pub fn semaphore() -> Result<Self> {
+        // SAFETY: it takes no pointer.
+        match unsafe { libc::eventfd(0, libc::EFD_CLOEXEC | libc::EFD_SEMAPHORE) } {
+            -1 => Err(no_file_left(io::Error::last_os_error())),
+            // SAFETY: the descriptor has just been opened, and has no other owner.
+            number => Ok(Self(Arc::new(unsafe { File::from_raw_fd(number) }))),
+        }
+    }
+
+    /// A new handle to the event, for the caller to close.
+    pub fn give(&self) -> Result<*mut c_void> {
+        let number = self.0.try_clone().map_err(no_file_left)?.into_raw_fd();
+        Ok(std::ptr::without_provenance_mut(number as usize))
+    }
+
+    pub fn set(&self) {
         // An eventfd refuses only when its count is at the maximum, and then it is set already.
         if let Err(error) = (&*self.0).write_all(&1u64.to_ne_bytes()) {
             log::error!(target: "douze", "a fence's HANDLE is not an eventfd: {error}");
         }
     }
+}
+
+fn no_file_left(error: io::Error) -> Failure {
+    AbiError::NoFileLeft { reason: error.to_string() }.into()
 }
 
 /// Whether `number` is still the open file that `ours` was duplicated from.

@@ -7,11 +7,11 @@ use douze::RootSignatureDesc;
 use crate::adapter::Adapter;
 use crate::com::{Interface, Out, export, present, required_slice};
 use crate::convert::{Convert, unknown};
-use crate::debug::Switches;
-use crate::device::Device;
+use crate::debug::{GLOBAL_SETTINGS, Switches};
+use crate::device::{Device, DeviceFactory, SdkConfiguration};
 use crate::dxcore::CoreFactory;
 use crate::error::Result;
-use crate::pipeline::allow_unsigned_shaders;
+use crate::pipeline::enable_experimental_features;
 use crate::root_signature::{Deserializer, Version, VersionedDeserializer, serialize};
 use crate::sys::*;
 
@@ -26,7 +26,7 @@ extern "C" fn D3D12CreateDevice(
     device: Pointer,
 ) -> HRESULT {
     export("D3D12CreateDevice", || {
-        Device::open(Adapter::behind(&adapter), level, Out::of(iid, device))
+        Device::open(Adapter::behind(&adapter), None, level, Out::of(iid, device))
     })
 }
 
@@ -37,19 +37,22 @@ extern "C" fn DXCoreCreateAdapterFactory(iid: Iid, factory: Pointer) -> HRESULT 
 
 #[unsafe(no_mangle)]
 extern "C" fn D3D12GetDebugInterface(iid: Iid, debug: Pointer) -> HRESULT {
-    export("D3D12GetDebugInterface", || Switches::open(Out::of(iid, debug)))
+    export("D3D12GetDebugInterface", || Switches::open(&GLOBAL_SETTINGS, Out::of(iid, debug)))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn D3D12GetInterface(class: Iid, iid: Iid, object: Pointer) -> HRESULT {
     export("D3D12GetInterface", || -> Result<HRESULT> {
         let out = Out::of(iid, object);
-        let is_debug = *present("rclsid", class)? == CLSID_D3D12Debug;
-        if is_debug { Switches::open(out) } else { Ok(E_NOINTERFACE) }
+        match present("rclsid", class)? {
+            class if *class == CLSID_D3D12Debug => Switches::open(&GLOBAL_SETTINGS, out),
+            class if *class == CLSID_D3D12DeviceFactory => DeviceFactory::open(out),
+            class if *class == CLSID_D3D12SDKConfiguration => SdkConfiguration::open(out),
+            _ => Ok(E_NOINTERFACE),
+        }
     })
 }
 
-/// Each call replaces the last. D3D12's answer to a feature that it does not know is `E_NOINTERFACE`.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn D3D12EnableExperimentalFeatures(
     count: u32,
@@ -57,14 +60,10 @@ unsafe extern "C" fn D3D12EnableExperimentalFeatures(
     _configurations: *mut c_void,
     _sizes: *mut u32,
 ) -> HRESULT {
-    export("D3D12EnableExperimentalFeatures", || -> Result<HRESULT> {
+    export("D3D12EnableExperimentalFeatures", || {
         // SAFETY: an array and its count, by the caller's contract.
-        let features = unsafe { required_slice("pIIDs", features, count as usize) }?;
-        if features.iter().any(|feature| *feature != D3D12ExperimentalShaderModels) {
-            return Ok(E_NOINTERFACE);
-        }
-        allow_unsigned_shaders(!features.is_empty());
-        Ok(S_OK)
+        unsafe { required_slice("pIIDs", features, count as usize) }
+            .map(enable_experimental_features)
     })
 }
 

@@ -19,7 +19,7 @@ pub struct State {
 impl Body for State {}
 
 fn setter(handle: *mut c_void) -> Result<impl FnOnce() + Send + 'static> {
-    Event::keep(handle).map(|event| || event.set())
+    Event::keep(handle).map(|event| move || event.set())
 }
 
 impl Device {

@@ -23,6 +23,7 @@ mod debug;
 mod descriptors;
 mod device;
 mod dxcore;
+mod dxgi;
 mod error;
 mod event;
 mod exports;

@@ -5,7 +5,8 @@
 use crate::com::*;
 use crate::debug::{Debug, Debug2, DebugDevice, DebugDevice1, InfoQueue};
 use crate::descriptors::DescriptorHeap;
-use crate::device::Device;
+use crate::device::{Device, DeviceConfiguration, DeviceFactory, SdkConfiguration};
+use crate::dxgi::{DxgiAdapter, DxgiFactory, DxgiOutput, DxgiSwapChain};
 use crate::error::{AbiError, Result};
 use crate::fence::Fence;
 use crate::heap::Heap;

@@ -15,6 +15,7 @@
 #include <directx/d3d12sdklayers.h>
 #include <directx/d3dx12.h>
 #include <directx/dxcore.h>
+#include <dxgi1_6.h>
 #include <dxguids/dxguids.h>
 
 using Microsoft::WRL::ComPtr;

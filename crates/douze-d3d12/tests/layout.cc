@@ -6,6 +6,7 @@
 
 #include <directx/d3d12.h>
 #include <directx/d3d12sdklayers.h>
+#include <dxgi.h>
 
 #define SIZE(type, size) static_assert(sizeof(type) == size);
 #define FIELD(type, field, offset) static_assert(offsetof(type, field) == offset);

@@ -6,6 +6,7 @@ use std::ptr::NonNull;
 use parking_lot::Mutex;
 
 use super::{Body, Class, Object};
+use crate::device::Device;
 use crate::error::Result;
 
 /// The live objects of one class. It holds no reference, so the class sets [`Body::CAN_BE_FOUND`]
@@ -60,8 +61,26 @@ fn revive<T: Body>(
     revived.copied().map(Found)
 }
 
-/// One reference to an object of a [`Registry`].
+/// One reference to an object.
 pub struct Found<T: Body>(NonNull<Object<T>>);
+
+impl<T: Body> Found<T>
+where
+    Object<T>: Class,
+{
+    /// The one reference to a new object.
+    pub fn new(device: Option<&Device>, body: impl Into<T>) -> Self {
+        let this = Self(Object::create(device, body));
+        T::announce(&this);
+        this
+    }
+
+    /// Another reference to `object`.
+    pub fn of(object: &Object<T>) -> Self {
+        object.share();
+        Self(object.into())
+    }
+}
 
 impl<T: Body> Deref for Found<T> {
     type Target = Object<T>;
@@ -74,7 +93,7 @@ impl<T: Body> Deref for Found<T> {
 
 impl<T: Body> Drop for Found<T> {
     fn drop(&mut self) {
-        // SAFETY: this is the reference that the registry gave.
+        // SAFETY: this gives up the one reference that it holds.
         unsafe { Object::release(self.0) };
     }
 }

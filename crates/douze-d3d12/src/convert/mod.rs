@@ -105,6 +105,7 @@ enums! {
     BarrierLayout "D3D12_BARRIER_LAYOUT",
     Blend "D3D12_BLEND",
     BlendOp "D3D12_BLEND_OP",
+    ColorSpace "DXGI_COLOR_SPACE_TYPE",
     ComparisonFunc "D3D12_COMPARISON_FUNC",
     ComponentMapping "D3D12_SHADER_COMPONENT_MAPPING",
     CpuPageProperty "D3D12_CPU_PAGE_PROPERTY",

@@ -5,70 +5,71 @@ mod ids;
 mod info_queue;
 mod messages;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use douze::DebugStyle;
+use parking_lot::Mutex;
 
 pub use self::info_queue::InfoQueue;
 pub use self::messages::Messages;
-use crate::com::{Body, Class, Interface, Object, Out};
+use crate::com::{Body, Class, Found, Interface, Object, Out};
 use crate::convert::check_flags;
 use crate::device::Device;
 use crate::error::Result;
 use crate::sys::*;
 
-static IS_LAYER_ENABLED: AtomicBool = AtomicBool::new(false);
-static IS_GPU_VALIDATION_ENABLED: AtomicBool = AtomicBool::new(false);
+/// How the devices that are created later are checked. The process has one, and so has each device
+/// factory.
+pub type Settings = Arc<Mutex<Checks>>;
+
+pub static GLOBAL_SETTINGS: LazyLock<Settings> = LazyLock::new(Settings::default);
+
+#[derive(Clone, Copy, Default)]
+pub struct Checks {
+    pub debug_layer: bool,
+    pub gpu_validation: bool,
+}
 
 pub type Debug = Object<Switches>;
 /// `ID3D12Debug2` extends nothing, so it needs a vtable and an object of its own.
 pub type Debug2 = Object<Switches<2>>;
 
-/// They apply to the devices that are created afterwards.
-pub struct Switches<const VERSION: u32 = 0>;
+pub struct Switches<const VERSION: u32 = 0>(Settings);
 
 impl Body for Switches {
-    fn query(_: &Debug, iid: &GUID) -> Option<Interface> {
-        (*iid == IID_ID3D12Debug2).then(|| Interface::of(Debug2::create(None, Switches)))
+    fn query(debug: &Debug, iid: &GUID) -> Option<Interface> {
+        (*iid == IID_ID3D12Debug2).then(|| Interface::of(Debug2::create(None, debug.again())))
     }
 }
 
 impl Body for Switches<2> {
-    fn query(_: &Debug2, iid: &GUID) -> Option<Interface> {
-        Debug::IIDS.contains(iid).then(|| Interface::of(Debug::create(None, Switches)))
+    fn query(debug: &Debug2, iid: &GUID) -> Option<Interface> {
+        Debug::IIDS.contains(iid).then(|| Interface::of(Debug::create(None, debug.again())))
     }
 }
 
 impl Switches {
-    pub fn open(out: Out<'_>) -> Result<HRESULT> {
-        let debug = Debug::create(None, Self);
-        // SAFETY: the reference that `create` gave is held until the release below.
-        let result = out.share(unsafe { debug.as_ref() });
-        // SAFETY: that same reference.
-        unsafe { Debug::release(debug) };
-        result
-    }
-
-    pub fn is_layer_enabled() -> bool {
-        IS_LAYER_ENABLED.load(Ordering::Relaxed)
-    }
-
-    pub fn is_gpu_validation_enabled() -> bool {
-        IS_GPU_VALIDATION_ENABLED.load(Ordering::Relaxed)
+    pub fn open(settings: &Settings, out: Out<'_>) -> Result<HRESULT> {
+        out.share(&Found::<Self>::new(None, Self(settings.clone())))
     }
 }
 
 impl<const VERSION: u32> Object<Switches<VERSION>> {
+    /// The same switches, for another interface.
+    fn again<const OTHER: u32>(&self) -> Switches<OTHER> {
+        Switches(self.body.0.clone())
+    }
+
     pub fn enable_debug_layer(&self) {
-        IS_LAYER_ENABLED.store(true, Ordering::Relaxed);
+        self.body.0.lock().debug_layer = true;
     }
 
     pub fn disable_debug_layer(&self) {
-        IS_LAYER_ENABLED.store(false, Ordering::Relaxed);
+        self.body.0.lock().debug_layer = false;
     }
 
     pub fn set_enable_gpu_based_validation(&self, enable: bool) {
-        IS_GPU_VALIDATION_ENABLED.store(enable, Ordering::Relaxed);
+        self.body.0.lock().gpu_validation = enable;
     }
 
     // The rest trade checks for speed, or switch on what the layer always does.

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod children;
+mod factory;
 mod features;
 mod options;
 mod residency;
@@ -12,12 +13,13 @@ use douze::{DEBUG_VARIABLE, DebugStyle, DeviceOptions, FeatureLevel, Report, Vul
 
 use self::children::Children;
 pub use self::children::DeviceRef;
+pub use self::factory::{DeviceConfiguration, DeviceFactory, SdkConfiguration};
 use crate::adapter::Adapter;
 use crate::addresses::Addresses;
 use crate::com::{Body, Interface, Object, Out, Registry};
 use crate::convert::unknown;
-use crate::debug::{DebugDevice, DebugDevice1, InfoQueue, Messages, Switches};
-use crate::error::{Failure, Result};
+use crate::debug::{Checks, DebugDevice, DebugDevice1, GLOBAL_SETTINGS, InfoQueue, Messages};
+use crate::error::{Result, decline};
 use crate::sys::*;
 
 pub type Device = Object<State>;
@@ -27,6 +29,9 @@ pub struct State {
     douze: douze::Device,
     adapter: Adapter,
     children: Children,
+    checks: Checks,
+    /// Whether a device factory made it, so that `D3D12CreateDevice` never gives it.
+    is_independent: bool,
     /// Present while the debug layer is on.
     messages: Option<Arc<Messages>>,
     removed_reason: OnceLock<HRESULT>,
@@ -43,6 +48,9 @@ impl Body for State {
     }
 
     fn query(device: &Device, iid: &GUID) -> Option<Interface> {
+        if let Some(configuration) = DeviceConfiguration::tear_off(device, iid) {
+            return Some(configuration);
+        }
         let messages = device.body.messages.as_ref().filter(|_| *iid != IID_IUnknown)?;
         InfoQueue::tear_off(device, messages, iid)
             .or_else(|| DebugDevice::tear_off(device, iid))
@@ -59,7 +67,8 @@ impl Body for State {
 }
 
 impl State {
-    fn new(adapter: Adapter) -> Result<Self> {
+    fn new(adapter: Adapter, of_factory: Option<Checks>) -> Result<Self> {
+        let checks = of_factory.unwrap_or_else(|| *GLOBAL_SETTINGS.lock());
         let messages = Arc::new(Messages::default());
         let listener = messages.clone();
         // The layer's default follows douze's build profile, of which a C++ program knows nothing.
@@ -67,9 +76,9 @@ impl State {
         let douze = douze::Device::on_adapter(
             adapter.douze(),
             &DeviceOptions {
-                debug_layer: (!is_switched).then(Switches::is_layer_enabled),
+                debug_layer: (!is_switched).then_some(checks.debug_layer),
                 debug_style: DebugStyle::D3d12,
-                gpu_validation: Switches::is_gpu_validation_enabled(),
+                gpu_validation: checks.gpu_validation,
                 on_report: Some(Arc::new(move |report: &Report| listener.report_finding(report))),
                 ..DeviceOptions::default()
             },
@@ -77,6 +86,8 @@ impl State {
         Ok(Self {
             addresses: Addresses::new(),
             children: Children::default(),
+            checks: Checks { debug_layer: douze.has_debug_layer(), ..checks },
+            is_independent: of_factory.is_some(),
             messages: douze.has_debug_layer().then_some(messages),
             removed_reason: OnceLock::new(),
             douze,
@@ -91,20 +102,33 @@ impl State {
 }
 
 impl Device {
-    /// Gives the device of `adapter`, or of the default one. It is opened if it is gone or lost.
-    pub fn open(adapter: Option<&Adapter>, minimum_level: u32, out: Out<'_>) -> Result<HRESULT> {
+    /// Gives the device of `adapter`, or of the default one. It is opened if it is gone or lost. A
+    /// factory passes its own checks, and always gets a new device.
+    pub fn open(
+        adapter: Option<&Adapter>,
+        of_factory: Option<Checks>,
+        minimum_level: u32,
+        out: Out<'_>,
+    ) -> Result<HRESULT> {
         let needed = match FeatureLevel::from_raw(minimum_level) {
             Some(level) if level >= FeatureLevel::Level11_0 => level,
-            None if minimum_level == D3D_FEATURE_LEVEL_1_0_CORE => FeatureLevel::Level11_0,
+            None if matches!(
+                minimum_level,
+                D3D_FEATURE_LEVEL_1_0_GENERIC | D3D_FEATURE_LEVEL_1_0_CORE
+            ) =>
+            {
+                FeatureLevel::Level11_0
+            }
             _ => return unknown("D3D_FEATURE_LEVEL", minimum_level),
         };
         let device = DEVICES.find_or_create(
-            |state| state.runs_on(adapter),
-            || State::new(adapter.cloned().map_or_else(Adapter::open_default, Ok)?),
+            |state| of_factory.is_none() && !state.is_independent && state.runs_on(adapter),
+            || State::new(adapter.cloned().map_or_else(Adapter::open_default, Ok)?, of_factory),
         )?;
         match device.douze().profile().feature_level {
             level if level >= needed => out.share(&device),
-            level => Err(Failure::new(
+            // Engines count down from the highest level until one works.
+            level => Ok(decline(
                 DXGI_ERROR_UNSUPPORTED,
                 format!("the device has feature level {level}, not {needed}; ask for that or less"),
             )),

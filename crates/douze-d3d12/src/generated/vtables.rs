@@ -283,6 +283,151 @@ vtable! {
 }
 
 vtable! {
+    DeviceConfiguration as "ID3D12DeviceConfiguration", [IID_ID3D12DeviceConfiguration1, IID_ID3D12DeviceConfiguration], this;
+    GetDesc() -> D3D12_DEVICE_CONFIGURATION_DESC { this.get_desc() }
+    GetEnabledExperimentalFeatures(pGuids: *mut GUID, NumGuids: u32) -> HRESULT { this.get_enabled_experimental_features(required_slice_mut("pGuids", pGuids, NumGuids as usize)?) }
+    SerializeVersionedRootSignature(pDesc: *const D3D12_VERSIONED_ROOT_SIGNATURE_DESC, ppResult: *mut Interface, ppError: *mut Interface) -> HRESULT { this.serialize_versioned_root_signature(required("pDesc", pDesc)?, required_mut("ppResult", ppResult)?, optional_mut("ppError", ppError)?) }
+    CreateVersionedRootSignatureDeserializer(pBlob: *const c_void, Size: usize, riid: *const GUID, ppvDeserializer: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDeserializer); this.create_versioned_root_signature_deserializer(required_slice("pBlob", pBlob.cast::<u8>(), Size as usize)?, out) }
+    CreateVersionedRootSignatureDeserializerFromSubobjectInLibrary(_0: usize, _1: usize, _2: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+}
+
+vtable! {
+    DeviceFactory as "ID3D12DeviceFactory", [IID_ID3D12DeviceFactory], this;
+    InitializeFromGlobalState() -> HRESULT { this.initialize_from_global_state() }
+    ApplyToGlobalState() -> HRESULT { this.apply_to_global_state() }
+    SetFlags(flags: u32) -> HRESULT { this.set_flags(flags) }
+    GetFlags() -> u32 { this.get_flags() }
+    GetConfigurationInterface(clsid: *const GUID, iid: *const GUID, ppv: *mut *mut c_void) -> HRESULT { let out = Out::new(iid, ppv); this.get_configuration_interface(required("clsid", clsid)?, out) }
+    EnableExperimentalFeatures(NumFeatures: u32, pIIDs: *const GUID, pConfigurationStructs: *const c_void, pConfigurationStructSizes: *const u32) -> HRESULT { this.enable_experimental_features(required_slice("pIIDs", pIIDs, NumFeatures as usize)?, pConfigurationStructs, pConfigurationStructSizes) }
+    CreateDevice(adapter: Interface, FeatureLevel: u32, riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.create_device(adapter, FeatureLevel, out) }
+}
+
+vtable! {
+    DxgiAdapter as "IDXGIAdapter", [IID_IDXGIAdapter4, IID_IDXGIAdapter3, IID_IDXGIAdapter2, IID_IDXGIAdapter1, IID_IDXGIAdapter, IID_IDXGIObject], this;
+    SetPrivateData(Name: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("Name", Name)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(Name: *const GUID, pUnknown: Interface) -> HRESULT { this.set_private_data_interface(required("Name", Name)?, pUnknown) }
+    GetPrivateData(Name: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("Name", Name)?, required_mut("pDataSize", pDataSize)?, pData) }
+    GetParent(riid: *const GUID, ppParent: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppParent); this.get_parent(out) }
+    EnumOutputs(Output: u32, ppOutput: *mut Interface) -> HRESULT { this.enum_outputs(Output, required_mut("ppOutput", ppOutput)?) }
+    GetDesc(pDesc: *mut DXGI_ADAPTER_DESC) -> HRESULT { this.get_desc(required_mut("pDesc", pDesc)?) }
+    CheckInterfaceSupport(InterfaceName: *const GUID, pUMDVersion: *mut i64) -> HRESULT { this.check_interface_support(required("InterfaceName", InterfaceName)?, optional_mut("pUMDVersion", pUMDVersion)?) }
+    GetDesc1(pDesc: *mut DXGI_ADAPTER_DESC1) -> HRESULT { this.get_desc1(required_mut("pDesc", pDesc)?) }
+    GetDesc2(pDesc: *mut DXGI_ADAPTER_DESC2) -> HRESULT { this.get_desc2(required_mut("pDesc", pDesc)?) }
+    RegisterHardwareContentProtectionTeardownStatusEvent() -> HRESULT { refuse::<HRESULT>() }
+    UnregisterHardwareContentProtectionTeardownStatus() -> () { refuse::<()>() }
+    QueryVideoMemoryInfo(NodeIndex: u32, MemorySegmentGroup: u32, pVideoMemoryInfo: *mut DXGI_QUERY_VIDEO_MEMORY_INFO) -> HRESULT { this.query_video_memory_info(NodeIndex, MemorySegmentGroup, required_mut("pVideoMemoryInfo", pVideoMemoryInfo)?) }
+    SetVideoMemoryReservation(NodeIndex: u32, MemorySegmentGroup: u32, Reservation: u64) -> HRESULT { this.set_video_memory_reservation(NodeIndex, MemorySegmentGroup, Reservation) }
+    RegisterVideoMemoryBudgetChangeNotificationEvent(hEvent: *mut c_void, pdwCookie: *mut u32) -> HRESULT { this.register_video_memory_budget_change_notification_event(hEvent, required_mut("pdwCookie", pdwCookie)?) }
+    UnregisterVideoMemoryBudgetChangeNotification(dwCookie: u32) -> () { this.unregister_video_memory_budget_change_notification(dwCookie) }
+    GetDesc3(pDesc: *mut DXGI_ADAPTER_DESC3) -> HRESULT { this.get_desc3(required_mut("pDesc", pDesc)?) }
+}
+
+vtable! {
+    DxgiFactory as "IDXGIFactory", [IID_IDXGIFactory7, IID_IDXGIFactory6, IID_IDXGIFactory5, IID_IDXGIFactory4, IID_IDXGIFactory3, IID_IDXGIFactory2, IID_IDXGIFactory1, IID_IDXGIFactory, IID_IDXGIObject], this;
+    SetPrivateData(Name: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("Name", Name)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(Name: *const GUID, pUnknown: Interface) -> HRESULT { this.set_private_data_interface(required("Name", Name)?, pUnknown) }
+    GetPrivateData(Name: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("Name", Name)?, required_mut("pDataSize", pDataSize)?, pData) }
+    GetParent(riid: *const GUID, ppParent: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppParent); this.get_parent(out) }
+    EnumAdapters(Adapter: u32, ppAdapter: *mut Interface) -> HRESULT { this.enum_adapters(Adapter, required_mut("ppAdapter", ppAdapter)?) }
+    MakeWindowAssociation(WindowHandle: HWND, Flags: u32) -> HRESULT { this.make_window_association(WindowHandle, Flags) }
+    GetWindowAssociation(pWindowHandle: *mut HWND) -> HRESULT { this.get_window_association(required_mut("pWindowHandle", pWindowHandle)?) }
+    CreateSwapChain(pDevice: Interface, pDesc: *const DXGI_SWAP_CHAIN_DESC, ppSwapChain: *mut Interface) -> HRESULT { this.create_swap_chain(pDevice, required("pDesc", pDesc)?, required_mut("ppSwapChain", ppSwapChain)?) }
+    CreateSoftwareAdapter() -> HRESULT { refuse::<HRESULT>() }
+    EnumAdapters1(Adapter: u32, ppAdapter: *mut Interface) -> HRESULT { this.enum_adapters(Adapter, required_mut("ppAdapter", ppAdapter)?) }
+    IsCurrent() -> u32 { this.is_current() }
+    IsWindowedStereoEnabled() -> u32 { this.is_windowed_stereo_enabled() }
+    CreateSwapChainForHwnd(pDevice: Interface, hWnd: HWND, pDesc: *const DXGI_SWAP_CHAIN_DESC1, pFullscreenDesc: *const DXGI_SWAP_CHAIN_FULLSCREEN_DESC, pRestrictToOutput: Interface, ppSwapChain: *mut Interface) -> HRESULT { this.create_swap_chain_for_hwnd(pDevice, hWnd, required("pDesc", pDesc)?, optional("pFullscreenDesc", pFullscreenDesc)?, pRestrictToOutput.optional("pRestrictToOutput")?, required_mut("ppSwapChain", ppSwapChain)?) }
+    CreateSwapChainForCoreWindow() -> HRESULT { refuse::<HRESULT>() }
+    GetSharedResourceAdapterLuid() -> HRESULT { refuse::<HRESULT>() }
+    RegisterStereoStatusWindow() -> HRESULT { refuse::<HRESULT>() }
+    RegisterStereoStatusEvent() -> HRESULT { refuse::<HRESULT>() }
+    UnregisterStereoStatus() -> () { refuse::<()>() }
+    RegisterOcclusionStatusWindow() -> HRESULT { refuse::<HRESULT>() }
+    RegisterOcclusionStatusEvent() -> HRESULT { refuse::<HRESULT>() }
+    UnregisterOcclusionStatus() -> () { refuse::<()>() }
+    CreateSwapChainForComposition() -> HRESULT { refuse::<HRESULT>() }
+    GetCreationFlags() -> u32 { this.get_creation_flags() }
+    EnumAdapterByLuid(AdapterLuid: LUID, riid: *const GUID, ppvAdapter: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvAdapter); this.enum_adapter_by_luid(AdapterLuid, out) }
+    EnumWarpAdapter(riid: *const GUID, ppvAdapter: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvAdapter); this.enum_warp_adapter(out) }
+    CheckFeatureSupport(Feature: u32, pFeatureSupportData: *mut c_void, FeatureSupportDataSize: u32) -> HRESULT { this.check_feature_support(Feature, required_slice_mut("pFeatureSupportData", pFeatureSupportData.cast::<u8>(), FeatureSupportDataSize as usize)?) }
+    EnumAdapterByGpuPreference(Adapter: u32, GpuPreference: u32, riid: *const GUID, ppvAdapter: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvAdapter); this.enum_adapter_by_gpu_preference(Adapter, GpuPreference, out) }
+    RegisterAdaptersChangedEvent(hEvent: *mut c_void, pdwCookie: *mut u32) -> HRESULT { this.register_adapters_changed_event(hEvent, required_mut("pdwCookie", pdwCookie)?) }
+    UnregisterAdaptersChangedEvent(dwCookie: u32) -> HRESULT { this.unregister_adapters_changed_event(dwCookie) }
+}
+
+vtable! {
+    DxgiOutput as "IDXGIOutput", [IID_IDXGIOutput6, IID_IDXGIOutput5, IID_IDXGIOutput4, IID_IDXGIOutput3, IID_IDXGIOutput2, IID_IDXGIOutput1, IID_IDXGIOutput, IID_IDXGIObject], this;
+    SetPrivateData(Name: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("Name", Name)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(Name: *const GUID, pUnknown: Interface) -> HRESULT { this.set_private_data_interface(required("Name", Name)?, pUnknown) }
+    GetPrivateData(Name: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("Name", Name)?, required_mut("pDataSize", pDataSize)?, pData) }
+    GetParent(riid: *const GUID, ppParent: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppParent); this.get_parent(out) }
+    GetDesc(pDesc: *mut DXGI_OUTPUT_DESC) -> HRESULT { this.get_desc(required_mut("pDesc", pDesc)?) }
+    GetDisplayModeList(EnumFormat: u32, Flags: u32, pNumModes: *mut u32, pDesc: *mut DXGI_MODE_DESC) -> HRESULT { this.get_display_mode_list(EnumFormat, Flags, required_mut("pNumModes", pNumModes)?, pDesc) }
+    FindClosestMatchingMode(pModeToMatch: *const DXGI_MODE_DESC, pClosestMatch: *mut DXGI_MODE_DESC, pConcernedDevice: Interface) -> HRESULT { this.find_closest_matching_mode(required("pModeToMatch", pModeToMatch)?, required_mut("pClosestMatch", pClosestMatch)?, pConcernedDevice) }
+    WaitForVBlank() -> HRESULT { refuse::<HRESULT>() }
+    TakeOwnership() -> HRESULT { refuse::<HRESULT>() }
+    ReleaseOwnership() -> () { refuse::<()>() }
+    GetGammaControlCapabilities() -> HRESULT { refuse::<HRESULT>() }
+    SetGammaControl() -> HRESULT { refuse::<HRESULT>() }
+    GetGammaControl() -> HRESULT { refuse::<HRESULT>() }
+    SetDisplaySurface() -> HRESULT { refuse::<HRESULT>() }
+    GetDisplaySurfaceData() -> HRESULT { refuse::<HRESULT>() }
+    GetFrameStatistics() -> HRESULT { refuse::<HRESULT>() }
+    GetDisplayModeList1(EnumFormat: u32, Flags: u32, pNumModes: *mut u32, pDesc: *mut DXGI_MODE_DESC1) -> HRESULT { this.get_display_mode_list(EnumFormat, Flags, required_mut("pNumModes", pNumModes)?, pDesc) }
+    FindClosestMatchingMode1(pModeToMatch: *const DXGI_MODE_DESC1, pClosestMatch: *mut DXGI_MODE_DESC1, pConcernedDevice: Interface) -> HRESULT { this.find_closest_matching_mode(required("pModeToMatch", pModeToMatch)?, required_mut("pClosestMatch", pClosestMatch)?, pConcernedDevice) }
+    GetDisplaySurfaceData1() -> HRESULT { refuse::<HRESULT>() }
+    DuplicateOutput() -> HRESULT { refuse::<HRESULT>() }
+    SupportsOverlays() -> u32 { this.supports_overlays() }
+    CheckOverlaySupport(EnumFormat: u32, pConcernedDevice: Interface, pFlags: *mut u32) -> HRESULT { this.check_overlay_support(EnumFormat, pConcernedDevice, required_mut("pFlags", pFlags)?) }
+    CheckOverlayColorSpaceSupport(Format: u32, ColorSpace: u32, pConcernedDevice: Interface, pFlags: *mut u32) -> HRESULT { this.check_overlay_color_space_support(Format, ColorSpace, pConcernedDevice, required_mut("pFlags", pFlags)?) }
+    DuplicateOutput1() -> HRESULT { refuse::<HRESULT>() }
+    GetDesc1(pDesc: *mut DXGI_OUTPUT_DESC1) -> HRESULT { this.get_desc1(required_mut("pDesc", pDesc)?) }
+    CheckHardwareCompositionSupport(pFlags: *mut u32) -> HRESULT { this.check_hardware_composition_support(required_mut("pFlags", pFlags)?) }
+}
+
+vtable! {
+    DxgiSwapChain as "IDXGISwapChain", [IID_IDXGISwapChain4, IID_IDXGISwapChain3, IID_IDXGISwapChain2, IID_IDXGISwapChain1, IID_IDXGISwapChain, IID_IDXGIDeviceSubObject, IID_IDXGIObject], this;
+    SetPrivateData(Name: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("Name", Name)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(Name: *const GUID, pUnknown: Interface) -> HRESULT { this.set_private_data_interface(required("Name", Name)?, pUnknown) }
+    GetPrivateData(Name: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("Name", Name)?, required_mut("pDataSize", pDataSize)?, pData) }
+    GetParent(riid: *const GUID, ppParent: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppParent); this.get_parent(out) }
+    GetDevice(riid: *const GUID, ppDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppDevice); this.get_device(out) }
+    Present(SyncInterval: u32, Flags: u32) -> HRESULT { this.present(SyncInterval, Flags) }
+    GetBuffer(Buffer: u32, riid: *const GUID, ppSurface: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppSurface); this.get_buffer(Buffer, out) }
+    SetFullscreenState(Fullscreen: u32, pTarget: Interface) -> HRESULT { this.set_fullscreen_state(Fullscreen != 0, pTarget.optional("pTarget")?) }
+    GetFullscreenState(pFullscreen: *mut u32, ppTarget: *mut Interface) -> HRESULT { this.get_fullscreen_state(optional_mut("pFullscreen", pFullscreen)?, optional_mut("ppTarget", ppTarget)?) }
+    GetDesc(pDesc: *mut DXGI_SWAP_CHAIN_DESC) -> HRESULT { this.get_desc(required_mut("pDesc", pDesc)?) }
+    ResizeBuffers(BufferCount: u32, Width: u32, Height: u32, NewFormat: u32, SwapChainFlags: u32) -> HRESULT { this.resize_buffers(BufferCount, Width, Height, NewFormat, SwapChainFlags) }
+    ResizeTarget(pNewTargetParameters: *const DXGI_MODE_DESC) -> HRESULT { this.resize_target(required("pNewTargetParameters", pNewTargetParameters)?) }
+    GetContainingOutput(ppOutput: *mut Interface) -> HRESULT { this.get_containing_output(required_mut("ppOutput", ppOutput)?) }
+    GetFrameStatistics(pStats: *mut DXGI_FRAME_STATISTICS) -> HRESULT { this.get_frame_statistics(required_mut("pStats", pStats)?) }
+    GetLastPresentCount(pLastPresentCount: *mut u32) -> HRESULT { this.get_last_present_count(required_mut("pLastPresentCount", pLastPresentCount)?) }
+    GetDesc1(pDesc: *mut DXGI_SWAP_CHAIN_DESC1) -> HRESULT { this.get_desc1(required_mut("pDesc", pDesc)?) }
+    GetFullscreenDesc(pDesc: *mut DXGI_SWAP_CHAIN_FULLSCREEN_DESC) -> HRESULT { this.get_fullscreen_desc(required_mut("pDesc", pDesc)?) }
+    GetHwnd(pHwnd: *mut HWND) -> HRESULT { this.get_hwnd(required_mut("pHwnd", pHwnd)?) }
+    GetCoreWindow(riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    Present1(SyncInterval: u32, PresentFlags: u32, pPresentParameters: *const DXGI_PRESENT_PARAMETERS) -> HRESULT { this.present1(SyncInterval, PresentFlags, optional("pPresentParameters", pPresentParameters)?) }
+    IsTemporaryMonoSupported() -> u32 { this.is_temporary_mono_supported() }
+    GetRestrictToOutput(ppRestrictToOutput: *mut Interface) -> HRESULT { this.get_restrict_to_output(required_mut("ppRestrictToOutput", ppRestrictToOutput)?) }
+    SetBackgroundColor(pColor: *const DXGI_RGBA) -> HRESULT { this.set_background_color(required("pColor", pColor)?) }
+    GetBackgroundColor(pColor: *mut DXGI_RGBA) -> HRESULT { this.get_background_color(required_mut("pColor", pColor)?) }
+    SetRotation(Rotation: u32) -> HRESULT { this.set_rotation(Rotation) }
+    GetRotation(pRotation: *mut u32) -> HRESULT { this.get_rotation(required_mut("pRotation", pRotation)?) }
+    SetSourceSize(Width: u32, Height: u32) -> HRESULT { this.set_source_size(Width, Height) }
+    GetSourceSize(pWidth: *mut u32, pHeight: *mut u32) -> HRESULT { this.get_source_size(required_mut("pWidth", pWidth)?, required_mut("pHeight", pHeight)?) }
+    SetMaximumFrameLatency(MaxLatency: u32) -> HRESULT { this.set_maximum_frame_latency(MaxLatency) }
+    GetMaximumFrameLatency(pMaxLatency: *mut u32) -> HRESULT { this.get_maximum_frame_latency(required_mut("pMaxLatency", pMaxLatency)?) }
+    GetFrameLatencyWaitableObject() -> *mut c_void { this.get_frame_latency_waitable_object() }
+    SetMatrixTransform() -> HRESULT { refuse::<HRESULT>() }
+    GetMatrixTransform() -> HRESULT { refuse::<HRESULT>() }
+    GetCurrentBackBufferIndex() -> u32 { this.get_current_back_buffer_index() }
+    CheckColorSpaceSupport(ColorSpace: u32, pColorSpaceSupport: *mut u32) -> HRESULT { this.check_color_space_support(ColorSpace, required_mut("pColorSpaceSupport", pColorSpaceSupport)?) }
+    SetColorSpace1(ColorSpace: u32) -> HRESULT { this.set_color_space1(ColorSpace) }
+    ResizeBuffers1(BufferCount: u32, Width: u32, Height: u32, Format: u32, SwapChainFlags: u32, pCreationNodeMask: *const u32, ppPresentQueue: *const Interface) -> HRESULT { this.resize_buffers1(BufferCount, Width, Height, Format, SwapChainFlags, optional_slice("pCreationNodeMask", pCreationNodeMask, BufferCount as usize)?, optional_slice("ppPresentQueue", ppPresentQueue, BufferCount as usize)?) }
+    SetHDRMetaData(Type: u32, Size: u32, pMetaData: *const c_void) -> HRESULT { this.set_hdr_meta_data(Type, Size, optional_slice("pMetaData", pMetaData.cast::<u8>(), Size as usize)?) }
+}
+
+vtable! {
     Fence as "ID3D12Fence", [IID_ID3D12Fence1, IID_ID3D12Fence, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
     GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
     SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
@@ -409,6 +554,13 @@ vtable! {
     GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
     GetSerializedSize() -> usize { this.get_serialized_size() }
     GetSerializedData(pData: *mut c_void, Size: usize) -> HRESULT { this.get_serialized_data(required_slice_mut("pData", pData.cast::<u8>(), Size as usize)?) }
+}
+
+vtable! {
+    SdkConfiguration as "ID3D12SDKConfiguration", [IID_ID3D12SDKConfiguration1, IID_ID3D12SDKConfiguration], this;
+    SetSDKVersion(SDKVersion: u32, SDKPath: *const c_char) -> HRESULT { this.set_sdk_version(SDKVersion, SDKPath) }
+    CreateDeviceFactory(SDKVersion: u32, SDKPath: *const c_char, riid: *const GUID, ppvFactory: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvFactory); this.create_device_factory(SDKVersion, SDKPath, out) }
+    FreeUnusedSDKs() -> () { this.free_unused_sdks() }
 }
 
 vtable! {

@@ -7,7 +7,7 @@ use super::bundle::record_or_keep;
 use crate::com::{Body, Object, Out, required_slice};
 use crate::convert::{Convert, check_node};
 use crate::device::Device;
-use crate::error::{Failure, Result, ensure};
+use crate::error::{Result, decline, ensure};
 use crate::resource::Resource;
 use crate::root_signature::RootSignature;
 use crate::sys::*;
@@ -59,13 +59,13 @@ impl Device {
         }?;
         let arguments = arguments.iter().map(convert_argument).collect::<Result<_>>()?;
         let desc = CommandSignatureDesc { byte_stride: desc.ByteStride, arguments };
-        let signature =
-            self.douze().create_command_signature(&desc).map_err(|error| match error {
-                douze::Error::Indirect(IndirectError::UnsupportedCommand { .. }) => {
-                    Failure::from(error).with_code(E_NOTIMPL)
-                }
-                error => error.into(),
-            })?;
+        let signature = match self.douze().create_command_signature(&desc) {
+            // Engines make signatures for meshes and rays without asking whether there are any.
+            Err(douze::Error::Indirect(error @ IndirectError::UnsupportedCommand { .. })) => {
+                return Ok(decline(E_NOTIMPL, error));
+            }
+            signature => signature?,
+        };
         ensure(
             root_signature.is_some() == signature.bindings().iter().any(|it| it.is_root()),
             "pass a `pRootSignature` if the commands set root arguments, and null if they set none",

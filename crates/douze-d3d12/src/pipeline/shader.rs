@@ -6,12 +6,22 @@ use douze::{Device, RootSignature, Shader};
 
 use crate::error::{Result, ensure};
 use crate::root_signature;
+use crate::sys::*;
 
 /// Whether the process has enabled experimental shader models.
 static ALLOWS_UNSIGNED: AtomicBool = AtomicBool::new(false);
 
-pub fn allow_unsigned_shaders(is_allowed: bool) {
-    ALLOWS_UNSIGNED.store(is_allowed, Ordering::Relaxed);
+/// Each call replaces the last. D3D12's answer to a feature that it does not know is `E_NOINTERFACE`.
+pub fn enable_experimental_features(features: &[GUID]) -> HRESULT {
+    if features.iter().any(|feature| *feature != D3D12ExperimentalShaderModels) {
+        return E_NOINTERFACE;
+    }
+    ALLOWS_UNSIGNED.store(!features.is_empty(), Ordering::Relaxed);
+    S_OK
+}
+
+pub fn experimental_features() -> &'static [GUID] {
+    if ALLOWS_UNSIGNED.load(Ordering::Relaxed) { &[D3D12ExperimentalShaderModels] } else { &[] }
 }
 
 /// # Safety
