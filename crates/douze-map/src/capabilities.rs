@@ -92,6 +92,10 @@ bitflags::bitflags! {
         const BORDER_SWIZZLE = 1 << 61;
         /// `customBorderColors` and `customBorderColorWithoutFormat`.
         const CUSTOM_BORDER_COLOR = 1 << 15;
+        /// `VK_EXT_conservative_rasterization`, overestimating by at most half a pixel.
+        const CONSERVATIVE_RASTER = 1 << 52;
+        /// `VK_EXT_sample_locations`, on D3D's grid, variable, and at every count from 2 to 16.
+        const SAMPLE_LOCATIONS = 1 << 53;
         /// `VK_EXT_sampler_filter_minmax`.
         const SAMPLER_MIN_MAX = 1 << 16;
         /// `VK_KHR_sampler_mirror_clamp_to_edge`.

@@ -138,6 +138,13 @@ pub fn plan_image(
     allow_uses(&mut plan, desc, support.image, features)?;
     check_size(&plan, desc, &capabilities.limits)?;
     plan.flags |= shape_flags(&plan, &capabilities.limits);
+    // A description never announces sample positions.
+    if count > 1
+        && plan.aspects.contains(vk::ImageAspectFlags::DEPTH)
+        && capabilities.features.contains(Features::SAMPLE_LOCATIONS)
+    {
+        plan.flags |= Create::SAMPLE_LOCATIONS_COMPATIBLE_DEPTH_EXT;
+    }
     plan.flags |= binding_flags(&plan, desc, options.binding, &support, capabilities)?;
     Ok(plan)
 }

@@ -52,6 +52,8 @@ pub fn profile(capabilities: &Capabilities, heap_tier: ResourceHeapTier) -> Prof
         msaa_64kb_alignment: true,
         cross_adapter_row_major_textures: false,
         unrestricted_copy_pitch: true,
+        conservative_rasterization: capabilities.features.contains(Features::CONSERVATIVE_RASTER),
+        programmable_sample_positions: capabilities.features.contains(Features::SAMPLE_LOCATIONS),
         address_bits_per_resource: largest_resource.max(1).ilog2().min(ADDRESS_BITS),
         address_bits_per_process: ADDRESS_BITS,
         formats: FormatSupportTable::from_fn(|format| {

@@ -149,6 +149,10 @@ pub struct Profile {
     pub cross_adapter_row_major_textures: bool,
     /// `UnrestrictedBufferTextureCopyPitchSupported`.
     pub unrestricted_copy_pitch: bool,
+    /// `ConservativeRasterizationTier` 1.
+    pub conservative_rasterization: bool,
+    /// `ProgrammableSamplePositionsTier` 1: one pattern for every pixel of a multisampled target.
+    pub programmable_sample_positions: bool,
     /// `MaxGPUVirtualAddressBitsPerResource`, which bounds reserved buffers.
     pub address_bits_per_resource: u32,
     /// `MaxGPUVirtualAddressBitsPerProcess`, which bounds heaps and other buffers.
@@ -194,6 +198,8 @@ impl Profile {
             msaa_64kb_alignment: false,
             cross_adapter_row_major_textures: false,
             unrestricted_copy_pitch: false,
+            conservative_rasterization: feature_level >= FeatureLevel::Level12_1,
+            programmable_sample_positions: false,
             address_bits_per_resource: 40,
             address_bits_per_process: 40,
             formats: FormatSupportTable::from_fn(FormatSupport::reference),

@@ -24,6 +24,10 @@ pub struct Extensions {
     pub debug_utils: Option<ext::debug_utils::Device>,
     /// `VK_EXT_device_generated_commands`, if the device was created with it.
     pub(crate) generated_commands: Option<crate::generated::raw::Functions>,
+    /// `VK_EXT_depth_bias_control`.
+    pub depth_bias_control: ext::depth_bias_control::Device,
+    /// `VK_EXT_sample_locations`.
+    pub sample_locations: ext::sample_locations::Device,
     /// `VK_EXT_pageable_device_local_memory`.
     pub pageable_memory: ext::pageable_device_local_memory::Device,
 
@@ -110,6 +114,8 @@ impl Device {
             generated_commands: unsafe {
                 crate::generated::raw::Functions::load(|name| load(instance, handle, name))
             },
+            depth_bias_control: ext::depth_bias_control::Device::new(instance, &raw),
+            sample_locations: ext::sample_locations::Device::new(instance, &raw),
             pageable_memory: ext::pageable_device_local_memory::Device::new(instance, &raw),
 
             swapchain: khr::swapchain::Device::new(instance, &raw),

@@ -141,6 +141,8 @@ pub(crate) const ROWS: &[Row] = rows! {
         PhysicalDeviceBorderColorSwizzleFeaturesEXT {
             border_color_swizzle, border_color_swizzle_from_image
         };
+    CONSERVATIVE_RASTER: NEVER [ext::conservative_rasterization::NAME];
+    SAMPLE_LOCATIONS: NEVER [ext::sample_locations::NAME];
     SAMPLER_MIN_MAX: NEVER [ext::sampler_filter_minmax::NAME];
     MIRROR_CLAMP: NEVER [khr::sampler_mirror_clamp_to_edge::NAME];
     VERTEX_DIVISOR: NEVER [ext::vertex_attribute_divisor::NAME]

@@ -133,6 +133,8 @@ fn properties(
     let mut divisor = vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT::default();
     let mut texels = vk::PhysicalDeviceTexelBufferAlignmentProperties::default();
     let mut border = vk::PhysicalDeviceCustomBorderColorPropertiesEXT::default();
+    let mut conservative = vk::PhysicalDeviceConservativeRasterizationPropertiesEXT::default();
+    let mut locations = vk::PhysicalDeviceSampleLocationsPropertiesEXT::default();
     let mut waves = vk::PhysicalDeviceSubgroupProperties::default();
     let mut wave_sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
     let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
@@ -141,11 +143,13 @@ fn properties(
         .push_next(&mut buffer)
         .push_next(&mut waves)
         .push_next(&mut resolve);
-    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 7] = [
+    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 9] = [
         (Features::FLOAT_CONTROLS, &mut floats),
         (Features::WAVE_SIZE_CONTROL, &mut wave_sizes),
         (Features::CUSTOM_BORDER_COLOR, &mut border),
         (Features::SINGLE_TEXEL_ALIGNMENT, &mut texels),
+        (Features::CONSERVATIVE_RASTER, &mut conservative),
+        (Features::SAMPLE_LOCATIONS, &mut locations),
         (Features::DESCRIPTOR_INDEXING, &mut indexing),
         (Features::TRANSFORM_FEEDBACK, &mut feedback),
         (Features::VERTEX_DIVISOR, &mut divisor),
@@ -160,6 +164,12 @@ fn properties(
         || texels.uniform_texel_buffer_offset_single_texel_alignment == vk::FALSE
     {
         *features -= Features::SINGLE_TEXEL_ALIGNMENT;
+    }
+    if conservative.primitive_overestimation_size > 0.5 {
+        *features -= Features::CONSERVATIVE_RASTER;
+    }
+    if !has_d3d_sample_positions(&locations, &properties.limits) {
+        *features -= Features::SAMPLE_LOCATIONS;
     }
     // Buffers are always bounded, which such a device cannot combine with late updates (10247).
     if indexing.robust_buffer_access_update_after_bind == vk::FALSE {
@@ -216,6 +226,21 @@ fn properties(
         resolve_one_plane: resolve.independent_resolve_none == vk::TRUE,
     };
     (properties, limits, allocation.max_memory_allocation_size.min(buffer.max_buffer_size))
+}
+
+/// D3D places samples on a grid of sixteenths, at any count that targets have, between any draws.
+fn has_d3d_sample_positions(
+    locations: &vk::PhysicalDeviceSampleLocationsPropertiesEXT<'_>,
+    limits: &vk::PhysicalDeviceLimits,
+) -> bool {
+    let two_to_sixteen = vk::SampleCountFlags::from_raw(2 | 4 | 8 | 16);
+    let counts = limits.framebuffer_color_sample_counts & two_to_sixteen;
+    let [low, high] = locations.sample_location_coordinate_range;
+    locations.sample_location_sample_counts.contains(counts)
+        && locations.variable_sample_locations == vk::TRUE
+        && locations.sample_location_sub_pixel_bits >= 4
+        && low <= 0.0
+        && high >= 15.0 / 16.0
 }
 
 struct FormatQuery<'a> {

@@ -121,6 +121,7 @@ pub const fn topology(topology: PrimitiveTopology) -> vk::PrimitiveTopology {
         LineStrip => Vk::LINE_STRIP,
         TriangleList => Vk::TRIANGLE_LIST,
         TriangleStrip => Vk::TRIANGLE_STRIP,
+        TriangleFan => Vk::TRIANGLE_FAN,
         LineListAdj => Vk::LINE_LIST_WITH_ADJACENCY,
         LineStripAdj => Vk::LINE_STRIP_WITH_ADJACENCY,
         TriangleListAdj => Vk::TRIANGLE_LIST_WITH_ADJACENCY,

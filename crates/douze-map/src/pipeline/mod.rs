@@ -3,6 +3,7 @@
 mod access_log;
 mod arrays;
 mod bindings;
+mod depth_bias;
 mod error;
 mod fixed_function;
 mod graphics;
@@ -16,6 +17,7 @@ mod variant;
 
 pub use arrays::*;
 pub use bindings::*;
+pub use depth_bias::BiasPlan;
 pub use error::*;
 pub use fixed_function::{fits_viewport, topology, viewport};
 pub use graphics::*;

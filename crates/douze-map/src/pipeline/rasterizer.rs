@@ -5,11 +5,11 @@
 use ash::vk::{self, LineRasterizationModeKHR as Lines};
 use douze_shader::{BuiltIn, Module};
 use douze_types::{
-    FillMode, Format, GraphicsState, LineRasterizationMode, PrimitiveTopologyType, RasterizerDesc,
+    FillMode, GraphicsState, LineRasterizationMode, PipelineStateFlags, PrimitiveTopologyType,
 };
 
-use super::GraphicsShaders;
 use super::fixed_function::cull_mode;
+use super::{BiasPlan, GraphicsShaders};
 use crate::{Capabilities, Features};
 
 /// The width of a wide quadrilateral line, in pixels (3.4.5).
@@ -24,10 +24,12 @@ pub struct RasterizerPlan {
     depth_clip: Option<bool>,
     /// How lines are drawn, where the device has D3D's way.
     lines: Option<Lines>,
-    /// The unit of the constant bias, where the device can make it exact.
-    bias_unit: Option<vk::DepthBiasRepresentationEXT>,
-    /// The constant depth bias, where it is applied through the viewport's depth range.
-    pub depth_shift: f32,
+    /// Whether every pixel that a triangle touches is covered.
+    is_conservative: bool,
+    /// The pipeline's own depth bias.
+    pub bias: BiasPlan,
+    /// Whether the depth bias is dynamic state.
+    pub has_dynamic_bias: bool,
 }
 
 impl RasterizerPlan {
@@ -42,7 +44,12 @@ impl RasterizerPlan {
         // D3D biases neither points nor lines (15.10), nor depth that a shader gives.
         let is_biased =
             is_triangle && !shaders.pixel.is_some_and(|pixel| pixel.writes(BuiltIn::FragDepth));
-        let bias = if is_biased { Bias::new(state, device) } else { Bias::default() };
+        let bias = match is_biased {
+            true => BiasPlan::new(desc.bias(), state.dsv_format, device),
+            false => BiasPlan::default(),
+        };
+        let has_dynamic_bias =
+            is_biased && state.flags.contains(PipelineStateFlags::DYNAMIC_DEPTH_BIAS);
         let has_lines = primitive == PrimitiveTopologyType::Line
             || is_triangle && desc.fill_mode == FillMode::Wireframe;
         let is_wide = has_lines
@@ -62,17 +69,19 @@ impl RasterizerPlan {
                 true => vk::FrontFace::COUNTER_CLOCKWISE,
                 false => vk::FrontFace::CLOCKWISE,
             })
-            .depth_bias_enable(bias.constant != 0.0 || bias.slope != 0.0)
+            .depth_bias_enable(has_dynamic_bias || bias.constant != 0.0 || bias.slope != 0.0)
             .depth_bias_constant_factor(bias.constant)
-            .depth_bias_clamp(desc.depth_bias_clamp)
+            .depth_bias_clamp(bias.clamp)
             .depth_bias_slope_factor(bias.slope)
             .line_width(if is_wide { WIDE_LINE } else { 1.0 });
         Self {
             core,
             depth_clip: always_clamps.then_some(desc.depth_clip_enable),
             lines: line_mode(state, device).filter(|_| has_lines),
-            bias_unit: bias.unit,
-            depth_shift: bias.shift,
+            // Lines and points would need a property that few devices have (08892).
+            is_conservative: desc.conservative_raster && is_triangle && !has_lines,
+            bias,
+            has_dynamic_bias,
         }
     }
 
@@ -88,10 +97,9 @@ impl RasterizerPlan {
         let mut lines = self.lines.map(|mode| {
             vk::PipelineRasterizationLineStateCreateInfoKHR::default().line_rasterization_mode(mode)
         });
-        let mut bias = self.bias_unit.map(|unit| {
-            let info = vk::DepthBiasRepresentationInfoEXT::default();
-            info.depth_bias_representation(unit).depth_bias_exact(true)
-        });
+        let mut bias = self.bias.representation();
+        let mut conservative = vk::PipelineRasterizationConservativeStateCreateInfoEXT::default()
+            .conservative_rasterization_mode(vk::ConservativeRasterizationModeEXT::OVERESTIMATE);
         let mut info = self.core;
         if let Some(clip) = &mut clip {
             info = info.push_next(clip);
@@ -101,6 +109,9 @@ impl RasterizerPlan {
         }
         if let Some(bias) = &mut bias {
             info = info.push_next(bias);
+        }
+        if self.is_conservative {
+            info = info.push_next(&mut conservative);
         }
         create(&info)
     }
@@ -131,44 +142,4 @@ fn line_mode(state: &GraphicsState, device: &Capabilities) -> Option<Lines> {
         AlphaAntialiased => (Features::SMOOTH_LINES, Lines::RECTANGULAR_SMOOTH),
     };
     device.features.contains(feature).then_some(mode)
-}
-
-/// A depth bias, divided between Vulkan's own and the viewport.
-#[derive(Default)]
-struct Bias {
-    constant: f32,
-    slope: f32,
-    unit: Option<vk::DepthBiasRepresentationEXT>,
-    shift: f32,
-}
-
-impl Bias {
-    /// D3D's unit in fixed-point depth is one step. Vulkan's may be two, and shrinks with the depth
-    /// where float stands in for 24 bits. Without the extension that fixes the unit, moving the
-    /// viewport's depth range adds exactly the same amount everywhere.
-    fn new(state: &GraphicsState, device: &Capabilities) -> Self {
-        use vk::DepthBiasRepresentationEXT as Unit;
-        let RasterizerDesc { depth_bias: constant, depth_bias_clamp: clamp, .. } = state.rasterizer;
-        let slope = state.rasterizer.slope_scaled_depth_bias;
-        let plain = Self { constant, slope, ..Self::default() };
-        let steps = match state.dsv_format {
-            Format::D16Unorm => 1 << 16,
-            Format::D24UnormS8Uint => 1 << 24,
-            _ => return plain,
-        };
-        if device.features.contains(Features::EXACT_DEPTH_BIAS) {
-            return Self { unit: Some(Unit::LEAST_REPRESENTABLE_VALUE_FORCE_UNORM), ..plain };
-        }
-        // The clamp bounds the sum of both terms, which is known only if the slope has no part.
-        let is_separable = clamp == 0.0 || slope == 0.0;
-        if !is_separable || !device.features.contains(Features::DEPTH_RANGE_UNRESTRICTED) {
-            return plain;
-        }
-        let shift = match constant / steps as f32 {
-            shift if clamp > 0.0 => shift.min(clamp),
-            shift if clamp < 0.0 => shift.max(clamp),
-            shift => shift,
-        };
-        Self { constant: 0.0, shift, ..plain }
-    }
 }

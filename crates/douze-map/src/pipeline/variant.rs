@@ -29,6 +29,8 @@ pub struct Variant {
     pub topology: vk::PrimitiveTopology,
     /// Whether the largest index cuts a strip.
     pub restart: bool,
+    /// Whether the list gives the positions of the samples.
+    pub has_sample_positions: bool,
     /// The control points of a patch.
     pub patch_points: u32,
     /// The attachments. `read_only` has only the planes that the pipeline would write.
@@ -42,10 +44,11 @@ impl GraphicsPlan {
     pub fn variant(
         &self,
         drawn: PrimitiveTopology,
+        strip_cut: StripCutValue,
         pass: &PassFormats,
         stride: impl Fn(u32) -> u32,
     ) -> Variant {
-        let restart = drawn.is_strip() && self.strip_cut != StripCutValue::Disabled;
+        let restart = drawn.is_strip() && strip_cut != StripCutValue::Disabled;
         let compiled = match drawn.topology_type() {
             _ if !self.has_dynamic_input || self.geometry_input.is_some() => drawn,
             PrimitiveTopologyType::Line if restart => PrimitiveTopology::LineStrip,
@@ -58,6 +61,7 @@ impl GraphicsPlan {
         Variant {
             topology: topology(compiled),
             restart,
+            has_sample_positions: false,
             patch_points: if let PrimitiveTopology::PatchList(n) = drawn { n.into() } else { 0 },
             pass: PassFormats { read_only: pass.read_only & self.written_planes, ..pass.clone() },
             strides: fixed_slots.iter().map(|slot| stride(slot.slot) as u16).collect(),
@@ -79,7 +83,9 @@ impl GraphicsPlan {
         let colors = self.targets.iter().map(|&(format, _)| format).collect();
         let pass = PassFormats { colors, depth: self.depth_format, read_only: DsvFlags::NONE };
         let slot_of = |slot| self.vertex_slots.iter().find(|known| known.slot == slot);
-        self.variant(drawn, &pass, |slot| slot_of(slot).map_or(0, |known| known.extent))
+        self.variant(drawn, self.strip_cut, &pass, |slot| {
+            slot_of(slot).map_or(0, |known| known.extent)
+        })
     }
 
     /// One bit for each output of the pixel shader that reaches nothing in `variant`.

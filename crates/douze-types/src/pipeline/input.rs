@@ -43,6 +43,8 @@ pub enum PrimitiveTopology {
     TriangleList,
     /// A triangle from each vertex and the two before it.
     TriangleStrip,
+    /// A triangle from each vertex, the one before it and the first.
+    TriangleFan,
     /// Lines, each with two neighbouring vertices for the geometry shader.
     LineListAdj,
     /// A line strip, with a neighbouring vertex at each end.
@@ -56,13 +58,14 @@ pub enum PrimitiveTopology {
 }
 
 impl PrimitiveTopology {
-    const NUMBERS: [(u32, Self); 10] = [
+    const NUMBERS: [(u32, Self); 11] = [
         (0, Self::Undefined),
         (1, Self::PointList),
         (2, Self::LineList),
         (3, Self::LineStrip),
         (4, Self::TriangleList),
         (5, Self::TriangleStrip),
+        (6, Self::TriangleFan),
         (10, Self::LineListAdj),
         (11, Self::LineStripAdj),
         (12, Self::TriangleListAdj),
@@ -83,7 +86,7 @@ impl PrimitiveTopology {
         match self {
             PointList => PrimitiveTopologyType::Point,
             LineList | LineStrip | LineListAdj | LineStripAdj => PrimitiveTopologyType::Line,
-            TriangleList | TriangleStrip | TriangleListAdj | TriangleStripAdj => {
+            TriangleList | TriangleStrip | TriangleFan | TriangleListAdj | TriangleStripAdj => {
                 PrimitiveTopologyType::Triangle
             }
             PatchList(1..=32) => PrimitiveTopologyType::Patch,
@@ -95,7 +98,7 @@ impl PrimitiveTopology {
     pub const fn as_list(self) -> Self {
         match self {
             Self::LineStrip => Self::LineList,
-            Self::TriangleStrip => Self::TriangleList,
+            Self::TriangleStrip | Self::TriangleFan => Self::TriangleList,
             Self::LineStripAdj => Self::LineListAdj,
             Self::TriangleStripAdj => Self::TriangleListAdj,
             list => list,
@@ -105,7 +108,7 @@ impl PrimitiveTopology {
     /// Whether a [`StripCutValue`] applies.
     pub const fn is_strip(self) -> bool {
         use PrimitiveTopology::*;
-        matches!(self, LineStrip | TriangleStrip | LineStripAdj | TriangleStripAdj)
+        matches!(self, LineStrip | TriangleStrip | TriangleFan | LineStripAdj | TriangleStripAdj)
     }
 }
 

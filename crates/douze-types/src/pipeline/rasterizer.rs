@@ -76,6 +76,55 @@ impl Default for RasterizerDesc {
     }
 }
 
+impl RasterizerDesc {
+    /// The three terms of its depth bias.
+    pub const fn bias(&self) -> DepthBias {
+        DepthBias {
+            constant: self.depth_bias,
+            clamp: self.depth_bias_clamp,
+            slope_scaled: self.slope_scaled_depth_bias,
+        }
+    }
+}
+
+/// What is added to the depth of a triangle's pixels.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct DepthBias {
+    /// In units of the depth format's smallest step.
+    pub constant: f32,
+    /// The largest sum (the smallest, if negative), or 0 for no limit.
+    pub clamp: f32,
+    /// In units of the triangle's depth slope.
+    pub slope_scaled: f32,
+}
+
+impl DepthBias {
+    /// Whether no term is infinite or not a number.
+    pub fn is_finite(&self) -> bool {
+        [self.constant, self.clamp, self.slope_scaled].iter().all(|term| term.is_finite())
+    }
+}
+
+/// The most sample positions that can be set.
+pub const MAX_SAMPLE_POSITIONS: usize = 16;
+
+/// Where a sample lies, in sixteenths of a pixel from its centre. Each axis runs from -8 to 7.
+#[doc(alias = "D3D12_SAMPLE_POSITION")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct SamplePosition {
+    /// To the right.
+    pub x: i8,
+    /// Downwards.
+    pub y: i8,
+}
+
+impl SamplePosition {
+    /// Whether it lies within the pixel.
+    pub const fn is_valid(self) -> bool {
+        matches!((self.x, self.y), (-8..=7, -8..=7))
+    }
+}
+
 /// The most viewports, and scissor rectangles, that can be set.
 #[doc(alias = "D3D12_VIEWPORT_AND_SCISSORRECT_OBJECT_COUNT_PER_PIPELINE")]
 pub const MAX_VIEWPORTS: usize = 16;

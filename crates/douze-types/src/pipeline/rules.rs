@@ -162,8 +162,7 @@ impl GraphicsState {
             forced == 0 || (can_force && forced.is_power_of_two() && forced <= 16),
             E::ForcedSampleCount { count: forced }
         );
-        let bias = [raster.depth_bias, raster.depth_bias_clamp, raster.slope_scaled_depth_bias];
-        ensure!(bias.iter().all(|term| term.is_finite()), E::DepthBias);
+        ensure!(raster.bias().is_finite(), E::DepthBias);
         let comparisons = [
             (tests.depth_enable, tests.depth_func),
             (tests.stencil_enable, tests.front_face.func),

@@ -5,6 +5,17 @@ use crate::{
     RasterizerDesc, StreamOutputDesc, StripCutValue,
 };
 
+d3d12_flags! {
+    /// The parts of a pipeline that a list may override.
+    #[doc(alias = "D3D12_PIPELINE_STATE_FLAGS")]
+    pub struct PipelineStateFlags, prefix "D3D12_PIPELINE_STATE_FLAG_", empty NONE {
+        /// The three terms of the depth bias.
+        const DYNAMIC_DEPTH_BIAS = 0x4;
+        /// The index that ends a strip.
+        const DYNAMIC_INDEX_BUFFER_STRIP_CUT = 0x8;
+    }
+}
+
 /// The fixed-function part of `D3D12_GRAPHICS_PIPELINE_STATE_DESC`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct GraphicsState {
@@ -31,6 +42,8 @@ pub struct GraphicsState {
     pub sample_count: u32,
     /// One bit for each sample that may be written.
     pub sample_mask: u32,
+    /// What a list may override.
+    pub flags: PipelineStateFlags,
 }
 
 impl Default for GraphicsState {
@@ -54,6 +67,7 @@ impl GraphicsState {
             dsv_format: Format::Unknown,
             sample_count: 1,
             sample_mask: u32::MAX,
+            flags: PipelineStateFlags::NONE,
         }
     }
 
@@ -80,6 +94,11 @@ impl GraphicsState {
     /// The same state with other blending.
     pub fn with_blend(self, blend: impl Into<BlendDesc>) -> Self {
         Self { blend: blend.into(), ..self }
+    }
+
+    /// The same state, with parts that a list may override.
+    pub fn with_flags(self, flags: PipelineStateFlags) -> Self {
+        Self { flags, ..self }
     }
 
     /// The same state for multisampled targets.

@@ -62,7 +62,7 @@ impl CommandEncoder {
             unsafe { self.begin_pass() }?;
         }
         // SAFETY: the caller's contract.
-        unsafe { self.state.flush(self.device.raw(), self.buffer) };
+        unsafe { self.state.flush(&self.device, self.buffer) };
         self.begin_draw_spans()?;
         self.begin_conditional();
         Ok(PreparedCommand { encoder: self, point: PipelineBindPoint::GRAPHICS })

@@ -112,7 +112,7 @@ impl CommandEncoder {
         self.is_in_pass = true;
         if captures {
             // SAFETY: the caller vouches for the state, whose pipeline a capture needs bound.
-            unsafe { self.state.flush(self.device.raw(), buffer) };
+            unsafe { self.state.flush(&self.device, buffer) };
             // SAFETY: the pass has just begun, and the caller vouches for the targets.
             unsafe { self.begin_capture() };
         }

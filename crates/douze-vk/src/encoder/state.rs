@@ -8,8 +8,8 @@ use ash::vk;
 use douze_map::GraphicsPlan;
 use douze_types::{MAX_VERTEX_BUFFERS, MAX_VIEWPORTS};
 
-use super::CommandEncoder;
-use crate::BufferRange;
+use super::{CommandEncoder, RasterOverrides};
+use crate::{BufferRange, Device};
 
 bitflags::bitflags! {
     /// The state that the command buffer lacks.
@@ -19,6 +19,7 @@ bitflags::bitflags! {
         const TOPOLOGY = 1 << 1;
         const VIEWPORTS = 1 << 2;
         const CONSTANTS = 1 << 3;
+        const OVERRIDES = 1 << 4;
     }
 }
 
@@ -76,6 +77,7 @@ pub(super) struct BoundState {
     topology: vk::PrimitiveTopology,
     viewports: ArrayVec<vk::Viewport, MAX_VIEWPORTS>,
     scissors: ArrayVec<vk::Rect2D, MAX_VIEWPORTS>,
+    overrides: Option<RasterOverrides>,
     constants: DynamicConstants,
     vertices: VertexBuffers,
     /// Null if none has been set.
@@ -137,11 +139,12 @@ impl BoundState {
     ///
     /// `buffer` is open, and the state is as [`CommandEncoder::prepare_draw`] needs it.
     #[inline]
-    pub unsafe fn flush(&mut self, device: &ash::Device, buffer: vk::CommandBuffer) {
+    pub unsafe fn flush(&mut self, device: &Device, buffer: vk::CommandBuffer) {
         if !self.dirty.is_empty() {
             // SAFETY: the caller's contract.
             unsafe { self.flush_pipeline_state(device, buffer) };
         }
+        let device = device.raw();
         if std::mem::take(&mut self.are_indices_dirty) {
             let (at, index_type) = self.indices;
             // SAFETY: the caller vouches for the index buffer.
@@ -154,7 +157,8 @@ impl BoundState {
     /// # Safety
     ///
     /// As for [`flush`](Self::flush).
-    unsafe fn flush_pipeline_state(&mut self, device: &ash::Device, buffer: vk::CommandBuffer) {
+    unsafe fn flush_pipeline_state(&mut self, owner: &Device, buffer: vk::CommandBuffer) {
+        let device = owner.raw();
         let (dirty, pipeline) = (std::mem::take(&mut self.dirty), self.pipeline);
         if dirty.contains(Dirty::PIPELINE) {
             // SAFETY: the pipeline is held, and a capture ends when another is set.
@@ -165,6 +169,12 @@ impl BoundState {
                 // Binding such a pipeline makes Vulkan forget the strides.
                 self.vertices.dirty = u32::MAX;
             }
+        }
+        if let Some(overrides) = &self.overrides
+            && dirty.intersects(Dirty::PIPELINE | Dirty::OVERRIDES)
+        {
+            // SAFETY: the caller vouches that they are the pipeline's.
+            unsafe { overrides.record(owner, buffer) };
         }
         if dirty.contains(Dirty::TOPOLOGY) && pipeline.has_dynamic_input {
             // SAFETY: a device with such a pipeline has extended dynamic state.
@@ -266,6 +276,15 @@ impl CommandEncoder {
     pub fn set_dynamic_constants(&mut self, constants: DynamicConstants) {
         if std::mem::replace(&mut self.state.constants, constants) != constants {
             self.state.dirty |= Dirty::CONSTANTS;
+        }
+    }
+
+    /// Sets the overrides that the pipeline takes, if it takes any.
+    #[inline]
+    pub fn set_raster_overrides(&mut self, overrides: Option<RasterOverrides>) {
+        if self.state.overrides != overrides {
+            self.state.overrides = overrides;
+            self.state.dirty |= Dirty::OVERRIDES;
         }
     }
 

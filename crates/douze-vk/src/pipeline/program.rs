@@ -96,10 +96,15 @@ impl Program {
             .viewport_count(plan.viewport_count)
             .scissor_count(plan.viewport_count);
         let sample_mask = [plan.sample_mask];
-        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+        let mut locations =
+            vk::PipelineSampleLocationsStateCreateInfoEXT::default().sample_locations_enable(true);
+        let mut multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(plan.samples)
             .sample_mask(&sample_mask)
             .alpha_to_coverage_enable(plan.alpha_to_coverage);
+        if variant.has_sample_positions {
+            multisample = multisample.push_next(&mut locations);
+        }
         let (pass, depth_stencil) = (&variant.pass, plan.depth_stencil_of(variant));
         let attachments = plan.blending_of(variant);
         let blend = vk::PipelineColorBlendStateCreateInfo::default()
@@ -115,7 +120,7 @@ impl Program {
             } else {
                 vk::Format::UNDEFINED
             });
-        let dynamic = dynamic_states(plan);
+        let dynamic = dynamic_states(plan, variant);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
         let stages: Vec<_> = self.stages().collect();
         let info = vk::GraphicsPipelineCreateInfo::default()
@@ -161,8 +166,9 @@ fn vertex_bindings(
     (bindings, divisors)
 }
 
-/// Apart from strides, the same for every pipeline, so that no change of pipeline disturbs them.
-fn dynamic_states(plan: &GraphicsPlan) -> Vec<vk::DynamicState> {
+/// Apart from strides and overrides, the same for every pipeline, so that no change of pipeline
+/// disturbs them.
+fn dynamic_states(plan: &GraphicsPlan, variant: &Variant) -> Vec<vk::DynamicState> {
     use vk::DynamicState as State;
     let mut states = vec![
         State::VIEWPORT,
@@ -176,5 +182,7 @@ fn dynamic_states(plan: &GraphicsPlan) -> Vec<vk::DynamicState> {
         // With this, a draw needs some vertex buffer to have been bound (04913).
         states.extend(plan.vertex_slots.first().map(|_| State::VERTEX_INPUT_BINDING_STRIDE));
     }
+    states.extend(plan.rasterizer.has_dynamic_bias.then_some(State::DEPTH_BIAS));
+    states.extend(variant.has_sample_positions.then_some(State::SAMPLE_LOCATIONS_EXT));
     states
 }

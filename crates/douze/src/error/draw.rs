@@ -1,6 +1,9 @@
 //! Draws and dispatches that cannot be recorded.
 
-use douze_types::{Format, PrimitiveTopology, PrimitiveTopologyType, Viewport, rule_errors};
+use douze_types::{
+    DepthBias, Format, PrimitiveTopology, PrimitiveTopologyType, SamplePosition, Viewport,
+    rule_errors,
+};
 
 rule_errors! {
     /// State that is missing or wrong for a draw or a dispatch.
@@ -50,6 +53,12 @@ rule_errors! {
             "the targets have {set} samples, and the pipeline was created for {needed}; match them";
         DepthBounds { min: f32, max: f32 } => "DRAW-9",
             "the depth bounds are {min} and {max}; keep both from 0 to 1";
+        DepthBias { bias: DepthBias } => "DRAW-9",
+            "a term of {bias:?} is infinite or not a number; use 0 for no bias";
+        SamplePositionCount { count: usize } => "DRAW-9",
+            "a pixel cannot have {count} sample positions; give 2, 4, 8 or 16, or none";
+        SamplePosition { position: SamplePosition } => "DRAW-9",
+            "{position:?} is outside the pixel; keep both axes from -8 to 7";
         TooManyGroups { groups: [u32; 3], limit: [u32; 3] } => "DRAW-10",
             "a dispatch of {groups:?} groups exceeds this device's {limit:?}; split it";
         StreamOutputSlots { first: u32, count: usize } => "STREAM-1",

@@ -57,7 +57,7 @@ impl DrawState {
             BindPoint::Graphics => {
                 let (pipeline, graphics) = self.pipelines.graphics()?;
                 if let Some(storage) = storage {
-                    let variant = self.input.variant(&graphics.plan, &self.targets.formats);
+                    let variant = self.wanted_variant(graphics);
                     let raw = pipeline.by_address(Some(variant), storage)?;
                     encoder.set_graphics_pipeline(GraphicsPipeline::new(raw, &graphics.plan));
                     self.changed |= Changed::PIPELINE;

@@ -3,7 +3,7 @@
 use ash::vk;
 use douze_map::{GraphicsPlan, PassFormats, Variant, VertexSlot};
 use douze_types::{
-    Format, MAX_VERTEX_BUFFERS, MAX_VERTEX_STRIDE, PrimitiveTopology, ResourceStates,
+    Format, MAX_VERTEX_BUFFERS, MAX_VERTEX_STRIDE, PrimitiveTopology, ResourceStates, StripCutValue,
 };
 use douze_vk::BufferRange;
 
@@ -242,8 +242,8 @@ impl Input {
         }
     }
 
-    pub fn variant(&self, plan: &GraphicsPlan, pass: &PassFormats) -> Variant {
-        plan.variant(self.topology, pass, |slot| self.strides[slot as usize])
+    pub fn variant(&self, plan: &GraphicsPlan, cut: StripCutValue, pass: &PassFormats) -> Variant {
+        plan.variant(self.topology, cut, pass, |slot| self.strides[slot as usize])
     }
 
     /// Logs the buffers that a draw reads.

@@ -6,11 +6,13 @@
 mod held;
 mod indirect;
 mod input;
+mod overrides;
 mod pipelines;
 mod raster;
 mod stream_output;
 mod targets;
 
+use douze_map::Variant;
 use douze_vk::{CommandEncoder, GraphicsPipeline, PreparedCommand};
 
 pub(crate) use held::HeldBuffer;
@@ -19,13 +21,14 @@ pub use input::{IndexBufferView, VertexBufferView};
 pub use stream_output::StreamOutputBufferView;
 
 use self::input::Input;
+use self::overrides::Overrides;
 use self::pipelines::Pipelines;
 use self::raster::Raster;
 use self::stream_output::StreamOutput;
 use self::targets::Targets;
 use super::binding::Binder;
 use super::{CommandList, Recorder};
-use crate::pipeline::BindPoint;
+use crate::pipeline::{BindPoint, Graphics};
 use crate::{Finding, PipelineState, Result};
 
 bitflags::bitflags! {
@@ -56,6 +59,7 @@ pub(crate) struct DrawState {
     pipelines: Pipelines,
     pub(super) input: Input,
     raster: Raster,
+    overrides: Overrides,
     stream_output: StreamOutput,
     targets: Targets,
     changed: Changed,
@@ -91,13 +95,14 @@ impl DrawState {
         self.binder.clear();
         self.pipelines.clear();
         self.input.clear();
-        (self.raster, self.stream_output, self.targets) = Default::default();
+        (self.raster, self.overrides, self.stream_output, self.targets) = Default::default();
         (self.changed, self.was_indexed) = Default::default();
     }
 
     #[inline]
     fn set_pipeline(&mut self, recorder: &mut Recorder, pipeline: &PipelineState) -> Result<()> {
         let new = &*pipeline.0;
+        self.overrides.reset_for_pipeline(&mut self.changed);
         if self.pipelines.current().is_some_and(|current| std::ptr::eq(current, new)) {
             return Ok(());
         }
@@ -177,7 +182,9 @@ impl DrawState {
             self.targets.apply(recorder, self.raster.reach(recorder))?;
             self.binder.set_target_slices(self.targets.slices);
         }
-        self.raster.apply(&mut recorder.encoder, plan, self.targets.area, changed);
+        let bias = self.overrides.bias(graphics, recorder.shared.vk.capabilities());
+        recorder.encoder.set_raster_overrides(self.overrides.for_encoder(plan, bias));
+        self.raster.apply(&mut recorder.encoder, plan, bias.shift, self.targets.area, changed);
         if changed.contains(Changed::STREAM_OUTPUT) || !streams.entries.is_empty() {
             self.stream_output.apply(recorder, streams)?;
             // Every draw that captures writes its buffers anew, and the one after it must stop.
@@ -203,11 +210,19 @@ impl DrawState {
             return Ok(());
         }
         self.targets.check(graphics)?;
-        let raw = pipeline.variant(&self.input.variant(plan, &self.targets.formats))?;
+        let raw = pipeline.variant(&self.wanted_variant(graphics))?;
         let variant = GraphicsPipeline::new(raw, plan);
         self.pipelines.remember_variant(variant);
         encoder.set_graphics_pipeline(variant);
         Ok(())
+    }
+
+    fn wanted_variant(&self, graphics: &Graphics) -> Variant {
+        let (plan, strip_cut) = (&graphics.plan, self.overrides.strip_cut(graphics));
+        Variant {
+            has_sample_positions: self.overrides.has_sample_positions(plan),
+            ..self.input.variant(plan, strip_cut, &self.targets.formats)
+        }
     }
 
     /// Logs the buffers and targets of a draw, as far as they are `unseen`.

@@ -140,14 +140,15 @@ impl Raster {
         &mut self,
         encoder: &mut CommandEncoder,
         plan: &GraphicsPlan,
+        depth_shift: f32,
         area: vk::Extent2D,
         changed: Changed,
     ) {
-        let wanted = (plan.viewport_count, plan.rasterizer.depth_shift, plan.rasterizes);
+        let wanted = (plan.viewport_count, depth_shift, plan.rasterizes);
         if std::mem::replace(&mut self.applied, wanted) != wanted
             || changed.intersects(Changed::VIEWPORTS | Changed::TARGETS)
         {
-            self.apply_viewports(encoder, plan, area);
+            self.apply_viewports(encoder, plan, depth_shift, area);
         }
         if changed.contains(Changed::CONSTANTS) {
             encoder.set_dynamic_constants(self.constants);
@@ -159,12 +160,13 @@ impl Raster {
         &self,
         encoder: &mut CommandEncoder,
         plan: &GraphicsPlan,
+        depth_shift: f32,
         area: vk::Extent2D,
     ) {
         let pair = |index: usize| {
             let viewport = self.viewports.as_ref().filter(|_| plan.rasterizes)?.get(index)?;
             let scissor = clip(&viewport.cut(self.scissors.as_ref()?.get(index)?), area);
-            Some((douze_map::viewport(viewport, plan.rasterizer.depth_shift)?, scissor))
+            Some((douze_map::viewport(viewport, depth_shift)?, scissor))
         };
         let nothing = (vk::Viewport::default().width(1.0).height(1.0), vk::Rect2D::default());
         let pairs = (0..plan.viewport_count as usize).map(|index| pair(index).unwrap_or(nothing));
