@@ -96,6 +96,8 @@ bitflags::bitflags! {
         const CONSERVATIVE_RASTER = 1 << 52;
         /// `VK_EXT_sample_locations`, on D3D's grid, variable, and at every count from 2 to 16.
         const SAMPLE_LOCATIONS = 1 << 53;
+        /// `VK_KHR_external_memory_fd`, for buffers in memory that is not dedicated to them.
+        const EXTERNAL_MEMORY = 1 << 54;
         /// `VK_EXT_sampler_filter_minmax`.
         const SAMPLER_MIN_MAX = 1 << 16;
         /// `VK_KHR_sampler_mirror_clamp_to_edge`.

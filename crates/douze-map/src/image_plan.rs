@@ -34,6 +34,8 @@ pub struct ImagePlan {
     pub aspects: vk::ImageAspectFlags,
     /// Whether to turn compression off through `VK_EXT_image_compression_control`.
     pub disable_compression: bool,
+    /// Whether its memory is exported or imported as a file descriptor.
+    pub is_shared: bool,
 }
 
 impl ImagePlan {

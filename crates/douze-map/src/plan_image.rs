@@ -34,6 +34,8 @@ pub struct ImageOptions<'a> {
     pub preserve: PreserveFlags,
     /// The castable formats with which the description was checked.
     pub castable_formats: &'a [Format],
+    /// Whether other processes may reach its memory.
+    pub is_shared: bool,
 }
 
 rule_errors! {
@@ -121,7 +123,9 @@ pub fn plan_image(
         usage: Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
         view_formats: ViewFormats::new(),
         aspects: format_aspects(own.format),
-        disable_compression: (options.preserve.intersects(PreserveFlags::ANY_EXPANDED)
+        is_shared: options.is_shared,
+        disable_compression: (options.is_shared
+            || options.preserve.intersects(PreserveFlags::ANY_EXPANDED)
             || takes_memory_unannounced(desc, options.binding))
             && capabilities.features.contains(Features::COMPRESSION_CONTROL),
     };

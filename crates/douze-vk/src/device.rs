@@ -26,6 +26,8 @@ pub struct Extensions {
     pub(crate) generated_commands: Option<crate::generated::raw::Functions>,
     /// `VK_EXT_depth_bias_control`.
     pub depth_bias_control: ext::depth_bias_control::Device,
+    /// `VK_KHR_external_memory_fd`.
+    pub external_memory: khr::external_memory_fd::Device,
     /// `VK_EXT_sample_locations`.
     pub sample_locations: ext::sample_locations::Device,
     /// `VK_EXT_pageable_device_local_memory`.
@@ -115,6 +117,7 @@ impl Device {
                 crate::generated::raw::Functions::load(|name| load(instance, handle, name))
             },
             depth_bias_control: ext::depth_bias_control::Device::new(instance, &raw),
+            external_memory: khr::external_memory_fd::Device::new(instance, &raw),
             sample_locations: ext::sample_locations::Device::new(instance, &raw),
             pageable_memory: ext::pageable_device_local_memory::Device::new(instance, &raw),
 

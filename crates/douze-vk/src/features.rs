@@ -177,6 +177,7 @@ pub(crate) const ROWS: &[Row] = rows! {
     FLOAT_CONTROLS: V1_2 [khr::shader_float_controls::NAME];
     HOST_QUERY_RESET: V1_2 [ext::host_query_reset::NAME]
         PhysicalDeviceHostQueryResetFeatures { host_query_reset };
+    EXTERNAL_MEMORY: NEVER [khr::external_memory_fd::NAME];
     MEMORY_BUDGET: NEVER [ext::memory_budget::NAME];
     PAGEABLE_MEMORY: NEVER [ext::pageable_device_local_memory::NAME, ext::memory_priority::NAME]
         PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT { pageable_device_local_memory };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use douze_map::{BufferViewPlan, Features, ImagePlan, ImageViewPlan, buffer_usage};
 
+use crate::memory::HANDLE_TYPE;
 use crate::{Context, Device, Owned, Result};
 
 /// The memory that an image needs.
@@ -56,6 +57,14 @@ impl Device {
         self.requirements(|out| unsafe {
             image.device().raw().get_image_memory_requirements2(&query, out)
         })
+    }
+
+    /// Like [`image_requirements`](Self::image_requirements), with the driver's own size, which
+    /// shared memory that is dedicated to the image must have.
+    pub fn exact_image_requirements(&self, image: &Owned<vk::Image>) -> ImageRequirements {
+        // SAFETY: the image is alive, and its own device is asked.
+        let size = unsafe { image.device().raw().get_image_memory_requirements(image.raw()) }.size;
+        ImageRequirements { size, ..self.image_requirements(image) }
     }
 
     /// Creates a buffer with every usage.
@@ -113,12 +122,13 @@ impl Device {
         unsafe { self.own("vkCreateBufferView", |raw| raw.create_buffer_view(&info, None)) }
     }
 
-    pub(crate) fn buffer_requirements(&self, size: u64) -> vk::MemoryRequirements {
-        let info = self.buffer_info(size);
-        let query = vk::DeviceBufferMemoryRequirements::default().create_info(&info);
+    pub(crate) fn buffer_requirements(&self, size: u64, is_shared: bool) -> vk::MemoryRequirements {
         let mut out = vk::MemoryRequirements2::default();
-        // SAFETY: as in `create_buffer`; maintenance4 is enabled on every device.
-        unsafe { self.raw().get_device_buffer_memory_requirements(&query, &mut out) };
+        self.with_buffer_info(size, is_shared, |info| {
+            let query = vk::DeviceBufferMemoryRequirements::default().create_info(info);
+            // SAFETY: as in `create_buffer`; maintenance4 is enabled on every device.
+            unsafe { self.raw().get_device_buffer_memory_requirements(&query, &mut out) }
+        });
         out.memory_requirements
     }
 
@@ -134,6 +144,18 @@ impl Device {
         let info = vk::BufferDeviceAddressInfo::default().buffer(buffer);
         // SAFETY: the caller's contract; with the feature, every buffer has the usage.
         unsafe { self.raw().get_buffer_device_address(&info) }
+    }
+
+    /// Calls `call` with the parameters of a buffer in memory that is shared, or is not.
+    pub(crate) fn with_buffer_info<T>(
+        &self,
+        size: u64,
+        is_shared: bool,
+        call: impl FnOnce(&vk::BufferCreateInfo<'_>) -> T,
+    ) -> T {
+        let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(HANDLE_TYPE);
+        let info = self.buffer_info(size);
+        call(&if is_shared { info.push_next(&mut external) } else { info })
     }
 
     pub(crate) fn buffer_info(&self, size: u64) -> vk::BufferCreateInfo<'_> {
@@ -190,6 +212,10 @@ impl Device {
         }
         if plan.disable_compression {
             info = info.push_next(&mut compression);
+        }
+        let mut external = vk::ExternalMemoryImageCreateInfo::default().handle_types(HANDLE_TYPE);
+        if plan.is_shared {
+            info = info.push_next(&mut external);
         }
         call(&info)
     }

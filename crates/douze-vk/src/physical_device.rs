@@ -6,6 +6,7 @@ use douze_map::{
     format_aspects, queried_formats,
 };
 
+use crate::memory::shares_buffers;
 use crate::{Adapter, Context, Result};
 
 const NVIDIA: u32 = 0x10DE;
@@ -64,6 +65,9 @@ pub(crate) fn capabilities(
         drops_indirect_index_offset: is_old_lavapipe,
         ..Default::default()
     };
+    if features.contains(Features::EXTERNAL_MEMORY) && !shares_buffers(adapter, &capabilities) {
+        capabilities.features -= Features::EXTERNAL_MEMORY;
+    }
     for (format, _) in queried_formats().filter(|&(_, needed)| features.contains(needed)) {
         let query = FormatQuery { adapter, capabilities: &capabilities, format };
         let support = query.run()?;

@@ -18,6 +18,8 @@ mod pipeline;
 mod queue;
 mod resource;
 mod scheduler;
+#[cfg(target_os = "linux")]
+mod sharing;
 mod staging;
 mod swap_chain;
 
@@ -39,6 +41,8 @@ pub use error::*;
 pub use pipeline::*;
 pub use queue::*;
 pub use resource::*;
+#[cfg(target_os = "linux")]
+pub use sharing::*;
 pub use staging::*;
 pub use swap_chain::*;
 

@@ -5,6 +5,7 @@ pub mod heaps;
 pub mod memory;
 pub mod reserved_buffers;
 pub mod reserved_textures;
+pub mod sharing;
 
 pub const AREA: douze_tests::Area = &[
     buffers::SCENARIOS,
@@ -12,4 +13,5 @@ pub const AREA: douze_tests::Area = &[
     memory::SCENARIOS,
     reserved_buffers::SCENARIOS,
     reserved_textures::SCENARIOS,
+    sharing::SCENARIOS,
 ];

@@ -93,7 +93,8 @@ d3d12_flags! {
 }
 
 impl HeapFlags {
-    const DENIALS: Self = Self::DENY_BUFFERS.union(Self::ALLOW_ONLY_BUFFERS);
+    /// The three flags that each keep a category out of a heap.
+    pub const DENIALS: Self = Self::DENY_BUFFERS.union(Self::ALLOW_ONLY_BUFFERS);
 
     /// Whether a heap with these flags may hold `category`.
     #[inline]

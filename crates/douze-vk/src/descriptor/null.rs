@@ -122,6 +122,7 @@ fn zero_image(
         aspects: vk::ImageAspectFlags::COLOR,
         view_formats: Default::default(),
         disable_compression: false,
+        is_shared: false,
     };
     // SAFETY: a device that runs a shader which declares such an image has it in these formats.
     let image = unsafe { device.create_image(&plan) }?;

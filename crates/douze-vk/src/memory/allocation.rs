@@ -114,6 +114,17 @@ impl Allocation {
         self.range.id.is_none()
     }
 
+    /// Whether its memory is exportable or imported.
+    #[inline]
+    pub fn is_shared(&self) -> bool {
+        self.pooled().block.is_shared
+    }
+
+    /// The size that [`memory`](Self::memory) was allocated with.
+    pub(super) fn memory_size(&self) -> u64 {
+        self.pooled().block.bytes
+    }
+
     /// The same bytes as part of a buffer, which is null in memory for images alone.
     #[inline]
     pub fn buffer(&self) -> BufferRange {
@@ -172,7 +183,9 @@ impl Allocation {
     pub unsafe fn own_buffer(&self, offset: u64, size: u64) -> Result<Owned<vk::Buffer>> {
         let (device, offset) = (self.device(), self.range.offset + offset);
         // SAFETY: a range of an allocation is no larger than a buffer may be.
-        let buffer = unsafe { device.create_buffer(size, vk::BufferCreateFlags::empty()) }?;
+        let buffer = device.with_buffer_info(size, self.is_shared(), |info| unsafe {
+            device.own("vkCreateBuffer", |raw| raw.create_buffer(info, None))
+        })?;
         // SAFETY: the caller's contract.
         unsafe { device.raw().bind_buffer_memory(buffer.raw(), self.memory(), offset) }
             .context("vkBindBufferMemory")?;

@@ -155,6 +155,14 @@ impl Arenas {
         self.iter().find_map(|arena| arena.state.lock().carve(memory_type, request))
     }
 
+    /// Hands out all of `block`.
+    pub fn whole_block(&self, block: Block, request: &Request) -> Option<Range> {
+        let ((arena, mut state), pool) = (self.lock(), pool_index(block.memory_type, request));
+        let pooled = Arc::into_raw(Arc::new(PooledBlock { block, arena: arena.clone(), pool }));
+        NonNull::new(pooled.cast_mut())
+            .map(|pooled| Range::new(&mut state, pooled, 0, None, request))
+    }
+
     /// Allocates from a new block, trying ever smaller ones.
     pub fn add_block(
         &self,
@@ -170,11 +178,7 @@ impl Arenas {
             drop(state);
             let size = if wants_buffer { request.size.next_multiple_of(4) } else { request.size };
             let block = source.allocate(memory_type, size, wants_buffer, request.dedicated_to)?;
-            let pooled =
-                block.and_then(|block| NonNull::new(Arc::into_raw(settle(block)).cast_mut()));
-            return Ok(
-                pooled.map(|pooled| Range::new(&mut arena.state.lock(), pooled, 0, None, request))
-            );
+            return Ok(block.and_then(|block| self.whole_block(block, request)));
         }
         // Another thread may have made room meanwhile. A block that is added and never carved from
         // would never be freed.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use ash::vk;
-use douze_map::Features;
+use douze_map::{Capabilities, Features};
 use gpu_allocator::vulkan::{
     AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
 };
 use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::{Context, Device, Error, Result};
 
@@ -42,7 +42,12 @@ struct State {
 
 pub(super) struct Block {
     source: Arc<BlockSource>,
+    /// Null in a shared block, since gpu-allocator can neither export nor import.
     allocation: gpu_allocator::vulkan::Allocation,
+    /// Whether the memory is exportable or imported.
+    pub is_shared: bool,
+    /// The size of the memory, which the driver may want larger than `size`.
+    pub bytes: u64,
     pub memory: vk::DeviceMemory,
     pub memory_type: u32,
     pub size: u64,
@@ -66,7 +71,7 @@ impl BlockSource {
             allocation_sizes: AllocationSizes::new(SHARED_SIZE, SHARED_SIZE),
         });
         let allocator = allocator.map_err(|error| device.adapter().lacks(error.to_string()))?;
-        let buffers = device.buffer_requirements(1);
+        let buffers = device.buffer_requirements(1, false);
         Ok(Self {
             device: device.clone(),
             buffer_type_bits: buffers.memory_type_bits,
@@ -90,20 +95,16 @@ impl BlockSource {
         wants_buffer: bool,
         dedicated_to: vk::Image,
     ) -> Result<Option<Block>> {
-        let capabilities = self.device.capabilities();
-        let heap = capabilities.memory.types[memory_type as usize].heap_index as usize;
-        if size > capabilities.memory.max_allocation_size {
+        if size > self.device.capabilities().memory.max_allocation_size {
             return Ok(None);
         }
         let has_buffer = wants_buffer && self.buffer_type_bits & (1 << memory_type) != 0;
-        let bytes = if has_buffer { self.device.buffer_requirements(size).size } else { size };
+        let bytes =
+            if has_buffer { self.device.buffer_requirements(size, false).size } else { size };
 
-        let mut state = self.state.lock();
-        if state.held[heap] + bytes > capabilities.memory.heaps[heap].size
-            || state.blocks >= capabilities.limits.max_memory_allocation_count
-        {
+        let Some((mut state, heap)) = self.lock_with_room(memory_type, bytes) else {
             return Ok(None);
-        }
+        };
         let allocation = state.allocator.allocate(&AllocationCreateDesc {
             name: "",
             requirements: vk::MemoryRequirements {
@@ -133,6 +134,8 @@ impl BlockSource {
             // SAFETY: the handle is only bound to; the block frees it through gpu-allocator.
             memory: unsafe { allocation.memory() },
             allocation,
+            is_shared: false,
+            bytes,
             memory_type,
             size,
             buffer: vk::Buffer::null(),
@@ -148,6 +151,59 @@ impl BlockSource {
         }
         Ok(Some(block))
     }
+
+    /// A block of `size` bytes in the shared memory that `allocate` makes, which has `bytes`.
+    /// `None` if there is no room.
+    pub fn allocate_shared(
+        self: &Arc<Self>,
+        memory_type: u32,
+        (size, bytes): (u64, u64),
+        has_buffer: bool,
+        allocate: impl FnOnce() -> ash::prelude::VkResult<vk::DeviceMemory>,
+    ) -> Result<Option<Block>> {
+        let Some((mut state, heap)) = self.lock_with_room(memory_type, bytes) else {
+            return Ok(None);
+        };
+        let memory = match allocate() {
+            Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY) => return Ok(None),
+            result => result.context("vkAllocateMemory")?,
+        };
+        state.held[heap] += bytes;
+        state.blocks += 1;
+        drop(state);
+
+        let (allocation, buffer, address) = Default::default();
+        let source = self.clone();
+        let mut block = Block {
+            source,
+            allocation,
+            is_shared: true,
+            bytes,
+            memory,
+            memory_type,
+            size,
+            buffer,
+            address,
+        };
+        if has_buffer {
+            block.span_with_buffer()?;
+        }
+        Ok(Some(block))
+    }
+
+    /// The state and the heap of `memory_type`, if another block of `bytes` is within the limits.
+    fn lock_with_room(
+        &self,
+        memory_type: u32,
+        bytes: u64,
+    ) -> Option<(MutexGuard<'_, State>, usize)> {
+        let Capabilities { memory, limits, .. } = self.device.capabilities();
+        let (state, heap) =
+            (self.state.lock(), memory.types[memory_type as usize].heap_index as usize);
+        let has_room = state.held[heap] + bytes <= memory.heaps[heap].size
+            && state.blocks < limits.max_memory_allocation_count;
+        has_room.then_some((state, heap))
+    }
 }
 
 impl Block {
@@ -160,8 +216,10 @@ impl Block {
     fn span_with_buffer(&mut self) -> Result<()> {
         let device = &self.source.device;
         // SAFETY: the usage holds only bits of enabled features, and the size is within the limit.
-        self.buffer = unsafe { device.raw().create_buffer(&device.buffer_info(self.size), None) }
-            .context("vkCreateBuffer")?;
+        let create =
+            |info: &vk::BufferCreateInfo<'_>| unsafe { device.raw().create_buffer(info, None) };
+        self.buffer =
+            device.with_buffer_info(self.size, self.is_shared, create).context("vkCreateBuffer")?;
         // SAFETY: the memory is of a type and size that such a buffer asks for.
         unsafe { device.raw().bind_buffer_memory(self.buffer, self.memory, 0) }
             .context("vkBindBufferMemory")?;
@@ -178,9 +236,12 @@ impl Drop for Block {
         unsafe { device.raw().destroy_buffer(self.buffer, None) };
         let heap = device.capabilities().memory.types[self.memory_type as usize].heap_index;
         let mut state = self.source.state.lock();
-        state.held[heap as usize] -= self.allocation.size();
+        state.held[heap as usize] -= self.bytes;
         state.blocks -= 1;
-        if let Err(error) = state.allocator.free(std::mem::take(&mut self.allocation)) {
+        if self.is_shared {
+            // SAFETY: as for the buffer.
+            unsafe { device.raw().free_memory(self.memory, None) };
+        } else if let Err(error) = state.allocator.free(std::mem::take(&mut self.allocation)) {
             log::error!("a block of device memory could not be freed: {error}");
         }
     }

@@ -12,6 +12,7 @@ mod budget;
 mod free_lists;
 mod initialize;
 mod pool;
+mod shared;
 mod types;
 
 use std::sync::{Arc, OnceLock};
@@ -23,6 +24,7 @@ pub use allocation::Allocation;
 pub use block::BufferRange;
 pub use budget::MemoryUsage;
 pub use initialize::{ImageStart, Zeroing};
+pub use shared::*;
 pub use types::MemoryKind;
 
 use self::allocation::Range;

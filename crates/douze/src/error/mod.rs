@@ -3,6 +3,7 @@
 mod binding;
 mod draw;
 mod pipeline_cache;
+mod sharing;
 mod usage;
 
 use std::panic::Location;
@@ -10,6 +11,7 @@ use std::panic::Location;
 pub use binding::BindingError;
 pub use draw::DrawError;
 pub use pipeline_cache::PipelineCacheError;
+pub use sharing::SharingError;
 pub use usage::UsageError;
 
 /// The result of a douze call.
@@ -97,6 +99,7 @@ errors! {
     Sampler(douze_types::SamplerError),
     SamplerSupport(douze_map::SamplerSupportError),
     Shader(douze_shader::ShaderError),
+    Sharing(SharingError),
     State(douze_types::StateError),
     Subresource(douze_types::SubresourceError),
     SwapChain(douze_types::SwapChainError),

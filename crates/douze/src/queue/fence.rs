@@ -2,10 +2,13 @@
 
 use std::panic::Location;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use crate::debug::Registration;
-use crate::scheduler::{Callback, FenceKey, FenceState, NAP, POLL_NS, Waiter, run_callback};
+use crate::scheduler::{
+    Callback, FenceKey, FenceState, NAP, POLL_NS, SharedValue, Waiter, run_callback,
+};
 use crate::{Device, Result};
 
 /// A 64-bit value that queues and the CPU set and wait for. Clones are the same fence.
@@ -54,6 +57,17 @@ impl Device {
             self.shared().debug.as_ref().map(|debug| debug.register_fence(value, site).into());
         let key = self.scheduler().lock().fences.insert(FenceState::new(value, debug.clone()));
         Fence(Arc::new(Handle { device: self.clone(), key, debug }))
+    }
+
+    /// Creates a fence whose value other processes see in `shared`, and may set there.
+    #[track_caller]
+    pub(crate) fn create_fence_over(&self, shared: Arc<dyn SharedValue>) -> Result<Fence> {
+        let fence = self.create_fence(shared.value().load(Ordering::Acquire));
+        let mut locked = self.scheduler().lock();
+        locked.fences[fence.0.key].shared = Some(shared);
+        let watched = locked.notifier.watch(self.scheduler(), fence.0.key);
+        drop(locked);
+        watched.map(|()| fence)
     }
 }
 
@@ -146,6 +160,10 @@ impl Fence {
         &self.0.device
     }
 
+    pub(crate) fn shared_value(&self) -> Option<Arc<dyn SharedValue>> {
+        self.0.device.scheduler().lock().fences[self.0.key].shared.clone()
+    }
+
     pub(super) fn key_on(&self, device: &Device) -> Result<FenceKey> {
         device.shared().check_owns(self.0.device.shared().id(), "fence")?;
         Ok(self.0.key)
@@ -158,6 +176,8 @@ impl Fence {
         locked.update(key);
         let fence = &mut locked.fences[key];
         let place = (fence.value < value).then(|| fence.cpu.add(value, Waiter::Thread));
+        // Nothing wakes this thread when another process signals.
+        let nap = if fence.shared.is_some() { Duration::from_nanos(POLL_NS) } else { NAP };
         let result = loop {
             let retried = locked.retry();
             locked.update(key);
@@ -176,7 +196,7 @@ impl Fence {
                     }
                 }
                 (None, Err(error)) => break Err(error),
-                (None, Ok(())) => locked.sleep(Some(left.unwrap_or(NAP).min(NAP))),
+                (None, Ok(())) => locked.sleep(Some(left.unwrap_or(nap).min(nap))),
             }
         };
         if let Some(place) = place {

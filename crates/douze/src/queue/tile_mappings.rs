@@ -6,7 +6,7 @@ use douze_types::{TILE_BYTES, TileCoordinate, TileRange, TileRegion, TileRegionS
 use smallvec::SmallVec;
 
 use super::tile_batch::{Change, Remap};
-use crate::{CommandQueue, Heap, Resource, Result};
+use crate::{CommandQueue, Heap, Resource, Result, SharingError};
 
 impl CommandQueue {
     /// Maps or unmaps the tiles of `regions`, which take their memory from `ranges` in order. Both
@@ -51,6 +51,10 @@ impl CommandQueue {
         tiling.pair_with_ranges(regions, ranges, heap_tiles, |update| updates.push(update))?;
         if let Some(heap) = heap {
             self.device().shared().check_owns(heap.0.device_id, "heap")?;
+            // Vulkan would have to be told when the reserved resource is created (02730).
+            if heap.0.memory.is_shared() {
+                return Err(SharingError::TilesInSharedHeap.into());
+            }
             heap.0.desc.check_holds(resource.desc())?;
             reservation.offer(1 << heap.0.memory.memory_type())?;
         }

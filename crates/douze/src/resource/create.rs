@@ -10,7 +10,7 @@ use douze_types::{
 };
 use douze_vk::{
     Allocation, BufferRange, Contents, ImageRequirements, ImageStart, MemoryKind, Owned, Request,
-    Zeroing,
+    Sharing, Zeroing,
 };
 use parking_lot::Mutex;
 
@@ -117,7 +117,7 @@ pub(crate) struct Draft<'a> {
     pub image: ImageOptions<'a>,
     initial_layout: Option<BarrierLayout>,
     /// The bytes of its heap that a placed resource spans.
-    span: u64,
+    pub(super) span: u64,
 }
 
 impl<'a> Draft<'a> {
@@ -147,13 +147,18 @@ impl<'a> Draft<'a> {
                 binding != Binding::Committed,
                 state.preserve,
             ),
-            image: ImageOptions { binding, preserve: state.preserve, castable_formats },
+            image: ImageOptions {
+                binding,
+                preserve: state.preserve,
+                castable_formats,
+                is_shared: false,
+            },
             desc,
         })
     }
 
     #[inline(always)]
-    fn committed(
+    pub(super) fn committed(
         shared: &'a DeviceShared,
         heap: &HeapProperties,
         flags: HeapFlags,
@@ -219,7 +224,7 @@ impl<'a> Draft<'a> {
     /// Where a buffer at `offset` in `memory` is. That is in the memory's own Vulkan buffer if the
     /// driver can bound vertex and indexed fetches by a binding's size, and otherwise in a new one.
     #[inline(always)]
-    fn locate(&self, memory: &Allocation, offset: u64) -> Result<Storage> {
+    pub(super) fn locate(&self, memory: &Allocation, offset: u64) -> Result<Storage> {
         if self.shared.has(Features::ROBUST_BUFFER_ACCESS_2 | Features::EXTENDED_DYNAMIC_STATE) {
             let whole = memory.buffer();
             let bytes = BufferRange { offset: whole.offset + offset, ..whole };
@@ -283,7 +288,7 @@ impl<'a> Draft<'a> {
 
     /// What the initialisation batch does to a committed texture.
     #[inline]
-    fn start(&self, texture: &Texture, zeroed: bool) -> ImageStart {
+    pub(super) fn start(&self, texture: &Texture, zeroed: bool) -> ImageStart {
         let format = self.desc.format;
         let block = vk::Extent2D { width: format.block_width(), height: format.block_height() };
         ImageStart {
@@ -309,13 +314,15 @@ impl DeviceShared {
         given: &ResourceDesc,
         options: &ResourceOptions<'_>,
     ) -> Result<Resource> {
+        if flags.contains(HeapFlags::SHARED) {
+            return self.create_shared(properties, flags, given, options, Sharing::Export);
+        }
         let given = &*self.without_own_alignment(given, options.castable_formats);
         let desc = given.check_castable(options.castable_formats, &self.profile)?;
         let draft = Draft::committed(self, properties, flags, given, &desc, options)?;
         let (kind, zeroed) =
             (self.memory_kind(properties), !flags.contains(HeapFlags::CREATE_NOT_ZEROED));
-        let shared_with_others = flags.contains(HeapFlags::SHARED_CROSS_ADAPTER);
-        let flags = if shared_with_others { flags } else { flags | desc.category().only_flags() };
+        let flags = flags | desc.category().only_flags();
 
         if desc.is_buffer() {
             let memory = self.memory.allocate_buffer(desc.width, kind, zeroed)?;
@@ -353,6 +360,9 @@ impl DeviceShared {
             let storage = draft.locate(&heap.0.memory, offset)?;
             return Ok(draft.finish(backing, storage));
         }
+        if heap.0.memory.is_shared() {
+            return draft.place_shared_texture(heap, offset, given);
+        }
         let mut texture = draft.create_texture()?;
         let memory_info = draft.memory_info(given, &texture)?;
         // Allocation info is never told the Xbox flags, and its answer is what the caller placed by.
@@ -378,7 +388,7 @@ impl DeviceShared {
 
 /// Where in `heap` an image starts if it stays within the `room` at `offset`. The driver's
 /// alignment counts from the start of the `VkDeviceMemory`, not from that of the heap.
-fn fit(
+pub(super) fn fit(
     heap: &Allocation,
     offset: u64,
     room: AllocationInfo,

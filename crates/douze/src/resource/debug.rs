@@ -33,9 +33,11 @@ impl Resource {
         span: u64,
     ) {
         let (desc, rules) = (*self.desc(), *self.state_rules());
+        // Another process may initialise what lies in a shared heap, so no aliasing fault is certain.
+        let private = self.placement().filter(|(heap, _)| !heap.0.memory.is_shared());
         let placement =
-            self.placement().and_then(|(heap, offset)| Some((heap.0.debug.as_ref()?.key, offset)));
-        let [buffer, texture] = match (self.is_committed(), placement) {
+            private.and_then(|(heap, offset)| Some((heap.0.debug.as_ref()?.key, offset)));
+        let [buffer, texture] = match (self.is_committed(), self.placement()) {
             (true, _) => ["committed buffer", "committed texture"],
             (_, Some(_)) => ["placed buffer", "placed texture"],
             _ => ["reserved buffer", "reserved texture"],

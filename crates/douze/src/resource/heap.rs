@@ -1,11 +1,11 @@
 //! Heaps: memory in which the caller places resources.
 
 use std::panic::Location;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ash::vk;
 use douze_types::{CheckedHeapDesc, HeapCategory, HeapDesc, HeapFlags};
-use douze_vk::{Allocation, Contents, Request};
+use douze_vk::{Allocation, Contents, Request, Sharing};
 use parking_lot::Mutex;
 
 use super::AliasGroups;
@@ -43,6 +43,8 @@ pub(crate) struct HeapInner {
     /// Placed buffers overlap, so the CPU's copies take one lock for all of them.
     pub cpu_access: Mutex<()>,
     pub residency: Residency,
+    /// The handle that an opened heap came from. Vulkan cannot export what it has imported.
+    pub opened_from: OnceLock<std::fs::File>,
     name: Mutex<String>,
 }
 
@@ -51,6 +53,12 @@ impl Device {
     #[doc(alias = "CreateHeap")]
     #[track_caller]
     pub fn create_heap(&self, desc: &HeapDesc) -> Result<Heap> {
+        self.create_heap_from(desc, Sharing::Export)
+    }
+
+    /// `sharing` says where the memory of a `SHARED` heap comes from.
+    #[track_caller]
+    pub(crate) fn create_heap_from(&self, desc: &HeapDesc, sharing: Sharing) -> Result<Heap> {
         let shared = self.shared();
         let desc = desc.check(&shared.profile)?;
         let kind = shared.memory_kind(&desc.properties);
@@ -61,7 +69,7 @@ impl Device {
             let both = so_far & shared.type_bits(category);
             if shared.memory.best_type(kind, both).is_some() { both } else { so_far }
         });
-        let memory = shared.memory.allocate(&Request {
+        let request = Request {
             size: desc.size_in_bytes,
             alignment: desc.alignment,
             type_bits,
@@ -69,7 +77,11 @@ impl Device {
             contents: Contents::Heap,
             zeroed: !desc.flags.contains(HeapFlags::CREATE_NOT_ZEROED),
             dedicated_to: vk::Image::null(),
-        })?;
+        };
+        let memory = match desc.flags.contains(HeapFlags::SHARED) {
+            true => shared.allocate_shared(request, sharing)?,
+            false => shared.memory.allocate(&request)?,
+        };
         let site = Location::caller();
         Ok(Heap(Arc::new(HeapInner {
             debug: shared.debug.as_ref().map(|debug| debug.register_heap(desc.size_in_bytes, site)),
@@ -79,6 +91,7 @@ impl Device {
             alias_groups: AliasGroups::default(),
             cpu_access: Mutex::new(()),
             residency: Residency::default(),
+            opened_from: OnceLock::new(),
             name: Mutex::default(),
         })))
     }

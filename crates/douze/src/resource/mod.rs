@@ -10,6 +10,7 @@ mod options;
 
 mod reserved;
 mod residency;
+mod shared;
 mod view;
 mod weak;
 
@@ -161,6 +162,8 @@ pub(crate) struct Extras {
     pub residency: residency::Residency,
     pub views: view::Views,
     pub debug: OnceLock<Registration>,
+    /// The handle that an opened resource came from. Vulkan cannot export what it has imported.
+    pub opened_from: OnceLock<std::fs::File>,
 
     /// A Vulkan buffer that spans just this resource.
     own_buffer: Option<Owned<vk::Buffer>>,

@@ -11,6 +11,7 @@ use douze_vk::SyncPoint;
 use super::QueueKey;
 use super::peaks::Peaks;
 use super::pending_signals::{PendingSignals, Signal};
+use super::shared_value::SharedValue;
 use super::waiters::{Waiter, Waiters};
 use crate::debug::Registration;
 
@@ -29,6 +30,8 @@ pub(crate) struct FenceState {
     pub parked_waits: u32,
     pub(super) peaks: Peaks,
     pub debug: Option<Arc<Registration>>,
+    /// Where other processes see the value.
+    pub shared: Option<Arc<dyn SharedValue>>,
 }
 
 impl FenceState {
@@ -43,6 +46,7 @@ impl FenceState {
             parked_waits: 0,
             peaks: Peaks::default(),
             debug,
+            shared: None,
         }
     }
 
@@ -97,6 +101,9 @@ impl FenceState {
             self.value = signal.value;
             released.extend(self.cpu.take_up_to(signal.value).map(|(_, waiter)| (signal, waiter)));
         });
+        if has_moved {
+            self.publish();
+        }
         has_moved
     }
 

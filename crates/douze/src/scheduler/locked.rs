@@ -11,7 +11,8 @@ use slotmap::SlotMap;
 use super::peaks::WaitStart;
 use super::pending_signals::Signal;
 use super::{
-    Afterwards, FenceKey, Locked, Operation, QueueKey, QueueState, State, Waiter, run_callback,
+    Afterwards, FenceKey, FenceState, Locked, Operation, QueueKey, QueueState, State, Waiter,
+    run_callback,
 };
 use crate::{Error, Result, UsageError};
 
@@ -36,9 +37,25 @@ impl Locked<'_> {
         released.into_iter().for_each(|(signal, waiter)| release(waiter, signal.at));
         if self.scheduler.is_lost() {
             state.fences[key].set(state.signals, u64::MAX, &mut release);
+            state.fences[key].publish();
+        } else if let Some(value) = state.fences[key].value_from_peer() {
+            let fence = &mut state.fences[key];
+            fence.debug.iter().for_each(|debug| debug.signal(None, value));
+            state.signals += 1;
+            fence.set(state.signals, value, &mut release);
+            self.scheduler.changed.notify_all();
         }
         drop(release);
         self.tidy(key);
+    }
+
+    /// Has the notifier's thread look out for other processes' signals of a fence that gets a wait.
+    #[inline]
+    fn poll_if_shared(&mut self, key: FenceKey) {
+        if self.fences[key].shared.is_some() {
+            self.notifier.note_change(key);
+            self.wake_sleepers();
+        }
     }
 
     /// Sets `fence` from the CPU.
@@ -48,6 +65,7 @@ impl Locked<'_> {
         let release = releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
         state.signals += 1;
         state.fences[key].set(state.signals, value, release);
+        state.fences[key].publish();
         state.notifier.note_change(key);
         self.scheduler.changed.notify_all();
     }
@@ -127,7 +145,8 @@ impl Locked<'_> {
     /// can never release.
     pub fn tidy(&mut self, key: FenceKey) {
         let state = &mut *self.state;
-        let Some(fence) = state.fences.get_mut(key).filter(|fence| fence.signalers == 0) else {
+        let is_unused = |fence: &&mut FenceState| fence.signalers == 0 && !fence.needs_polling();
+        let Some(fence) = state.fences.get_mut(key).filter(is_unused) else {
             return;
         };
         let mut release = releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
@@ -154,6 +173,7 @@ impl Locked<'_> {
             Operation::Signal(..) => {}
             Operation::Wait(fence, value, start) => {
                 self.update(*fence);
+                self.poll_if_shared(*fence);
                 let satisfied =
                     self.fences[*fence].satisfies(self.queues[key].cursor.position, *value);
                 *start = Some(WaitStart { after: self.signals, satisfied });
@@ -192,6 +212,7 @@ impl Locked<'_> {
             }
             Operation::Wait(fence, value, start) => {
                 self.update(fence);
+                self.poll_if_shared(fence);
                 let state = &mut *self.state;
                 let (queue, fence) = (&mut state.queues[key], &mut state.fences[fence]);
                 fence

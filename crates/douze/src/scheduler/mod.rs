@@ -10,6 +10,7 @@ mod locked;
 mod notifier;
 mod peaks;
 mod pending_signals;
+mod shared_value;
 mod waiters;
 mod work;
 
@@ -25,6 +26,7 @@ use smallvec::SmallVec;
 
 pub(crate) use callbacks::{Callback, run_callback};
 pub(crate) use fence_state::FenceState;
+pub(crate) use shared_value::SharedValue;
 pub(crate) use waiters::Waiter;
 pub(crate) use work::{QueueCursor, Work};
 

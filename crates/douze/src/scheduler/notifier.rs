@@ -1,7 +1,9 @@
-//! The one thread of the library, which runs fence callbacks. It starts with the first of them.
+//! The one thread of the library, which runs fence callbacks and polls shared fences. It starts
+//! with the first of either.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use douze_vk::sync::thread::{self, JoinHandle};
 
@@ -77,8 +79,18 @@ fn notify(scheduler: &Scheduler) {
             watched.append(dormant);
         }
         let (watched, mut next) = (Vec::from_iter(locked.notifier.watched()), None);
+        let mut polls = false;
         for key in watched {
             locked.update(key);
+            if let Some(fence) = locked.fences.get(key).filter(|fence| fence.shared.is_some()) {
+                if fence.needs_polling() {
+                    (next, polls) = (next.or(fence.next_reaching(0)), true);
+                } else {
+                    locked.notifier.watched.remove(&key);
+                    locked.notifier.dormant.insert(key);
+                }
+                continue;
+            }
             let waiting =
                 locked.fences.get(key).and_then(|it| Some((it, it.cpu.lowest_callback()?)));
             next = next.or(waiting.and_then(|(fence, lowest)| fence.next_reaching(lowest)));
@@ -89,9 +101,15 @@ fn notify(scheduler: &Scheduler) {
             }
             locked.notifier.watched.remove(&key);
         }
+        // Another process may have released a queue, whose work may signal a watched fence.
+        if !locked.runnable.is_empty() {
+            locked.run_released();
+            polls = true;
+        }
         match next {
             // After a failure, the next update finds the device lost or tries again.
             Some(signal) => _ = locked.unlocked(|| scheduler.vk.wait(signal, POLL_NS)),
+            None if polls => locked.sleep(Some(Duration::from_nanos(POLL_NS))),
             None if locked.notifier.is_idle() => locked.sleep(None),
             None => locked.sleep(Some(NAP)),
         }
