@@ -12,9 +12,7 @@ xvfb|xvfb|xorg-x11-server-Xvfb libxcb|xorg-server-xvfb
 c++|g++ pkg-config directx-headers-dev doctest-dev libx11-dev|gcc-c++ liblsan pkgconf DirectX-Headers-devel doctest-devel libX11-devel|gcc pkgconf directx-headers doctest libx11
 translator|cmake make g++ libclang-dev|cmake make gcc-c++ clang-devel|cmake make gcc clang
 wine|wine wine64 gcc-mingw-w64-x86-64-win32|wine-core mingw64-gcc|wine mingw-w64-gcc
-pip|python3 python3-translator|cmake make g++ libclang-dev|cmake make gcc-c++ clang-devel|cmake make gcc clang
-wine|wine wine64 gcc-mingw-w64-x86-64-win32|wine-core mingw64-gcc|wine mingw-w64-gcc
-pip|python3 python3-pip|python python-pip
+pip|python3 python3-pip|python3 python3-pip|python python-pip
 '
 
 say() { echo "==> $*" >&2; }
