@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+use crate::Workarounds;
 use crate::casts::KnownCasts;
 
 /// What a device can do. `douze-vk` fills this in; a test may narrow it to imitate another device.
@@ -9,6 +10,8 @@ use crate::casts::KnownCasts;
 pub struct Capabilities {
     /// The Vulkan version in use.
     pub api_version: u32,
+    /// Which driver it is; 0 if the driver does not say.
+    pub driver: vk::DriverId,
     /// The Vulkan 1.0 features.
     pub core: vk::PhysicalDeviceFeatures,
     /// The optional features that came after Vulkan 1.0.
@@ -27,21 +30,8 @@ pub struct Capabilities {
     pub formats: FormatTable,
     /// The layout policy that suits the driver.
     pub layout_policy: LayoutPolicy,
-    /// A driver fault: `vkCmdCopyImage` of depth alone, or of stencil alone, copies both.
-    pub copies_both_planes: bool,
-    /// Shaders read 24-bit depth as its product with a rounded reciprocal, up to one step too high.
-    pub samples_depth_24_high: bool,
-    /// A driver fault: a barrier that starts or ends a command buffer is skipped, so drawing can
-    /// still be under way when the next buffer reaches the same memory through another resource.
-    pub skips_outer_barriers: bool,
-    /// A driver fault: lanes that leave a loop at different turns all see the last turn's ballot.
-    pub shares_ballots_across_turns: bool,
-    /// A driver fault: indirect draws ignore the offset at which the index buffer is bound.
-    pub drops_indirect_index_offset: bool,
-    /// Drawing to a sparse image ignores its division into tiles, so pixels land in other places.
-    pub draws_past_sparse_tiles: bool,
-    /// How many descriptor sets can be alive, where a driver crashes past some number.
-    pub max_descriptor_sets: Option<u32>,
+    /// The driver's quirks.
+    pub workarounds: Workarounds,
 }
 
 bitflags::bitflags! {

@@ -23,6 +23,7 @@ mod resolve;
 mod sparse;
 mod transcode;
 mod view;
+mod workarounds;
 
 pub use barrier::*;
 pub use buffer_usage::*;
@@ -40,3 +41,4 @@ pub use resolve::*;
 pub use sparse::*;
 pub use transcode::*;
 pub use view::*;
+pub use workarounds::*;

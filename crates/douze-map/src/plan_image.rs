@@ -272,7 +272,9 @@ fn binding_flags(
             let (format, dimension) = (desc.format, desc.dimension);
             Err(ImageError::NotReservable { format, dimension, samples: desc.sample_desc.count })
         }
-        Binding::Reserved if desc.is_target() && capabilities.draws_past_sparse_tiles => {
+        Binding::Reserved
+            if desc.is_target() && capabilities.workarounds.draws_past_sparse_tiles =>
+        {
             Err(ImageError::ReservedTarget)
         }
         // VUID-VkImageCreateInfo-flags-09403

@@ -89,7 +89,7 @@ fn shader_model(capabilities: &Capabilities) -> ShaderModel {
     let for_6_6 = Features::INT64_ATOMICS | Features::INT8 | Features::WAVE_SIZE_CONTROL;
     if !has_wave_ops(capabilities) {
         ShaderModel::Model6_0
-    } else if capabilities.shares_ballots_across_turns {
+    } else if capabilities.workarounds.shares_ballots_across_turns {
         // `WaveMatch` is such a loop.
         ShaderModel::Model6_4
     } else if !capabilities.features.contains(for_6_6)

@@ -26,6 +26,7 @@ impl Capabilities {
             [QueueFlags::GRAPHICS | QueueFlags::COMPUTE, QueueFlags::COMPUTE, QueueFlags::empty()];
         Self {
             api_version: vk::API_VERSION_1_3,
+            driver: Default::default(),
             core: core_features(),
             features: Features::all(),
             limits: limits(),
@@ -41,13 +42,7 @@ impl Capabilities {
             memory: memory(),
             formats: format_table(),
             layout_policy: LayoutPolicy::default(),
-            shares_ballots_across_turns: false,
-            skips_outer_barriers: false,
-            drops_indirect_index_offset: false,
-            draws_past_sparse_tiles: false,
-            max_descriptor_sets: None,
-            copies_both_planes: false,
-            samples_depth_24_high: false,
+            workarounds: Default::default(),
         }
     }
 }

@@ -171,7 +171,8 @@ fn other_families_hand_over_only_what_they_cannot_do() {
 
 #[test]
 fn a_driver_that_copies_both_planes_is_never_asked_for_one() {
-    let faulty = Capabilities { copies_both_planes: true, ..Capabilities::reference() };
+    let mut faulty = Capabilities::reference();
+    faulty.workarounds.copies_both_planes = true;
     let stencil = image(depth(D24UnormS8Uint), Vk::D24_UNORM_S8_UINT, 1);
     let only_depth = image(depth(D32Float), Vk::D32_SFLOAT, 0);
     assert!(matches!(route(&stencil, &stencil), CopyRoute::Direct(_)));

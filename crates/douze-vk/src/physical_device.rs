@@ -1,9 +1,12 @@
-//! Asks the driver what it can do. This is the only place that looks at the vendor.
+//! Asks the driver what it can do.
 
+use std::ffi::CStr;
+
+use ash::khr;
 use ash::vk::{self, FormatFeatureFlags2 as Can, ImageUsageFlags as Usage};
 use douze_map::{
     Capabilities, Features, FormatCapabilities, LaterLimits, LayoutPolicy, MemoryCapabilities,
-    format_aspects, queried_formats,
+    Workarounds, format_aspects, queried_formats,
 };
 
 use crate::memory::shares_buffers;
@@ -21,6 +24,7 @@ const OTHER_RESOURCES: u32 = 8192;
 
 pub(crate) fn capabilities(
     adapter: &Adapter,
+    listed: &[vk::ExtensionProperties],
     core: vk::PhysicalDeviceFeatures,
     mut features: Features,
 ) -> Result<Capabilities> {
@@ -34,10 +38,10 @@ pub(crate) fn capabilities(
     let (properties, later_limits, max_allocation_size) = properties(adapter, &core, &mut features);
     // SAFETY: a query on a live adapter.
     let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
-    let is_lavapipe = properties.vendor_id == vk::VendorId::MESA.as_raw() as u32;
-    let is_old_lavapipe = is_lavapipe && vk::api_version_minor(properties.api_version) < 4;
+    let driver = driver_id(adapter, listed);
     let mut capabilities = Capabilities {
         api_version: adapter.api_version(),
+        driver,
         core,
         features,
         limits: properties.limits,
@@ -51,18 +55,8 @@ pub(crate) fn capabilities(
             max_allocation_size,
             ..Default::default()
         },
-        layout_policy: layout_policy(adapter)?,
-        // Both seen on lavapipe 22.3 and 26.2.
-        copies_both_planes: is_lavapipe,
-        samples_depth_24_high: is_lavapipe,
-        // Seen on 26.2; 22.3 has no sparse images.
-        draws_past_sparse_tiles: is_lavapipe,
-        // Seen on 26.2, which maps memory for each set. Linux allows a process 65,530 mappings.
-        max_descriptor_sets: (is_lavapipe && !is_old_lavapipe).then_some(56_000),
-        // Seen on 22.3, but not on 26.2.
-        shares_ballots_across_turns: is_old_lavapipe,
-        skips_outer_barriers: is_old_lavapipe,
-        drops_indirect_index_offset: is_old_lavapipe,
+        layout_policy: layout_policy(adapter, listed),
+        workarounds: Workarounds::for_driver(driver, properties.api_version),
         ..Default::default()
     };
     if features.contains(Features::EXTERNAL_MEMORY) && !shares_buffers(adapter, &capabilities) {
@@ -84,17 +78,32 @@ pub(crate) fn drop_gated_formats(capabilities: &mut Capabilities) {
     }
 }
 
+pub(crate) fn lists(listed: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    listed.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}
+
+fn driver_id(adapter: &Adapter, listed: &[vk::ExtensionProperties]) -> vk::DriverId {
+    let mut driver = vk::PhysicalDeviceDriverProperties::default();
+    if adapter.api_version() >= vk::API_VERSION_1_2 || lists(listed, khr::driver_properties::NAME) {
+        let (instance, physical) = (adapter.instance().raw(), adapter.raw());
+        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+        // SAFETY: the adapter has the version or the extension of the chained struct.
+        unsafe { instance.get_physical_device_properties2(physical, &mut all) };
+    }
+    driver.driver_id
+}
+
 /// NVIDIA's hardware and software renderers ignore layouts, and other drivers can say that they do.
-fn layout_policy(adapter: &Adapter) -> Result<LayoutPolicy> {
+fn layout_policy(adapter: &Adapter, listed: &[vk::ExtensionProperties]) -> LayoutPolicy {
     let info = adapter.info();
     let ignores_layouts = info.vendor_id == NVIDIA
         || info.kind == vk::PhysicalDeviceType::CPU
-        || has_unified_layouts(adapter)?;
-    Ok(if ignores_layouts { LayoutPolicy::Unified } else { LayoutPolicy::Attachments })
+        || has_unified_layouts(adapter, listed);
+    if ignores_layouts { LayoutPolicy::Unified } else { LayoutPolicy::Attachments }
 }
 
 /// `VK_KHR_unified_image_layouts` is newer than ash's headers.
-fn has_unified_layouts(adapter: &Adapter) -> Result<bool> {
+fn has_unified_layouts(adapter: &Adapter, listed: &[vk::ExtensionProperties]) -> bool {
     #[repr(C)]
     struct UnifiedImageLayoutsFeatures {
         header: vk::BaseOutStructure<'static>,
@@ -102,12 +111,8 @@ fn has_unified_layouts(adapter: &Adapter) -> Result<bool> {
         unified_image_layouts_video: vk::Bool32,
     }
     let (instance, physical) = (adapter.instance().raw(), adapter.raw());
-    // SAFETY: a query on a live adapter.
-    let listed = unsafe { instance.enumerate_device_extension_properties(physical) }
-        .context("vkEnumerateDeviceExtensionProperties")?;
-    let name = c"VK_KHR_unified_image_layouts";
-    if !listed.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name)) {
-        return Ok(false);
+    if !lists(listed, c"VK_KHR_unified_image_layouts") {
+        return false;
     }
     let s_type = vk::StructureType::from_raw(1_000_527_000);
     let mut unified = UnifiedImageLayoutsFeatures {
@@ -119,7 +124,7 @@ fn has_unified_layouts(adapter: &Adapter) -> Result<bool> {
         vk::PhysicalDeviceFeatures2 { p_next: (&raw mut unified).cast(), ..Default::default() };
     // SAFETY: the extension is listed, and the struct has the layout that it specifies.
     unsafe { instance.get_physical_device_features2(physical, &mut features) };
-    Ok(unified.unified_image_layouts == vk::TRUE)
+    unified.unified_image_layouts == vk::TRUE
 }
 
 /// Also takes away the features that a property rules out.

@@ -59,7 +59,9 @@ impl Device {
             Quota::AddressSpace => capabilities.limits.sparse_address_space_size,
             Quota::Samplers => capabilities.limits.max_sampler_allocation_count.into(),
             Quota::CustomBorders => capabilities.later_limits.max_custom_border_samplers.into(),
-            Quota::DescriptorSets => capabilities.max_descriptor_sets.map_or(u64::MAX, u64::from),
+            Quota::DescriptorSets => {
+                capabilities.workarounds.max_descriptor_sets.map_or(u64::MAX, u64::from)
+            }
         };
         let add = |used: u64| used.checked_add(amount).filter(|&total| total <= limit);
         let take =

@@ -72,8 +72,12 @@ impl Requirements {
             lent: Default::default(),
         };
         let core = this.query_features()?;
-        this.capabilities =
-            physical_device::capabilities(adapter, core, this.supported - ON_REQUEST)?;
+        this.capabilities = physical_device::capabilities(
+            adapter,
+            &this.listed,
+            core,
+            this.supported - ON_REQUEST,
+        )?;
         QueueKind::Direct
             .family(&this.capabilities)
             .ok_or_else(|| adapter.lacks("a graphics queue"))?;
@@ -184,7 +188,7 @@ impl Requirements {
     }
 
     fn lists(&self, name: &CStr) -> bool {
-        self.listed.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+        physical_device::lists(&self.listed, name)
     }
 
     /// The first extension of `row` that the adapter needs and lacks.

@@ -25,7 +25,7 @@ mod swap_chain;
 
 pub use ash;
 pub use douze_dxil::{BytecodeError, ContainerError};
-pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy};
+pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy, Workarounds};
 pub use douze_types::*;
 pub use douze_vk::{Adapter, AdapterInfo, Error as VulkanError, InstanceOptions, MessageCallback};
 pub use douze_vk::{EmittedBarrier, EmittedLayoutChange, Window, raw_window_handle};

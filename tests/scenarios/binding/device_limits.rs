@@ -73,7 +73,7 @@ fn atomics_on_one_texture_leave_another_its_own_format(gpu: &Gpu) -> Result<()> 
 fn descriptor_sets_past_the_drivers_limit_are_an_error(gpu: &Gpu) -> Result<()> {
     let gpu = &gpu.narrowed(|device| {
         force_fallback(device);
-        device.max_descriptor_sets = Some(30);
+        device.workarounds.max_descriptor_sets = Some(30);
     })?;
     let pipeline =
         gpu.compute(shader!("count_atomically"), [Parameter::table([Range::uav(1, 4)])])?;

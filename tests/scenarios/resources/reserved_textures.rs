@@ -159,7 +159,7 @@ fn tile_copies_reach_depth_and_run_on_a_copy_queue(gpu: &Gpu) -> Result<()> {
     let queue = gpu.device.create_command_queue(CommandListType::Copy);
     check_tile_copies(gpu, &queue, tiled(Format::R8Uint, 300, 256), 3)?;
     let mut depth = tiled(Format::D16Unorm, 300, 130);
-    let has_targets = !gpu.device.capabilities().draws_past_sparse_tiles;
+    let has_targets = !gpu.device.capabilities().workarounds.draws_past_sparse_tiles;
     depth.flags.set(ResourceFlags::ALLOW_DEPTH_STENCIL, has_targets);
     check_tile_copies(gpu, &queue, depth, 2)
 }
@@ -361,7 +361,10 @@ fn clear(gpu: &Gpu, target: &Resource, grey: u8) -> Result<()> {
 }
 
 fn a_reserved_target_is_cleared_and_remapped(gpu: &Gpu) -> Result<()> {
-    require!(!gpu.device.capabilities().draws_past_sparse_tiles, "sparse render targets");
+    require!(
+        !gpu.device.capabilities().workarounds.draws_past_sparse_tiles,
+        "sparse render targets"
+    );
     let target =
         gpu.reserved(&tiled(RGBA, 200, 130).with_flags(ResourceFlags::ALLOW_RENDER_TARGET))?;
     for grey in [10, 20] {
@@ -374,7 +377,7 @@ fn a_reserved_target_is_cleared_and_remapped(gpu: &Gpu) -> Result<()> {
 
 fn a_driver_that_would_misdraw_a_reserved_target_refuses_it(gpu: &Gpu) -> Result<()> {
     require!(is_tiled(gpu, RGBA), "tiled resources");
-    let gpu = gpu.narrowed(|device| device.draws_past_sparse_tiles = true)?;
+    let gpu = gpu.narrowed(|device| device.workarounds.draws_past_sparse_tiles = true)?;
     let desc = tiled(RGBA, 128, 128).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
     assert_error!(
         gpu.device.create_reserved_resource(&desc, COMMON),

@@ -130,7 +130,7 @@ fn emulated_commands_share_descriptor_sets_and_running_out_is_an_error(gpu: &Gpu
     // Without descriptor arrays, the device has no set of its own.
     let gpu = &gpu.narrowed(|device| {
         douze_tests::force_fallback(device);
-        device.max_descriptor_sets = Some(8);
+        device.workarounds.max_descriptor_sets = Some(8);
     })?;
     let sources = (1..=9).map(|value| samples(gpu, &[value])).collect::<Result<Vec<_>>>()?;
     let (desc, state) =

@@ -36,7 +36,7 @@ pub struct DrawnCopy {
     pub dst: ImageBox,
     /// The format in which the colour end, if there is one, is viewed so that no bit changes.
     pub colour_format: vk::Format,
-    /// Whether the shader must undo [`Capabilities::samples_depth_24_high`].
+    /// Whether the shader must undo [`crate::Workarounds::samples_depth_24_high`].
     pub source_reads_high: bool,
 }
 
@@ -65,7 +65,7 @@ pub fn plan_copy(
         _ if conversion.is_some() || may_overlap => false,
         (Place::Image(from), Place::Image(to)) => {
             let spoils_other_plane =
-                capabilities.copies_both_planes && to.aspect != to.image.aspects;
+                capabilities.workarounds.copies_both_planes && to.aspect != to.image.aspects;
             images_join(from, to) && (copy.with_all_planes || !spoils_other_plane)
         }
         (Place::Buffer(buffer), Place::Image(image))
@@ -80,7 +80,7 @@ pub fn plan_copy(
                 src,
                 dst,
                 colour_format: integer_format(copy.block_bytes),
-                source_reads_high: capabilities.samples_depth_24_high
+                source_reads_high: capabilities.workarounds.samples_depth_24_high
                     && src.encoding == DepthEncoding::Unorm24,
             })
         }

@@ -42,7 +42,7 @@ impl IndirectCommands<'_> {
     /// start index.
     pub(crate) fn must_rebase(&self, device: &Device) -> bool {
         self.signature.command() == IndirectArgumentType::DrawIndexed
-            && device.capabilities().drops_indirect_index_offset
+            && device.capabilities().workarounds.drops_indirect_index_offset
     }
 }
 

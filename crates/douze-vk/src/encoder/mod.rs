@@ -324,7 +324,7 @@ impl CommandEncoder {
 
     fn end_buffer(&mut self) -> Result<()> {
         let (buffer, raw) = (self.flush(), self.device.raw());
-        if self.device.capabilities().skips_outer_barriers
+        if self.device.capabilities().workarounds.skips_outer_barriers
             && self.family_flags().contains(vk::QueueFlags::GRAPHICS)
         {
             // Any barrier makes that driver wait, so long as some command follows it.
