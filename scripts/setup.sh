@@ -128,21 +128,29 @@ on_current_lavapipe() {
         VK_LAYER_PATH="$current_lavapipe/share/vulkan/explicit_layer.d" "$@"
 }
 
+# unpack_debian FOLDER SUITES ACTION ARGUMENT...: unpacks Debian's packages into FOLDER, once, and
+# installs nothing. ACTION is `download` for just those, or `install` for all that they depend on
+# too. With no SUITES they are the system's own release. apt checks their signatures.
+unpack_debian() {
+    local folder=$1 suites=${2:-$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)} scratch=$1.partial
+    [ -d "$folder/usr" ] && return
+    have apt-get || return
+    say "Unpacking ${*: -1} from Debian's ${suites##* } into $folder"
+    rm -rf "$folder" "$scratch"
+    mkdir -p "$scratch"/{lists,archives}/partial
+    (
+        cd "$scratch/archives"
+        # shellcheck disable=SC2086
+        printf 'deb http://deb.debian.org/debian %s main\n' $suites >../sources.list
+        apt=(apt-get -qq -o "Dir::Etc::sourcelist=$scratch/sources.list" -o Dir::Etc::sourceparts=-
+            -o "Dir::State::lists=$scratch/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$scratch"
+            -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)" -o APT::Install-Recommends=false)
+        "${apt[@]}" update && "${apt[@]}" -o APT::Get::Download-Only=true "${@:3}" &&
+            printf '%s\n' ./*.deb | xargs -I{} dpkg-deb --extract {} ../unpacked
+    ) >&2 && mv "$scratch/unpacked" "$folder" && rm -rf "$scratch"
+}
+
 current_headers=$root/target/directx-headers
 
-# Most distributions have older headers than the bindings, so Debian's backport is unpacked beside
-# them. apt checks its signature, and keeps its lists in that folder.
-ensure_current_headers() {
-    [ -f "$current_headers/usr/include/directx/d3d12.h" ] && return
-    have apt-get || return
-    say "Unpacking DirectX-Headers from Debian's trixie-backports into $current_headers"
-    mkdir -p "$current_headers"/apt/partial
-    (
-        cd "$current_headers"
-        echo 'deb http://deb.debian.org/debian trixie-backports main' >sources.list
-        apt=(apt-get -qq -o "Dir::Etc::sourcelist=$PWD/sources.list" -o Dir::Etc::sourceparts=-
-            -o "Dir::State::lists=$PWD/apt" -o "Dir::Cache=$PWD/apt" -o APT::Sandbox::User="$(id -un)")
-        "${apt[@]}" update && "${apt[@]}" download directx-headers-dev/trixie-backports &&
-            dpkg-deb --extract directx-headers-dev_*.deb .
-    ) >&2
-}
+# Most distributions have older headers than the bindings, so Debian's backport is unpacked beside them.
+ensure_current_headers() { unpack_debian "$current_headers" trixie-backports download directx-headers-dev/trixie-backports; }

@@ -1,5 +1,8 @@
 //! End-to-end scenarios on a real device. Each tells one story through the public API.
 
+#[macro_use]
+mod assertions;
+
 mod barriers;
 mod binding;
 mod bytecode;

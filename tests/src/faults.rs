@@ -5,14 +5,14 @@
 //! until it succeeds fails every Vulkan call beneath it in turn, whatever douze caches meanwhile.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ffi::{CStr, c_char};
 use std::hash::{DefaultHasher, Hasher};
 use std::mem::transmute;
-use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 
 use douze::ash::{self, vk};
 
 use crate::gpu::lock;
+use crate::loader::{self, Beneath, Void, Wrapper};
 
 const HOST: vk::Result = vk::Result::ERROR_OUT_OF_HOST_MEMORY;
 const DEVICE: vk::Result = vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
@@ -30,8 +30,6 @@ struct Call {
     results: &'static [vk::Result],
     real: Mutex<vk::PFN_vkVoidFunction>,
 }
-
-type Void = unsafe extern "system" fn();
 
 /// Pairs each function with a stand-in. The letters are its parameters, whose types are inferred.
 macro_rules! calls {
@@ -213,8 +211,7 @@ impl Sweep {
 
     /// The loader, for `InstanceOptions::entry`.
     pub fn entry(&self) -> ash::Entry {
-        // SAFETY: it hands out the system loader's functions, or stand-ins of the same type.
-        unsafe { ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr }) }
+        loader::entry::<Self>()
     }
 
     /// From now on, paths that have not failed yet meet `fault`.
@@ -274,41 +271,19 @@ impl Sweep {
     }
 }
 
-static GET_DEVICE_PROC_ADDR: OnceLock<vk::PFN_vkGetDeviceProcAddr> = OnceLock::new();
-
-unsafe extern "system" fn get_instance_proc_addr(
-    instance: vk::Instance,
-    name: *const c_char,
-) -> vk::PFN_vkVoidFunction {
-    // SAFETY: the system's loader is trusted.
-    static SYSTEM: LazyLock<ash::Entry> = LazyLock::new(|| unsafe { ash::Entry::load() }.unwrap());
-    // SAFETY: these are the caller's arguments, and Vulkan's names end in a zero.
-    let (real, name) =
-        unsafe { (SYSTEM.get_instance_proc_addr(instance, name)?, CStr::from_ptr(name)) };
-    if name != c"vkGetDeviceProcAddr" {
-        return Some(wrap(name, real));
+// SAFETY: `calls!` gives each stand-in the type of its function, and it passes the arguments on.
+unsafe impl Wrapper for Sweep {
+    fn beneath() -> &'static Beneath {
+        static SYSTEM: LazyLock<Beneath> = LazyLock::new(Beneath::system);
+        &SYSTEM
     }
-    // SAFETY: the loader gave it for this name.
-    GET_DEVICE_PROC_ADDR.get_or_init(|| unsafe { transmute::<Void, _>(real) });
-    // SAFETY: the caller casts it back to this type.
-    Some(unsafe { transmute::<vk::PFN_vkGetDeviceProcAddr, Void>(get_device_proc_addr) })
-}
 
-unsafe extern "system" fn get_device_proc_addr(
-    device: vk::Device,
-    name: *const c_char,
-) -> vk::PFN_vkVoidFunction {
-    // SAFETY: these are the caller's arguments, and Vulkan's names end in a zero.
-    let (real, name) =
-        unsafe { (GET_DEVICE_PROC_ADDR.get()?(device, name)?, CStr::from_ptr(name)) };
-    Some(wrap(name, real))
-}
-
-/// The stand-in for `real`, if it is a function that can fail, under its own or an extension's name.
-fn wrap(name: &CStr, real: Void) -> Void {
-    let name = name.to_string_lossy();
-    let is_it = |call: &Call| matches!(name.strip_prefix(call.name), Some("" | "KHR"));
-    let Some(&(call, stand_in)) = CALLS.iter().find(|(call, _)| is_it(call)) else { return real };
-    *lock(&call.real) = Some(real);
-    stand_in
+    fn wrap(name: &str, real: Void) -> Void {
+        let is_it = |call: &Call| call.name.trim_end_matches("KHR") == name;
+        let Some(&(call, stand_in)) = CALLS.iter().find(|(call, _)| is_it(call)) else {
+            return real;
+        };
+        *lock(&call.real) = Some(real);
+        stand_in
+    }
 }

@@ -74,6 +74,7 @@ impl Profile {
         };
         let debug_layer = Some(self != Self::Shipped);
         let mut options = DeviceOptions { layout_policy, debug_layer, ..Default::default() };
+        options.instance.entry = crate::no_op_kernel::entry();
         if self == Self::Narrowed {
             options.instance.max_api_version = Some(vk::API_VERSION_1_1);
             options.narrow = narrowing(narrow);

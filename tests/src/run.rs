@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use douze::ash::{self, vk};
 use libtest_mimic::{Arguments, Completion, Trial};
 
+use crate::no_op_kernel::excuse_values;
 use crate::shaders::with_shaders_of;
 use crate::{Gpu, Lacks, Profile};
 
@@ -78,7 +79,8 @@ pub fn resident_kib() -> Option<u64> {
 
 fn check(scenario: Scenario, profile: Profile) -> Result<()> {
     let messages = Arc::new(Mutex::new(Vec::new()));
-    let outcome = with_shaders_of(profile, || (scenario.run)(&Gpu::new(profile, &messages)?));
+    let run = || excuse_values(|| (scenario.run)(&Gpu::new(profile, &messages)?));
+    let outcome = with_shaders_of(profile, run);
     let reported = crate::gpu::take(&messages);
     let shown = &reported[..reported.len().min(4)];
     ensure!(
