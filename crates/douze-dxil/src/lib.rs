@@ -19,4 +19,4 @@ mod translation;
 pub use bytecode::{Bytecode, Trust};
 pub use container::{Checksum, Container, PartName, words};
 pub use error::{BytecodeError, ContainerError};
-pub use translation::{LiveTranslations, Translation};
+pub use translation::{SharedTranslations, Translation};

@@ -1,5 +1,6 @@
 //! A translated shader, the form in which a pipeline cache keeps it, and a table that shares it.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 
 use douze_shader::{Binding, Module, Origin, ShaderError};
@@ -74,17 +75,22 @@ impl Translation {
     }
 }
 
-/// The translations that are in use, by the checksum of their bytecode. It keeps none alive.
+/// How many of the latest translations outlive their pipelines.
+const MAX_RECENT: usize = 64;
+
+/// The translations that are in use or were a moment ago, by the checksum of their bytecode.
 ///
 /// D3D12 has no shader objects, so a program passes the same bytes again for each pipeline.
 #[derive(Debug, Default)]
-pub struct LiveTranslations {
+pub struct SharedTranslations {
     table: FxHashMap<Checksum, Weak<Translation>>,
     /// The size at which dead entries are next removed.
     next_sweep: usize,
+    /// Oldest first.
+    recent: VecDeque<Arc<Translation>>,
 }
 
-impl LiveTranslations {
+impl SharedTranslations {
     /// The translation of that bytecode, if something still holds one.
     pub fn get(&self, checksum: &Checksum) -> Option<Arc<Translation>> {
         self.table.get(checksum)?.upgrade()
@@ -97,5 +103,9 @@ impl LiveTranslations {
             self.next_sweep = 2 * self.table.len() + 1;
         }
         self.table.insert(checksum, Arc::downgrade(translation));
+        if self.recent.len() == MAX_RECENT {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(translation.clone());
     }
 }

@@ -10,7 +10,8 @@ use douze_map::Capabilities;
 use parking_lot::Mutex;
 
 use crate::lifetime::Graveyard;
-use crate::queue::MAX_QUEUES;
+use crate::pipeline::RecentPipelines;
+use crate::queue::{Batching, MAX_QUEUES};
 use crate::{Adapter, Context, Queue, QueueKind, Requirements, Result};
 
 /// The functions of extensions that no Vulkan version absorbed. Each may be called only where
@@ -52,6 +53,8 @@ pub struct Device {
     families: Vec<u32>,
     /// The index in `queues` of each [`QueueKind`].
     kinds: [usize; MAX_QUEUES],
+    pub(crate) batching: Batching,
+    pub(crate) recent_pipelines: RecentPipelines,
     pub(crate) graveyard: Graveyard,
     pub(crate) readers: crate::descriptor::Readers,
     pub(crate) used: crate::quota::Used,
@@ -132,6 +135,8 @@ impl Device {
             queues: ArrayVec::new(),
             families: Vec::new(),
             kinds: [0; MAX_QUEUES],
+            batching: Batching::default(),
+            recent_pipelines: RecentPipelines::default(),
             graveyard: Graveyard::default(),
             readers: Default::default(),
             used: Default::default(),
@@ -200,6 +205,11 @@ impl Device {
         }
     }
 
+    /// Whether douze created it.
+    pub(crate) fn is_owned(&self) -> bool {
+        self.owned
+    }
+
     /// Whether the device has been lost.
     #[inline]
     pub fn is_lost(&self) -> bool {
@@ -265,6 +275,8 @@ impl Drop for Device {
             // SAFETY: the queue is this device's, and its work is over.
             unsafe { queue.close(&self.raw) };
         }
+        // SAFETY: the cache is this device's.
+        unsafe { self.recent_pipelines.destroy(&self.raw) };
         if self.owned {
             // SAFETY: every child holds the device, so none is left, and the queues are idle.
             unsafe { self.raw.destroy_device(None) };

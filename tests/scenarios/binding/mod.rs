@@ -6,6 +6,7 @@ pub mod buffer_bounds;
 pub mod descriptors;
 pub mod device_limits;
 pub mod late_first_use;
+pub mod lowering;
 pub mod null_descriptors;
 pub mod random_descriptors;
 pub mod refused_writes;
@@ -24,6 +25,7 @@ pub const AREA: douze_tests::Area = &[
     descriptors::late::SCENARIOS,
     device_limits::SCENARIOS,
     late_first_use::SCENARIOS,
+    lowering::SCENARIOS,
     null_descriptors::SCENARIOS,
     random_descriptors::SCENARIOS,
     refused_writes::SCENARIOS,

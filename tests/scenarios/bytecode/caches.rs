@@ -9,7 +9,7 @@ use douze_tests::{Gpu, Result, assert_error, scenarios};
 use super::{pipeline_of, run};
 
 scenarios![
-    a_cached_or_living_translation_is_not_made_again,
+    a_cached_living_or_recent_translation_is_not_made_again,
     translations_of_another_version_are_ignored,
     a_cache_of_the_first_format_loads,
 ];
@@ -42,11 +42,14 @@ fn constant_of(gpu: &Gpu, shader: &Shader, cache: Option<&PipelineCache>) -> Res
     Ok(run(gpu, &pipeline_of(gpu, shader, cache)?, 0, 1)?[0][0])
 }
 
-fn a_cached_or_living_translation_is_not_made_again(gpu: &Gpu) -> Result<()> {
+fn a_cached_living_or_recent_translation_is_not_made_again(gpu: &Gpu) -> Result<()> {
     let (cache, first) = (swapped_cache(gpu, |_, _| {})?, bytecode!("two.dxil").clone());
     assert_eq!(constant_of(gpu, &first, Some(&cache))?, 1);
     assert_eq!(constant_of(gpu, bytecode!("two.dxil"), None)?, 1);
     drop(first);
+    assert_eq!(constant_of(gpu, bytecode!("two.dxil"), None)?, 1);
+    // Only the latest few outlive their pipelines.
+    (0..64).try_for_each(|_| pipeline_of(gpu, bytecode!("one.dxil"), None).map(drop))?;
     assert_eq!(constant_of(gpu, bytecode!("two.dxil"), None)?, 2);
     Ok(())
 }

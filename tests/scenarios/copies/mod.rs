@@ -1,5 +1,6 @@
 //! Copies, clears and resolves.
 
+pub mod batched;
 pub mod clears;
 pub mod depth;
 pub mod format_sweep;
@@ -10,6 +11,7 @@ pub mod textures;
 pub mod uploads;
 
 pub const AREA: douze_tests::Area = &[
+    batched::SCENARIOS,
     clears::SCENARIOS,
     depth::SCENARIOS,
     format_sweep::SCENARIOS,

@@ -104,21 +104,29 @@ fn dropping_other_objects_never_drops_an_images_owner(gpu: &Gpu) -> Result<()> {
     // SAFETY: douze made the image from this description, and its work is over.
     let wrapped = unsafe { gpu.device.wrap_image(foreign, &desc, States::COMMON) }?;
 
-    // The owner waits for the first of two held submissions, and the buffers will for the second.
-    let (queue, gate) = (gpu.device.create_command_queue(Type::Direct), gpu.device.create_fence(0));
-    queue.wait(&gate, 1)?;
-    // SAFETY: it records nothing. A list with raw commands could still reach anything.
-    let raw = |list: &mut douze::CommandList| unsafe { list.record_raw(&[], |_, _| ()) };
-    gpu.submit_on(&queue, raw)?;
+    // The owner waits for work that a semaphore of the test's own holds up.
+    let raw = gpu.device.raw();
+    let mut kind =
+        vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+    // SAFETY: douze enables timeline semaphores.
+    let gate = unsafe {
+        raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None)
+    }?;
+    let wait = vk::SemaphoreSubmitInfo::default().semaphore(gate).value(1);
+    let waits = [wait.stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
+    let batch = vk::SubmitInfo2::default().wait_semaphore_infos(&waits);
+    // SAFETY: the queue is lent for the call, and the semaphore is signalled below.
+    gpu.queue
+        .submit_raw(|queue| unsafe { raw.queue_submit2(queue, &[batch], vk::Fence::null()) })??;
     drop(wrapped);
-    queue.wait(&gate, 2)?;
-    gpu.submit_on(&queue, raw)?;
-    gate.signal(1)?;
-    // SAFETY: the queue is locked for the call.
-    unsafe { gpu.device.raw().queue_wait_idle(*gpu.device.lock_raw_queue(Type::Direct)) }?;
+    // SAFETY: the queue is locked for the wait, after which nothing uses the semaphore.
+    unsafe {
+        raw.signal_semaphore(&vk::SemaphoreSignalInfo::default().semaphore(gate).value(1))?;
+        raw.queue_wait_idle(*gpu.device.lock_raw_queue(Type::Direct))?;
+        raw.destroy_semaphore(gate, None);
+    }
     drop(buffers);
     assert_eq!(weak.strong_count(), 1);
-    gate.signal(2)?;
     gpu.device.wait_idle()?;
     assert_eq!(weak.strong_count(), 0);
     Ok(())

@@ -65,10 +65,11 @@ fn the_later_of_two_overlapping_copies_wins(gpu: &Gpu) -> Result<()> {
 fn thousands_of_disjoint_copies_need_no_barrier_between_them(gpu: &Gpu) -> Result<()> {
     let bytes = pattern(3, 8000);
     let (upload, buffer) = (gpu.upload(&bytes)?, gpu.buffer(8000)?);
-    let mut offsets: Vec<u64> = (0..8000).step_by(4).collect();
+    let mut offsets: Vec<u64> = (0..8000).step_by(2).collect();
     fastrand::Rng::with_seed(3).shuffle(&mut offsets);
     let list = gpu.record(CommandListType::Direct, |list| {
-        offsets.iter().for_each(|&at| list.copy_buffer_region(&buffer, at, &upload, at, 4));
+        // Whole words would become one dispatch, which has a barrier before it.
+        offsets.iter().for_each(|&at| list.copy_buffer_region(&buffer, at, &upload, at, 2));
         assert_eq!(list.emitted_barriers(), []);
     })?;
     gpu.queue.execute_command_lists(&[&list])?;

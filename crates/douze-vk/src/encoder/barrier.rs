@@ -67,6 +67,12 @@ impl BarrierBatch {
         self.is_pending
     }
 
+    /// Whether a transfer must come after the pending barriers.
+    #[inline]
+    pub fn precedes_transfers(&self) -> bool {
+        self.dependency.destination.stages.intersects(Stage::ALL_TRANSFER | Stage::ALL_COMMANDS)
+    }
+
     #[inline]
     pub fn add(&mut self, dependency: Dependency) {
         self.is_pending = true;

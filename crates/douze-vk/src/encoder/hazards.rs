@@ -153,7 +153,7 @@ impl Regions {
 struct ByTarget<K, T> {
     indices: FxHashMap<K, usize>,
     values: Vec<T>,
-    /// The entry of `indices` that was last asked for. WriteHazards to one object come in runs.
+    /// The entry of `indices` that was last asked for. Writes to one object come in runs.
     latest: Option<(K, usize)>,
 }
 
@@ -291,7 +291,7 @@ impl CommandEncoder {
     }
 
     /// Every kind of write that needs no barrier in D3D12, as far as the family has it.
-    fn ordered_scope(&self) -> Scope {
+    pub(super) fn ordered_scope(&self) -> Scope {
         let states =
             States::COPY_DEST | States::RESOLVE_DEST | States::RENDER_TARGET | States::DEPTH_WRITE;
         let states = if self.family_flags().contains(vk::QueueFlags::GRAPHICS) {

@@ -21,6 +21,7 @@ pub(crate) mod meta_pass;
 mod overrides;
 mod pass;
 pub(crate) mod query;
+mod scatter;
 mod sequences;
 mod state;
 mod store;
@@ -56,9 +57,10 @@ use self::hazards::WriteHazards;
 use self::label::Labels;
 use self::meta_pass::MetaPipelines;
 use self::query::Queries;
+use self::scatter::Scatter;
 use self::state::BoundState;
 use self::transfer::PendingCopies;
-use crate::{Context, DescriptorWrites, Device, Memory, QueueKind, Result, SetLayout};
+use crate::{Context, DescriptorWrites, Device, Error, Memory, QueueKind, Result, SetLayout};
 
 /// The kinds of queue that run command buffers.
 const KINDS: [QueueKind; 3] = [QueueKind::Direct, QueueKind::Compute, QueueKind::Copy];
@@ -137,6 +139,7 @@ pub struct CommandEncoder {
     barriers: BarrierBatch,
     hazards: WriteHazards,
     copies: PendingCopies,
+    scatter: Scatter,
     /// The clears that wait for a pass. While there are any, none is open.
     clears: Vec<TargetClear>,
     /// What draws render to.
@@ -149,6 +152,8 @@ pub struct CommandEncoder {
     pub(crate) queries: Queries,
     pub(crate) predicate: Predicate,
     pub(crate) transients: Transients,
+    /// An error of work that was put off, which `finish` returns.
+    failure: Option<Error>,
 }
 
 impl CommandEncoder {
@@ -170,6 +175,7 @@ impl CommandEncoder {
             barriers: BarrierBatch::default(),
             hazards: WriteHazards::default(),
             copies: PendingCopies::default(),
+            scatter: Scatter::default(),
             clears: Vec::new(),
             pass: Pass::default(),
             is_in_pass: false,
@@ -179,6 +185,7 @@ impl CommandEncoder {
             queries: Queries::default(),
             predicate: Predicate::default(),
             transients: Transients::default(),
+            failure: None,
         }
     }
 
@@ -213,6 +220,8 @@ impl CommandEncoder {
         self.barriers.restart();
         self.hazards.clear();
         self.copies.clear();
+        self.scatter.clear();
+        self.failure = None;
         self.clears.clear();
         self.state.unset_indices();
         self.labels.clear();
@@ -235,6 +244,7 @@ impl CommandEncoder {
         // The next list of the same submission may write the same memory.
         self.order_earlier_writes();
         self.end_buffer()?;
+        self.failure.take().map_or(Ok(()), Err)?;
         let prologue = self.record_query_resets()?;
         Ok(Encoded { prologue, transients: std::mem::take(&mut self.transients) })
     }
@@ -308,10 +318,23 @@ impl CommandEncoder {
         self.state.forget_all();
     }
 
+    /// Like [`flush`](Self::flush), before a transfer. That may overtake the pending barriers if
+    /// none of them concerns transfers, so that the barriers after many uploads go out as one.
+    #[inline]
+    fn flush_for_transfer(&mut self) -> vk::CommandBuffer {
+        self.end_pass_and_copies();
+        self.flush_clears();
+        if self.barriers.precedes_transfers() {
+            self.flush_barriers();
+        }
+        self.buffer
+    }
+
     #[inline]
     fn end_pass_and_copies(&mut self) {
         self.end_pass();
         self.flush_copies();
+        self.flush_scatter();
     }
 
     fn begin_buffer(&mut self, kind: QueueKind) -> Result<vk::CommandBuffer> {

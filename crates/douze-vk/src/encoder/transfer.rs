@@ -1,4 +1,4 @@
-//! Transfer commands. A run of copies between the same two buffers becomes one Vulkan command.
+//! Transfer commands. A run of copies between the same two objects becomes one Vulkan command.
 
 use ash::vk;
 use douze_map::{Dependency, Transfer};
@@ -37,12 +37,16 @@ pub(super) struct PendingCopies {
     /// The source and the destination.
     buffers: [vk::Buffer; 2],
     regions: Vec<vk::BufferCopy>,
+    /// Or else the copies from one buffer to one image, such as those of its mips.
+    upload: (vk::Buffer, vk::Image, vk::ImageLayout),
+    texels: Vec<vk::BufferImageCopy>,
 }
 
 impl PendingCopies {
     pub fn clear(&mut self) {
         self.run = None;
         self.regions.clear();
+        self.texels.clear();
     }
 }
 
@@ -74,8 +78,8 @@ impl CommandEncoder {
         self.order_buffer_write(to, size, TRANSFER_WRITE);
         let joins =
             run.is_some() && self.copies.run == run && self.copies.regions.len() < MAX_REGIONS;
-        if !joins || self.barriers.is_pending() {
-            self.flush();
+        if !joins || self.barriers.precedes_transfers() {
+            self.flush_for_transfer();
             (self.copies.run, self.copies.buffers) = (run, [from.buffer, to.buffer]);
         }
         self.copies.regions.push(vk::BufferCopy {
@@ -83,6 +87,28 @@ impl CommandEncoder {
             dst_offset: to.offset,
             size,
         });
+    }
+
+    /// Copies from a buffer to an image, in one command with neighbouring copies between the two.
+    ///
+    /// # Safety
+    ///
+    /// Both are held, the region is valid for the current family, and its write has been announced.
+    #[inline]
+    pub(crate) unsafe fn upload_texels(
+        &mut self,
+        from: Handles,
+        to: Handles,
+        region: vk::BufferImageCopy,
+    ) {
+        let ends = (from.buffer, to.image, to.layout);
+        let joins =
+            (1..MAX_REGIONS).contains(&self.copies.texels.len()) && self.copies.upload == ends;
+        if !joins || self.barriers.precedes_transfers() {
+            self.flush_for_transfer();
+            self.copies.upload = ends;
+        }
+        self.copies.texels.push(region);
     }
 
     /// Writes one word, after any earlier write to it, and if `after_all` after all earlier work.
@@ -102,11 +128,23 @@ impl CommandEncoder {
 
     #[inline]
     pub(super) fn flush_copies(&mut self) {
-        let PendingCopies { buffers: [source, destination], ref regions, .. } = self.copies;
+        let PendingCopies {
+            buffers: [source, destination],
+            ref regions,
+            ref texels,
+            upload: (from, image, layout),
+            ..
+        } = self.copies;
         if !regions.is_empty() {
             // SAFETY: no pass has begun since `copy_buffer` ended it; its callers vouch for the
             // regions, and a write that overlaps another has a barrier before it.
             unsafe { self.device.raw().cmd_copy_buffer(self.buffer, source, destination, regions) };
+            self.copies.clear();
+        } else if !texels.is_empty() {
+            // SAFETY: likewise for `upload_texels`.
+            unsafe {
+                self.device.raw().cmd_copy_buffer_to_image(self.buffer, from, image, layout, texels)
+            };
             self.copies.clear();
         }
     }

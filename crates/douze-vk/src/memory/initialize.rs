@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering;
 use arrayvec::ArrayVec;
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout, PipelineStageFlags2 as Stage};
 use douze_map::{Dependency, Scope};
+use rustc_hash::FxHashSet;
 use slab::Slab;
 
 use super::arena::ARENAS;
@@ -79,7 +80,7 @@ impl Place {
 }
 
 impl Waiting {
-    #[inline(always)]
+    #[inline]
     pub fn add_fill(&mut self, fill: Fill) -> Place {
         Place { batches: self.batches, index: self.fills.insert(fill) as u32, is_image: false }
     }
@@ -147,6 +148,19 @@ impl Memory {
     /// Submits a batch for everything created since the last. Returns the point that any work
     /// which may use those objects must come after. After a failure they are still waiting.
     pub fn initialize(&self) -> Result<SyncPoint> {
+        // SAFETY: no image is left out.
+        unsafe { self.initialize_except(&FxHashSet::default()) }
+    }
+
+    /// Like [`initialize`](Self::initialize), but gives the `overwritten` images only their layouts.
+    ///
+    /// # Safety
+    ///
+    /// The caller's next submission writes every texel of those before any can be read.
+    pub unsafe fn initialize_except(
+        &self,
+        overwritten: &FxHashSet<vk::Image>,
+    ) -> Result<SyncPoint> {
         let mut initializer = self.initializer.lock();
         // Whatever the caller's work can use was created before this call, so the flags show it.
         let flagged = self.arenas.iter().filter(|arena| arena.has_waiting.load(Ordering::Relaxed));
@@ -166,7 +180,7 @@ impl Memory {
             let fill = unfilled.map(|range| (range.buffer, range.offset, ZEROS_SIZE));
             let (raw, zeros) = (self.device.raw(), zeros.unwrap_or_default());
             let (fills, images) = (fills.chain(fill).collect(), Vec::from_iter(images));
-            let record = |buffer| Batch { raw, buffer, zeros }.record(fills, &images);
+            let record = |buffer| Batch { raw, buffer, zeros, overwritten }.record(fills, &images);
             // SAFETY: a drop first takes its object out of its arena, and those are locked.
             initializer.end = unsafe { initializer.batches.submit(SyncPoint::START, record) }?;
             initializer.has_zeros |= fill.is_some();
@@ -193,6 +207,7 @@ struct Batch<'a> {
     raw: &'a ash::Device,
     buffer: vk::CommandBuffer,
     zeros: BufferRange,
+    overwritten: &'a FxHashSet<vk::Image>,
 }
 
 impl Batch<'_> {
@@ -213,7 +228,8 @@ impl Batch<'_> {
                 )
             }),
         );
-        images.iter().for_each(|start| self.zero(start));
+        let unwritten = images.iter().filter(|start| !self.overwritten.contains(&start.image));
+        unwritten.for_each(|start| self.zero(start));
         let stencil = vk::ImageAspectFlags::STENCIL;
         let planes = images.iter().flat_map(|start| {
             let aspects = [start.range.aspect_mask & !stencil, start.range.aspect_mask & stencil];

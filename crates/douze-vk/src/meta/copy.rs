@@ -3,6 +3,7 @@
 use ash::vk::{self, ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
 use douze_map::{
     CopyRoute, DepthConversion, DepthEncoding, DrawnCopy, ImageBox, ImageViewPlan, StagedCopy,
+    Transfer,
 };
 use douze_types::{Span, Subresource, SubresourceRange, TexelBox};
 
@@ -62,6 +63,11 @@ impl CommandEncoder {
     ) -> Result<()> {
         self.order_copy_write(to);
         match route {
+            &CopyRoute::Direct(Transfer::BufferToImage(region)) => {
+                // SAFETY: the plan keeps the region inside both ends, and aligns it for the family.
+                unsafe { self.upload_texels(from.handles(), to.handles(), region) };
+                Ok(())
+            }
             CopyRoute::Direct(transfer) => {
                 // SAFETY: a plan keeps its regions inside both ends, and picks only commands whose
                 // rules on formats and alignment they meet.

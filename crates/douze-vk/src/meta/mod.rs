@@ -11,7 +11,7 @@ mod predicate;
 mod query;
 mod resolve;
 mod sequences;
-mod shaders;
+pub(crate) mod shaders;
 mod transcode;
 mod transform_feedback;
 mod undo;

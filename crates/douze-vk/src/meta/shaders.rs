@@ -4,7 +4,7 @@ use crate::encoder::meta_pass::MetaShader;
 
 macro_rules! shaders {
     ($($name:ident = $file:literal;)+) => {$(
-        pub(super) static $name: MetaShader =
+        pub(crate) static $name: MetaShader =
             MetaShader::new($file, include_bytes!(concat!("../../shaders/", $file, ".spv")));
     )+};
 }
@@ -26,6 +26,7 @@ shaders! {
     RESOLVE_SINT = "resolve_sint";
     RESOLVE_UINT = "resolve_uint";
     REWRITE_COMMANDS = "rewrite_commands";
+    SCATTER = "scatter";
     SUM_SPANS = "sum_spans";
     UNDO_IF_SKIPPED = "undo_if_skipped";
 }

@@ -5,6 +5,7 @@ mod layout;
 mod program;
 mod sampler;
 
+pub(crate) use cache::RecentPipelines;
 pub use layout::PipelineLayout;
 pub use program::Program;
 pub use sampler::Sampler;

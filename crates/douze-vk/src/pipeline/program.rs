@@ -58,8 +58,10 @@ impl Program {
             stage = stage.push_next(&mut lanes);
         }
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.raw());
-        // SAFETY: the caller's contract.
-        let made = unsafe { device.raw().create_compute_pipelines(cache, &[info], None) };
+        let made = device.with_cache(cache, |cache| {
+            // SAFETY: the caller's contract.
+            unsafe { device.raw().create_compute_pipelines(cache, &[info], None) }
+        });
         let made = made.map_err(|(_, error)| error).context("vkCreateComputePipelines")?;
         // SAFETY: the device has just made it.
         Ok(unsafe { Owned::new(device, made[0]) })
@@ -138,8 +140,10 @@ impl Program {
         let device = layout.device();
         let made = plan.rasterizer.with_create_info(|rasterizer| {
             let info = info.rasterization_state(rasterizer);
-            // SAFETY: the caller's contract; a plan uses only enabled features.
-            unsafe { device.raw().create_graphics_pipelines(cache, &[info], None) }
+            device.with_cache(cache, |cache| {
+                // SAFETY: the caller's contract; a plan uses only enabled features.
+                unsafe { device.raw().create_graphics_pipelines(cache, &[info], None) }
+            })
         });
         let made = made.map_err(|(_, error)| error).context("vkCreateGraphicsPipelines")?;
         // SAFETY: the device has just made it.

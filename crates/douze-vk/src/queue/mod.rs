@@ -1,9 +1,11 @@
 //! The Vulkan queues, each with one timeline that counts its submissions.
 
+mod batching;
 mod kind;
 mod submit;
 
 use std::ops::{BitOr, BitOrAssign};
+use std::time::Instant;
 
 use arrayvec::ArrayVec;
 use ash::prelude::VkResult;
@@ -15,6 +17,7 @@ use crate::sync::atomic::{AtomicU64, Ordering};
 
 use crate::{Context, Device, Error, Result};
 
+pub(crate) use batching::Batching;
 pub use kind::QueueKind;
 
 pub(crate) const MAX_QUEUES: usize = QueueKind::ALL.len();
@@ -62,24 +65,39 @@ pub struct Queue {
     pool: vk::CommandPool,
     /// One barrier that shows all writes to later work and to the host.
     barrier: vk::CommandBuffer,
-    /// The newest value that some submission signals.
+    /// The value of the newest submission, which may still be [held](batching).
     submitted: AtomicU64,
     /// The same, raised just before each submission. The GPU may start on one before the call
     /// returns, so this is what a dropped object waits for.
     announced: AtomicU64,
+    /// The newest value that Vulkan has been asked to signal.
+    sent: AtomicU64,
     /// The newest value that the timeline is known to have reached.
     completed: AtomicU64,
     state: Mutex<State>,
+    /// Locked after `state`, if both are.
+    channel: Mutex<Channel>,
 }
 
+#[derive(Default)]
 struct State {
-    raw: vk::Queue,
     /// What the next command buffers run after without waiting on a semaphore.
     ordered_after: SyncPoint,
-
     /// Whether `bound` has a signal that nothing waits on yet.
     has_bound: bool,
+    /// The command buffers of the submissions that are held.
+    held: Vec<vk::CommandBufferSubmitInfo<'static>>,
+    /// When the latest submission returned.
+    last_call: Option<Instant>,
+}
+
+/// The `VkQueue`, and its next submission.
+#[derive(Default)]
+struct Channel {
+    raw: vk::Queue,
     buffers: Vec<vk::CommandBufferSubmitInfo<'static>>,
+    /// The value to signal after them.
+    value: u64,
 }
 
 impl Queue {
@@ -100,13 +118,9 @@ impl Queue {
             submitted: AtomicU64::new(0),
             announced: AtomicU64::new(0),
             completed: AtomicU64::new(0),
-            state: Mutex::new(State {
-                raw,
-                ordered_after: SyncPoint::START,
-
-                has_bound: false,
-                buffers: Vec::new(),
-            }),
+            sent: AtomicU64::new(0),
+            state: Mutex::default(),
+            channel: Mutex::new(Channel { raw, ..Channel::default() }),
         };
         if let Err(error) = queue.create_objects(device.raw()) {
             // SAFETY: nothing has been submitted, and null handles are ignored.
@@ -174,9 +188,10 @@ impl Queue {
         self.flags
     }
 
-    /// The `VkQueue`, which nothing else uses while the guard lives.
+    /// The `VkQueue`, which nothing else uses while the guard lives. It may not have been
+    /// [sent](Device::send) all work.
     pub fn lock(&self) -> MappedMutexGuard<'_, vk::Queue> {
-        MutexGuard::map(self.state.lock(), |state| &mut state.raw)
+        MutexGuard::map(self.channel.lock(), |channel| &mut channel.raw)
     }
 
     /// Whether all that it has been given is known to be over.
@@ -245,6 +260,7 @@ impl Device {
             return Err(Error::DeviceLost);
         }
 
+        self.send(points)?;
         match self.wait_for_timelines(points, timeout_ns) {
             Err(vk::Result::TIMEOUT) => return Ok(false),
             result => self.check("vkWaitSemaphores", result)?,
@@ -270,9 +286,14 @@ impl Device {
     pub(crate) fn drain(&self, kind: QueueKind) {
         let queue = self.queue(kind);
         let wait = || {
-            let state = queue.state.lock();
+            let state = &mut *queue.state.lock();
+            // Only a lack of memory or a lost device keeps held work back.
+            let channel = self.open_channel(queue, state).map_err(|_| match self.is_lost() {
+                true => vk::Result::ERROR_DEVICE_LOST,
+                false => vk::Result::ERROR_OUT_OF_HOST_MEMORY,
+            })?;
             // SAFETY: the lock gives this thread the queue.
-            let result = unsafe { self.raw().queue_wait_idle(state.raw) };
+            let result = unsafe { self.raw().queue_wait_idle(channel.raw) };
             let submitted = queue.submitted.load(Ordering::Relaxed);
             result.inspect(|()| queue.announced.store(submitted, Ordering::Release))
         };

@@ -1,11 +1,12 @@
 //! Puts command buffers and sparse binds on a queue.
 
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use arrayvec::ArrayVec;
 use ash::vk::{self, PipelineStageFlags2 as Stage, QueueFlags};
 
-use super::{MAX_QUEUES, Queue, State, SyncPoint};
+use super::{Channel, MAX_QUEUES, Queue, State, SyncPoint};
 use crate::{Device, Error, QueueKind, Result};
 
 impl Device {
@@ -27,26 +28,30 @@ impl Device {
             return Err(Error::DeviceLost);
         }
         let queue = self.queue(kind);
+        self.send(queue.with_value(after, 0))?;
         let state = &mut *queue.state.lock();
         let last = queue.submitted.load(Ordering::Relaxed);
         let after = queue.with_value(after, last);
-        let binary = |side: usize| {
-            binary.map(|pair| (pair[side], 0)).filter(|pair| pair.0 != vk::Semaphore::null())
-        };
-        let waits: ArrayVec<_, { MAX_QUEUES + 1 }> =
-            self.timelines(after, state.ordered_after).chain(binary(0)).map(all_of).collect();
-        let signals: ArrayVec<_, 2> =
-            [(queue.timeline, last + 1)].into_iter().chain(binary(1)).map(all_of).collect();
+        let [waited, signalled] =
+            binary.unwrap_or_default().map(|it| (it != vk::Semaphore::null()).then_some(it));
+        let waits: ArrayVec<_, { MAX_QUEUES + 1 }> = self
+            .timelines(after, state.ordered_after)
+            .chain(waited.map(|it| (it, 0)))
+            .map(all_of)
+            .collect();
         let info = |buffer| vk::CommandBufferSubmitInfo::default().command_buffer(buffer);
-        state.buffers.clear();
-        state.buffers.extend(buffers.into_iter().chain([queue.barrier]).map(info));
-        let batch = vk::SubmitInfo2::default()
-            .wait_semaphore_infos(&waits)
-            .command_buffer_infos(&state.buffers)
-            .signal_semaphore_infos(&signals);
-        // SAFETY: the lock gives this thread the queue; each wait's signal has been submitted; and
-        // the caller vouches for the buffers.
-        unsafe { self.submit_next(queue, state.raw, batch) }?;
+        let buffers = buffers.into_iter().chain([queue.barrier]).map(info);
+        if waits.is_empty() && signalled.is_none() && self.will_hold(queue, state) {
+            queue.announce_submission();
+            state.held.extend(buffers);
+            queue.submitted.fetch_add(1, Ordering::Release);
+        } else {
+            let mut channel = self.open_channel(queue, state)?;
+            channel.buffers.extend(buffers);
+            // SAFETY: each wait's signal has been sent, and the caller vouches for the buffers.
+            unsafe { self.submit_next(queue, &mut channel, &waits, signalled) }?;
+        }
+        state.last_call = Some(Instant::now());
         let done = queue.with_value(after, last + 1);
         state.ordered_after |= done;
         Ok(done)
@@ -66,10 +71,11 @@ impl Device {
         if !queue.state.lock().ordered_after.covers(*position) {
             *position = mark(*position)?;
         }
-        let state = queue.state.lock();
+        let mut state = queue.state.lock();
+        let channel = self.open_channel(queue, &mut state)?;
         queue.announce_submission();
-        let result = submit(state.raw);
-        drop(state);
+        let result = submit(channel.raw);
+        drop((channel, state));
         // Unmarked, the work could outlive its resources; so wait for it, if all else fails.
         *position = mark(*position).inspect_err(|_| self.drain(kind))?;
         Ok(result)
@@ -94,8 +100,10 @@ impl Device {
         let can_bind = self.queue(kind).flags.contains(QueueFlags::SPARSE_BINDING);
         let kind = if can_bind { kind } else { QueueKind::Sparse };
         let queue = self.queue(kind);
+        self.send(after)?;
         let mut state = queue.state.lock();
-        self.signal_binds(queue, &mut state)?;
+        let mut channel = self.open_channel(queue, &mut state)?;
+        self.signal_binds(queue, &mut state, &mut channel)?;
         // Binds are unordered even against their own queue, so they wait on its timeline too.
         let last = queue.submitted.load(Ordering::Relaxed);
         let after = queue.with_value(after, last);
@@ -108,60 +116,88 @@ impl Device {
             info.wait_semaphores(&semaphores).signal_semaphores(&signal).push_next(&mut timelines);
         // SAFETY: the lock gives this thread the queue, the last signal of `bound` has been waited
         // on, and the caller vouches for the binds.
-        let result = unsafe { self.raw().queue_bind_sparse(state.raw, &[info], vk::Fence::null()) };
+        let result =
+            unsafe { self.raw().queue_bind_sparse(channel.raw, &[info], vk::Fence::null()) };
         self.check("vkQueueBindSparse", result)?;
         state.has_bound = true;
-        let signalled = self.signal_binds(queue, &mut state);
-        drop(state);
+        let signalled = self.signal_binds(queue, &mut state, &mut channel);
+        drop((channel, state));
         // With no point to stand for them, the binds must not outlive the call.
         signalled.inspect_err(|_| self.drain(kind))?;
         Ok(queue.with_value(after, last + 1))
     }
 
+    /// Submits the channel's buffers as the queue's next submission. After a failure they are gone.
+    ///
     /// # Safety
     ///
-    /// The caller holds the lock of `queue`, whose handle is `raw`. `batch` is valid for it, and
-    /// signals the next value of its timeline.
+    /// As for [`queue_submit`](Self::queue_submit), and the caller holds the queue's state.
     unsafe fn submit_next(
         &self,
         queue: &Queue,
-        raw: vk::Queue,
-        batch: vk::SubmitInfo2<'_>,
+        channel: &mut Channel,
+        waits: &[vk::SemaphoreSubmitInfo<'_>],
+        binary: Option<vk::Semaphore>,
     ) -> Result<()> {
         let earlier = queue.announce_submission();
+        channel.value = queue.submitted.load(Ordering::Relaxed) + 1;
         // SAFETY: the caller's contract.
-        let result = unsafe { self.raw().queue_submit2(raw, &[batch], vk::Fence::null()) };
+        let result = unsafe { self.queue_submit(queue, channel, waits, binary) };
         match result {
             Ok(()) => _ = queue.submitted.fetch_add(1, Ordering::Release),
             Err(_) => queue.announced.store(earlier, Ordering::Release),
         }
-        if result == Err(vk::Result::ERROR_DEVICE_LOST) {
+        channel.buffers.clear();
+        result
+    }
+
+    /// Gives Vulkan the channel's buffers, and then signals its value and `binary`. After a failure
+    /// the channel still has them.
+    ///
+    /// # Safety
+    ///
+    /// `channel` is that of `queue`, and its buffers, `waits` and `binary` are valid for it.
+    pub(super) unsafe fn queue_submit(
+        &self,
+        queue: &Queue,
+        channel: &mut Channel,
+        waits: &[vk::SemaphoreSubmitInfo<'_>],
+        binary: Option<vk::Semaphore>,
+    ) -> Result<()> {
+        let signals = [(queue.timeline, channel.value)].into_iter().chain(binary.map(|it| (it, 0)));
+        let signals: ArrayVec<_, 2> = signals.map(all_of).collect();
+        let batch = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(waits)
+            .command_buffer_infos(&channel.buffers)
+            .signal_semaphore_infos(&signals);
+        // SAFETY: the channel's lock gives this thread the queue, and the caller vouches for the rest.
+        let result = unsafe { self.raw().queue_submit2(channel.raw, &[batch], vk::Fence::null()) };
+        if result.is_ok() {
+            channel.buffers.clear();
+            queue.sent.store(channel.value, Ordering::Release);
+        } else if result == Err(vk::Result::ERROR_DEVICE_LOST) {
             // SAFETY: as above. `wait_after_loss` cannot take this lock.
-            let _ = unsafe { self.raw().queue_wait_idle(raw) };
+            let _ = unsafe { self.raw().queue_wait_idle(channel.raw) };
         }
         self.check("vkQueueSubmit2", result)
     }
 
     /// Waits once for everything on a lost device, which is what lets its objects be destroyed.
     pub(crate) fn wait_after_loss(&self) {
-        for state in self.queues.iter().filter_map(|queue| queue.state.try_lock()) {
+        for channel in self.queues.iter().filter_map(|queue| queue.channel.try_lock()) {
             // SAFETY: the lock gives this thread the queue.
-            let _ = unsafe { self.raw().queue_wait_idle(state.raw) };
+            let _ = unsafe { self.raw().queue_wait_idle(channel.raw) };
         }
-        let _ = self.wait_for_timelines(self.submitted(), u64::MAX);
+        let sent = self.points(|queue| queue.sent.load(Ordering::Acquire));
+        let _ = self.wait_for_timelines(sent, u64::MAX);
     }
 
     /// Signals the timeline after the queue's binds. They could do that themselves, but the
     /// validation layer does not see their signal: it stops checking the queue, and later crashes.
-    fn signal_binds(&self, queue: &Queue, state: &mut State) -> Result<()> {
+    fn signal_binds(&self, queue: &Queue, state: &mut State, channel: &mut Channel) -> Result<()> {
         if state.has_bound {
-            let value = queue.submitted.load(Ordering::Relaxed) + 1;
-            let (wait, signal) = ([all_of((queue.bound, 0))], [all_of((queue.timeline, value))]);
-            let batch = vk::SubmitInfo2::default()
-                .wait_semaphore_infos(&wait)
-                .signal_semaphore_infos(&signal);
-            // SAFETY: `state` is the queue's lock, and the binds that signal `bound` are submitted.
-            unsafe { self.submit_next(queue, state.raw, batch) }?;
+            // SAFETY: both are the queue's, and the binds that signal `bound` are submitted.
+            unsafe { self.submit_next(queue, channel, &[all_of((queue.bound, 0))], None) }?;
             state.has_bound = false;
         }
         Ok(())

@@ -19,6 +19,7 @@ mod first_use;
 mod indirect;
 mod list;
 mod markers;
+mod overwrites;
 mod predication;
 mod query;
 mod recorder;

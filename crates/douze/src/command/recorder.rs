@@ -178,6 +178,7 @@ impl Recorder {
     ) -> Result<()> {
         self.list_type.check_states(states)?;
         self.log.add_use(resource, part, states);
+        self.recording.overwrites.note_access(resource, states);
         self.retain_transitioned()?;
         self.retain_resource(resource)?;
         self.save_for_undo(resource, part, states)

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 
 use super::allocator::Generation;
 use super::binding::HeapReads;
+use super::overwrites::Overwrites;
 use super::retained::Retained;
 use crate::Resource;
 use crate::debug::Entry;
@@ -51,6 +52,7 @@ pub(crate) struct Recording {
     /// Every barrier and use, for the debug layer.
     pub log: Vec<Entry>,
     pub reads: HeapReads,
+    pub overwrites: Overwrites,
     /// The first command buffer that may write textures through descriptors.
     pub first_writer: Option<vk::CommandBuffer>,
     /// The textures that were still UNDEFINED when an aliasing barrier named them, in order, and
@@ -69,6 +71,7 @@ impl Recording {
         self.retained.clear();
         self.log.clear();
         self.reads.clear();
+        self.overwrites.clear();
         self.first_writer = None;
         self.aliased.clear();
         self.transients = Transients::default();

@@ -79,6 +79,7 @@ impl Device {
 
     pub(crate) fn from_backend(vk: Arc<douze_vk::Device>, options: &DeviceOptions) -> Result<Self> {
         let shared = Arc::new(DeviceShared::new(vk, options)?);
+        shared.vk.start_batching();
         let scheduler = Arc::new(Scheduler::new(shared.vk.clone(), shared.debug.clone()));
         Ok(Self(Arc::new(Owner { shared, scheduler })))
     }

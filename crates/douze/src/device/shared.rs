@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Weak};
 
-use douze_dxil::LiveTranslations;
+use douze_dxil::SharedTranslations;
 use douze_map::{Binding, Features, ImageOptions, LayoutPolicy, plan_image};
 use douze_types::{
     CommandListType, CpuPageProperty, Format, HeapCategory, HeapProperties, HeapType, MemoryPool,
@@ -45,7 +45,7 @@ pub(crate) struct DeviceShared {
     /// The placed textures that shaders may write before any command names them. Each is a
     /// resource's inside, whose type this layer does not know.
     pub undefined_uavs: Mutex<Vec<Weak<dyn Any + Send + Sync>>>,
-    pub translations: Mutex<LiveTranslations>,
+    pub translations: Mutex<SharedTranslations>,
     pub encoders: Arc<EncoderShared>,
     pub(super) requirements: RequirementsCache,
     /// The memory types that suit each [`HeapCategory`].

@@ -134,6 +134,7 @@ impl CommandList {
             }
             recorder.log.add(|| Event::Unseen);
             recorder.recording.reads.can_reach_anything = true;
+            recorder.recording.overwrites.has_read = true;
             recorder.encoder.record_raw(record);
             Ok(())
         });

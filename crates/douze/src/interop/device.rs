@@ -75,7 +75,10 @@ impl Device {
     /// It is for work that touches nothing of douze's, such as presenting. Any thread may submit
     /// parked work, so call nothing of douze's while you hold it.
     pub fn lock_raw_queue(&self, list_type: CommandListType) -> impl Deref<Target = vk::Queue> {
-        self.shared().vk.queue(queue_kind(list_type)).lock()
+        let vk = &self.shared().vk;
+        // After a failure the work is sent later, and the next wait reports it.
+        _ = vk.send(vk.submitted());
+        vk.queue(queue_kind(list_type)).lock()
     }
 }
 

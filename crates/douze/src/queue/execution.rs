@@ -27,6 +27,8 @@ pub(crate) struct Execution {
     /// How many segments, over all recordings, have been submitted.
     submitted: usize,
     end: SyncPoint,
+    /// Whether new textures have been left unzeroed for its sake, so that it must not be dropped.
+    fills_textures: bool,
     /// For the debug layer: what replaces each recording's log, if anything does.
     amended_logs: Vec<Option<Arc<[Entry]>>>,
     /// Where the call was made.
@@ -48,6 +50,7 @@ impl Execution {
             readers: Vec::new(),
             submitted: 0,
             end: SyncPoint::START,
+            fills_textures: false,
             amended_logs: Vec::new(),
             location: Location::caller(),
         };
@@ -94,10 +97,25 @@ impl Execution {
         Some((writer, Segment { kind, buffer: vk::CommandBuffer::null(), first_uses }))
     }
 
+    /// The images that the lists fill before any of them reads a texture.
+    fn overwritten(&self) -> FxHashSet<vk::Image> {
+        let mut images = FxHashSet::default();
+        for recording in &self.recordings {
+            images.extend(&recording.overwrites.images);
+            if recording.overwrites.has_read {
+                break;
+            }
+        }
+        images
+    }
+
     /// Each run of segments for one queue is one submission.
     fn submit_segments(&mut self, after: &mut SyncPoint) -> Result<()> {
         let shared = &*self.shared;
-        *after |= shared.memory.initialize()?;
+        let overwritten = self.overwritten();
+        // SAFETY: the lists come next, and from here on a failure only delays them.
+        *after |= unsafe { shared.memory.initialize_except(&overwritten) }?;
+        self.fills_textures = !overwritten.is_empty();
         *after = self.recordings.iter().fold(*after, |after, recording| after | recording.after);
         let segments =
             self.recordings.iter().flat_map(|recording| &recording.segments).flat_map(|segment| {
@@ -153,7 +171,7 @@ impl Work for Execution {
     }
 
     fn has_started(&self) -> bool {
-        self.submitted > 0
+        self.submitted > 0 || self.fills_textures
     }
 
     fn park(&mut self) {

@@ -2,7 +2,7 @@
 //!
 //! A wait that no submitted signal satisfies parks its queue's later operations, and the thread
 //! that supplies the signal runs them. Vulkan never sees a wait before its signal, so several
-//! queues can share one `VkQueue`, and no thread is needed to submit.
+//! queues can share one `VkQueue`, and no thread is needed to release one.
 
 mod callbacks;
 mod fence_state;
@@ -222,6 +222,7 @@ impl Scheduler {
         drop(locked);
         self.changed.notify_all();
         Notifier::join(notifier);
+        self.vk.stop_batching();
         if let Err(error) = self.vk.finish() {
             log::warn!("the device's last work did not finish: {error}");
         }

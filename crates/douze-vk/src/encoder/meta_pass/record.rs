@@ -73,6 +73,30 @@ impl CommandEncoder {
         Ok(())
     }
 
+    /// Like [`meta_dispatch`](Self::meta_dispatch), for a shader with no bindings, ahead of whatever
+    /// has been put off.
+    ///
+    /// # Safety
+    ///
+    /// As for `meta_dispatch`, and no pass, query span or conditional rendering is active.
+    pub(in crate::encoder) unsafe fn dispatch_in_place(
+        &mut self,
+        shader: &'static MetaShader,
+        constants: &[u32],
+        [x, y, z]: [u32; 3],
+    ) -> Result<()> {
+        // SAFETY: the caller vouches for the shader.
+        let pipeline = unsafe { self.shared.pipelines.get(shader, &[], None) }?;
+        self.state.has_lost_bindings = [true; 2];
+        // SAFETY: the buffer is open, its family can compute, and the caller vouches for the rest.
+        unsafe {
+            self.state.bind_compute(self.device.raw(), self.buffer, pipeline.raw);
+            self.push_meta(&pipeline, constants);
+            self.device.raw().cmd_dispatch(self.buffer, x, y, z);
+        }
+        Ok(())
+    }
+
     /// Runs a fragment shader over the target's area, once for each of `draws`.
     ///
     /// # Safety

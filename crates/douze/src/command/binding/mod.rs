@@ -138,6 +138,7 @@ impl Binder {
             }
         }
         recorder.recording.reads.can_reach_anything |= bindings.uses_addresses;
+        recorder.recording.overwrites.has_read = true;
         self.is_resolved = true;
         Ok(())
     }

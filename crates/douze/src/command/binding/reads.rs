@@ -69,8 +69,9 @@ impl HeapReads {
     }
 
     fn leave_heap(&mut self) {
-        let ranges = &mut self.ranges;
-        self.earlier.extend(self.heap.take().map(|heap| (heap, ranges.drain(..).collect())));
+        // The copy is exact in size, and the original keeps its capacity for the next recording.
+        self.earlier.extend(self.heap.take().map(|heap| (heap, self.ranges.clone())));
+        self.ranges.clear();
     }
 
     /// Call when the list closes.

@@ -59,6 +59,10 @@ impl Recorder {
         unsafe {
             if source.may_share_tiles(destination) {
                 self.encoder.copy_aliased_buffer(written, read, size)?;
+            } else if [source, destination].iter().all(|it| it.0.address != 0 && !it.is_reserved())
+            {
+                let (to, from) = (destination.0.address + to, source.0.address + from);
+                self.encoder.copy_by_address((written, to), (read, from), size, run);
             } else {
                 self.encoder.copy_buffer(written, read, size, run);
             }

@@ -133,6 +133,9 @@ impl Recorder {
         let to = self.copy_end(destination, copy, &copy.dst, written)?;
         if let (true, CopyRegion::Image { range, .. }) = (initializes, to) {
             self.overwrite(destination, range)?;
+            if copy.fills_destination() && !self.encoder.is_predicated() {
+                self.recording.overwrites.note_subresource(destination, &range);
+            }
         }
         // SAFETY: the plan is for these ends and this family, and both are retained.
         Ok(unsafe { self.encoder.copy(&plan.route, &to, &from) }?)
