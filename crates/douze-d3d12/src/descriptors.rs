@@ -6,7 +6,7 @@ use douze::{
 };
 
 use crate::com::{Body, Object, Out};
-use crate::convert::{Convert, Few, check_node, try_map};
+use crate::convert::{Convert, Few, check_node, try_map_into};
 use crate::device::Device;
 use crate::error::{AbiError, Result};
 use crate::resource::Resource;
@@ -35,13 +35,17 @@ impl Handle {
 }
 
 /// Without sizes, each range is one descriptor. An empty range may start anywhere.
-fn ranges<'a>(
+#[inline]
+fn find_ranges<'a>(
+    found: &mut Few<(CpuDescriptorHandle<'a>, u32)>,
     starts: &'a [Handle],
     sizes: Option<&[u32]>,
-) -> Result<Few<(CpuDescriptorHandle<'a>, u32)>> {
+) -> Result<()> {
     let sized =
         starts.iter().enumerate().map(|(i, start)| (start, sizes.map_or(1, |sizes| sizes[i])));
-    try_map(sized.filter(|range| range.1 > 0), |(start, size)| Ok((start.find()?, size)))
+    try_map_into(found, sized.filter(|range| range.1 > 0), |(start, size)| {
+        Ok((start.find()?, size))
+    })
 }
 
 impl DescriptorHeap {
@@ -181,6 +185,9 @@ impl Device {
         heap_type: u32,
     ) -> Result<()> {
         let _: DescriptorHeapType = heap_type.convert()?;
-        Ok(self.douze().copy_descriptors(&ranges(to, to_sizes)?, &ranges(from, from_sizes)?)?)
+        let (mut destinations, mut sources) = (Few::new(), Few::new());
+        find_ranges(&mut destinations, to, to_sizes)?;
+        find_ranges(&mut sources, from, from_sizes)?;
+        Ok(self.douze().copy_descriptors(&destinations, &sources)?)
     }
 }

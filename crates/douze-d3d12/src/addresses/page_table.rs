@@ -2,8 +2,8 @@
 //!
 //! A draw looks up three addresses, so a lookup must not slow down as buffers are added, nor write
 //! to memory that other threads read. The map is therefore a radix tree, like a CPU's page table.
-//! Each level takes eight bits of the address, and an entry of the last stands for 16 bytes. A span
-//! is entered at the coarsest level whose entries it fills, as a huge page is. Only its two ends
+//! The root is wide, to keep it shallow. Each level below takes eight bits of the address, and an
+//! entry of the last stands for 16 bytes. A span is entered at the coarsest level whose entries it fills, as a huge page is. Only its two ends
 //! reach further down, so a span of gigabytes costs no more than a small one.
 //!
 //! Adding or removing a span changes nothing on the way to any other. Nodes and spans that fall
@@ -23,7 +23,9 @@ const LEVEL_BITS: u32 = 8;
 const ENTRIES: usize = 1 << LEVEL_BITS;
 /// An entry of the last level stands for `1 << LEAF_SHIFT` addresses.
 const LEAF_SHIFT: u32 = 4;
-const ROOT_SHIFT: u32 = LEAF_SHIFT + 7 * LEVEL_BITS;
+const ROOT_SHIFT: u32 = LEAF_SHIFT + 3 * LEVEL_BITS;
+/// A device's addresses differ in their low 48 bits. Pages of the root that are never used cost nothing.
+const ROOT_ENTRIES: usize = 1 << (48 - ROOT_SHIFT);
 /// The bit of an entry that is set if it points to a span.
 const SPAN_TAG: usize = 1;
 
@@ -34,15 +36,19 @@ impl Node {
     fn new() -> Self {
         Self([const { AtomicPtr::new(null_mut()) }; ENTRIES])
     }
+}
 
-    #[inline]
-    fn entry(&self, address: u64, shift: u32) -> &AtomicPtr<Node> {
-        &self.0[(address >> shift) as usize % ENTRIES]
-    }
+#[inline]
+fn entry_in<const N: usize>(
+    level: &[AtomicPtr<Node>; N],
+    address: u64,
+    shift: u32,
+) -> &AtomicPtr<Node> {
+    &level[(address >> shift) as usize % N]
+}
 
-    fn is_empty(&self) -> bool {
-        self.0.iter().all(|entry| entry.load(Relaxed).is_null())
-    }
+fn is_empty(level: &[AtomicPtr<Node>]) -> bool {
+    level.iter().all(|entry| entry.load(Relaxed).is_null())
 }
 
 #[derive(Default)]
@@ -63,7 +69,7 @@ struct Storage<T> {
 }
 
 pub struct PageTable<T> {
-    root: Node,
+    root: Box<[AtomicPtr<Node>; ROOT_ENTRIES]>,
     storage: Mutex<Storage<T>>,
 }
 
@@ -79,7 +85,7 @@ impl<T> PageTable<T> {
             spans: FxHashMap::default(),
             unused_spans: Vec::new(),
         };
-        Self { root: Node::new(), storage: Mutex::new(storage) }
+        Self { root: bytemuck::zeroed_box(), storage: Mutex::new(storage) }
     }
 
     /// The value of the span that holds `address`, and the offset in it.
@@ -91,11 +97,11 @@ impl<T> PageTable<T> {
     #[inline]
     pub unsafe fn get(&self, address: u64) -> Option<(&T, u64)> {
         let mut shift = ROOT_SHIFT;
-        let mut entry = self.root.entry(address, shift).load(Acquire);
+        let mut entry = entry_in(&self.root, address, shift).load(Acquire);
         while entry.addr() & SPAN_TAG == 0 {
             shift = shift.checked_sub(LEVEL_BITS)?;
             // SAFETY: an untagged entry is null or points to a node, which `storage` keeps.
-            entry = unsafe { entry.as_ref() }?.entry(address, shift).load(Acquire);
+            entry = entry_in(&unsafe { entry.as_ref() }?.0, address, shift).load(Acquire);
         }
         let span = entry.map_addr(|tagged| tagged - SPAN_TAG).cast::<Span<Option<T>>>();
         // SAFETY: a tagged entry points to a span, which `storage` keeps.
@@ -141,12 +147,18 @@ fn granules(start: u64, size: u64) -> RangeInclusive<u64> {
 }
 
 impl<T> Storage<T> {
-    /// Makes `addresses`, which lie under `node`, lead to `target`: a tagged span, or null.
-    fn fill(&mut self, node: &Node, shift: u32, addresses: RangeInclusive<u64>, target: *mut Node) {
+    /// Makes `addresses`, which lie under `level`, lead to `target`: a tagged span, or null.
+    fn fill<const N: usize>(
+        &mut self,
+        level: &[AtomicPtr<Node>; N],
+        shift: u32,
+        addresses: RangeInclusive<u64>,
+        target: *mut Node,
+    ) {
         let (first, last) = addresses.into_inner();
         for page in first >> shift..=last >> shift {
             let (low, high) = (page << shift, page << shift | ((1 << shift) - 1));
-            let entry = node.entry(low, shift);
+            let entry = entry_in(level, low, shift);
             if first <= low && high <= last {
                 entry.store(target, Release);
                 continue;
@@ -158,9 +170,9 @@ impl<T> Storage<T> {
                 entry.store(child, Release);
             }
             // SAFETY: it is neither null nor tagged, so it points to one of `nodes`.
-            let below = unsafe { &*child };
+            let below = unsafe { &(*child).0 };
             self.fill(below, shift - LEVEL_BITS, first.max(low)..=last.min(high), target);
-            if target.is_null() && below.is_empty() {
+            if target.is_null() && is_empty(below) {
                 entry.store(null_mut(), Release);
                 self.unused_nodes.push(child);
             }
@@ -227,7 +239,7 @@ mod tests {
             assert!(sizes.len() > 20, "only {} spans", sizes.len());
             sizes.keys().for_each(|&start| assert_eq!(table.remove(start), Some(start)));
             let storage = table.storage.lock();
-            assert!(table.root.is_empty() && storage.unused_nodes.len() == storage.nodes.len());
+            assert!(is_empty(&*table.root) && storage.unused_nodes.len() == storage.nodes.len());
         }
     }
 

@@ -37,13 +37,24 @@ pub type Few<T> = SmallVec<[T; 16]>;
 #[inline(always)]
 pub fn try_map<C, T>(
     items: impl IntoIterator<Item = C>,
-    mut convert: impl FnMut(C) -> Result<T>,
+    convert: impl FnMut(C) -> Result<T>,
 ) -> Result<Few<T>> {
     let mut converted = Few::new();
+    try_map_into(&mut converted, items, convert)?;
+    Ok(converted)
+}
+
+/// Like [`try_map`], for calls that every draw makes: returning a `Few` copies all of its room.
+#[inline(always)]
+pub fn try_map_into<C, T>(
+    converted: &mut Few<T>,
+    items: impl IntoIterator<Item = C>,
+    mut convert: impl FnMut(C) -> Result<T>,
+) -> Result<()> {
     for item in items {
         converted.push(convert(item)?);
     }
-    Ok(converted)
+    Ok(())
 }
 
 impl<T, C: Convert<T>> Convert<Few<T>> for [C] {

@@ -74,24 +74,16 @@ impl CommandList {
         count: u32,
         views: Option<&[D3D12_VERTEX_BUFFER_VIEW]>,
     ) -> Result<()> {
-        let views =
-            try_map(0..at_most("NumViews", count as usize, MAX_VERTEX_BUFFERS)?, |index| {
-                let view = views.map(|views| views[index]).unwrap_or_default();
-                let (size_in_bytes, stride_in_bytes) = (view.SizeInBytes, view.StrideInBytes);
-                Ok(
-                    match self
-                        .device()
-                        .addresses()
-                        .find_range(view.BufferLocation, size_in_bytes.into())?
-                    {
-                        (None, _) => VertexBufferView::NULL,
-                        (buffer, offset) => {
-                            VertexBufferView { buffer, offset, size_in_bytes, stride_in_bytes }
-                        }
-                    },
-                )
-            })?;
-        record_or_keep!(self, |list| list.ia_set_vertex_buffers(first, &views))
+        for index in 0..at_most("NumViews", count as usize, MAX_VERTEX_BUFFERS)? {
+            let view = views.map(|views| views[index]).unwrap_or_default();
+            let (size_in_bytes, stride_in_bytes) = (view.SizeInBytes, view.StrideInBytes);
+            let (buffer, offset) =
+                self.device().addresses().find_range(view.BufferLocation, size_in_bytes.into())?;
+            let view = VertexBufferView { buffer, offset, size_in_bytes, stride_in_bytes };
+            let slot = first.saturating_add(index as u32);
+            record_or_keep!(self, |list| list.ia_set_vertex_buffers(slot, &[view]))?;
+        }
+        Ok(())
     }
 
     /// With no views, the slots are emptied.

@@ -6,6 +6,9 @@ use douze_types::{CommandSignature, IndirectArgumentType};
 use super::CommandEncoder;
 use crate::{BufferRange, Device, Result};
 
+/// Below this, an index buffer's offset and any index of its view add up to less than 2^32.
+const MAX_FOLDED_OFFSET: u64 = 1 << 31;
+
 /// A draw or a dispatch that lacks only its descriptor sets, its push constants and the command
 /// itself. Nothing else can be recorded while this exists.
 pub struct PreparedCommand<'a> {
@@ -168,7 +171,15 @@ impl PreparedCommand<'_> {
         vertex_offset: i32,
         first_instance: u32,
     ) {
-        let (raw, buffer) = (self.raw(), self.buffer());
+        // Many meshes share one Vulkan buffer. Bound from its start, it serves them all.
+        let offset = self.encoder.state.indices.0.offset;
+        let (offset, first_index) = match offset < MAX_FOLDED_OFFSET {
+            true => (0, first_index.wrapping_add(self.encoder.indices_before_start())),
+            false => (offset, first_index),
+        };
+        let (raw, buffer) = (self.encoder.device.raw(), self.encoder.buffer);
+        // SAFETY: the caller vouches for the index buffer.
+        unsafe { self.encoder.state.bind_indices(raw, buffer, offset) };
         // SAFETY: the caller's contract.
         unsafe {
             raw.cmd_draw_indexed(
@@ -204,11 +215,10 @@ impl PreparedCommand<'_> {
         use IndirectArgumentType::{Dispatch, Draw};
         let CommandEncoder { device, state, buffer: into, .. } = self.encoder;
         let (raw, into) = (device.raw(), *into);
-        if commands.must_rebase(device) {
-            let (at, index_type) = state.indices;
+        if commands.signature.command() == IndirectArgumentType::DrawIndexed {
+            let offset = if commands.must_rebase(device) { 0 } else { state.indices.0.offset };
             // SAFETY: the index buffer is held.
-            unsafe { raw.cmd_bind_index_buffer(into, at.buffer, 0, index_type) };
-            state.are_indices_dirty = true;
+            unsafe { state.bind_indices(raw, into, offset) };
         }
         let (stride, per_call) = (commands.signature.byte_stride(), commands.per_call(device));
         for first in (0..commands.max_count).step_by(per_call as usize) {

@@ -3,7 +3,7 @@
 use ash::vk;
 use douze_types::IndirectArgumentType::{Dispatch, Draw};
 
-use super::PreparedCommand;
+use super::{CommandEncoder, PreparedCommand};
 use crate::generated::raw::{self, Functions, Header};
 use crate::{BufferRange, PipelineLayout, Result, Sequences, Token};
 
@@ -25,6 +25,9 @@ impl PreparedCommand<'_> {
         stages: vk::ShaderStageFlags,
         is_per_draw: bool,
     ) -> Result<()> {
+        let CommandEncoder { device, state, buffer, .. } = &mut *self.encoder;
+        // SAFETY: an index buffer that this recording has set is held.
+        unsafe { state.bind_indices(device.raw(), *buffer, state.indices.0.offset) };
         // SAFETY: the caller's contract.
         unsafe {
             match self.encoder.device.generator() {

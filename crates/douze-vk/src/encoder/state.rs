@@ -82,7 +82,8 @@ pub(super) struct BoundState {
     vertices: VertexBuffers,
     /// Null if none has been set.
     pub indices: (BufferRange, vk::IndexType),
-    pub are_indices_dirty: bool,
+    /// What the command buffer has, which may start earlier in the same buffer.
+    bound_indices: (BufferRange, vk::IndexType),
     /// The one that the command buffer has, or null.
     compute_pipeline: vk::Pipeline,
     /// By bind point, whether descriptor sets and push constants have been disturbed.
@@ -106,7 +107,7 @@ impl BoundState {
     /// Notes that the command buffer's vertex buffers, index buffer and push constants are unknown.
     pub fn forget_bindings(&mut self) {
         self.vertices.dirty = u32::MAX;
-        self.are_indices_dirty = self.indices.0.buffer != vk::Buffer::null();
+        self.bound_indices = Default::default();
         self.has_lost_bindings = [true; 2];
     }
 
@@ -144,14 +145,29 @@ impl BoundState {
             // SAFETY: the caller's contract.
             unsafe { self.flush_pipeline_state(device, buffer) };
         }
-        let device = device.raw();
-        if std::mem::take(&mut self.are_indices_dirty) {
-            let (at, index_type) = self.indices;
-            // SAFETY: the caller vouches for the index buffer.
-            unsafe { device.cmd_bind_index_buffer(buffer, at.buffer, at.offset, index_type) };
-        }
         // SAFETY: the caller vouches for the buffers that the pipeline reads.
-        unsafe { self.vertices.flush(device, buffer, &self.pipeline) };
+        unsafe { self.vertices.flush(device.raw(), buffer, &self.pipeline) };
+    }
+
+    /// Binds the index buffer, if one is set, from `offset` in its Vulkan buffer.
+    ///
+    /// # Safety
+    ///
+    /// `buffer` is open, the index buffer is held, and `offset` is its own or 0.
+    #[inline]
+    pub unsafe fn bind_indices(
+        &mut self,
+        device: &ash::Device,
+        buffer: vk::CommandBuffer,
+        offset: u64,
+    ) {
+        let (at, index_type) = self.indices;
+        let wanted = (BufferRange { offset, ..at }, index_type);
+        if self.bound_indices != wanted && at.buffer != vk::Buffer::null() {
+            self.bound_indices = wanted;
+            // SAFETY: the caller's contract.
+            unsafe { device.cmd_bind_index_buffer(buffer, at.buffer, offset, index_type) };
+        }
     }
 
     /// # Safety
@@ -239,6 +255,11 @@ impl VertexBuffers {
     }
 }
 
+fn numbers(viewport: &vk::Viewport) -> [f32; 6] {
+    let vk::Viewport { x, y, width, height, min_depth, max_depth } = *viewport;
+    [x, y, width, height, min_depth, max_depth]
+}
+
 impl CommandEncoder {
     /// Sets the pipeline of later draws.
     #[inline]
@@ -263,13 +284,24 @@ impl CommandEncoder {
     /// Sets up to 16 viewports, each with its scissor.
     pub fn set_viewports(&mut self, pairs: impl Iterator<Item = (vk::Viewport, vk::Rect2D)>) {
         let state = &mut self.state;
-        state.viewports.clear();
-        state.scissors.clear();
+        let (mut count, mut is_same) = (0, true);
         for (viewport, scissor) in pairs {
-            state.viewports.push(viewport);
-            state.scissors.push(scissor);
+            let is_kept =
+                state.viewports.get(count).is_some_and(|old| numbers(old) == numbers(&viewport));
+            if !(is_kept && state.scissors[count] == scissor) {
+                state.viewports.truncate(count);
+                state.scissors.truncate(count);
+                state.viewports.push(viewport);
+                state.scissors.push(scissor);
+                is_same = false;
+            }
+            count += 1;
         }
-        state.dirty |= Dirty::VIEWPORTS;
+        state.viewports.truncate(count);
+        state.scissors.truncate(count);
+        if !is_same {
+            state.dirty |= Dirty::VIEWPORTS;
+        }
     }
 
     /// Sets the blend constants, the stencil references and the depth bounds.
@@ -302,11 +334,11 @@ impl CommandEncoder {
     /// Sets the index buffer.
     #[inline]
     pub fn set_index_buffer(&mut self, at: BufferRange, index_type: vk::IndexType) {
-        let new = (at, index_type);
-        self.state.are_indices_dirty |= std::mem::replace(&mut self.state.indices, new) != new;
+        self.state.indices = (at, index_type);
     }
 
     /// The bytes before the first index in its Vulkan buffer, counted in indices.
+    #[inline]
     pub(crate) fn indices_before_start(&self) -> u32 {
         let (at, index_type) = self.state.indices;
         (at.offset / if index_type == vk::IndexType::UINT16 { 2 } else { 4 }) as u32

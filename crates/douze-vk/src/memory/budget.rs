@@ -25,11 +25,18 @@ impl Adapter {
             unsafe { self.instance().raw().enumerate_device_extension_properties(self.raw()) };
         let is_counted = (listed.unwrap_or_default().iter())
             .any(|extension| extension.extension_name_as_c_str() == Ok(ext::memory_budget::NAME));
-        self.heap_usage(video, is_counted, &[0; vk::MAX_MEMORY_HEAPS])
+        self.heap_usage(video, is_counted, &[], &[0; vk::MAX_MEMORY_HEAPS])
     }
 
-    /// `is_counted` says that the adapter has `VK_EXT_memory_budget`. `held` is by heap.
-    fn heap_usage(&self, video: bool, is_counted: bool, held: &[u64]) -> MemoryUsage {
+    /// `is_counted` says that the adapter has `VK_EXT_memory_budget`. `held` is by heap, and
+    /// `narrowed` replaces the heaps that the driver lists.
+    fn heap_usage(
+        &self,
+        video: bool,
+        is_counted: bool,
+        narrowed: &[vk::MemoryHeap],
+        held: &[u64],
+    ) -> MemoryUsage {
         let mut driver = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
         let mut all = vk::PhysicalDeviceMemoryProperties2::default();
         if is_counted {
@@ -42,6 +49,7 @@ impl Adapter {
         let memory = all.memory_properties;
         let mut total = MemoryUsage::default();
         for (index, heap) in memory.memory_heaps_as_slice().iter().enumerate() {
+            let heap = narrowed.get(index).unwrap_or(heap);
             if heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL) == video {
                 total.budget +=
                     if is_counted { driver.heap_budget[index].min(heap.size) } else { heap.size };
@@ -57,7 +65,8 @@ impl Memory {
     /// The use of the heaps that are, or are not, video memory.
     pub fn usage(&self, video: bool) -> MemoryUsage {
         let is_counted = self.device.capabilities().features.contains(Features::MEMORY_BUDGET);
-        self.device.adapter().heap_usage(video, is_counted, &self.source.held().0)
+        let heaps = &self.device.capabilities().memory.heaps;
+        self.device.adapter().heap_usage(video, is_counted, heaps, &self.source.held().0)
     }
 
     /// The number of `VkDeviceMemory` objects.

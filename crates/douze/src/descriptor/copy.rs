@@ -40,19 +40,24 @@ impl Device {
             return Err(BindingError::CopyCounts { destination, source }.into());
         }
         let Some((first, _)) = destinations.first() else { return Ok(()) };
-        for &(start, count) in destinations.iter().chain(sources) {
-            start.check(self.shared(), first.heap.desc.heap_type, count)?;
+        for ranges in [destinations, sources] {
+            for &(start, count) in ranges {
+                start.check(self.shared(), first.heap.desc.heap_type, count)?;
+            }
         }
-        for (to, from) in each_of(destinations).zip(each_of(sources)) {
-            to.heap.buffer.copy(to.index, &from.heap.buffer, from.index);
+        let mut sources = sources.iter();
+        // The rest of the current source range.
+        let (mut from, mut left) = (*first, 0);
+        for &(to, count) in destinations {
+            for index in to.index..to.index + count {
+                while left == 0 {
+                    let Some(&next) = sources.next() else { return Ok(()) };
+                    (from, left) = next;
+                }
+                to.heap.buffer.copy(index, &from.heap.buffer, from.index);
+                (from.index, left) = (from.index + 1, left - 1);
+            }
         }
         Ok(())
     }
-}
-
-#[inline]
-fn each_of<'a>(
-    ranges: &[(CpuDescriptorHandle<'a>, u32)],
-) -> impl Iterator<Item = CpuDescriptorHandle<'a>> {
-    ranges.iter().flat_map(|&(start, count)| (0..count).map(move |step| start.offset(step)))
 }
