@@ -96,7 +96,7 @@ pub enum Error {
     /// The descriptor sets of recorded lists have reached a limit of the driver's.
     #[error(
         "this driver allows {limit} descriptor sets at once, and the lists that have been recorded \
-         need more; reset their allocators, or share tables between draws"
+         need more; reset lists that have run, or record fewer changes of tables and fewer emulated copies"
     )]
     TooManyDescriptorSets {
         /// The limit.
