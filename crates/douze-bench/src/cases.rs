@@ -76,6 +76,7 @@ pub fn all() -> Vec<Case> {
         W::Churn(Churn { descs: vec![LARGEST_NOVEL_TEXTURE], novel: true, ..churn.clone() })
     };
     let tiny_buffers = |live| W::Churn(committed(buffers_in_steps(16, 256), live));
+    let pooled = |live| W::PoolChurn(committed(buffers_in_steps(256, 4 * KIB), live));
 
     let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(8));
     let threaded = |name, churn: &Churn| {
@@ -173,6 +174,8 @@ pub fn all() -> Vec<Case> {
         alone("bundle_executed", W::ObjectDraws { is_bundled: true }),
         alone("live_1k", tiny_buffers(1000)),
         alone("live_1m", tiny_buffers(1_000_000)),
+        alone("pool_live_1k", pooled(1000)),
+        alone("pool_live_100k", pooled(100_000)),
     ];
 
     let groups = [

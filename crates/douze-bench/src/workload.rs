@@ -20,6 +20,8 @@ pub enum Workload {
     Footprints,
     /// Release one resource and create another.
     Churn(Churn),
+    /// The same in a pool of `douze-frame`.
+    PoolChurn(Churn),
     /// Record one transition.
     Barriers(Barriers),
     /// Record one tiny copy.

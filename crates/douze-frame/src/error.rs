@@ -1,4 +1,4 @@
-//! What can go wrong in tracking and planning.
+//! What can go wrong in tracking, planning and allocating.
 
 use douze::{CommandListType, DescError, ResourceStates, StateError, SubresourceError};
 
@@ -15,6 +15,9 @@ pub enum Error {
     /// The frame is faulty.
     #[error(transparent)]
     Plan(#[from] PlanError),
+    /// A pool, a ring or a descriptor allocator refused a request.
+    #[error(transparent)]
+    Memory(#[from] MemoryError),
     /// A list needs a transition that its queue cannot make.
     #[error(
         "subresource {subresource} of `{resource}` is in {current}, which a {list_type} queue \
@@ -48,6 +51,83 @@ impl std::fmt::Debug for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         std::fmt::Display::fmt(self, f)
     }
+}
+
+impl Error {
+    /// Whether freeing memory, or waiting for a frame to end, may let the same call succeed.
+    pub fn is_out_of_memory(&self) -> bool {
+        match self {
+            Self::Douze(error) => error.is_out_of_memory(),
+            Self::Memory(error) => !matches!(error, MemoryError::Alignment { .. }),
+            _ => false,
+        }
+    }
+}
+
+/// Why there is no room for something. Whatever refused it still works.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MemoryError {
+    /// A pool has reached [its limit](crate::PoolDesc::limit).
+    #[error(
+        "the pool holds {held} bytes of its limit of {limit}, and has no gap of {size}; drop or \
+         defragment resources, or raise the limit"
+    )]
+    PoolFull {
+        /// The bytes that the resource needs.
+        size: u64,
+        /// The bytes of the pool's heaps.
+        held: u64,
+        /// The most that those may be.
+        limit: u64,
+    },
+    /// Another heap would take the process past its memory budget.
+    #[error(
+        "the process uses {usage} bytes of its budget of {budget}, which leaves no room for \
+         {size}; drop or defragment resources, or use `PoolDesc::beyond_budget`"
+    )]
+    OverBudget {
+        /// The bytes that the resource needs.
+        size: u64,
+        /// The bytes that the process uses.
+        usage: u64,
+        /// The bytes that it may use.
+        budget: u64,
+    },
+    /// The current frame and those in flight fill an [`UploadRing`](crate::UploadRing).
+    #[error(
+        "this frame and {frames} in flight use {used} of the ring's {capacity} bytes, which leaves \
+         no room for {size}; call `end_frame` each frame, wait for one, or make the ring larger"
+    )]
+    RingFull {
+        /// The bytes that were asked for.
+        size: u64,
+        /// The bytes in use.
+        used: u64,
+        /// The size of the ring.
+        capacity: u64,
+        /// The frames that have ended, and that the GPU has not finished.
+        frames: usize,
+    },
+    /// A [`DescriptorAllocator`](crate::DescriptorAllocator) has no run that is long enough.
+    #[error(
+        "{free} of the heap's {capacity} descriptors are free, but not {count} in a row; call \
+         `end_frame` each frame, wait for one, or make the heap larger"
+    )]
+    DescriptorsFull {
+        /// The descriptors that the request takes.
+        count: u32,
+        /// Those that are free, in all runs together.
+        free: u32,
+        /// The size of the heap.
+        capacity: u32,
+    },
+    /// An alignment is not a power of two.
+    #[error("alignment {alignment} is not a power of two; use 1 if any offset will do")]
+    Alignment {
+        /// The alignment given.
+        alignment: u64,
+    },
 }
 
 /// Why a [`Frame`](crate::Frame) cannot be planned.

@@ -3,6 +3,8 @@
 pub mod examples;
 pub mod interop;
 pub mod planner;
+pub mod pools;
+pub mod rings;
 pub mod streaming;
 pub mod swap_chain;
 pub mod tracker;
@@ -11,6 +13,8 @@ pub const AREA: douze_tests::Area = &[
     examples::SCENARIOS,
     interop::SCENARIOS,
     planner::SCENARIOS,
+    pools::SCENARIOS,
+    rings::SCENARIOS,
     streaming::SCENARIOS,
     swap_chain::SCENARIOS,
     tracker::SCENARIOS,

@@ -110,6 +110,7 @@ impl Implementation for Gpu {
             Workload::AllocInfoUnique => self.alloc_info_unique(),
             Workload::Footprints => self.footprints(),
             Workload::Churn(churn) => self.churn(churn),
+            Workload::PoolChurn(churn) => self.pool_churn(churn),
             Workload::Barriers(barriers) if barriers.tracked => self.tracked_barriers(*barriers),
             Workload::Barriers(barriers) => self.barriers(*barriers),
             Workload::CopyRecord => self.copy_record(),

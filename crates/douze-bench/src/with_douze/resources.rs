@@ -4,6 +4,7 @@ use std::hint::black_box;
 
 use anyhow::Result;
 use douze::{CopyableFootprint, Heap, HeapDesc, HeapType, ResourceDesc, ResourceStates};
+use douze_frame::ResourcePool;
 
 use super::{Gpu, committed};
 use crate::churn::Churn;
@@ -67,6 +68,17 @@ impl Gpu {
                 }
                 None => committed(device, desc, state),
             })
+        })
+    }
+
+    pub(super) fn pool_churn(&self, churn: &Churn) -> Result<Batch<'_>> {
+        churn.batch(ResourceDesc::clone, || {
+            let pool = ResourcePool::new(&self.device, HeapType::Default);
+            Ok(
+                move |desc: &ResourceDesc, _| {
+                    Ok(pool.create_resource(desc, ResourceStates::COMMON)?)
+                },
+            )
         })
     }
 

@@ -1,21 +1,18 @@
 //! Draws a layout as SVG: memory offset against pass.
 
 use douze::{HeapCategory, ResourceFlags};
-use svg::node::element::{Group, Line, Rectangle, Style, Text, Title};
-use svg::{Document, Node};
+use svg::Node;
+use svg::node::element::{Group, Line, Title};
 
 use super::layout::{HeapLayout, Layout, Placement};
+use crate::picture::{LINE, bytes, document, printable, rectangle, round, text};
 
 // Lengths are in pixels. The font is monospaced, so that the width of a name is known.
 const CHARACTER: f64 = 7.3;
-const LINE: f64 = 16.0;
 const LEFT: f64 = 84.0;
 const PLOT_WIDTH: f64 = 880.0;
 const PLOT_HEIGHT: f64 = 420.0;
 const MIN_COLUMN: f64 = 18.0;
-
-const STYLE: &str =
-    "text { font: 12px 'DejaVu Sans Mono', Menlo, Consolas, monospace; fill: #1f2328 }";
 
 /// The name and colour of each kind of transient.
 const KINDS: [(&str, &str); 4] = [
@@ -37,11 +34,7 @@ impl Layout {
         for (index, heap) in self.heaps().iter().enumerate() {
             canvas.heap(index, heap);
         }
-
-        let (width, height) = ((canvas.right + LINE).ceil(), (canvas.y + LINE).ceil());
-        let document = Document::new().set("width", width).set("height", height);
-        let document = document.set("viewBox", (0, 0, width, height)).add(Style::new(STYLE));
-        document.add(rectangle(0.0, 0.0, width, height, "#fff")).add(canvas.content).to_string()
+        document(canvas.content, canvas.right, canvas.y)
     }
 }
 
@@ -156,33 +149,11 @@ fn colour(Placement { desc, .. }: &Placement) -> &'static str {
     KINDS[kind].1
 }
 
-fn rectangle(x: f64, y: f64, width: f64, height: f64, fill: &str) -> Rectangle {
-    let placed = Rectangle::new().set("x", round(x)).set("y", round(y));
-    placed.set("width", round(width)).set("height", round(height)).set("fill", fill)
-}
-
 fn rule((x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Line {
     let line = Line::new().set("x1", x1).set("y1", round(y1)).set("x2", x2).set("y2", round(y2));
     line.set("stroke", "#d8dee4")
 }
 
-fn text(content: &str, x: f64, y: f64, anchor: &str) -> Text {
-    Text::new(printable(content)).set("x", round(x)).set("y", round(y)).set("text-anchor", anchor)
-}
-
-fn round(length: f64) -> f64 {
-    (length * 10.0).round() / 10.0
-}
-
 fn width_of(text: &str) -> f64 {
     unicode_width::UnicodeWidthStr::width(text) as f64 * CHARACTER
-}
-
-/// XML has no way to write most control characters, even escaped.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
-}
-
-fn bytes(count: u64) -> String {
-    humansize::format_size(count, humansize::BINARY.decimal_places(1))
 }

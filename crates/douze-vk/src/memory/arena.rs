@@ -19,7 +19,7 @@ use super::{Contents, DEDICATED_SIZE, Request};
 use crate::{Device, Result};
 
 pub(super) const ARENAS: usize = 16;
-const CONTENTS: usize = 3;
+const CONTENTS: usize = 4;
 /// A wait adds this to a thread's contention, and each allocation takes away one.
 const WAIT: u32 = 64;
 /// So a thread moves only if it waits for more than one lock in 64, time after time. A wait that
@@ -94,7 +94,8 @@ impl Arenas {
         let capabilities = device.capabilities();
         let granularity = capabilities.limits.buffer_image_granularity.next_power_of_two();
         // 256 bytes satisfy every offset limit of Vulkan's, and 64 KiB is D3D12's heap alignment.
-        let units: [u64; CONTENTS] = [256, granularity.max(1 << 10), granularity.max(64 << 10)];
+        let units: [u64; CONTENTS] =
+            [256, granularity.max(1 << 10), granularity.max(64 << 10), granularity.max(64 << 10)];
         let all = std::array::from_fn(|index| {
             let pools =
                 capabilities.memory.types.iter().flat_map(|_| units.map(Pool::new)).collect();
@@ -209,8 +210,9 @@ impl Drop for Arenas {
 /// Small images share blocks whatever the driver prefers, since allocations are few.
 #[inline]
 fn is_dedicated(request: &Request) -> bool {
-    let preferred = request.dedicated_to != vk::Image::null() && request.size >= MIN_BLOCK_SIZE;
-    preferred || request.size >= DEDICATED_SIZE
+    let prefers =
+        request.dedicated_to != vk::Image::null() || request.contents == Contents::DedicatedHeap;
+    (prefers && request.size >= MIN_BLOCK_SIZE) || request.size >= DEDICATED_SIZE
 }
 
 #[inline]

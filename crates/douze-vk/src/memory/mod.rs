@@ -47,6 +47,8 @@ pub enum Contents {
     Image,
     /// Anything.
     Heap,
+    /// Anything, in a block of its own unless it is too small for one.
+    DedicatedHeap,
 }
 
 /// What to allocate.

@@ -52,10 +52,15 @@ impl Device {
         MemoryStatistics { used: memory.used(), held, blocks: memory.block_count() }
     }
 
+    /// Destroys the dropped objects whose work is over. Each submission does this too.
+    pub fn collect(&self) {
+        self.shared().vk.collect();
+    }
+
     /// Gives the driver back the empty blocks that are kept for reuse.
     #[doc(alias = "Trim")]
     pub fn trim_memory(&self) {
-        self.shared().vk.collect();
+        self.collect();
         self.shared().memory.trim();
     }
 }

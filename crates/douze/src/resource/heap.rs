@@ -56,9 +56,26 @@ impl Device {
         self.create_heap_from(desc, Sharing::Export)
     }
 
+    /// Like [`create_heap`](Self::create_heap), for an allocator of your own. From 4.5 MiB up, the
+    /// heap has a `VkDeviceMemory` to itself, so dropping it gives all of its memory to the driver.
+    #[track_caller]
+    pub fn create_dedicated_heap(&self, desc: &HeapDesc) -> Result<Heap> {
+        self.create_heap_of(Contents::DedicatedHeap, desc, Sharing::Export)
+    }
+
     /// `sharing` says where the memory of a `SHARED` heap comes from.
     #[track_caller]
     pub(crate) fn create_heap_from(&self, desc: &HeapDesc, sharing: Sharing) -> Result<Heap> {
+        self.create_heap_of(Contents::Heap, desc, sharing)
+    }
+
+    #[track_caller]
+    fn create_heap_of(
+        &self,
+        contents: Contents,
+        desc: &HeapDesc,
+        sharing: Sharing,
+    ) -> Result<Heap> {
         let shared = self.shared();
         let desc = desc.check(&shared.profile)?;
         let kind = shared.memory_kind(&desc.properties);
@@ -74,7 +91,7 @@ impl Device {
             alignment: desc.alignment,
             type_bits,
             kind,
-            contents: Contents::Heap,
+            contents,
             zeroed: !desc.flags.contains(HeapFlags::CREATE_NOT_ZEROED),
             dedicated_to: vk::Image::null(),
         };

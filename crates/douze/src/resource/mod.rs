@@ -1,5 +1,6 @@
 //! Resources: buffers and textures, however they get their memory.
 
+mod attached;
 mod create;
 mod debug;
 mod first_use;
@@ -167,6 +168,8 @@ pub(crate) struct Extras {
 
     /// A Vulkan buffer that spans just this resource.
     own_buffer: Option<Owned<vk::Buffer>>,
+    /// Dropped after all else of the resource.
+    attached: attached::Attached,
 }
 
 impl ResourceInner {

@@ -1,0 +1,15 @@
+//! Memory for what outlasts a frame, and for what each frame sends anew.
+
+mod defragment;
+mod descriptors;
+mod heaps;
+mod in_flight;
+mod pool;
+mod ring;
+mod statistics;
+
+pub use defragment::MovableResource;
+pub use descriptors::{DescriptorAllocator, Descriptors};
+pub use pool::{PoolDesc, ResourcePool};
+pub use ring::{UploadRing, UploadSlice};
+pub use statistics::{HeapStatistics, PoolStatistics};
