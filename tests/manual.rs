@@ -1,10 +1,12 @@
-//! Keeps the manual whole: each link leads somewhere, and each rule id can be looked up.
+//! Keeps the manual whole: each link leads somewhere, each rule id can be looked up, and each
+//! rule has the class that the tests show.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use douze_tests::{Rule, rules};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use regex_lite::Regex;
 use walkdir::WalkDir;
@@ -69,10 +71,8 @@ fn the_readme_lists_every_page() -> Result<()> {
 
 #[test]
 fn the_rules_page_has_exactly_the_ids_that_are_cited() -> Result<()> {
-    let page = fs::read_to_string(Path::new(ROOT).join("docs/rules.md"))?;
-    let rows = Regex::new(r"(?m)^\| (([A-Z]+)-\d+) \|")?;
-    let (listed, families): (BTreeSet<_>, BTreeSet<_>) =
-        rows.captures_iter(&page).map(|row| (row[1].to_owned(), row[2].to_owned())).unzip();
+    let listed: BTreeSet<_> = rules().map(|rule| rule.id.to_owned()).collect();
+    let families: BTreeSet<_> = rules().filter_map(|rule| rule.id.split('-').next()).collect();
 
     // An error's id is a string of its own, or in brackets. Elsewhere only its family tells an id
     // from a name such as UTF-8.
@@ -89,5 +89,50 @@ fn the_rules_page_has_exactly_the_ids_that_are_cited() -> Result<()> {
     }
     assert_eq!(Vec::from_iter(cited.difference(&listed)), [""; 0], "add these to docs/rules.md");
     assert_eq!(Vec::from_iter(listed.difference(&cited)), [""; 0], "nothing cites these");
+    Ok(())
+}
+
+/// The text of every file with this extension whose path has `part` in it.
+fn text_under(part: &str, extension: &str) -> Result<String> {
+    let found = files(&[extension])?.into_iter();
+    Ok(found.filter(|(path, _)| path.to_string_lossy().contains(part)).map(|it| it.1).collect())
+}
+
+fn rules_of_class(class: &str) -> BTreeSet<&'static str> {
+    rules().filter(|rule| rule.class == class).map(|rule| rule.id).collect()
+}
+
+#[test]
+fn every_rule_shows_its_class_and_what_douze_does_if_it_is_tolerated() {
+    for Rule { id, class, text } in rules() {
+        let classes = ["legal", "tolerated", "tolerated †", "refused"];
+        assert!(classes.contains(&class), "give {id} one of {classes:?} in docs/rules.md");
+        assert_eq!(class == "tolerated", text.ends_with('*'), "{id} and its italics");
+    }
+}
+
+/// A scenario fails unless its list runs, and the debug layer reports just the rules in its row.
+#[test]
+fn the_tolerated_rules_are_those_that_a_test_breaks() -> Result<()> {
+    let tests = text_under("scenarios/tolerance", "rs")? + &text_under("tolerance.cpp", "cpp")?;
+    let ids = Regex::new(r#""([A-Z]+-\d+)""#)?;
+    let tested: BTreeSet<_> = ids.captures_iter(&tests).map(|id| id.extract::<1>().1[0]).collect();
+    let tolerated = rules_of_class("tolerated");
+    assert_eq!(Vec::from_iter(tolerated.difference(&tested)), [&""; 0], "add a case for these");
+    assert_eq!(Vec::from_iter(tested.difference(&tolerated)), [&""; 0], "call these tolerated");
+    Ok(())
+}
+
+#[test]
+fn each_rule_that_only_the_debug_layer_checks_has_a_finding_that_a_test_expects() -> Result<()> {
+    let findings = text_under("debug/finding.rs", "rs")?;
+    let tests = text_under("scenarios/debug_layer", "rs")?;
+    let mut untested = rules_of_class("tolerated †");
+    for row in Regex::new(r#"(\w+)(?: \{[^}]*\})?\s*=> "([A-Z]+-\d+)""#)?.captures_iter(&findings) {
+        if tests.contains(&row[1]) {
+            untested.remove(&row[2]);
+        }
+    }
+    assert_eq!(untested, BTreeSet::new());
     Ok(())
 }

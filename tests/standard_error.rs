@@ -1,8 +1,12 @@
-//! What a program with no logger sees of the debug layer. That takes a process of its own.
+//! What reaches a program's logger, or its standard error if it has none. A process has one of each.
 
 use std::process::Command;
+use std::sync::Mutex;
 
-use douze::{Device, DeviceOptions, Format, HeapFlags, HeapType, ResourceDesc, ResourceStates};
+use douze::{
+    CommandListType, Device, DeviceOptions, Format, HeapFlags, HeapType, ResourceDesc,
+    ResourceStates,
+};
 
 const TEST: &str = "advice_is_printed_when_there_is_no_logger";
 const IS_CHILD: &str = "DOUZE_TEST_CHILD";
@@ -23,5 +27,40 @@ fn advice_is_printed_when_there_is_no_logger() -> anyhow::Result<()> {
         child.status.success() && printed.contains("GENERIC_READ outside an upload heap"),
         "{printed}"
     );
+    Ok(())
+}
+
+struct Warnings(Mutex<Vec<String>>);
+
+impl log::Log for Warnings {
+    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        self.0.lock().unwrap().push(record.args().to_string());
+    }
+
+    fn flush(&self) {}
+}
+
+#[test]
+fn a_tolerated_mistake_is_logged_once_for_each_kind() -> anyhow::Result<()> {
+    static WARNINGS: Warnings = Warnings(Mutex::new(Vec::new()));
+    log::set_logger(&WARNINGS).expect("no other test sets a logger");
+    log::set_max_level(log::LevelFilter::Warn);
+    let device =
+        Device::with_options(&DeviceOptions { debug_layer: Some(false), ..Default::default() })?;
+    let allocator = device.create_command_allocator(CommandListType::Direct);
+    for _frame in 0..100 {
+        let mut list = device.create_command_list(&allocator)?;
+        list.dispatch(1, 1, 1);
+        list.draw_instanced(3, 1, 0, 0);
+        list.dispatch(u32::MAX, u32::MAX, 1);
+        list.close()?;
+    }
+    let warnings = WARNINGS.0.lock().unwrap();
+    let count = |rule| warnings.iter().filter(|warning| warning.contains(rule)).count();
+    assert_eq!(["[DRAW-1]", "[DRAW-10]"].map(count), [1, 1], "{warnings:#?}");
     Ok(())
 }

@@ -15,6 +15,8 @@ struct Constants
     uint targetDepthBits;
     uint stencilBit;
     uint sourceReadsHigh;
+    int shiftX; // from a pixel of the target to its source
+    int shiftY;
 };
 
 [[vk::push_constant]] ConstantBuffer<Constants> constants;
@@ -24,7 +26,7 @@ struct Constants
 
 uint LoadBits(float4 position)
 {
-    float depth = source.Load(int2(position.xy), constants.sample);
+    float depth = source.Load(int2(position.xy) + int2(constants.shiftX, constants.shiftY), constants.sample);
     if (constants.sourceDepthBits == 16)
         return uint(depth * 65535.0 + 0.5);
     if (constants.sourceDepthBits == 32)
@@ -36,7 +38,7 @@ uint LoadBits(float4 position)
 
 uint LoadBits(float4 position)
 {
-    return source.Load(int2(position.xy), constants.sample);
+    return source.Load(int2(position.xy) + int2(constants.shiftX, constants.shiftY), constants.sample);
 }
 #endif
 

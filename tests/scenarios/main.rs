@@ -16,6 +16,7 @@ mod queries;
 mod queues;
 mod resources;
 mod robustness;
+mod tolerance;
 
 fn main() {
     douze_tests::run(&[
@@ -32,5 +33,6 @@ fn main() {
         queues::AREA,
         resources::AREA,
         robustness::AREA,
+        tolerance::AREA,
     ]);
 }

@@ -151,8 +151,19 @@ impl Gpu {
             .create_heap(&HeapDesc::new(size, HeapType::Default).with_flags(category.only_flags()))
     }
 
-    /// A closed list of the commands that `commands` records, or the error of `close`.
+    /// A closed list of the commands that `commands` records, or its first mistake. One that the
+    /// list tolerates counts too, or a scenario could pass with a command missing.
     pub fn record(
+        &self,
+        list_type: CommandListType,
+        commands: impl FnOnce(&mut CommandList),
+    ) -> Result<CommandList> {
+        let list = self.record_tolerantly(list_type, commands)?;
+        list.tolerated().cloned().map_or(Ok(list), Err)
+    }
+
+    /// Like [`record`](Self::record), but only the error of `close` counts.
+    pub fn record_tolerantly(
         &self,
         list_type: CommandListType,
         commands: impl FnOnce(&mut CommandList),

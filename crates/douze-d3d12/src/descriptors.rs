@@ -6,9 +6,9 @@ use douze::{
 };
 
 use crate::com::{Body, Object, Out};
-use crate::convert::{Convert, Few, check_node, try_map_into};
+use crate::convert::{Convert, Few, Mend, check_node, try_map_into};
 use crate::device::Device;
-use crate::error::{AbiError, Result};
+use crate::error::{AbiError, Failure, Result};
 use crate::resource::Resource;
 use crate::sys::*;
 
@@ -105,7 +105,11 @@ impl Device {
         desc: Option<&D3D12_SHADER_RESOURCE_VIEW_DESC>,
         to: Handle,
     ) -> Result<()> {
-        let (resource, desc) = (resource.map(Resource::douze), to.clear_unless(desc.convert())?);
+        let desc = match desc.convert() {
+            Err(failure) => self.read_mended(desc, failure, to)?,
+            Ok(desc) => desc,
+        };
+        let resource = resource.map(Resource::douze);
         Ok(self.douze().create_shader_resource_view(resource, desc.as_ref(), to.find()?)?)
     }
 
@@ -116,8 +120,8 @@ impl Device {
         desc: Option<&D3D12_UNORDERED_ACCESS_VIEW_DESC>,
         to: Handle,
     ) -> Result<()> {
-        let ([resource, counter], desc) =
-            ([resource, counter].map(|r| r.map(Resource::douze)), to.clear_unless(desc.convert())?);
+        let desc = desc.convert().or_else(|failure| self.read_mended(desc, failure, to))?;
+        let [resource, counter] = [resource, counter].map(|it| it.map(Resource::douze));
         Ok(self.douze().create_unordered_access_view(
             resource,
             counter,
@@ -156,8 +160,25 @@ impl Device {
         Ok(self.douze().create_depth_stencil_view(resource, desc.as_ref(), to.find()?)?)
     }
 
-    pub fn create_sampler(&self, desc: &impl Convert<SamplerDesc>, to: Handle) -> Result<()> {
-        Ok(self.douze().create_sampler(&to.clear_unless(desc.convert())?, to.find()?)?)
+    pub fn create_sampler(
+        &self,
+        desc: &(impl Convert<SamplerDesc> + Mend),
+        to: Handle,
+    ) -> Result<()> {
+        let read = Some(desc).convert().or_else(|it| self.read_mended(Some(desc), it, to))?;
+        read.iter().try_for_each(|desc| Ok(self.douze().create_sampler(desc, to.find()?)?))
+    }
+
+    /// What a description that could not be read comes to on Windows, if anything.
+    #[cold]
+    fn read_mended<T, C: Convert<T> + Mend>(
+        &self,
+        desc: Option<&C>,
+        failure: Failure,
+        to: Handle,
+    ) -> Result<Option<T>> {
+        let mended = desc.map(C::mended);
+        to.clear_unless(mended.as_ref().convert()).inspect(|_| self.tolerate(failure))
     }
 
     /// A handle knows its heap's type, and douze checks that the two sides agree.

@@ -43,6 +43,8 @@ rule_errors! {
         NoSuchWindow { window: HWND } => "ABI-11",
             "{window} is not a window; pass what DouzeWindowFromXlib, DouzeWindowFromXcb or \
              DouzeWindowFromWayland gave, or 0 for none";
+        InRenderPass => "LIST-6",
+            "D3D12 does not allow this call in a render pass; make it after EndRenderPass";
         OtherPipeline => "CACHE-3",
             "the pipeline was saved with another root signature, shader or state; create it \
              without the saved one";

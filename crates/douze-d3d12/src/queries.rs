@@ -68,7 +68,7 @@ impl CommandList {
         offset: u64,
     ) -> Result<()> {
         let query = query.convert()?;
-        self.record(|list| {
+        self.record_outside_pass(|list| {
             list.resolve_query_data(&heap.body, query, first, count, to.douze(), offset)
         })
     }

@@ -135,6 +135,8 @@ impl CommandList {
     ) -> Result<()> {
         let (region, flags) =
             (TileRegion { start: start.convert()?, size: size.convert()? }, flags.convert()?);
-        self.record(|list| list.copy_tiles(resource.douze(), region, buffer.douze(), offset, flags))
+        self.record_outside_pass(|list| {
+            list.copy_tiles(resource.douze(), region, buffer.douze(), offset, flags)
+        })
     }
 }

@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Sum, "an address in overlapping buffers survives the release o
     }
 }
 
-TEST_CASE_FIXTURE(Sum, "a released buffer's address and a released heap's handle are refused") {
+TEST_CASE_FIXTURE(Sum, "a released buffer's address and a released heap's handle are reported") {
     Resource data = upload(Words(64));
     const D3D12_CONSTANT_BUFFER_VIEW_DESC view = {data->GetGPUVirtualAddress(), 256};
     const D3D12_CPU_DESCRIPTOR_HANDLE stale = cpu(descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1));
@@ -92,7 +92,8 @@ TEST_CASE_FIXTURE(Sum, "a released buffer's address and a released heap's handle
     expect_error("BIND-1");
     data.Reset();
     bind(view.BufferLocation);
-    expect_close(E_INVALIDARG, "not in a live buffer");
+    expect_error("not in a live buffer");
+    run();
 }
 
 TEST_CASE_FIXTURE(Sum, "DXIL and DXBC run, unless they are damaged or cut short") {

@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(RawReader, "a raw view starts at any word, and ends where it s
 TEST_CASE_FIXTURE(RawReader, "a refused view leaves null in place of the one before") {
     describe(0, 3);
     CHECK(three_words() == Words{10, 11, 12});
-    describe(8, 3);
+    describe(800, 3);
     expect_error("VIEW-5");
     CHECK(three_words() == Words{0, 0, 0});
 }

@@ -171,7 +171,8 @@ GPU_TEST("immediate words are written in order with copies, in every mode") {
     run();
     CHECK(Words(map(words), map(words) + 4) == Words{3, 9, 2, 4});
     list->WriteBufferImmediate(1, at(D3D12_WRITEBUFFERIMMEDIATE_PARAMETER{start + 2, 0}), nullptr);
-    expect_close(E_INVALIDARG, "multiple of 4");
+    CHECK(take_messages(D3D12_MESSAGE_SEVERITY_WARNING).c_str() == doctest::Contains("multiple of 4"));
+    run();
 }
 
 GPU_TEST("an upload buffer that does not fit in the address space is out of memory") {

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use ash::vk::{self, FormatFeatureFlags2 as Can, ImageCreateFlags as Create};
 use douze_types::{CheckedDesc, Format, ResourceFlags};
 
-use crate::{Capabilities, ViewFormats, vulkan_format};
+use crate::formats::format_in_image;
+use crate::{Capabilities, ViewFormats};
 
 /// What a colour image's views ask of it.
 #[derive(Debug, Clone, Default)]
@@ -17,8 +18,6 @@ pub(crate) struct Casts {
     pub flags: Create,
     /// What the formats can do between them.
     pub features: Can,
-    /// Whether A8 is on the list.
-    pub has_alpha_cast: bool,
 }
 
 /// The [`Casts`] of textures with no castable formats, which take longer to work out than the rest
@@ -58,7 +57,7 @@ impl Casts {
         let (mut casts, mut is_complete) = (Self::default(), true);
         casts.formats.push(own);
         for view in desc.view_formats(castable).chain(sample_copy_format(desc)) {
-            let Some(held) = vulkan_format(view, capabilities) else { continue };
+            let Some(held) = format_in_image(view, own, capabilities) else { continue };
             let can = held.image_features(capabilities);
             if view.is_depth() || can.is_empty() {
                 continue;
@@ -78,7 +77,6 @@ impl Casts {
         if !is_mutable || !is_complete {
             casts.formats.clear();
         }
-        casts.has_alpha_cast = casts.formats.contains(&vk::Format::A8_UNORM_KHR);
         casts
     }
 }

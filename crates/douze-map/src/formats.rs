@@ -212,6 +212,21 @@ pub fn vulkan_format(format: Format, capabilities: &Capabilities) -> Option<Vulk
     Some(substitute.filter(|_| !is_usable()).unwrap_or(first))
 }
 
+/// How `format` is viewed in an image whose own format is `image`, if it can be. Vulkan's A8 is
+/// compatible with no other format (06722), so in any other image its substitute serves.
+pub(crate) fn format_in_image(
+    format: Format,
+    image: vk::Format,
+    capabilities: &Capabilities,
+) -> Option<VulkanFormat> {
+    let held = vulkan_format(format, capabilities)?;
+    match [held.format, image].map(|it| it == Vk::A8_UNORM_KHR) {
+        [true, false] => CHOICES[format as usize]?.substitute,
+        [false, true] => None,
+        _ => Some(held),
+    }
+}
+
 /// The typed DXGI format with the same channels as a colour format.
 pub(crate) fn dxgi_format(format: vk::Format) -> Option<Format> {
     COUNTERPARTS.iter().find(|row| row.1 == format).map(|row| row.0[0])

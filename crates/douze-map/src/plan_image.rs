@@ -48,9 +48,6 @@ rule_errors! {
         UnsupportedUse { format: Format, flag: ResourceFlags } => "FLAG-3",
             "on this device no view of {format} allows {flag}; remove the flag or choose another \
              format";
-        AlphaCast { format: Format } => "FLAG-3",
-            "on this device A8_UNORM shares an image with no other format, so this {format} \
-             texture cannot have its castable formats; use R8_UNORM and a component mapping";
         UnsupportedSamples { format: Format, count: u32 } => "DESC-22",
             "this device has no {format} target with {count} samples; check the multisample \
              quality levels";
@@ -97,7 +94,8 @@ pub fn plan_image(
     let (format, dimension, count) = (desc.format, desc.dimension, desc.sample_desc.count);
     let image_type = image_type(dimension).ok_or(ImageError::NotATexture)?;
     let unsupported = ImageError::UnsupportedFormat { format, dimension };
-    let Some(own) = vulkan_format(stored_format(desc), capabilities) else {
+    let Some(own) = vulkan_format(stored_format(desc, options.castable_formats), capabilities)
+    else {
         return Err(unsupported);
     };
     let support = capabilities.formats.get(own.format);
@@ -132,10 +130,6 @@ pub fn plan_image(
     let mut features = own.image_features(capabilities);
     if plan.aspects == vk::ImageAspectFlags::COLOR {
         let casts = Casts::of(own.format, desc, options.castable_formats, capabilities);
-        // Vulkan's A8 is in a compatibility class of its own (06722).
-        if casts.has_alpha_cast {
-            return Err(ImageError::AlphaCast { format });
-        }
         (plan.view_formats, plan.flags) = (casts.formats.clone(), casts.flags);
         features |= casts.features;
     }
@@ -164,12 +158,17 @@ pub(crate) const fn image_type(dimension: ResourceDimension) -> Option<vk::Image
 
 /// D3D12 has depth and colour in one family. In Vulkan an image is one or the other for life.
 #[inline]
-fn stored_format(desc: &CheckedDesc) -> Format {
+fn stored_format(desc: &CheckedDesc, castable: &[Format]) -> Format {
+    const WRITTEN: ResourceFlags =
+        ResourceFlags::ALLOW_RENDER_TARGET.union(ResourceFlags::ALLOW_UNORDERED_ACCESS);
     let format = desc.format;
     let other = if desc.flags.contains(ResourceFlags::ALLOW_DEPTH_STENCIL) {
         format.depth_format()
     } else if format.is_depth() && desc.flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS) {
         format.typeless_family()
+    } else if format == Format::A8Unorm && !castable.is_empty() && !desc.flags.intersects(WRITTEN) {
+        // Only Vulkan's own A8 can be written as alpha, and only R8 can be cast.
+        Some(Format::R8Unorm)
     } else {
         None
     };
@@ -198,7 +197,9 @@ fn allow_uses(
         plan.usage |= Usage::SAMPLED;
     }
     for (flag, usage, needed) in USES {
-        if !desc.flags.contains(flag) {
+        // douze's own shaders write a feedback map, whatever its flags.
+        let is_implied = desc.format.is_feedback() && usage == Usage::STORAGE;
+        if !desc.flags.contains(flag) && !is_implied {
             continue;
         }
         if !any_view.contains(needed) {

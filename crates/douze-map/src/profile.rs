@@ -214,6 +214,9 @@ fn format_support(
         _ => sample_counts & u32::from(device.sparse_2d) & format.tileable_sample_counts(),
     };
     support2.set(S2::TILED, tiled_sample_counts & 1 != 0);
+    let has_feedback = capabilities.core.fragment_stores_and_atomics != vk::FALSE;
+    let is_trackable = support1.contains(S1::TEXTURE2D | S1::SHADER_SAMPLE);
+    support2.set(S2::SAMPLER_FEEDBACK, has_feedback && (format.is_feedback() || is_trackable));
     FormatSupport { support1, support2, sample_counts, tiled_sample_counts }
 }
 

@@ -8,7 +8,8 @@ use douze_types::{
     CheckedTextureView, ComponentSource, Format, Span, ViewKind, ViewShape, rule_errors,
 };
 
-use crate::{Capabilities, Features, ImagePlan, Swizzle, vulkan_format};
+use crate::formats::format_in_image;
+use crate::{Capabilities, Features, ImagePlan, Swizzle};
 
 rule_errors! {
     /// A valid view that this device cannot create.
@@ -204,7 +205,7 @@ pub(crate) fn view_format(
             _ => Err(ViewPlanError::DepthAsOtherType { format }),
         };
     }
-    vulkan_format(format, capabilities)
+    format_in_image(format, image.format, capabilities)
         .filter(|held| held.image_features(capabilities).contains(needs(kind).1))
         .filter(|held| {
             let counts = capabilities.formats.get(held.format).samples;

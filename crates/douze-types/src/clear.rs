@@ -41,6 +41,18 @@ pub enum UavClearValue {
 }
 
 impl UavClearValue {
+    /// What a float clear comes to in a `view` that has no floats: whole numbers in a typed view,
+    /// and the floats' bits in a raw or structured one.
+    pub fn as_integers(self, view: &CheckedView) -> Self {
+        let is_untyped =
+            matches!(view, CheckedView::Buffer(view) if view.layout != ElementLayout::Typed);
+        match self {
+            Self::Float(values) if is_untyped => Self::Uint(values.map(f32::to_bits)),
+            Self::Float(values) => Self::Uint(values.map(|value| value as i64 as u32)),
+            Self::Uint(_) => self,
+        }
+    }
+
     /// The 16 bytes that the clear repeats through `view`, from the view's first byte on.
     pub fn pattern(self, view: &CheckedView) -> Result<u128, ClearError> {
         let (format, is_typed) = match view {

@@ -63,8 +63,6 @@ rule_errors! {
             "{rect:?} reaches outside the source, which measures {size}";
         DestinationTooSmall { x: u32, y: u32, region: Extent, size: Extent } => "RESOLVE-3",
             "a {region} region at ({x}, {y}) reaches outside the destination, which measures {size}";
-        DecompressedRegion => "RESOLVE-3",
-            "DECOMPRESS takes whole subresources of one size; pass no rectangle and no position";
         NotAFeedbackMap { mode: ResolveMode } => "FB-8",
             "{mode} transcodes a feedback map, and neither resource is one; choose another mode";
     }
@@ -173,11 +171,38 @@ impl ResolveRegion {
             ResolveError::DestinationTooSmall { x, y, region, size }
         );
         let (position, overwrites) = (Position::new(x, y, 0), region == size);
-        ensure!(
-            mode != ResolveMode::Decompress || (overwrites && region == src_size),
-            ResolveError::DecompressedRegion
-        );
         Ok(Some(CheckedResolve { src: from, src_box, dst: to, position, format, mode, overwrites }))
+    }
+
+    /// The nearest resolve to this one that its resources allow: of the pixels that both have, in a
+    /// format of their own if they do not take this one, and a copy if their sample counts agree.
+    pub fn mend(&self, dst: Viewed<'_>, src: Viewed<'_>) -> Result<Self> {
+        let plane = locate(SOURCE, src.desc, self.src_subresource)?.plane;
+        let is_copy = dst.desc.sample_desc.count == src.desc.sample_desc.count;
+        let mode = if is_copy { ResolveMode::Decompress } else { self.mode };
+        let own = [dst.desc.format, src.desc.format];
+        let formats = [self.format].into_iter().chain(own).chain(own[0].likely_view());
+        let mended = formats
+            .map(|format| Self { format, mode, ..*self })
+            .find(|mended| mended.check_format(dst, src, plane).is_ok());
+        mended.unwrap_or(*self).clamp(dst.desc, src.desc)
+    }
+
+    fn clamp(&self, dst: &CheckedDesc, src: &CheckedDesc) -> Result<Self> {
+        let from = src.mip_extent(locate(SOURCE, src, self.src_subresource)?.mip);
+        let to = dst.mip_extent(locate(DESTINATION, dst, self.dst_subresource)?.mip);
+        let rect = self.src_rect.unwrap_or(Rect::new(0, 0, i32::MAX, i32::MAX));
+        let axis = |[start, end]: [i32; 2], size: u32, place: u32, room: u32| {
+            let first = start.clamp(0, size as i32);
+            let place = place.saturating_add(first.abs_diff(start));
+            let last = first + room.saturating_sub(place) as i32;
+            (first, end.clamp(first, last.min(size as i32)), place)
+        };
+        let (left, right, x) =
+            axis([rect.left, rect.right], from.width, self.position[0], to.width);
+        let (top, bottom, y) =
+            axis([rect.top, rect.bottom], from.height, self.position[1], to.height);
+        Ok(self.with_rect([x, y], Rect::new(left, top, right, bottom)))
     }
 
     fn check_format(&self, dst: Viewed<'_>, src: Viewed<'_>, plane: u32) -> Result<Format> {

@@ -168,20 +168,17 @@ fn formats_pair_within_a_family_or_block_for_texel() {
 }
 
 #[test]
-fn depth_and_multisampled_subresources_move_whole_and_plane_by_plane() {
+fn depth_and_multisampled_subresources_move_plane_by_plane() {
     let desc = depth(D24UnormS8Uint);
-    assert_refused!(check(boxed(0..8, 0..8), desc, desc), NotWhole { .. });
-    assert_refused!(
-        upload(footprint(0, R32Typeless, 8, 256), desc),
-        NotWhole { side: Destination, .. }
-    );
+    assert!(check(boxed(0..8, 0..8), desc, desc).is_ok());
+    assert!(upload(footprint(0, R32Typeless, 8, 256), desc).is_ok());
     assert_refused!(upload(footprint(0, D24UnormS8Uint, 16, 256), desc), PlanarFootprint { .. });
     assert_refused!(upload(footprint(0, R8Typeless, 16, 256), desc), IncompatibleFormats { .. });
     assert!(upload(footprint(0, R32Typeless, 16, 256), desc).is_ok());
     let stencil = RegionCopy { src: CopyPart::Subresource(1), ..WHOLE };
     assert_eq!(check(stencil, texture(R8Uint, 16), desc).unwrap().unwrap().block_bytes, 1);
 
-    assert_refused!(check(boxed(0..8, 0..8), multisampled(4), multisampled(4)), NotWhole { .. });
+    assert!(check(boxed(0..8, 0..8), multisampled(4), multisampled(4)).is_ok());
     assert_refused!(
         check(WHOLE, multisampled(2), multisampled(4)),
         SampleCountsDiffer { src: 4, dst: 2 }

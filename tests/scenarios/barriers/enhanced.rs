@@ -18,7 +18,7 @@ scenarios![
     a_discard_hands_memory_from_one_target_to_the_next,
     a_barrier_in_the_callers_command_buffer_causes_no_false_report,
     a_discard_in_the_callers_command_buffer_starts_a_placed_target,
-    a_malformed_barrier_or_initial_layout_is_refused,
+    a_malformed_barrier_or_initial_layout_is_noticed,
 ];
 
 const TARGET: ResourceDesc = ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, 4, 4)
@@ -156,7 +156,7 @@ fn a_discard_in_the_callers_command_buffer_starts_a_placed_target(gpu: &Gpu) -> 
     Ok(())
 }
 
-fn a_malformed_barrier_or_initial_layout_is_refused(gpu: &Gpu) -> Result<()> {
+fn a_malformed_barrier_or_initial_layout_is_noticed(gpu: &Gpu) -> Result<()> {
     let (target, buffer) = (gpu.committed(&TARGET, BarrierLayout::RenderTarget)?, gpu.buffer(4)?);
     let foreign = gpu.another(|_| {})?.buffer(4)?;
     let record =

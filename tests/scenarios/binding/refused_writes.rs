@@ -47,18 +47,22 @@ fn a_refused_view_leaves_null(gpu: &Gpu) -> Result<()> {
 
 fn a_refused_counter_takes_its_view_with_it(gpu: &Gpu) -> Result<()> {
     let (probe, views) = (Probe::new(gpu, Route::Table, Kind::RwStructured)?, gpu.views(2)?);
-    let (subject, counter) = (Subject::at(gpu, probe.kind, 7, views.cpu(0))?, gpu.results(2)?);
-    let desc = UnorderedAccessViewDesc::structured_buffer(0, 4, 4).with_counter_offset(4);
+    let (subject, counter) =
+        (Subject::at(gpu, probe.kind, 7, views.cpu(0))?, gpu.another(|_| {})?.results(2)?);
+    let desc = UnorderedAccessViewDesc::structured_buffer(0, 4, 4);
     let (buffer, place) = (&subject.resource, views.cpu(0));
     assert_error!(
         gpu.device.create_unordered_access_view(buffer, Some(&counter), Some(&desc), place),
-        Error::View(ViewError::BadCounterOffset { .. })
+        Error::Usage(UsageError::OtherDevice { .. })
     );
     probe.assert_null(gpu, &views, &[Access::at(0)])?;
     Ok(subject.assert_unwritten(gpu, 7)?)
 }
 
 fn a_refused_sampler_leaves_a_blank_one(gpu: &Gpu) -> Result<()> {
+    let gpu = &gpu.narrowed(|device| {
+        device.features -= Features::SAMPLER_MIN_MAX;
+    })?;
     let (sampling, samplers) =
         (Sampling::new(gpu)?, gpu.descriptors(DescriptorHeapType::Sampler, 2)?);
     let border = SamplerDesc::new(Filter::MinMagMipPoint, TextureAddressMode::Border);
@@ -66,7 +70,7 @@ fn a_refused_sampler_leaves_a_blank_one(gpu: &Gpu) -> Result<()> {
     let before = sampling.run(&samplers, &[0, 1])?;
     assert!(before[0] == Sampling::BORDER && before[1] != Sampling::BORDER, "{before:?}");
 
-    let bad = SamplerDesc { filter: Filter::Anisotropic, max_anisotropy: 99, ..border };
+    let bad = SamplerDesc { filter: Filter::MinimumMinMagMipPoint, ..border };
     assert!(gpu.device.create_sampler(&bad, samplers.cpu(0)).is_err());
     assert_eq!(sampling.run(&samplers, &[0, 1])?, [before[1]; 2]);
     Ok(())

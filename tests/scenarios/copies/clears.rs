@@ -18,7 +18,7 @@ scenarios![
     a_large_rectangle_of_an_unordered_view_is_cleared_on_a_compute_queue,
     some_slices_of_a_volume_are_cleared_through_a_uav,
     a_buffer_clear_writes_only_its_elements,
-    a_bad_clear_spoils_the_list,
+    a_bad_clear_is_diagnosed,
 ];
 
 const RT: Flags = Flags::ALLOW_RENDER_TARGET;
@@ -256,7 +256,7 @@ fn a_buffer_clear_writes_only_its_elements(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn a_bad_clear_spoils_the_list(gpu: &Gpu) -> Result<()> {
+fn a_bad_clear_is_diagnosed(gpu: &Gpu) -> Result<()> {
     use CommandListType::{Compute, Copy, Direct};
     let (device, other) = (&gpu.device, gpu.another(|_| ())?);
     let colour = gpu.committed(&square(R32Uint).with_flags(RT | UAV), States::COMMON)?;

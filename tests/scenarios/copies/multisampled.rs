@@ -2,8 +2,9 @@
 
 use douze::Format::*;
 use douze::{
-    CommandList, DescriptorRange, Format, GraphicsState, LayoutPolicy, Position, Resource,
-    ResourceDesc, ResourceFlags, ResourceStates as States, RootParameter,
+    CommandList, DescriptorRange, Format, GraphicsState, LayoutPolicy, Position, Rect, ResolveMode,
+    ResolveRegion, Resource, ResourceDesc, ResourceFlags, ResourceStates as States, RootParameter,
+    TexelBox,
 };
 use douze_tests::{Gpu, Result, scenarios, set_compute, set_graphics, shader};
 
@@ -12,6 +13,7 @@ use super::textures::{at, on_copy_queue};
 scenarios![
     every_sample_survives_a_copy_between_colour_targets,
     every_sample_survives_a_journey_through_depth_and_stencil,
+    a_box_of_samples_moves_to_an_offset,
     drawn_copies_change_layouts_where_each_state_has_its_own,
 ];
 
@@ -136,5 +138,35 @@ fn journey(gpu: &Gpu, format: Format, planes: &[Numbering]) -> Result<()> {
         assert_eq!(numbering.read(gpu, &first, subresource - 1)?, numbering.expected(), "{format}");
         assert!(numbering.read(gpu, &second, subresource - 1)?.iter().all(|&sample| sample == 0));
     }
+    Ok(())
+}
+
+fn a_box_of_samples_moves_to_an_offset(gpu: &Gpu) -> Result<()> {
+    let (source, values) = (DEPTH_32.draw(gpu)?, DEPTH_32.expected());
+    // The second and third pixels of the first row go to the end of the last.
+    let (area, position) = (TexelBox::new(1..3, 0..1, 0..1), Position::new(3, 2, 0));
+    let moved = |index: usize| {
+        let (pixel, sample) = (index / SIZE[2] as usize, index % SIZE[2] as usize);
+        if pixel < 13 { 0 } else { values[(pixel - 12) * SIZE[2] as usize + sample] }
+    };
+    let expected: Vec<_> = (0..values.len()).map(moved).collect();
+    let depth = multisampled(D32Float).with_flags(ResourceFlags::ALLOW_DEPTH_STENCIL);
+    for desc in [source.get_desc(), depth] {
+        let copy = gpu.committed(&desc, States::COMMON)?;
+        on_copy_queue(gpu, |list| {
+            list.copy_texture_region(at(&copy, 0), position, at(&source, 0), Some(area))
+        })?;
+        assert_eq!(DEPTH_32.read(gpu, &copy, 0)?, expected, "{}", desc.format);
+    }
+
+    let copy = gpu.committed(&source.get_desc(), States::RESOLVE_DEST)?;
+    let region = ResolveRegion::new(R32Uint, ResolveMode::Decompress);
+    gpu.run(|list| {
+        list.transition(&source, States::COMMON, States::RESOLVE_SOURCE);
+        let region = region.with_rect([3, 2], Rect::new(1, 0, 3, 1));
+        list.resolve_subresource_region(&copy, &source, &region);
+        list.transition(&copy, States::RESOLVE_DEST, States::COMMON);
+    })?;
+    assert_eq!(DEPTH_32.read(gpu, &copy, 0)?, expected);
     Ok(())
 }

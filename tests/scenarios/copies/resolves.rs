@@ -17,7 +17,7 @@ scenarios![
     a_shader_resolves_where_each_state_has_its_own_layout,
     a_picture_larger_than_the_scratch_memory_resolves_in_bands,
     decompressing_copies_the_samples_or_does_nothing,
-    a_bad_resolve_spoils_the_list,
+    a_bad_resolve_is_diagnosed,
 ];
 
 const RT: Flags = Flags::ALLOW_RENDER_TARGET;
@@ -215,7 +215,7 @@ fn decompressing_copies_the_samples_or_does_nothing(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn a_bad_resolve_spoils_the_list(gpu: &Gpu) -> Result<()> {
+fn a_bad_resolve_is_diagnosed(gpu: &Gpu) -> Result<()> {
     let source = sampled(gpu, small(R8Typeless), RT)?;
     let destination = gpu.committed(&small(R8Typeless).with_mips(2), States::RESOLVE_DEST)?;
     let resolve = |gpu: &Gpu, list_type, source, index, format| {

@@ -21,7 +21,7 @@ scenarios![
     footprints_are_copied_between_buffers,
     a_box_of_a_large_buffer_needs_no_scratch_memory,
     footprints_need_only_texel_alignment_where_the_device_says_so,
-    a_wrong_copy_spoils_its_list_and_changes_nothing,
+    a_wrong_copy_is_diagnosed,
 ];
 
 const COMMON: States = States::COMMON;
@@ -297,7 +297,7 @@ fn footprints_need_only_texel_alignment_where_the_device_says_so(gpu: &Gpu) -> R
 }
 
 /// The rules themselves are tested without a device; this is about what a list makes of them.
-fn a_wrong_copy_spoils_its_list_and_changes_nothing(gpu: &Gpu) -> Result<()> {
+fn a_wrong_copy_is_diagnosed(gpu: &Gpu) -> Result<()> {
     let desc = ResourceDesc::texture_2d(R8Uint, 4, 4);
     let ((texture, grids), (source, _)) = (filled(gpu, &desc, 1)?, filled(gpu, &desc, 2)?);
     let wide = gpu.committed(&ResourceDesc::texture_2d(R16Uint, 4, 4), COMMON)?;

@@ -14,7 +14,7 @@ scenarios![
     a_shader_that_does_not_match_its_root_signature_names_the_register,
     stages_that_do_not_fit_together_are_refused,
     a_bad_descriptor_call_writes_nothing,
-    a_bad_root_argument_spoils_the_list,
+    a_bad_root_argument_is_diagnosed,
     a_draw_with_something_unset_names_it,
     a_draw_with_the_wrong_buffers_or_targets_names_the_slot,
     objects_of_another_device_are_refused,
@@ -30,7 +30,11 @@ fn assert_fails<T>(result: douze::Result<T>, rule: &str, mentions: &str) {
 type Recording<'a> = &'a dyn Fn(&mut CommandList);
 
 #[track_caller]
-fn assert_each_spoils(gpu: &Gpu, prepare: Recording<'_>, cases: &[(Recording<'_>, &str, &str)]) {
+fn assert_each_is_diagnosed(
+    gpu: &Gpu,
+    prepare: Recording<'_>,
+    cases: &[(Recording<'_>, &str, &str)],
+) {
     for &(commands, rule, mentions) in cases {
         let closed = gpu.record(CommandListType::Direct, |list| {
             prepare(list);
@@ -135,12 +139,11 @@ fn a_bad_descriptor_call_writes_nothing(gpu: &Gpu) -> Result<()> {
         "BIND-1",
         "heap of 1",
     );
-    assert_fails(device.copy_descriptors(&[(rtv, 1)], &[]), "BIND-4", "sources 0");
     assert_eq!(rtv.render_target_view()?.as_ref().map(RenderTargetView::resource), Some(texture));
     Ok(())
 }
 
-fn a_bad_root_argument_spoils_the_list(gpu: &Gpu) -> Result<()> {
+fn a_bad_root_argument_is_diagnosed(gpu: &Gpu) -> Result<()> {
     let pipeline = gpu.compute(shader!("load"), load_parameters(false))?;
     let (views, other, results, plain) =
         (gpu.views(1)?, gpu.views(1)?, gpu.results(16)?, gpu.buffer(64)?);
@@ -148,7 +151,7 @@ fn a_bad_root_argument_spoils_the_list(gpu: &Gpu) -> Result<()> {
         .device
         .create_descriptor_heap(&DescriptorHeapDesc::new(DescriptorHeapType::CbvSrvUav, 1))?;
     let paint_root = gpu.paint_signature()?;
-    assert_each_spoils(
+    assert_each_is_diagnosed(
         gpu,
         &|list| start_loading(list, &pipeline, &views, &results),
         &[
@@ -304,11 +307,11 @@ fn a_draw_with_the_wrong_buffers_or_targets_names_the_slot(gpu: &Gpu) -> Result<
         list.om_set_render_targets(&handles, depth.map(|depth| depth.heap.cpu(0)));
         list.draw_instanced(3, 1, 0, 0);
     };
-    assert_each_spoils(
+    assert_each_is_diagnosed(
         gpu,
         &prepare,
         &[
-            (&from(VertexBufferView { stride_in_bytes: 8, ..vertices }), "DRAW-3", "12 to 2048"),
+            (&from(VertexBufferView { stride_in_bytes: 4096, ..vertices }), "DRAW-3", "2048"),
             (
                 &from(VertexBufferView { stride_in_bytes: 14, ..vertices }),
                 "DRAW-3",
@@ -377,7 +380,7 @@ fn objects_of_another_device_are_refused(gpu: &Gpu) -> Result<()> {
         list.set_graphics_root_signature(&root);
         set_viewport(list, 1, 1);
     };
-    assert_each_spoils(
+    assert_each_is_diagnosed(
         gpu,
         &prepare,
         &[

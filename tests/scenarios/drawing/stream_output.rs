@@ -16,7 +16,7 @@ scenarios![
     entries_fill_several_buffers_and_leave_gaps_alone,
     the_filled_size_of_a_geometry_shader_drives_an_indirect_draw,
     statistics_count_the_primitives_written_and_those_that_needed_room,
-    bad_views_and_missing_slots_spoil_the_list,
+    bad_views_and_missing_slots_are_diagnosed,
 ];
 
 const UNTOUCHED: u32 = 7777;
@@ -224,7 +224,7 @@ fn the_filled_size_of_a_geometry_shader_drives_an_indirect_draw(gpu: &Gpu) -> Re
     Ok(())
 }
 
-fn bad_views_and_missing_slots_spoil_the_list(gpu: &Gpu) -> Result<()> {
+fn bad_views_and_missing_slots_are_diagnosed(gpu: &Gpu) -> Result<()> {
     use DrawError as E;
     type View<'a> = StreamOutputBufferView<'a>;
     let pipeline = triangles(gpu, &[numbers(0, 1, 0), numbers(0, 1, 1)], &[])?;

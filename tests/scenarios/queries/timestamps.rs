@@ -161,12 +161,13 @@ fn bad_heaps_and_bad_queries_are_refused_by_rule(gpu: &Gpu) -> Result<()> {
         })
     };
     assert_error!(while_open(&|_| {}), Error::Query(E::NotEnded { index: 1 }));
+    let begun_twice = while_open(&|list| {
+        list.begin_query(&samples, Binary, 1);
+        list.end_query(&samples, Binary, 1);
+    });
+    assert_error!(begun_twice, Error::Query(E::AlreadyBegun { index: 1 }));
     assert_error!(
-        while_open(&|list| list.begin_query(&samples, Binary, 1)),
-        Error::Query(E::AlreadyBegun { index: 1 })
-    );
-    assert_error!(
-        while_open(&|list| list.end_query(&samples, Binary, 2)),
+        on(Direct, &|list| list.end_query(&samples, Binary, 2)),
         Error::Query(E::NotBegun { index: 2, .. })
     );
     assert_error!(

@@ -10,7 +10,7 @@ scenarios![
     a_new_buffer_is_zeros_where_an_old_one_had_data,
     the_later_of_two_overlapping_copies_wins,
     thousands_of_disjoint_copies_need_no_barrier_between_them,
-    a_copy_out_of_bounds_or_onto_itself_spoils_the_list,
+    a_copy_out_of_bounds_or_onto_itself_is_diagnosed,
     overlapping_placed_buffers_share_their_bytes,
 ];
 
@@ -77,14 +77,14 @@ fn thousands_of_disjoint_copies_need_no_barrier_between_them(gpu: &Gpu) -> Resul
     Ok(())
 }
 
-fn a_copy_out_of_bounds_or_onto_itself_spoils_the_list(gpu: &Gpu) -> Result<()> {
+fn a_copy_out_of_bounds_or_onto_itself_is_diagnosed(gpu: &Gpu) -> Result<()> {
     let (a, b) = (gpu.buffer(64)?, gpu.buffer(64)?);
     for (to, from, size) in [(0, 0, 65), (1, 0, 64), (0, 65, 0), (u64::MAX, 0, 2), (2, 2, u64::MAX)]
     {
         let result = gpu.submit(|list| list.copy_buffer_region(&a, to, &b, from, size));
         assert_error!(result, Error::Usage(UsageError::OutOfBounds { buffer_size: 64, .. }));
     }
-    let result = gpu.submit(|list| list.copy_buffer_region(&a, 0, &a, 32, 8));
+    let result = gpu.submit(|list| list.copy_buffer_region(&a, 0, &a, 4, 8));
     assert_error!(result, Error::Usage(UsageError::CopyOverlapsItself { .. }));
     let Err(Error::Recorded { location, .. }) = result else { panic!("the error has no place") };
     assert_eq!(location.file(), file!());

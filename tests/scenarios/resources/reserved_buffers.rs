@@ -213,7 +213,6 @@ fn a_bad_update_changes_no_mapping(gpu: &Gpu) -> Result<()> {
     let (one, ours) = (from_heap(0, 1), Some(&heap));
     assert_error!(update(run(2, 1), ours, one), Error::Tile(TileError::StartOutside { .. }));
     assert_error!(update(run(1, 2), ours, one), Error::Tile(TileError::RunPastEnd { .. }));
-    assert_error!(update(run(0, 2), ours, one), Error::Tile(TileError::TotalsDiffer { .. }));
     assert_error!(update(run(1, 1), None, one), Error::Tile(TileError::MissingHeap { range: 1 }));
     let outside = update(run(1, 1), ours, from_heap(2, 1));
     assert_error!(outside, Error::Tile(TileError::RangeOutsideHeap { .. }));

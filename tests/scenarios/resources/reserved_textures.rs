@@ -23,7 +23,7 @@ scenarios![
     a_driver_that_would_misdraw_a_reserved_target_refuses_it,
     unordered_access_finds_the_texels_of_every_tile,
     a_multisampled_target_cannot_be_reserved,
-    a_bad_tile_copy_spoils_the_list,
+    a_bad_tile_copy_is_diagnosed,
     only_tileable_descriptions_can_be_reserved,
     reported_support_says_exactly_which_formats_can_be_reserved,
     a_device_without_sparse_depth_still_reserves_colour,
@@ -420,7 +420,7 @@ fn a_multisampled_target_cannot_be_reserved(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn a_bad_tile_copy_spoils_the_list(gpu: &Gpu) -> Result<()> {
+fn a_bad_tile_copy_is_diagnosed(gpu: &Gpu) -> Result<()> {
     let (texture, buffer) = (gpu.reserved(&tiled(RGBA, 256, 128))?, gpu.buffer(TILE_BYTES)?);
     let copy = |texture: &Resource, x, buffer: &Resource, offset, flags| {
         let tile = TileRegion::tile(at(x, 0, 0));
@@ -428,7 +428,7 @@ fn a_bad_tile_copy_spoils_the_list(gpu: &Gpu) -> Result<()> {
             list.copy_tiles(texture, tile, buffer, offset, flags)
         })
     };
-    let (to_tiles, none) = (TileCopyFlags::TO_TILES, TileCopyFlags::NONE);
+    let (to_tiles, both) = (TileCopyFlags::TO_TILES, TileCopyFlags::all());
     copy(&texture, 1, &buffer, 0, to_tiles)?;
     assert_error!(
         copy(&texture, 2, &buffer, 0, to_tiles),
@@ -439,7 +439,7 @@ fn a_bad_tile_copy_spoils_the_list(gpu: &Gpu) -> Result<()> {
         Error::Tile(TileError::CopyOutsideBuffer { .. })
     );
     assert_error!(
-        copy(&texture, 0, &buffer, 0, none),
+        copy(&texture, 0, &buffer, 0, both),
         Error::Tile(TileError::CopyDirection { .. })
     );
     assert_error!(

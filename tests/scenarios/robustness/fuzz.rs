@@ -22,5 +22,6 @@ fn random_safe_calls_break_no_rule_of_vulkans(gpu: &Gpu) -> Result<()> {
     let failed: Vec<_> = seeds.filter(|&seed| fails(seed)).collect();
     assert!(failed.is_empty(), "seeds {failed:?} failed, after {tally:?}");
     assert!(tally.lists.min(tally.refused) > 10 * count as u32, "{tally:?}");
+    assert!(tally.tolerant_lists > 2 * count as u32, "{tally:?}");
     Ok(())
 }

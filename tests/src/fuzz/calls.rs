@@ -28,6 +28,8 @@ pub struct Tally {
     pub refused: u32,
     /// The lists that ran.
     pub lists: u32,
+    /// Those among them that carried on after a mistake.
+    pub tolerant_lists: u32,
 }
 
 /// Runs a sequence on devices that last as long as the process.
@@ -66,7 +68,10 @@ pub fn calls_on(gpu: &Gpu, bytes: &[u8], tally: &mut Tally) {
         expect_no_message(gpu, false);
     }
     drop(world);
-    device.wait_idle().unwrap();
+    // Parked work that the debug layer refuses is a late failure, one for each queue.
+    while let Err(error) = device.wait_idle() {
+        assert!(matches!(error, Error::Debug(_)), "{error}");
+    }
     gpu.take_advice();
     expect_no_message(gpu, false);
 }
@@ -203,11 +208,16 @@ impl World<'_> {
             // An object that cannot be made leaves the list as it was.
             _ = self.command(input, &mut list);
         }
+        if let Some(error) = list.tolerated() {
+            let class = crate::rules().find(|it| Some(it.id) == error.rule()).map(|it| it.class);
+            assert_eq!(class, Some("tolerated"), "the list carried on after {error}");
+        }
         let result = list.close().and_then(|()| queue.execute_command_lists(&[&list]));
         // The debug layer has yet to see a list that is parked.
         expect_no_message(self.gpu, result.is_err() || self.is_parked(queue));
         if result.is_ok() {
             self.tally.lists += 1;
+            self.tally.tolerant_lists += u32::from(list.tolerated().is_some());
             self.lists.truncate(2);
             self.lists.insert(0, (allocator, list));
         }

@@ -6,7 +6,7 @@ use super::calls::{DESCRIPTORS, World};
 use super::input::Input;
 use crate::{paint, set_compute, set_graphics, set_viewport, shader};
 
-fn is_buffer(resource: &Resource) -> bool {
+pub(super) fn is_buffer(resource: &Resource) -> bool {
     resource.desc().is_buffer()
 }
 
@@ -14,7 +14,7 @@ fn is_texture(resource: &Resource) -> bool {
     !is_buffer(resource)
 }
 
-fn allows(flag: ResourceFlags) -> impl Fn(&Resource) -> bool {
+pub(super) fn allows(flag: ResourceFlags) -> impl Fn(&Resource) -> bool {
     move |resource| resource.desc().flags.contains(flag)
 }
 
@@ -41,7 +41,7 @@ pub(super) fn using(
 impl World<'_> {
     /// Records one command, unless what it needs is missing or cannot be made.
     pub(super) fn command(&self, input: &mut Input<'_>, list: &mut CommandList) -> Option<()> {
-        match input.below(20) {
+        match input.below(23) {
             0..5 => self.copy(input, list),
             5..8 => self.clear(input, list),
             8 => self.resolve(input, list),
@@ -50,6 +50,7 @@ impl World<'_> {
             12 => self.draw(input, list, |_| {}),
             13 => self.query(input, list),
             16..19 => self.probe(input, list),
+            19..22 => self.disorder(input, list),
             15 => self.stream_out(input, list),
             14 => {
                 let buffer = self.find(input, is_buffer)?;
@@ -74,6 +75,10 @@ impl World<'_> {
     fn copy(&self, input: &mut Input<'_>, list: &mut CommandList) -> Option<()> {
         let (way, to_buffer) = (input.below(7), input.one_in(2));
         let [to, from] = &match way {
+            0..4 if input.one_in(5) => {
+                let both = self.find(input, if way == 0 { is_buffer } else { is_texture })?;
+                [both.clone(), both]
+            }
             0 => self.pair(input, is_buffer)?,
             1..4 => self.pair(input, is_texture)?,
             _ => {
@@ -229,21 +234,31 @@ impl World<'_> {
                     2 => after.layout = input.pick(BarrierLayout::ALL),
                     _ => {}
                 }
-                let way = input.below(4);
+                let mut range = resource.desc().all_subresources();
+                (range.first_mip, range.mip_count) = (input.word(2), input.count(4));
+                (range.slice_count, range.plane_count) = (input.word(4), input.word(3));
+                let (way, is_split) = (input.below(6), input.one_in(8));
                 let barrier = |before, after| match way {
                     0 => Barrier::global(before, after),
-                    _ if is_buffer(resource) => Barrier::buffer(resource, before, after),
+                    _ if is_buffer(resource) != (way == 5) => {
+                        Barrier::buffer(resource, before, after)
+                    }
+                    4 => Barrier::subresources(resource, range, before, after),
                     1 => Barrier::discard(resource, after),
                     _ => Barrier::subresources(resource, index, before, after),
                 };
-                list.barrier(&[barrier(before, after), barrier(after, before)]);
+                let (there, back) = (barrier(before, after), barrier(after, before));
+                match is_split {
+                    true => list.barrier(&[there.begin(), there.end(), back]),
+                    false => list.barrier(&[there, back]),
+                }
             }
         }
         Some(())
     }
 
     /// The start of a table, which most often holds a new view of the texture that comes with it.
-    fn table(&self, input: &mut Input<'_>) -> Option<(GpuDescriptorHandle, Resource)> {
+    pub(super) fn table(&self, input: &mut Input<'_>) -> Option<(GpuDescriptorHandle, Resource)> {
         let (texture, index) = (self.find(input, is_texture)?, input.word(DESCRIPTORS));
         if !input.one_in(3) {
             let view = input.maybe(|input| input.srv(texture.desc()));

@@ -6,6 +6,7 @@
 mod calls;
 mod commands;
 mod input;
+mod mistakes;
 mod probes;
 #[path = "../../../crates/douze-shader/tests/common/mod.rs"]
 mod rewrites;

@@ -1,9 +1,11 @@
 //! The edge of the library: no panic crosses it, and no failure goes unsaid.
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
 use douze::AllocationInfo;
+use parking_lot::Mutex;
 
 use super::{Body, Object};
 use crate::device::Device;
@@ -91,7 +93,10 @@ impl<T: Body> Object<T> {
             if size_of::<Raw>() == 0 {
                 T::keep_failure(self, &failure);
             }
-            report(T::device(self), method, &failure);
+            // A call that returns nothing may fail in every frame of a program that works.
+            if size_of::<Raw>() != 0 || is_worth_telling(T::device(self), &failure) {
+                report(T::device(self), method, &failure);
+            }
             Ok(())
         });
         Raw::after(&failure)
@@ -109,6 +114,24 @@ pub fn export<R: Reply<HRESULT>>(name: &str, call: impl FnOnce() -> R) -> HRESUL
         call().reply()
     });
     result.inspect_err(|failure| report(None, name, failure)).unwrap_or_else(|f| f.code())
+}
+
+impl Device {
+    /// Tells of a mistake that the call carries on after.
+    #[cold]
+    pub fn tolerate(&self, failure: impl Into<Failure>) {
+        let failure = failure.into();
+        if is_worth_telling(Some(self), &failure) {
+            report(Some(self), "tolerated", &failure);
+        }
+    }
+}
+
+/// An info queue gets every failure, and the log only the first of each kind.
+fn is_worth_telling(device: Option<&Device>, failure: &Failure) -> bool {
+    static LOGGED: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    device.and_then(Device::messages).is_some()
+        || failure.kind().is_none_or(|kind| LOGGED.lock().insert(kind))
 }
 
 /// Tells the device's info queue, if it has one, or else the log.

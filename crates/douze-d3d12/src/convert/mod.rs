@@ -1,12 +1,14 @@
 //! C's numbers and structs as douze's types. What C cannot mean is refused here, and every other
 //! rule is douze's to check.
 
+mod mend;
 mod pipeline;
 mod resources;
 mod samplers;
 mod views;
 
 use douze::*;
+pub use mend::Mend;
 pub use pipeline::depth_stencil;
 use smallvec::SmallVec;
 

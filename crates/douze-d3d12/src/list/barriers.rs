@@ -8,7 +8,7 @@ use douze::{
 use super::CommandList;
 use crate::com::{Interface, required_slice};
 use crate::convert::{Convert, Few, unknown};
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::resource::Resource;
 use crate::sys::*;
 
@@ -74,8 +74,7 @@ fn global(barrier: &D3D12_GLOBAL_BARRIER) -> Result<Barrier<'_>> {
 
 fn buffer(barrier: &D3D12_BUFFER_BARRIER) -> Result<Barrier<'_>> {
     let resource = required(&barrier.pResource)?;
-    let is_whole = barrier.Offset == 0 && [u64::MAX, resource.desc().width].contains(&barrier.Size);
-    ensure(is_whole, "a barrier covers a whole buffer; set Offset to 0 and Size to UINT64_MAX")?;
+    // `Offset` and `Size` are reserved, and no driver is told of them.
     Ok(enhanced!(barrier, BarrierTarget::Buffer(resource)))
 }
 

@@ -1,15 +1,16 @@
 //! Draws, dispatches and the state that they use.
 
 use douze::{
-    IndexBufferView, MAX_RENDER_TARGETS, MAX_STREAM_OUTPUT_BUFFERS, MAX_VERTEX_BUFFERS,
-    StreamOutputBufferView, VertexBufferView,
+    CpuDescriptorHandle, DescriptorHeapDesc, DescriptorHeapType, IndexBufferView,
+    MAX_RENDER_TARGETS, MAX_STREAM_OUTPUT_BUFFERS, MAX_VERTEX_BUFFERS, StreamOutputBufferView,
+    VertexBufferView,
 };
 
 use super::CommandList;
 use super::bundle::record_or_keep;
-use crate::com::{Interface, at_most, present, required_slice};
+use crate::com::{Interface, at_most, required_slice};
 use crate::convert::{Convert, try_map};
-use crate::error::{Result, refuse_if};
+use crate::error::{AbiError, Result, refuse_if};
 use crate::heap::check_unprotected;
 use crate::pipeline::PipelineState;
 use crate::resource::Resource;
@@ -28,7 +29,6 @@ macro_rules! forward {
 }
 
 forward! {
-    dispatch(x: u32, y: u32, z: u32);
     draw_indexed_instanced(indices: u32, instances: u32, first: u32, base: i32, instance: u32);
     draw_instanced(vertices: u32, instances: u32, first: u32, instance: u32);
     om_set_depth_bounds(min: f32, max: f32);
@@ -38,7 +38,7 @@ forward! {
 
 impl CommandList {
     pub fn clear_state(&self, pipeline: Option<&PipelineState>) -> Result<()> {
-        self.record(|list| {
+        self.record_outside_pass(|list| {
             list.clear_state();
             pipeline.inspect(|pipeline| list.set_pipeline_state(pipeline.douze()));
         })
@@ -46,7 +46,10 @@ impl CommandList {
 
     #[inline]
     pub fn set_pipeline_state(&self, pipeline: Option<&PipelineState>) -> Result<()> {
-        let pipeline = present("pPipelineState", pipeline)?;
+        let Some(pipeline) = pipeline else {
+            self.device().tolerate(AbiError::Null { name: "pPipelineState" });
+            return Ok(());
+        };
         record_or_keep!(self, |list| list.set_pipeline_state(pipeline.douze()))
     }
 
@@ -60,8 +63,7 @@ impl CommandList {
     pub fn ia_set_index_buffer(&self, view: Option<&D3D12_INDEX_BUFFER_VIEW>) -> Result<()> {
         let view = view.copied().unwrap_or_default();
         let (format, size_in_bytes) = (view.Format.convert()?, view.SizeInBytes);
-        let (buffer, offset) =
-            self.device().addresses().find_range(view.BufferLocation, size_in_bytes.into())?;
+        let (buffer, offset) = self.find_buffer(view.BufferLocation, size_in_bytes.into());
         let view = buffer.map(|buffer| IndexBufferView { buffer, offset, size_in_bytes, format });
         record_or_keep!(self, |list| list.ia_set_index_buffer(view))
     }
@@ -77,8 +79,7 @@ impl CommandList {
         for index in 0..at_most("NumViews", count as usize, MAX_VERTEX_BUFFERS)? {
             let view = views.map(|views| views[index]).unwrap_or_default();
             let (size_in_bytes, stride_in_bytes) = (view.SizeInBytes, view.StrideInBytes);
-            let (buffer, offset) =
-                self.device().addresses().find_range(view.BufferLocation, size_in_bytes.into())?;
+            let (buffer, offset) = self.find_buffer(view.BufferLocation, size_in_bytes.into());
             let view = VertexBufferView { buffer, offset, size_in_bytes, stride_in_bytes };
             let slot = first.saturating_add(index as u32);
             record_or_keep!(self, |list| list.ia_set_vertex_buffers(slot, &[view]))?;
@@ -93,18 +94,19 @@ impl CommandList {
         count: u32,
         views: Option<&[D3D12_STREAM_OUTPUT_BUFFER_VIEW]>,
     ) -> Result<()> {
-        let addresses = self.device().addresses();
         let views =
             try_map(0..at_most("NumViews", count as usize, MAX_STREAM_OUTPUT_BUFFERS)?, |index| {
                 let view = views.map(|views| views[index]).unwrap_or_default();
                 let size_in_bytes = view.SizeInBytes;
-                let (Some(buffer), offset) =
-                    addresses.find_range(view.BufferLocation, size_in_bytes)?
+                let (Some(buffer), offset) = self.find_buffer(view.BufferLocation, size_in_bytes)
                 else {
                     return Ok(None);
                 };
-                let (filled_size_buffer, filled_size_offset) =
-                    addresses.find(view.BufferFilledSizeLocation)?;
+                let (Some(filled_size_buffer), filled_size_offset) =
+                    self.find_buffer(view.BufferFilledSizeLocation, 1)
+                else {
+                    return Ok(None);
+                };
                 Ok(Some(StreamOutputBufferView {
                     buffer,
                     offset,
@@ -142,11 +144,34 @@ impl CommandList {
         // SAFETY: the start of a range, or else an array, by the caller's contract.
         let handles = unsafe { required_slice("pRenderTargetDescriptors", handles, given) }?;
         let targets = try_map(0..count, |index| match is_range {
+            true if handles[0].ptr == 0 => self.find_target(&handles[0]),
             true => Ok(handles[0].find()?.offset(index as u32)),
-            false => handles[index].find(),
+            false => self.find_target(&handles[index]),
         })?;
+        let depth_stencil = depth_stencil.filter(|handle| handle.ptr != 0);
         let depth_stencil = depth_stencil.map(|handle| handle.find()).transpose()?;
-        self.record(|list| list.om_set_render_targets(&targets, depth_stencil))
+        self.record_outside_pass(|list| list.om_set_render_targets(&targets, depth_stencil))
+    }
+
+    /// Programs leave the handle of a render target that they do not use at zero.
+    pub(super) fn find_target<'a>(
+        &'a self,
+        handle: &'a D3D12_CPU_DESCRIPTOR_HANDLE,
+    ) -> Result<CpuDescriptorHandle<'a>> {
+        if handle.ptr != 0 {
+            return handle.find();
+        }
+        let desc = DescriptorHeapDesc::new(DescriptorHeapType::Rtv, 1);
+        let heap = match self.body.null_target.get() {
+            Some(heap) => heap,
+            None => {
+                let (device, heap) = (self.device().douze(), &self.body.null_target);
+                let created = device.create_descriptor_heap(&desc)?;
+                device.create_render_target_view(None, None, created.cpu(0))?;
+                heap.get_or_init(|| created)
+            }
+        };
+        Ok(heap.cpu(0))
     }
 
     // Renderers reset the following state whether or not the device has the feature. The default

@@ -9,7 +9,7 @@ mod render_pass;
 mod root_arguments;
 mod transfers;
 
-use std::cell::{Cell, UnsafeCell};
+use std::cell::{Cell, OnceCell, UnsafeCell};
 
 use douze::{CommandListType, UsageError};
 
@@ -33,6 +33,10 @@ pub struct State {
     bundle: Option<Box<Bundle>>,
     /// The first failure since the list was opened, which `Close` returns.
     code: Cell<HRESULT>,
+    /// Whether the latest render pass keeps a surface on chip, which lets it dispatch.
+    is_pass_local: Cell<bool>,
+    /// A heap of one null render target view, which stands for a handle of zero.
+    null_target: OnceCell<douze::DescriptorHeap>,
 }
 
 impl Body for Option<douze::CommandAllocator> {}
@@ -98,6 +102,8 @@ impl Device {
             douze: self.douze().create_closed_command_list(list_type.unwrap_or_default()).into(),
             bundle: list_type.is_none().then(Box::default),
             code: S_OK.into(),
+            is_pass_local: false.into(),
+            null_target: OnceCell::new(),
         })
     }
 }
@@ -136,7 +142,7 @@ impl CommandList {
     #[inline(always)]
     fn with<T>(&self, call: impl FnOnce(&mut douze::CommandList) -> T) -> T {
         // SAFETY: no other thread uses the list, by the caller's contract, and `call` does not
-        // reach it again: messages are delivered after it returns.
+        // reach it again: a message callback may make no D3D12 call.
         call(unsafe { &mut *self.body.douze.get() })
     }
 
@@ -165,6 +171,16 @@ impl CommandList {
             Some(error) if self.body.code.get() == S_OK => Err(error.clone().into()),
             _ => Ok(()),
         }
+    }
+
+    /// The buffer and the offset of a view or a root argument. A stale address does no harm on
+    /// Windows until a shader follows it, so it makes the view null.
+    #[inline(always)]
+    fn find_buffer(&self, address: u64, size: u64) -> (Option<&douze::Resource>, u64) {
+        self.device().addresses().find_range(address, size).unwrap_or_else(|failure| {
+            self.device().tolerate(failure);
+            (None, 0)
+        })
     }
 
     pub fn get_type(&self) -> u32 {

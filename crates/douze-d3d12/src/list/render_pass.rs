@@ -6,9 +6,10 @@ use douze::{
 };
 
 use super::CommandList;
+use super::bundle::record_or_keep;
 use crate::com::{at_most, present, required_slice};
 use crate::convert::{Convert, check_enum, check_flags, try_map, unknown};
-use crate::error::Result;
+use crate::error::{AbiError, Result};
 use crate::resource::Resource;
 use crate::sys::*;
 
@@ -30,6 +31,15 @@ fn is_drawn_to(beginning: &D3D12_RENDER_PASS_BEGINNING_ACCESS) -> bool {
             | D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_PRESERVE_LOCAL_SRV
             | D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_PRESERVE_LOCAL_UAV
     )
+}
+
+/// Whether a surface stays on chip from the pass before or for the next, as compute shaders may use.
+fn is_local(
+    beginning: &D3D12_RENDER_PASS_BEGINNING_ACCESS,
+    ending: &D3D12_RENDER_PASS_ENDING_ACCESS,
+) -> bool {
+    beginning.Type >= D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_PRESERVE_LOCAL_SRV
+        || ending.Type >= D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_PRESERVE_LOCAL_RENDER
 }
 
 /// A pass that is split over lists begins in its first part, and ends in its last.
@@ -102,7 +112,7 @@ impl CommandList {
         &self,
         count: u32,
         targets: Option<&[D3D12_RENDER_PASS_RENDER_TARGET_DESC]>,
-        depth_stencil: Option<&D3D12_RENDER_PASS_DEPTH_STENCIL_DESC>,
+        listed_depth: Option<&D3D12_RENDER_PASS_DEPTH_STENCIL_DESC>,
         flags: u32,
     ) -> Result<()> {
         check_flags("D3D12_RENDER_PASS_FLAGS", flags, KNOWN_FLAGS)?;
@@ -113,14 +123,14 @@ impl CommandList {
         let drawn = listed.iter().filter(|target| is_drawn_to(&target.BeginningAccess));
         let targets = try_map(drawn, |target| {
             let color = pass.access(&target.BeginningAccess, &target.EndingAccess, |it, _| it)?;
-            Ok(PassTarget { descriptor: target.cpuDescriptor.find()?, color })
+            Ok(PassTarget { descriptor: self.find_target(&target.cpuDescriptor)?, color })
         })?;
         let is_used = |target: &&D3D12_RENDER_PASS_DEPTH_STENCIL_DESC| {
             flags & BINDS_READ_ONLY != 0
                 || is_drawn_to(&target.DepthBeginningAccess)
                 || is_drawn_to(&target.StencilBeginningAccess)
         };
-        let depth_stencil = match depth_stencil.filter(is_used) {
+        let depth_stencil = match listed_depth.filter(is_used) {
             None => None,
             Some(it) => Some(PassDepthStencil {
                 descriptor: it.cpuDescriptor.find()?,
@@ -136,10 +146,32 @@ impl CommandList {
                 )?,
             }),
         };
+        self.body.is_pass_local.set(
+            listed.iter().any(|it| is_local(&it.BeginningAccess, &it.EndingAccess))
+                || listed_depth
+                    .is_some_and(|it| is_local(&it.DepthBeginningAccess, &it.DepthEndingAccess)),
+        );
         self.record(|list| list.begin_render_pass(&targets, depth_stencil, &pass.resolves))
     }
 
     pub fn end_render_pass(&self) -> Result<()> {
         self.record(douze::CommandList::end_render_pass)
+    }
+
+    /// Like [`record`](Self::record), for a call that D3D12's runtime refuses in a render pass.
+    #[inline(always)]
+    pub fn record_outside_pass(&self, call: impl FnOnce(&mut douze::CommandList)) -> Result<()> {
+        match self.douze().is_in_render_pass() {
+            true => Err(AbiError::InRenderPass.into()),
+            false => self.record(call),
+        }
+    }
+
+    #[inline]
+    pub fn dispatch(&self, x: u32, y: u32, z: u32) -> Result<()> {
+        if self.douze().is_in_render_pass() && !self.body.is_pass_local.get() {
+            return Err(AbiError::InRenderPass.into());
+        }
+        record_or_keep!(self, |list| list.dispatch(x, y, z))
     }
 }

@@ -7,7 +7,7 @@ use super::bundle::record_or_keep;
 use crate::com::{Interface, at_most, required_slice};
 use crate::convert::try_map;
 use crate::descriptors::DescriptorHeap;
-use crate::error::Result;
+use crate::error::{AbiError, Result};
 use crate::root_signature::RootSignature;
 use crate::sys::*;
 
@@ -15,7 +15,11 @@ const MAX_CONSTANTS: usize = RootSignatureDesc::MAX_COST as usize;
 
 impl CommandList {
     pub fn set_descriptor_heaps(&self, heaps: &[Interface]) -> Result<()> {
-        let heaps = try_map(heaps, |heap| {
+        // An engine that has no sampler heap may leave its place null.
+        if heaps.iter().any(|heap| heap.is_null()) {
+            self.device().tolerate(AbiError::Null { name: "ppDescriptorHeaps[i]" });
+        }
+        let heaps = try_map(heaps.iter().filter(|heap| !heap.is_null()), |heap| {
             Ok(&heap.required::<DescriptorHeap>("ppDescriptorHeaps[i]")?.body)
         })?;
         record_or_keep!(self, |list| list.set_descriptor_heaps(&heaps))
@@ -76,7 +80,7 @@ macro_rules! root_calls {
             $(
                 #[inline]
                 pub fn $view(&self, parameter: u32, address: u64) -> Result<()> {
-                    let (buffer, offset) = self.device().addresses().find_range(address, 1)?;
+                    let (buffer, offset) = self.find_buffer(address, 1);
                     record_or_keep!(self, |list| list.$view(parameter, buffer, offset))
                 }
             )+

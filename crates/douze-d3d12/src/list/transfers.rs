@@ -37,7 +37,7 @@ impl CommandList {
         from_offset: u64,
         size: u64,
     ) -> Result<()> {
-        self.record(|list| {
+        self.record_outside_pass(|list| {
             list.copy_buffer_region(to.douze(), to_offset, from.douze(), from_offset, size)
         })
     }
@@ -54,7 +54,7 @@ impl CommandList {
                 Some(D3D12_WRITEBUFFERIMMEDIATE_MODE_MARKER_OUT) => WriteMode::MarkerOut,
                 Some(other) => return unknown("D3D12_WRITEBUFFERIMMEDIATE_MODE", other),
             };
-            let (buffer, offset) = self.device().addresses().find(write.Dest)?;
+            let (Some(buffer), offset) = self.find_buffer(write.Dest, 1) else { return Ok(()) };
             self.record(|list| list.write_buffer_immediate(buffer, offset, write.Value, mode))
         })
     }
@@ -69,11 +69,13 @@ impl CommandList {
         area: Option<&D3D12_BOX>,
     ) -> Result<()> {
         let (to, from, area) = (location(to)?, location(from)?, area.convert()?);
-        self.record(|list| list.copy_texture_region(to, Position::new(x, y, z), from, area))
+        self.record_outside_pass(|list| {
+            list.copy_texture_region(to, Position::new(x, y, z), from, area)
+        })
     }
 
     pub fn copy_resource(&self, to: &Resource, from: &Resource) -> Result<()> {
-        self.record(|list| list.copy_resource(to.douze(), from.douze()))
+        self.record_outside_pass(|list| list.copy_resource(to.douze(), from.douze()))
     }
 
     pub fn resolve_subresource(
@@ -85,7 +87,7 @@ impl CommandList {
         format: u32,
     ) -> Result<()> {
         let format = format.convert()?;
-        self.record(|list| {
+        self.record_outside_pass(|list| {
             list.resolve_subresource(to.douze(), to_index, from.douze(), from_index, format)
         })
     }
@@ -111,7 +113,9 @@ impl CommandList {
             format,
             mode,
         };
-        self.record(|list| list.resolve_subresource_region(to.douze(), from.douze(), &region))
+        self.record_outside_pass(|list| {
+            list.resolve_subresource_region(to.douze(), from.douze(), &region)
+        })
     }
 
     pub fn discard_resource(
@@ -120,7 +124,7 @@ impl CommandList {
         region: Option<&D3D12_DISCARD_REGION>,
     ) -> Result<()> {
         let Some(region) = region else {
-            return self.record(|list| list.discard_resource(resource.douze(), None));
+            return self.record_outside_pass(|list| list.discard_resource(resource.douze(), None));
         };
         // SAFETY: an array and its count, by the caller's contract.
         let rects = unsafe { required_slice("pRects", region.pRects, region.NumRects as usize) }?;
@@ -129,7 +133,7 @@ impl CommandList {
             first_subresource: region.FirstSubresource,
             subresource_count: region.NumSubresources,
         };
-        self.record(|list| list.discard_resource(resource.douze(), Some(&region)))
+        self.record_outside_pass(|list| list.discard_resource(resource.douze(), Some(&region)))
     }
 
     /// Here and below, a null descriptor has nothing to clear.
@@ -140,7 +144,7 @@ impl CommandList {
         rects: &[RECT],
     ) -> Result<()> {
         let (view, rects) = (view.find()?.render_target_view()?, rects.convert()?);
-        self.record(|list| {
+        self.record_outside_pass(|list| {
             view.iter().for_each(|view| list.clear_render_target_view(view, *color, &rects))
         })
     }
@@ -155,7 +159,7 @@ impl CommandList {
     ) -> Result<()> {
         let (view, flags, rects) =
             (view.find()?.depth_stencil_view()?, flags.convert()?, rects.convert()?);
-        self.record(|list| {
+        self.record_outside_pass(|list| {
             view.iter()
                 .for_each(|view| list.clear_depth_stencil_view(view, flags, depth, stencil, &rects))
         })
@@ -196,10 +200,9 @@ impl CommandList {
     ) -> Result<()> {
         let rects: Few<Rect> = rects.convert()?;
         let Some(view) = view.find()?.unordered_access_view()? else { return Ok(()) };
-        ensure(
-            view.resource() == resource.douze(),
-            "the view is of another resource than `pResource`; pass its own",
-        )?;
-        self.record(|list| clear(list, &view, &rects))
+        let reason = "the view is of another resource than `pResource`; pass its own";
+        ensure(view.resource() == resource.douze(), reason)
+            .unwrap_or_else(|failure| self.device().tolerate(failure));
+        self.record_outside_pass(|list| clear(list, &view, &rects))
     }
 }

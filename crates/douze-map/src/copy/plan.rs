@@ -27,7 +27,7 @@ pub enum CopyRoute {
     Drawn(DrawnCopy),
 }
 
-/// A copy between whole multisampled subresources that `vkCmdCopyImage` cannot join.
+/// A copy between multisampled subresources that `vkCmdCopyImage` cannot join.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DrawnCopy {
     /// What is sampled.
@@ -100,8 +100,9 @@ fn needs_graphics(place: &Place, family: &vk::QueueFamilyProperties) -> bool {
 
 #[inline]
 fn images_join(src: &ImageBox, dst: &ImageBox) -> bool {
-    // A depth or stencil format is size-compatible only with itself (01548, 01551).
-    let formats_join = (src.is_colour() && dst.is_colour())
+    // A depth, stencil or alpha format is size-compatible only with itself (01548, 01551).
+    let is_plain = |end: &ImageBox| end.is_colour() && end.image.format != vk::Format::A8_UNORM_KHR;
+    let formats_join = (is_plain(src) && is_plain(dst))
         || (src.image.format, src.aspect) == (dst.image.format, dst.aspect);
     // 2D joins 3D, but 1D joins neither (07743).
     let is_1d = |end: &ImageBox| end.image.image_type == vk::ImageType::TYPE_1D;

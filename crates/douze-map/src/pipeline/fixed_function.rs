@@ -6,6 +6,8 @@ use douze_types::{
     RenderTargetBlendDesc, StencilFaceDesc, StencilOp, Viewport,
 };
 
+use crate::{Capabilities, Features};
+
 /// D3D12 counts comparisons, stencil operations and blend operations from 1, in Vulkan's order.
 const fn one_less(raw: u32) -> i32 {
     raw.saturating_sub(1) as i32
@@ -144,12 +146,24 @@ pub fn viewport(viewport: &Viewport, depth_shift: f32) -> Option<vk::Viewport> {
     })
 }
 
-/// Whether a device takes a viewport that D3D12 does.
-pub fn fits_viewport(viewport: &Viewport, limits: &vk::PhysicalDeviceLimits) -> bool {
-    let (Viewport { x, y, width, height, .. }, [low, high]) =
-        (*viewport, limits.viewport_bounds_range);
-    let [widest, tallest] = limits.max_viewport_dimensions.map(|size| size as f32);
-    width <= widest
-        && height.abs() <= tallest
-        && [x, y, x + width, y + height].iter().all(|edge| (low..=high).contains(edge))
+/// The nearest viewport to `given` that the device takes. One that is no rectangle becomes empty.
+pub fn clamp_viewport(given: &Viewport, device: &Capabilities) -> Viewport {
+    let Viewport { x, y, width, height, min_depth, max_depth } = *given;
+    if width < 0.0 || ![x, y, width, height, min_depth, max_depth].iter().all(|it| it.is_finite()) {
+        return Viewport::new(0, 0);
+    }
+    let [low, high] = device.limits.viewport_bounds_range;
+    let axis = |start: f32, size: f32, largest: u32| {
+        let start = start.clamp(low, high);
+        let size = size.clamp(-(largest as f32), largest as f32);
+        // Whole pixels keep the far edge inside, whatever the sum rounds to.
+        let room = size.clamp(low - start.floor(), high - start.ceil());
+        (start, if (low..=high).contains(&(start + size)) { size } else { room })
+    };
+    let [widest, tallest] = device.limits.max_viewport_dimensions;
+    let ((x, width), (y, height)) = (axis(x, width, widest), axis(y, height, tallest));
+    // Microsoft's OpenGL driver maps depth to -1 to 1, and relies on drivers to do as it says.
+    let is_unrestricted = device.features.contains(Features::DEPTH_RANGE_UNRESTRICTED);
+    let depth = |depth: f32| if is_unrestricted { depth } else { depth.clamp(0.0, 1.0) };
+    Viewport { x, y, width, height, min_depth: depth(min_depth), max_depth: depth(max_depth) }
 }

@@ -19,7 +19,7 @@ pub use arrays::*;
 pub use bindings::*;
 pub use depth_bias::BiasPlan;
 pub use error::*;
-pub use fixed_function::{fits_viewport, topology, viewport};
+pub use fixed_function::{clamp_viewport, topology, viewport};
 pub use graphics::*;
 pub use link::VertexSlot;
 pub use rasterizer::RasterizerPlan;

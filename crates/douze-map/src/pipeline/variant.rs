@@ -7,7 +7,7 @@ use douze_types::{
     StripCutValue,
 };
 
-use super::{GraphicsPlan, topology};
+use super::{GraphicsPlan, VertexSlot, topology};
 use crate::format_aspects;
 
 /// The attachments of a pass, as far as a pipeline must match them.
@@ -19,6 +19,10 @@ pub struct PassFormats {
     pub depth: vk::Format,
     /// The planes that the depth-stencil view protects.
     pub read_only: DsvFlags,
+    /// The sample count of the attachments, or the pipeline's own if there are none.
+    pub samples: vk::SampleCountFlags,
+    /// One bit for each render target whose format cannot take what the pipeline writes.
+    pub masked: u8,
 }
 
 /// One compilation of a graphics pipeline. Most pipelines only ever need the one that
@@ -46,7 +50,7 @@ impl GraphicsPlan {
         drawn: PrimitiveTopology,
         strip_cut: StripCutValue,
         pass: &PassFormats,
-        stride: impl Fn(u32) -> u32,
+        stride: impl Fn(&VertexSlot) -> u32,
     ) -> Variant {
         let restart = drawn.is_strip() && strip_cut != StripCutValue::Disabled;
         let compiled = match drawn.topology_type() {
@@ -57,14 +61,17 @@ impl GraphicsPlan {
             PrimitiveTopologyType::Triangle => PrimitiveTopology::TriangleList,
             _ => drawn,
         };
-        let fixed_slots = if self.has_dynamic_input { &[][..] } else { &self.vertex_slots };
+        // A dynamic stride must hold its elements (06209), and a static one need not.
+        let is_short = |slot: &VertexSlot| (1..slot.extent).contains(&stride(slot));
+        let is_dynamic = self.has_dynamic_input && !self.vertex_slots.iter().any(is_short);
+        let fixed_slots = if is_dynamic { &[][..] } else { &self.vertex_slots };
         Variant {
             topology: topology(compiled),
             restart,
             has_sample_positions: false,
             patch_points: if let PrimitiveTopology::PatchList(n) = drawn { n.into() } else { 0 },
             pass: PassFormats { read_only: pass.read_only & self.written_planes, ..pass.clone() },
-            strides: fixed_slots.iter().map(|slot| stride(slot.slot) as u16).collect(),
+            strides: fixed_slots.iter().map(|slot| stride(slot) as u16).collect(),
         }
     }
 
@@ -81,11 +88,9 @@ impl GraphicsPlan {
         };
         let drawn = self.geometry_input.filter(|&taken| taken != drawn.as_list()).unwrap_or(drawn);
         let colors = self.targets.iter().map(|&(format, _)| format).collect();
-        let pass = PassFormats { colors, depth: self.depth_format, read_only: DsvFlags::NONE };
-        let slot_of = |slot| self.vertex_slots.iter().find(|known| known.slot == slot);
-        self.variant(drawn, self.strip_cut, &pass, |slot| {
-            slot_of(slot).map_or(0, |known| known.extent)
-        })
+        let (depth, samples) = (self.depth_format, self.samples);
+        let pass = PassFormats { colors, depth, samples, ..PassFormats::default() };
+        self.variant(drawn, self.strip_cut, &pass, |slot| slot.extent)
     }
 
     /// One bit for each output of the pixel shader that reaches nothing in `variant`.
@@ -93,13 +98,15 @@ impl GraphicsPlan {
         let pairs = self.targets.iter().map(|target| target.0).zip(&variant.pass.colors);
         let used = pairs
             .enumerate()
-            .filter(|(_, (declared, set))| ![declared, set].contains(&&vk::Format::UNDEFINED));
+            .filter(|(_, (declared, set))| ![declared, set].contains(&&vk::Format::UNDEFINED))
+            .filter(|(slot, _)| variant.pass.masked >> slot & 1 == 0);
         !used.fold(self.alpha_to_coverage.into(), |used: u8, (slot, _)| used | 1 << slot)
     }
 
     /// The blending of each of `variant`'s attachments. Those that nothing reaches are masked.
     pub fn blending_of(&self, variant: &Variant) -> Vec<vk::PipelineColorBlendAttachmentState> {
         let blending = |(slot, &set): (usize, &vk::Format)| match self.targets.get(slot) {
+            _ if variant.pass.masked >> slot & 1 != 0 => Default::default(),
             Some(&(_, blending)) if set != vk::Format::UNDEFINED => blending,
             _ => Default::default(),
         };

@@ -68,11 +68,15 @@ fn a_format_that_is_taken_away_leaves_later_lists() {
 }
 
 #[test]
-fn a_native_a8_shares_its_image_with_no_other_format() {
+fn an_a8_that_is_cast_is_held_as_r8() {
     for (format, other) in [(Format::A8Unorm, Format::R8Uint), (Format::R8Uint, Format::A8Unorm)] {
         let options = ImageOptions { castable_formats: &[other], ..ImageOptions::default() };
         let plan_for = |device| plan_on(square(format), options, &device);
-        assert_eq!(plan_for(Capabilities::reference()), Err(ImageError::AlphaCast { format }));
+        let plan = plan_for(Capabilities::reference()).unwrap();
+        assert!(
+            plan.view_formats.contains(&Vk::R8_UNORM) && plan.view_formats.contains(&Vk::R8_UINT)
+        );
+        assert!(!plan.view_formats.contains(&Vk::A8_UNORM_KHR));
         assert!(plan_for(without(Vk::A8_UNORM_KHR)).is_ok());
     }
 }

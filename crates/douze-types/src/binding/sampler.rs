@@ -224,6 +224,22 @@ impl SamplerDesc {
             Ok(())
         }
     }
+
+    /// The nearest sampler that passes [`check`](Self::check).
+    #[must_use]
+    pub fn clamped(self) -> Self {
+        let number = |value: f32, instead| if value.is_nan() { instead } else { value };
+        let is_unset = self.filter.reduction() == FilterReduction::Comparison
+            && self.comparison_func == ComparisonFunc::None;
+        Self {
+            max_anisotropy: self.max_anisotropy.min(16),
+            mip_lod_bias: number(self.mip_lod_bias, 0.0).clamp(-16.0, 15.99),
+            min_lod: number(self.min_lod, 0.0),
+            max_lod: number(self.max_lod, f32::MAX),
+            comparison_func: if is_unset { ComparisonFunc::Never } else { self.comparison_func },
+            ..self
+        }
+    }
 }
 
 impl Default for SamplerDesc {

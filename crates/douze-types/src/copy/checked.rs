@@ -129,6 +129,33 @@ impl CheckedCopy {
         matches!(self.dst, CopyEnd::Texture(end) if end.mip_blocks == self.blocks)
     }
 
+    /// Whether both ends are in one subresource, given that they are in one resource.
+    pub fn stays_in_subresource(&self) -> bool {
+        match (self.src, self.dst) {
+            (CopyEnd::Texture(src), CopyEnd::Texture(dst)) => src.subresource == dst.subresource,
+            _ => true,
+        }
+    }
+
+    /// Whether it writes blocks that it reads, given that both ends are in one resource. Rows of a
+    /// buffer that interleave do not count, since they are always copied through other memory.
+    pub fn overlaps_itself(&self) -> bool {
+        let Extent { width, height, depth } = self.blocks;
+        match (self.src, self.dst) {
+            (CopyEnd::Texture(src), CopyEnd::Texture(dst)) => {
+                let (a, b) = (src.first_block, dst.first_block);
+                self.stays_in_subresource()
+                    && a.x.abs_diff(b.x) < width
+                    && a.y.abs_diff(b.y) < height
+                    && a.z.abs_diff(b.z) < depth
+            }
+            (CopyEnd::Buffer(src), CopyEnd::Buffer(dst)) => {
+                src.offset.abs_diff(dst.offset) < self.row_size()
+            }
+            _ => false,
+        }
+    }
+
     /// The same copy in the other direction.
     pub const fn reversed(self) -> Self {
         Self { src: self.dst, dst: self.src, ..self }

@@ -31,10 +31,11 @@ impl std::fmt::Display for CopySide {
 }
 
 rule_errors! {
-    /// A copy that D3D12 refuses.
+    /// A copy that breaks one of D3D12's rules.
     pub enum CopyError {
         SameSubresource { index: u32 } => "COPY-1",
-            "subresource {index} is both source and destination; copy through another resource";
+            "the copy reads and writes the same part of subresource {index}; keep the two apart, \
+             or copy through another resource";
         NoSuchSubresource { side: CopySide, index: u32, count: u32 } => "COPY-1",
             "the {side} has {count} subresources, so it has no index {index}";
         BoxOutside { side: CopySide, area: TexelBox, size: Extent } => "COPY-1",
@@ -68,9 +69,6 @@ rule_errors! {
         PlanarFootprint { side: CopySide, format: Format } => "COPY-5",
             "the {side}'s footprint has the planar format {format}; use the plane's own format, \
              as `copyable_footprints` reports it";
-        NotWhole { side: CopySide, size: Extent } => "COPY-5",
-            "the {side} is a depth-stencil or multisampled texture, so all of its {size} texels \
-             must be copied; pass no box, the position (0, 0, 0) and ends of equal size";
         SampleCountsDiffer { src: u32, dst: u32 } => "COPY-5",
             "the source has {src} samples and the destination {dst}; resolve instead";
         SameResource => "COPY-6",

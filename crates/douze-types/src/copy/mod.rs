@@ -1,6 +1,7 @@
 //! Copies that involve a texture: what a caller asks for, and what is left once it is checked.
 
 mod checked;
+mod clamp;
 mod cpu;
 mod error;
 mod formats;

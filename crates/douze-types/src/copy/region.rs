@@ -3,7 +3,7 @@
 use super::formats::check_compatible;
 use super::surface::Surface;
 use super::{CheckedCopy, CopyError, CopySide};
-use crate::{CheckedDesc, PlacedFootprint, Profile, TexelBox};
+use crate::{CheckedDesc, Extent, PlacedFootprint, Profile, TexelBox};
 
 /// A place in a subresource or footprint.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -68,9 +68,6 @@ impl RegionCopy {
     ) -> Result<Option<CheckedCopy>, CopyError> {
         let src = Surface::new(CopySide::Source, src, &self.src, profile)?;
         let dst = Surface::new(CopySide::Destination, dst, &self.dst, profile)?;
-        if same_resource && src.index == dst.index {
-            return Err(CopyError::SameSubresource { index: src.index });
-        }
         check_compatible(src.format, dst.format)?;
         if src.samples != dst.samples {
             return Err(CopyError::SampleCountsDiffer { src: src.samples, dst: dst.samples });
@@ -80,19 +77,27 @@ impl RegionCopy {
         }
         let (src_first, blocks) = src.select(self.src_box)?;
         let dst_first = dst.place(self.position, blocks)?;
-        let whole_source = blocks == src.blocks && dst_first == Position::ORIGIN;
-        for end in [&src, &dst] {
-            if end.whole_only && !(whole_source && blocks == end.blocks) {
-                return Err(CopyError::NotWhole { side: end.side, size: end.size() });
-            }
+        let copy = join((&dst, dst_first), (&src, src_first), blocks);
+        if same_resource && copy.overlaps_itself() {
+            return Err(CopyError::SameSubresource { index: src.index });
         }
-        Ok(Some(CheckedCopy {
-            src: src.end_at(src_first),
-            dst: dst.end_at(dst_first),
-            blocks,
-            block_bytes: src.block.bytes,
-            array_slices: 1,
-            with_all_planes: false,
-        }))
+        Ok(Some(copy))
+    }
+}
+
+/// The copy of `blocks` between two surfaces that hold them from these first blocks.
+#[inline]
+pub(super) fn join(
+    (dst, dst_first): (&Surface, Position),
+    (src, src_first): (&Surface, Position),
+    blocks: Extent,
+) -> CheckedCopy {
+    CheckedCopy {
+        src: src.end_at(src_first),
+        dst: dst.end_at(dst_first),
+        blocks,
+        block_bytes: src.block.bytes,
+        array_slices: 1,
+        with_all_planes: false,
     }
 }

@@ -4,7 +4,7 @@ use super::formats::Block;
 use super::{BufferEnd, CopyEnd, CopyError, CopyPart, CopySide, Position, TextureEnd};
 use crate::{
     CheckedDesc, Extent, FOOTPRINT_ALIGNMENT, Format, PlacedFootprint, Profile,
-    ROW_PITCH_ALIGNMENT, ResourceFlags, Subresource, SubresourceFootprint, TexelBox,
+    ROW_PITCH_ALIGNMENT, Subresource, SubresourceFootprint, TexelBox,
 };
 
 /// A subresource or a footprint: a grid of blocks from which a box can be taken.
@@ -16,7 +16,6 @@ pub(super) struct Surface {
     pub block: Block,
     pub blocks: Extent,
     pub samples: u32,
-    pub whole_only: bool,
     origin: CopyEnd,
 }
 
@@ -58,7 +57,6 @@ impl Surface {
             block: Block::of(format),
             blocks: end.mip_blocks,
             samples,
-            whole_only: samples > 1 || desc.flags.contains(ResourceFlags::ALLOW_DEPTH_STENCIL),
             origin: CopyEnd::Texture(end),
         })
     }
@@ -75,11 +73,11 @@ impl Surface {
         let blocks = block.cover(size);
         let slice_pitch = row_pitch * u64::from(blocks.height);
         let origin = CopyEnd::Buffer(BufferEnd { offset, row_pitch, slice_pitch });
-        Self { side, index: 0, format, block, blocks, samples: 1, whole_only: false, origin }
+        Self { side, index: 0, format, block, blocks, samples: 1, origin }
     }
 
     #[inline]
-    fn footprint(
+    pub fn footprint(
         side: CopySide,
         buffer_size: u64,
         placed: &PlacedFootprint,
@@ -182,7 +180,7 @@ impl Surface {
         })
     }
 
-    fn block_at(&self, texel: Position) -> Position {
+    pub fn block_at(&self, texel: Position) -> Position {
         Position::new(texel.x / self.block.width, texel.y / self.block.height, texel.z)
     }
 

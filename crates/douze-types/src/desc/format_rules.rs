@@ -68,12 +68,15 @@ fn check_uses(
         DescError::UnorderedAccessLevel { level }
     );
 
-    let own = if format.is_typeless() { format.family_members() } else { &[format][..] };
+    // A format that views one plane of a depth-stencil texture stands for the whole texture.
+    let is_family = format.is_typeless() || format.has_stencil();
+    let own = if is_family { format.family_members() } else { &[format][..] };
+    let castable = castable.iter().filter(|view| !view.is_foreign_depth_for(format));
     for (flag, needed) in USES {
         if !desc.flags.contains(flag) {
             continue;
         }
-        let views = own.iter().chain(castable).map(|&view| &profile.formats[view]);
+        let views = own.iter().chain(castable.clone()).map(|&view| &profile.formats[view]);
         let mut capable = views.filter(|support| support.support1.contains(needed)).peekable();
         let excluded = flag == ResourceFlags::ALLOW_RENDER_TARGET
             && (format.is_block_compressed() || format.is_depth());
@@ -92,12 +95,15 @@ fn check_uses(
     Ok(())
 }
 
-/// A view keeps the bits of each block, so it is of the same family, or a plain colour as large.
+/// A view keeps the bits of each block, so it is of the same family, or a plain format as large.
 pub(super) fn check_casts(format: Format, castable: &[Format]) -> Result<(), DescError> {
     let reinterpretable = matches!(format.kind(), FormatKind::Color | FormatKind::BlockCompressed);
     for &castable in castable {
         let same_bits = reinterpretable
-            && castable.kind() == FormatKind::Color
+            && matches!(
+                castable.kind(),
+                FormatKind::Color | FormatKind::Depth | FormatKind::DepthStencil
+            )
             && castable.block_bytes() == format.block_bytes();
         ensure!(
             same_bits || castable.is_in_family_of(format),
@@ -124,7 +130,6 @@ fn check_feedback_map(desc: &ResourceDesc, profile: &Profile) -> Result<(), Desc
         (desc.dimension == ResourceDimension::Texture2d, "dimension TEXTURE2D"),
         (desc.layout == TextureLayout::Unknown, "layout UNKNOWN"),
         (!desc.is_target(), "one sample, and neither ALLOW_RENDER_TARGET nor ALLOW_DEPTH_STENCIL"),
-        (desc.flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS), "ALLOW_UNORDERED_ACCESS"),
     ] {
         ensure!(met, DescError::FeedbackMap { need });
     }

@@ -40,8 +40,6 @@ rule_errors! {
 
         MinMipSubresource { subresource: u32 } => "FB-9",
             "a MIN_MIP map has no subresource {subresource} to transcode; pass ALL_SUBRESOURCES for it, and choose the slice on the decoded side";
-        MinMipRect => "FB-9",
-            "a MIN_MIP map is transcoded without a source rectangle; leave it out";
         RectWithAllSubresources => "FB-9",
             "ALL_SUBRESOURCES excludes a source rectangle; leave it out or name one subresource";
         SubresourcesDiffer { map: u32, decoded: u32 } => "FB-9",

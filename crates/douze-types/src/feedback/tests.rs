@@ -102,7 +102,6 @@ fn the_decoded_side_chooses_the_slice_of_a_min_mip_map() {
     let format = Format::R8Unorm;
     for (region, error) in [
         (ResolveRegion { src_subresource: 1, ..WHOLE }, E::MinMipSubresource { subresource: 1 }),
-        (ResolveRegion { src_rect: Some(Rect::default()), ..WHOLE }, E::MinMipRect),
         (
             ResolveRegion { dst_subresource: 2, ..WHOLE },
             E::NoSuchSubresource { subresource: 2, count: 2 },

@@ -104,7 +104,6 @@ impl Transcode<'_> {
         let whole = self.region.src_rect.is_none();
         if kind == FeedbackKind::MinMip {
             ensure!(map == ALL_SUBRESOURCES, FeedbackError::MinMipSubresource { subresource: map });
-            ensure!(whole, FeedbackError::MinMipRect);
         } else {
             ensure!(map == decoded, FeedbackError::SubresourcesDiffer { map, decoded });
             ensure!(whole || map != ALL_SUBRESOURCES, FeedbackError::RectWithAllSubresources);
@@ -119,7 +118,8 @@ impl Transcode<'_> {
         let grid = Extent::new(regions.width.min(bytes.width), regions.height.min(bytes.height), 1);
         let (source_room, room) = self.direction.arrange(grid, bytes);
 
-        let (source_origin, size) = match self.region.src_rect {
+        let has_rects = map.feedback_kind()? != FeedbackKind::MinMip;
+        let (source_origin, size) = match self.region.src_rect.filter(|_| has_rects) {
             None => ([0, 0], grid),
             Some(rect) if rect.left >= rect.right || rect.top >= rect.bottom => return Ok(None),
             Some(rect) => locate(rect, source_room)?,

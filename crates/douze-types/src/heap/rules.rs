@@ -124,7 +124,9 @@ pub fn check_placement(
     desc: &CheckedDesc,
     info: AllocationInfo,
 ) -> Result<(), HeapError> {
-    let AllocationInfo { size_in_bytes: size, alignment } = info;
+    let AllocationInfo { size_in_bytes, alignment } = info;
+    // The padding after a buffer need not be in the heap.
+    let size = if desc.is_buffer() { desc.width } else { size_in_bytes };
     let heap_size = heap.size_in_bytes;
     heap.check_holds(desc)?;
     ensure!(

@@ -108,6 +108,24 @@ impl GraphicsState {
         Ok(CheckedGraphicsState(checked))
     }
 
+    /// This state without the targets that nothing reaches and whose blending would be refused,
+    /// which D3D12 does not hold against it. `is_written` says which slots the pixel shader writes.
+    #[must_use]
+    pub fn without_idle_targets(&self, is_written: impl Fn(u32) -> bool) -> Self {
+        let (mut state, entries) = (self.clone(), self.blend.effective());
+        for (slot, (format, entry)) in (0..).zip(state.rtv_formats.iter_mut().zip(entries)) {
+            let blends_integers = format.component_type().is_integer()
+                && matches!(entry.mode, BlendMode::Blend { .. });
+            let is_beside_two_sources = slot > 0 && entries[0].mode.is_dual_source();
+            if (blends_integers && !is_written(slot))
+                || (is_beside_two_sources && entry.write_mask.is_empty())
+            {
+                *format = Format::Unknown;
+            }
+        }
+        state
+    }
+
     /// The slot and format of each render target that is used.
     pub fn targets(&self) -> impl Iterator<Item = (usize, Format)> {
         let slots = self.rtv_formats.iter().copied().enumerate();

@@ -151,6 +151,8 @@ d3d12_enum! {
         ComputeQueueCopySource = 28 => "COMPUTE_QUEUE_COPY_SOURCE",
         ComputeQueueCopyDest = 29 => "COMPUTE_QUEUE_COPY_DEST",
         VideoQueueCommon = 30 => "VIDEO_QUEUE_COMMON",
+        DirectQueueGenericReadComputeQueueAccessible = 31
+            => "DIRECT_QUEUE_GENERIC_READ_COMPUTE_QUEUE_ACCESSIBLE",
         /// The contents are not needed. Also the only layout of a buffer.
         Undefined = 0xFFFF_FFFF => "UNDEFINED",
     }

@@ -12,7 +12,7 @@ use crate::{
 pub enum BarrierSubresources {
     /// One subresource, or [`ALL_SUBRESOURCES`].
     Index(u32),
-    /// Runs of mips, array slices and planes.
+    /// Runs of mips, array slices and planes. A count of no slices or no planes means one.
     Range(SubresourceRange),
 }
 
@@ -23,7 +23,11 @@ impl BarrierSubresources {
     /// These subresources of `desc`, checked to exist.
     pub fn resolve(self, desc: &CheckedDesc) -> Result<SubresourceRange, StateError> {
         let range = match self {
-            Self::Range(range) => range,
+            Self::Range(range) => SubresourceRange {
+                slice_count: range.slice_count.max(1),
+                plane_count: range.plane_count.max(1),
+                ..range
+            },
             Self::Index(index) => {
                 let count = desc.subresource_count();
                 let missing = |_| StateError::BadSubresourceIndex { index, count };
@@ -33,6 +37,17 @@ impl BarrierSubresources {
         let all = desc.all_subresources();
         let outside = |_| StateError::BadSubresourceRange { range, all };
         desc.check_subresource_range(&range).map(|()| range).map_err(outside)
+    }
+
+    /// Those of these subresources that `desc` has, if there are any.
+    pub fn clamp(self, desc: &CheckedDesc) -> Option<SubresourceRange> {
+        let (Self::Range(mut range), all) = (self, desc.all_subresources()) else {
+            return self.resolve(desc).ok();
+        };
+        range.mip_count = range.mip_count.min(all.mip_count.checked_sub(range.first_mip)?);
+        range.slice_count = range.slice_count.min(all.slice_count.checked_sub(range.first_slice)?);
+        range.plane_count = range.plane_count.min(all.plane_count.checked_sub(range.first_plane)?);
+        Self::Range(range).resolve(desc).ok()
     }
 }
 
@@ -211,7 +226,8 @@ impl StateRules {
         }
     }
 
-    fn check_layout(&self, layout: BarrierLayout) -> Result<(), StateError> {
+    /// Checks that the resource can ever be in `layout`.
+    pub fn check_layout(&self, layout: BarrierLayout) -> Result<(), StateError> {
         match layout {
             BarrierLayout::Undefined => Ok(()),
             _ if self.is_buffer => Err(StateError::BufferLayout { layout }),

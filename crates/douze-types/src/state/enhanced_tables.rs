@@ -173,7 +173,7 @@ impl L {
             }
             Self::VideoQueueCommon => any!(A: COPY_SOURCE | COPY_DEST),
             Self::GenericRead | Self::ComputeQueueGenericRead => READ,
-            Self::DirectQueueGenericRead => {
+            Self::DirectQueueGenericRead | Self::DirectQueueGenericReadComputeQueueAccessible => {
                 READ.union(any!(A: DEPTH_STENCIL_READ | SHADING_RATE_SOURCE | RESOLVE_SOURCE))
             }
             Self::RenderTarget => A::RENDER_TARGET,
@@ -241,6 +241,7 @@ impl CommandListType {
         match layout {
             L::Common | L::Undefined => true,
             L::VideoQueueCommon => false,
+            L::DirectQueueGenericReadComputeQueueAccessible => self != Self::Copy,
             _ => self != Self::Copy && self.allowed_access().contains(layout.allowed_access()),
         }
     }

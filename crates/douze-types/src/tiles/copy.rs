@@ -13,7 +13,7 @@ d3d12_flags! {
         const NO_HAZARD = 0x1;
         /// Copy from the buffer to the tiles.
         const LINEAR_BUFFER_TO_SWIZZLED_TILED_RESOURCE = 0x2;
-        /// Copy from the tiles to the buffer.
+        /// Copy from the tiles to the buffer, as a copy with neither direction does too.
         const SWIZZLED_TILED_RESOURCE_TO_LINEAR_BUFFER = 0x4;
     }
 }
@@ -46,7 +46,7 @@ impl ResourceTiling {
     ) -> Result<TileCopy<'_>, TileError> {
         let to_tiles = match flags - TileCopyFlags::NO_HAZARD {
             TileCopyFlags::TO_TILES => true,
-            TileCopyFlags::TO_BUFFER => false,
+            TileCopyFlags::TO_BUFFER | TileCopyFlags::NONE => false,
             _ => return Err(TileError::CopyDirection { flags }),
         };
         if !buffer.is_buffer() {

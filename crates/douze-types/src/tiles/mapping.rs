@@ -90,7 +90,8 @@ impl ResourceTiling {
     /// Walks `regions` and `ranges` side by side and hands each resulting run to `update`, in
     /// order. `heap_tiles` is the number of whole tiles in the heap, if there is one.
     ///
-    /// Everything is checked first: after an error, `update` has not been called.
+    /// Everything is checked first: after an error, `update` has not been called. The exception is
+    /// [`TileError::TotalsDiffer`], which comes after as many tiles as both sides have.
     pub fn pair_with_ranges(
         &self,
         regions: &[TileRegion],
@@ -104,9 +105,6 @@ impl ResourceTiling {
             region_tiles = region_tiles.saturating_add(region.size.tile_count());
         }
         let range_tiles = check_ranges(ranges, heap_tiles)?;
-        if region_tiles != range_tiles {
-            return Err(TileError::TotalsDiffer { region_tiles, range_tiles });
-        }
 
         let runs = regions.iter().filter_map(|region| self.runs(*region).ok()).flatten();
         side_by_side(runs, ranges, |tiles, range, used| {
@@ -118,6 +116,9 @@ impl ResourceTiling {
             };
             update(TileUpdate { tiles, source });
         });
+        if region_tiles != range_tiles {
+            return Err(TileError::TotalsDiffer { region_tiles, range_tiles });
+        }
         Ok(())
     }
 

@@ -238,7 +238,7 @@ fn a_tile_copy_gives_edge_tiles_their_full_room() {
         let error = error(region, offset, TileCopyFlags::TO_BUFFER);
         assert!(matches!(error, Some(TileError::CopyOutsideBuffer { .. })));
     }
-    for flags in [TileCopyFlags::NO_HAZARD, TileCopyFlags::all()] {
+    for flags in [TileCopyFlags::TO_TILES | TileCopyFlags::TO_BUFFER, TileCopyFlags::all()] {
         assert_eq!(error(region, 0, flags), Some(TileError::CopyDirection { flags }));
     }
     let into_packed = error(TileRegion::run(at(1, 1, 6), 2), 0, TileCopyFlags::TO_BUFFER);

@@ -19,9 +19,26 @@ impl Format {
         }
     }
 
+    /// The typed colour format of this format's family that a view most likely means.
+    pub fn likely_view(self) -> Option<Self> {
+        let typed = self.family_members().iter().filter(|it| !it.is_typeless() && !it.is_depth());
+        typed.copied().min_by_key(|member| match member.component_type() {
+            _ if member.viewed_plane() != 0 => 2,
+            ComponentType::Unorm => 0,
+            ComponentType::Float => 1,
+            _ => 2,
+        })
+    }
+
     /// Whether a shader can read the depth of a depth-stencil target through this format.
     pub const fn reads_depth(self) -> bool {
         matches!(self, R16Unorm | R32Float | R24UnormX8Typeless | R32FloatX8X24Typeless)
+    }
+
+    /// Whether this is a depth or stencil format of another family than `texture`'s. A list of
+    /// castable formats may name one, but no view can take it.
+    pub fn is_foreign_depth_for(self, texture: Self) -> bool {
+        (self.is_depth() || self.has_stencil()) && !self.is_in_family_of(texture)
     }
 
     /// The plane that a shader reads through this format: 1 for stencil, otherwise 0.
@@ -58,7 +75,8 @@ impl CheckedDesc {
         if castable.is_empty() {
             return self.format.casts_to(view);
         }
-        !view.is_typeless() && (view == self.format || castable.contains(&view))
+        let is_listed = view == self.format || castable.contains(&view);
+        is_listed && !view.is_typeless() && !view.is_foreign_depth_for(self.format)
     }
 
     /// The formats that only its UAVs may take, beyond those of [`Self::casts_to`].
@@ -79,6 +97,8 @@ impl CheckedDesc {
         let family = if castable.is_empty() { own.family_members() } else { &[] };
         let family = family.iter().filter(move |&&member| member != own && own.casts_to(member));
         let others = family.chain(castable).chain(self.uav_only_formats(castable)).copied();
-        std::iter::once(own).chain(others).filter(|format| !format.is_typeless())
+        std::iter::once(own)
+            .chain(others)
+            .filter(move |format| !format.is_typeless() && !format.is_foreign_depth_for(own))
     }
 }

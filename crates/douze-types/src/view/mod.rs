@@ -7,9 +7,11 @@ mod desc;
 mod dimension;
 mod error;
 mod mapping;
+mod mend;
 
 pub use check::*;
 pub use desc::*;
 pub use dimension::*;
 pub use error::*;
 pub use mapping::*;
+pub use mend::Mend;

@@ -20,7 +20,7 @@ fn samples_go_from_several_to_one_unless_they_are_decompressed() {
         assert_refused!(region.check(dst, src), ResolveError::SampleCounts { .. });
     }
     let part = decompress.with_rect([0, 0], Rect::new(0, 0, 1, 1));
-    assert_refused!(part.check(sampled, sampled), ResolveError::DecompressedRegion);
+    assert!(!part.check(sampled, sampled).unwrap().unwrap().overwrites);
     assert_refused!(
         average.check(viewed(ResourceDesc::buffer(4)), sampled),
         ResolveError::NotTexture2d { .. }

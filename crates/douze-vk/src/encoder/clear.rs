@@ -103,6 +103,14 @@ impl CommandEncoder {
         layers: u32,
     ) {
         self.clears.retain(|clear| {
+            // A pass that only reads a plane would not store its clear.
+            let is_read_only = attachments.iter().any(|(aspect, attachment)| {
+                clear.aspects.contains(*aspect)
+                    && attachment.store_op == vk::AttachmentStoreOp::NONE
+            });
+            if is_read_only {
+                return true;
+            }
             let mut is_loaded = false;
             for (aspect, attachment) in &mut *attachments {
                 if (attachment.image_view, extent, layers)

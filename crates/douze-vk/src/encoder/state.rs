@@ -5,7 +5,7 @@
 
 use arrayvec::ArrayVec;
 use ash::vk;
-use douze_map::GraphicsPlan;
+use douze_map::{GraphicsPlan, Variant};
 use douze_types::{MAX_VERTEX_BUFFERS, MAX_VIEWPORTS};
 
 use super::{CommandEncoder, RasterOverrides};
@@ -29,16 +29,19 @@ pub struct GraphicsPipeline {
     raw: vk::Pipeline,
     /// One bit for each vertex binding that it reads.
     vertex_slots: u32,
-    /// Whether its topology and strides are dynamic.
+    /// Whether its topology is dynamic, and vertex buffers are bound with their sizes.
     has_dynamic_input: bool,
+    /// Whether its strides are compiled in.
+    has_static_strides: bool,
 }
 
 impl GraphicsPipeline {
-    /// `raw` is a variant of `plan`.
+    /// `raw` is that `variant` of `plan`.
     #[inline]
-    pub fn new(raw: vk::Pipeline, plan: &GraphicsPlan) -> Self {
+    pub fn new(raw: vk::Pipeline, plan: &GraphicsPlan, variant: &Variant) -> Self {
         let vertex_slots = plan.vertex_slots.iter().fold(0, |read, slot| read | 1 << slot.slot);
-        Self { raw, vertex_slots, has_dynamic_input: plan.has_dynamic_input }
+        let has_static_strides = !variant.strides.is_empty();
+        Self { raw, vertex_slots, has_dynamic_input: plan.has_dynamic_input, has_static_strides }
     }
 }
 
@@ -68,6 +71,8 @@ struct VertexBuffers {
     strides: [u64; MAX_VERTEX_BUFFERS],
     /// One bit for each that the command buffer lacks.
     dirty: u32,
+    /// Whether the next pipeline finds no dynamic strides in the command buffer.
+    lacks_strides: bool,
 }
 
 #[derive(Default)]
@@ -181,8 +186,10 @@ impl BoundState {
             unsafe {
                 device.cmd_bind_pipeline(buffer, vk::PipelineBindPoint::GRAPHICS, pipeline.raw)
             };
-            if pipeline.vertex_slots == 0 {
-                // Binding such a pipeline makes Vulkan forget the strides.
+            // Binding such a pipeline makes Vulkan forget the dynamic strides.
+            let forgets = pipeline.vertex_slots == 0
+                || (pipeline.has_static_strides && pipeline.has_dynamic_input);
+            if std::mem::replace(&mut self.vertices.lacks_strides, forgets) {
                 self.vertices.dirty = u32::MAX;
             }
         }
@@ -242,7 +249,8 @@ impl VertexBuffers {
             let run = first as usize..end as usize;
             let (buffers, offsets) = (&self.buffers[run.clone()], &self.offsets[run.clone()]);
             if pipeline.has_dynamic_input {
-                let (sizes, strides) = (Some(&self.sizes[run.clone()]), Some(&self.strides[run]));
+                let sizes = Some(&self.sizes[run.clone()]);
+                let strides = (!pipeline.has_static_strides).then(|| &self.strides[run]);
                 // SAFETY: the caller vouches for the buffers, the ranges and the strides.
                 unsafe {
                     device.cmd_bind_vertex_buffers2(buffer, first, buffers, offsets, sizes, strides)
@@ -323,7 +331,8 @@ impl CommandEncoder {
     /// Sets the vertex buffer of `slot`, which is below 32, to `size` bytes from `at`.
     #[inline]
     pub fn set_vertex_buffer(&mut self, slot: usize, at: BufferRange, size: u64, stride: u64) {
-        let VertexBuffers { buffers, offsets, sizes, strides, dirty } = &mut self.state.vertices;
+        let VertexBuffers { buffers, offsets, sizes, strides, dirty, .. } =
+            &mut self.state.vertices;
         let new = (at.buffer, at.offset, size, stride);
         if (buffers[slot], offsets[slot], sizes[slot], strides[slot]) != new {
             (buffers[slot], offsets[slot], sizes[slot], strides[slot]) = new;
@@ -335,6 +344,10 @@ impl CommandEncoder {
     #[inline]
     pub fn set_index_buffer(&mut self, at: BufferRange, index_type: vk::IndexType) {
         self.state.indices = (at, index_type);
+    }
+
+    pub(crate) fn index_buffer(&self) -> (BufferRange, vk::IndexType) {
+        self.state.indices
     }
 
     /// The bytes before the first index in its Vulkan buffer, counted in indices.

@@ -228,13 +228,18 @@ impl CommandEncoder {
                 depth_bits(dst),
                 bit,
                 drawn.source_reads_high.into(),
+                (src.offset.x - dst.offset.x) as u32,
+                (src.offset.y - dst.offset.y) as u32,
             ],
             stencil_bits: 1 << bit,
         };
         let samples = dst.image.samples;
         let draws = (0..samples.as_raw())
             .flat_map(|sample| (0..stencil_bits).map(move |bit| draw(sample, bit)));
-        let area = vk::Extent2D { width: dst.extent.width, height: dst.extent.height }.into();
+        let area = vk::Rect2D {
+            offset: vk::Offset2D { x: dst.offset.x, y: dst.offset.y },
+            extent: vk::Extent2D { width: dst.extent.width, height: dst.extent.height },
+        };
 
         for layer in 0..dst.layer_count {
             let read = layer_view(drawn, src, layer, Usage::SAMPLED);
@@ -253,8 +258,8 @@ impl CommandEncoder {
                 area,
             };
             let bindings = [Binding::SampledImage(source, GENERAL)];
-            // SAFETY: the shader reads and writes the types of the two views, and the area is the
-            // whole of a layer.
+            // SAFETY: the shader reads and writes the types of the two views, and the area lies
+            // inside a layer.
             unsafe { self.meta_draw(shader, &target, &bindings, draws.clone()) }?;
         }
         Ok(())

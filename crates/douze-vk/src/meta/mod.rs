@@ -6,6 +6,7 @@
 
 mod clear;
 mod copy;
+mod indices;
 mod indirect;
 mod predicate;
 mod query;

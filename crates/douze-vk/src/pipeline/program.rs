@@ -101,7 +101,7 @@ impl Program {
         let mut locations =
             vk::PipelineSampleLocationsStateCreateInfoEXT::default().sample_locations_enable(true);
         let mut multisample = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(plan.samples)
+            .rasterization_samples(variant.pass.samples)
             .sample_mask(&sample_mask)
             .alpha_to_coverage_enable(plan.alpha_to_coverage);
         if variant.has_sample_positions {
@@ -184,7 +184,9 @@ fn dynamic_states(plan: &GraphicsPlan, variant: &Variant) -> Vec<vk::DynamicStat
     if plan.has_dynamic_input {
         states.push(State::PRIMITIVE_TOPOLOGY);
         // With this, a draw needs some vertex buffer to have been bound (04913).
-        states.extend(plan.vertex_slots.first().map(|_| State::VERTEX_INPUT_BINDING_STRIDE));
+        if !plan.vertex_slots.is_empty() && variant.strides.is_empty() {
+            states.push(State::VERTEX_INPUT_BINDING_STRIDE);
+        }
     }
     states.extend(plan.rasterizer.has_dynamic_bias.then_some(State::DEPTH_BIAS));
     states.extend(variant.has_sample_positions.then_some(State::SAMPLE_LOCATIONS_EXT));

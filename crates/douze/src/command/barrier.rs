@@ -4,11 +4,13 @@ use std::borrow::Borrow;
 
 use ash::vk::ImageLayout;
 use douze_map::Dependency;
-use douze_types::{ALL_SUBRESOURCES, BarrierFlags, ResourceStates, State, SubresourceRange};
+use douze_types::{
+    ALL_SUBRESOURCES, BarrierFlags, ResourceStates, State, StateError, SubresourceRange,
+};
 
 use super::{CommandList, Recorder};
 use crate::debug::{Event, Logged, LoggedTransition};
-use crate::{Resource, Result, UsageError};
+use crate::{Error, Resource, Result, UsageError};
 
 /// A change in how a resource is used.
 #[doc(alias = "D3D12_RESOURCE_TRANSITION_BARRIER")]
@@ -145,13 +147,17 @@ impl Recorder {
         let &Transition { resource, subresource, before, after, flags } = transition;
         let inner = &*resource.0;
         self.shared.check_owns(inner.device_id, "resource")?;
-        if !flags.is_empty()
-            || !inner.rules.allows_transition(self.list_type, before.states, after.states)
+        if subresource != ALL_SUBRESOURCES
+            && let Err(error) = inner.desc.subresource(subresource)
         {
-            inner.rules.check_transition(self.list_type, before, after, flags)?;
+            self.order_all_work(error);
+            return Ok(());
         }
-        if subresource != ALL_SUBRESOURCES {
-            inner.desc.subresource(subresource)?;
+        if (!flags.is_empty()
+            || !inner.rules.allows_transition(self.list_type, before.states, after.states))
+            && let Err(error) = inner.rules.check_transition(self.list_type, before, after, flags)
+        {
+            return self.mend_transition(transition, error);
         }
         self.log.add(|| {
             let (before, after) = (before.states, after.states);
@@ -188,6 +194,34 @@ impl Recorder {
         Ok(())
     }
 
+    /// Records what is left of a faulty transition, unless D3D12's runtime would refuse it.
+    #[cold]
+    fn mend_transition(&mut self, faulty: &Transition<'_>, error: StateError) -> Result<()> {
+        match error {
+            StateError::SameState { .. } | StateError::FixedByHeap { .. } => {}
+            // No view can use such a state, and every barrier that names it loses it alike.
+            StateError::MissingResourceFlag { .. } | StateError::ShaderResourceDenied { .. } => {
+                let allowed = ResourceStates::allowed_by(faulty.resource.desc().flags);
+                let [before, after] = [faulty.before, faulty.after]
+                    .map(|side| State { states: side.states & allowed, ..side });
+                if before != after {
+                    self.tolerate(error);
+                    return self.transition(&Transition { before, after, ..*faulty });
+                }
+            }
+            _ => return Err(error.into()),
+        }
+        self.order_all_work(error);
+        Ok(())
+    }
+
+    /// Stands in for a transition that changes no state. The program may count on the wait.
+    #[cold]
+    fn order_all_work(&mut self, error: impl Into<Error>) {
+        self.tolerate(error);
+        self.encoder.barrier(Dependency::FULL);
+    }
+
     /// Adds a barrier that takes each plane of `range`, which is in bounds, between the two of the
     /// texture's layouts that `of_plane` gives for it.
     pub(super) fn change_layouts(
@@ -210,7 +244,7 @@ impl Recorder {
         self.list_type.check_states(ResourceStates::UNORDERED_ACCESS)?;
         if let Some(resource) = resource {
             self.shared.check_owns(resource.0.device_id, "resource")?;
-            resource.0.rules.check_uav_barrier()?;
+            resource.0.rules.check_uav_barrier().unwrap_or_else(|error| self.tolerate(error));
             self.first_uses.note_barrier(resource);
         }
         self.log.add(|| Event::Uav(resource.map(Resource::debug_key)));
@@ -222,9 +256,10 @@ impl Recorder {
         for resource in resources.into_iter().flatten() {
             self.shared.check_owns(resource.0.device_id, "resource")?;
             if resource.is_committed() {
-                return Err(UsageError::NotAliasable.into());
+                self.tolerate(UsageError::NotAliasable);
             }
         }
+        let resources = resources.map(|it| it.filter(|resource| !resource.is_committed()));
         self.log.add(|| {
             let [before, after] = resources.map(|resource| resource.map(Resource::debug_key));
             Event::Aliasing { before, after }

@@ -3,8 +3,8 @@
 use ash::vk;
 use douze_map::{color_clear_value, depth_clear_value};
 use douze_types::{
-    CheckedView, ClearFlags, Rect, ResourceStates, SubresourceRange, TexelBox, UavClearValue,
-    cleared_boxes,
+    CheckedView, ClearFlags, DsvFlags, Rect, ResourceStates, SubresourceRange, TexelBox,
+    UavClearValue, cleared_boxes,
 };
 use douze_vk::{ImageWrite, TargetClear};
 use smallvec::SmallVec;
@@ -47,7 +47,12 @@ impl CommandList {
     ) {
         self.record(|recorder| {
             let target = &view.0;
-            let planes = flags.check(&target.checked)?;
+            let planes = flags.check(&target.checked).or_else(|error| {
+                recorder.tolerate(error);
+                let mut writable = target.checked;
+                writable.read_only = DsvFlags::NONE;
+                (flags & ClearFlags::all()).check(&writable)
+            })?;
             let state = ResourceStates::DEPTH_WRITE;
             if planes.is_empty() {
                 recorder.list_type.check_states(state)?;
@@ -109,7 +114,10 @@ impl Recorder {
     ) -> Result<()> {
         const STATE: ResourceStates = ResourceStates::UNORDERED_ACCESS;
         let (resource, checked) = (&view.resource, view.checked());
-        let pattern = value.pattern(&checked)?;
+        let pattern = value.pattern(&checked).or_else(|error| {
+            self.tolerate(error);
+            value.as_integers(&checked).pattern(&checked)
+        })?;
         // douze orders a clear by itself, so it needs no UAV barrier on either side.
         let barrier = || Event::Uav(Some(resource.debug_key()));
         self.log.add(barrier);

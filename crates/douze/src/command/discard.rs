@@ -63,8 +63,15 @@ impl Recorder {
         if (first, subresource_count) == (0, desc.subresource_count()) && rects.is_empty() {
             return self.discard_range(resource, desc.all_subresources(), states, true);
         }
-        desc.subresource(first)?;
-        for index in first..first.saturating_add(subresource_count) {
+        let (end, available) = (first.saturating_add(subresource_count), desc.subresource_count());
+        if end > available {
+            self.tolerate(UsageError::DiscardOutside {
+                first,
+                count: subresource_count,
+                available,
+            });
+        }
+        for index in first..end.min(available) {
             let subresource = desc.subresource(index)?;
             let size = desc.mip_extent(subresource.mip);
             let covers = |rect: &Rect| {

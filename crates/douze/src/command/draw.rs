@@ -1,5 +1,7 @@
 //! Draws and dispatches.
 
+use douze_vk::PreparedCommand;
+
 use super::CommandList;
 use super::state::Fetch;
 use crate::DrawError;
@@ -31,7 +33,8 @@ impl CommandList {
     /// Draws `instance_count` instances of `index_count` indices.
     ///
     /// `base_vertex` is added to each index where vertex buffers are read. `SV_VertexID` is the
-    /// index without it, and `SV_InstanceID` counts from 0.
+    /// index without it, and `SV_InstanceID` counts from 0. An index past the end of the index
+    /// buffer's view, or with none set, is 0.
     #[doc(alias = "DrawIndexedInstanced")]
     #[inline]
     #[track_caller]
@@ -45,18 +48,17 @@ impl CommandList {
     ) {
         self.record_with(|recorder, state| {
             let is_certain = index_count > 0 && instance_count > 0;
-            let prepared = state.prepare_draw(recorder, Fetch { is_indexed: true, is_certain })?;
-            state.input.check_indices(start_index, index_count)?;
-            // SAFETY: as in `draw_instanced`, and the indices are within the index buffer's view.
-            unsafe {
-                prepared.draw_indexed(
-                    index_count,
-                    instance_count,
-                    start_index,
-                    base_vertex,
-                    start_instance,
-                )
+            let fetch = Fetch { is_indexed: true, is_certain };
+            let draw = |prepared: PreparedCommand<'_>, first, count| {
+                // SAFETY: as in `draw_instanced`, and both callers have bound those indices.
+                unsafe {
+                    prepared.draw_indexed(count, instance_count, first, base_vertex, start_instance)
+                }
             };
+            if !state.input.indices.has(start_index, index_count) {
+                return state.draw_past_indices(recorder, fetch, [start_index, index_count], draw);
+            }
+            draw(state.prepare_draw(recorder, fetch)?, start_index, index_count);
             Ok(())
         });
     }

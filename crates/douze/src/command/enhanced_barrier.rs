@@ -2,8 +2,8 @@
 
 use douze_map::Dependency;
 use douze_types::{
-    BarrierAccess, BarrierLayout, BarrierSubresources, BarrierSync, EnhancedState, StateRules,
-    SubresourceRange, TextureBarrierFlags, check_global_barrier,
+    BarrierAccess, BarrierLayout, BarrierSubresources, BarrierSync, EnhancedState, StateError,
+    StateRules, SubresourceRange, TextureBarrierFlags, check_global_barrier,
 };
 
 use super::{CommandList, Recorder};
@@ -116,6 +116,39 @@ impl<'a> Barrier<'a> {
         };
         Shape { rules, flags, before: self.before, after: self.after }
     }
+
+    /// What stands in for a malformed barrier. D3D12's runtime checks only that a layout exists, and
+    /// leaves the rest to its debug layer. This one waits for everything and holds everything back.
+    #[cold]
+    fn widened(&self) -> Self {
+        let Self { mut target, before, after } = *self;
+        match &mut target {
+            BarrierTarget::Buffer(resource) if !resource.desc().is_buffer() => {
+                target = BarrierTarget::Global
+            }
+            BarrierTarget::Texture { resource, .. } if resource.desc().is_buffer() => {
+                target = BarrierTarget::Buffer(resource)
+            }
+            // Keeping the contents is a valid discard.
+            BarrierTarget::Texture { flags, .. } if before.layout != BarrierLayout::Undefined => {
+                *flags = TextureBarrierFlags::NONE
+            }
+            _ => {}
+        }
+        let can_split = before.sync != after.sync && !matches!(target, BarrierTarget::Global);
+        let wide = |side: EnhancedState| {
+            let is_split = can_split && side.sync == BarrierSync::SPLIT;
+            let sync = if is_split { BarrierSync::SPLIT } else { BarrierSync::ALL };
+            // NO_ACCESS hands memory to another resource. Without it, this leaves COMMON.
+            let wide = EnhancedState::new(sync, side.access & BarrierAccess::NO_ACCESS);
+            let BarrierTarget::Texture { resource, .. } = target else { return wide };
+            match resource.0.rules.check_layout(side.layout) {
+                Ok(()) => wide.with_layout(side.layout),
+                Err(_) => wide.with_layout(BarrierLayout::Common),
+            }
+        };
+        Self { target, before: wide(before), after: wide(after) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -143,12 +176,21 @@ impl Recorder {
     pub fn barrier(&mut self, barriers: &[Barrier<'_>]) -> Result<()> {
         // Neighbours are mostly alike, and checking and lowering are most of the cost.
         barriers.chunk_by(|a, b| a.shape() == b.shape()).try_for_each(|alike| {
-            let dependency = self.lower(alike[0].shape())?;
-            alike.iter().try_for_each(|barrier| self.enhanced_barrier(barrier, dependency))
+            match self.lower(alike[0].shape()) {
+                Ok(dependency) => {
+                    alike.iter().try_for_each(|barrier| self.enhanced_barrier(barrier, dependency))
+                }
+                Err(error) => {
+                    self.tolerate(error);
+                    let mut widened = alike.iter().map(Barrier::widened);
+                    widened.try_for_each(|it| self.enhanced_barrier(&it, Dependency::FULL))
+                }
+            }
         })
     }
 
-    fn lower(&self, Shape { rules, flags, before, after }: Shape) -> Result<Dependency> {
+    fn lower(&self, shape: Shape) -> Result<Dependency, StateError> {
+        let Shape { rules, flags, before, after } = shape;
         match (rules, flags) {
             (None, _) => check_global_barrier(self.list_type, before, after),
             (Some(rules), None) => rules.check_buffer_barrier(self.list_type, before, after),
@@ -183,7 +225,14 @@ impl Recorder {
             }
         };
         self.shared.check_owns(resource.0.device_id, "resource")?;
-        let range = subresources.resolve(resource.desc())?;
+        let range = subresources.resolve(resource.desc()).map(Some).unwrap_or_else(|error| {
+            self.tolerate(error);
+            subresources.clamp(resource.desc())
+        });
+        let Some(range) = range else {
+            self.encoder.barrier(dependency);
+            return Ok(());
+        };
         self.log.add(|| {
             Event::Enhanced(resource.debug_key(), EnhancedBarrier { range, before, after, flags })
         });

@@ -65,6 +65,14 @@ impl CommandList {
         count: Option<(&Resource, u64)>,
     ) {
         self.record_with(|recorder, state| {
+            let wanted = signature.span(max_count);
+            // Programs that pass a count buffer often pass the largest maximum that they can think of.
+            let max_count = match recorder.bytes_inside(arguments, offset, wanted)? {
+                inside if inside == wanted => max_count,
+                inside => inside
+                    .checked_sub(signature.span(1))
+                    .map_or(0, |rest| 1 + (rest / u64::from(signature.byte_stride())) as u32),
+            };
             let first = recorder.read_indirect(arguments, offset, signature.span(max_count))?;
             let count = count.map(|(buffer, at)| recorder.read_indirect(buffer, at, COUNT_SIZE));
             let count = count.transpose()?;

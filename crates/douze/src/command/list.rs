@@ -13,8 +13,9 @@ use crate::{Device, Error, Result, UsageError};
 
 /// Commands for a [`CommandQueue`](crate::CommandQueue) of the same type.
 ///
-/// Recording calls return nothing. The first one that fails spoils the list, and
-/// [`close`](Self::close) returns its error with the place of the call. A list keeps whatever it
+/// Recording calls return nothing. One that D3D12's runtime refuses spoils the list, and
+/// [`close`](Self::close) returns its error with the place of the call. One that Windows survives
+/// is clamped or skipped, and [`tolerated`](Self::tolerated) tells of it. A list keeps whatever it
 /// uses alive until it is reset or dropped, or its allocator is reset.
 ///
 /// ```
@@ -26,12 +27,13 @@ use crate::{Device, Error, Result, UsageError};
 /// # let large = device.create_committed_resource(heap, flags, &ResourceDesc::buffer(1024), state)?;
 /// let allocator = device.create_command_allocator(CommandListType::Direct);
 /// let mut list = device.create_command_list(&allocator)?;
-/// list.copy_buffer_region(&small, 0, &large, 0, 1024); // Too much for `small`.
+/// list.end_render_pass(); // None has begun.
 /// assert!(list.close().is_err());
 ///
 /// list.reset(&allocator)?;
-/// list.copy_buffer_region(&small, 0, &large, 0, 16);
+/// list.copy_buffer_region(&small, 0, &large, 0, 1024); // Copies the 16 bytes that fit.
 /// list.close()?;
+/// assert_eq!(list.tolerated().and_then(Error::rule), Some("USE-4"));
 /// queue.execute_command_lists(&[&list])?;
 /// # Ok::<(), douze::Error>(())
 /// ```
@@ -145,6 +147,12 @@ impl CommandList {
         self.error.as_ref()
     }
 
+    /// The first mistake since the last reset that the list carried on after, with the place of the
+    /// call. A test can insist that there is none.
+    pub fn tolerated(&self) -> Option<&Error> {
+        self.recorder.tolerated.as_ref()
+    }
+
     /// Spoils the list with `error`, unless it has one. A layer above douze reports its own
     /// recording errors this way.
     #[cold]
@@ -186,8 +194,15 @@ impl CommandList {
         }
         self.recorder.log.site = Location::caller();
         if let Err(error) = call(&mut self.recorder, &mut self.state) {
-            self.fail(error);
+            self.reject(error);
         }
+    }
+
+    /// Drops a call that failed, or else the whole list.
+    #[cold]
+    #[track_caller]
+    pub(super) fn reject(&mut self, error: Error) {
+        if error.is_tolerated() { self.recorder.tolerate(error) } else { self.fail(error) }
     }
 
     /// What a queue runs; `None` if the list has never been opened.

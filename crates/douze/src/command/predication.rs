@@ -66,8 +66,10 @@ impl Recorder {
         call: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         self.undo.begin(&mut self.encoder);
-        call(self)?;
-        Ok(self.undo.end(&mut self.encoder)?)
+        // The predicate must come back even if the call is dropped.
+        let result = call(self);
+        self.undo.end(&mut self.encoder)?;
+        result
     }
 
     /// Saves what the next command writes, if that command may be undone.

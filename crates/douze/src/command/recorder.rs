@@ -15,7 +15,7 @@ use crate::debug::CommandLog;
 use crate::debug::Part;
 use crate::device::{DeviceShared, queue_kind};
 use crate::pipeline::BindPoint;
-use crate::{Resource, Result, UsageError};
+use crate::{Error, Resource, Result, UsageError};
 
 pub(crate) struct Recorder {
     pub shared: Arc<DeviceShared>,
@@ -27,6 +27,8 @@ pub(crate) struct Recorder {
     pub recording: Recording,
     pub first_uses: FirstUses,
     pub log: CommandLog,
+    /// The first mistake that this recording carried on after.
+    pub(super) tolerated: Option<Error>,
 
     pub(super) queries: OpenQueries,
     pub(super) undo: Undo,
@@ -71,6 +73,7 @@ impl Recorder {
             lease: None,
             recording: Recording::default(),
             first_uses: FirstUses::default(),
+            tolerated: None,
 
             queries: OpenQueries::default(),
             undo: Undo::default(),
@@ -88,6 +91,7 @@ impl Recorder {
             self.recording = previous;
             self.recording.clear();
         }
+        self.tolerated = None;
         let lease = self.lease.insert(lease);
         self.recording.generation = Some(lease.generation.clone());
 
@@ -128,6 +132,27 @@ impl Recorder {
 
         self.queries.clear();
         self.undo = Undo::default();
+    }
+
+    /// Tells of a mistake in the current call, which the list carries on after.
+    #[cold]
+    pub fn tolerate(&mut self, error: impl Into<Error>) {
+        let (error, location) = (error.into(), self.log.site);
+        self.shared.tolerate(&error, location);
+        self.tolerated.get_or_insert_with(|| Error::Recorded { location, error: Box::new(error) });
+    }
+
+    /// How many of `size` bytes from `offset` lie in `buffer`. Asking for more is tolerated.
+    #[inline]
+    pub fn bytes_inside(&mut self, buffer: &Resource, offset: u64, size: u64) -> Result<u64> {
+        match buffer.buffer_range(offset, size) {
+            Ok(_) => Ok(size),
+            Err(error @ UsageError::OutOfBounds { buffer_size, .. }) => {
+                self.tolerate(error);
+                Ok(buffer_size.saturating_sub(offset))
+            }
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// Checks that a list of this type has draws, or dispatches.

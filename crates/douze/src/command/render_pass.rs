@@ -5,7 +5,7 @@
 
 use arrayvec::ArrayVec;
 use douze_types::{
-    CheckedTextureView, ClearFlags, MAX_RENDER_TARGETS, ResolveRegion, ResourceFlags,
+    CheckedTextureView, ClearFlags, DsvFlags, MAX_RENDER_TARGETS, ResolveRegion, ResourceFlags,
     ResourceStates, SubresourceRange,
 };
 
@@ -76,7 +76,7 @@ impl CommandList {
             return self.fail(UsageError::RenderPassOpen);
         }
         if let Err(error) = self.begin_targets(targets, depth_stencil) {
-            self.fail(error);
+            self.reject(error);
         }
     }
 
@@ -94,10 +94,19 @@ impl CommandList {
                 false => ResourceStates::RENDER_TARGET,
             };
             let (read, index) = (ResourceStates::RESOLVE_SOURCE, region.src_subresource);
+            let logged = self.recorder.log.len();
             self.resource_barrier(&[Barrier::subresource_transition(source, index, drawn, read)]);
             self.resolve_subresource_region(destination, source, region);
             self.resource_barrier(&[Barrier::subresource_transition(source, index, read, drawn)]);
+            // These barriers are douze's own, and the program may be using enhanced ones.
+            self.recorder.log.forget_since(logged, source);
         }
+    }
+
+    /// Whether a render pass has begun and not ended.
+    #[inline]
+    pub fn is_in_render_pass(&self) -> bool {
+        self.render_pass.is_some()
     }
 
     #[track_caller]
@@ -130,7 +139,12 @@ impl CommandList {
         if view.checked().format.plane_count() == 1 {
             stencil = BeginningAccess::Preserve;
         }
-        let discards = [depth == BeginningAccess::Discard, stencil == BeginningAccess::Discard];
+        // A plane that the view only reads is not in a state to be discarded in, and may as well stay.
+        let is_writable = |plane| !view.checked().read_only.contains(plane);
+        let discards = [
+            depth == BeginningAccess::Discard && is_writable(DsvFlags::READ_ONLY_DEPTH),
+            stencil == BeginningAccess::Discard && is_writable(DsvFlags::READ_ONLY_STENCIL),
+        ];
         for plane in (0..2).filter(|&plane| discards[plane as usize]) {
             self.discard_plane(view.resource(), view.checked(), plane, ResourceStates::DEPTH_WRITE);
         }

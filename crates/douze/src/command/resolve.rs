@@ -2,8 +2,8 @@
 
 use douze_map::plan_resolve;
 use douze_types::{
-    CheckedResolve, CopyPart, Format, Position, RegionCopy, ResolveMode, ResolveRegion,
-    ResourceStates, TexelBox,
+    CheckedResolve, CopyPart, Format, Position, RegionCopy, ResolveError, ResolveMode,
+    ResolveRegion, ResourceStates, TexelBox,
 };
 
 use super::{CommandList, Recorder};
@@ -31,8 +31,8 @@ impl CommandList {
             .with_subresources(destination_subresource, source_subresource);
         self.record_predicated(|recorder| {
             let shared = &recorder.shared;
-            let checked = region.check_whole(shared.viewed(destination), shared.viewed(source))?;
-            checked.map_or(Ok(()), |resolve| recorder.resolve(destination, source, &resolve))
+            let checked = region.check_whole(shared.viewed(destination), shared.viewed(source));
+            recorder.resolve_region(destination, source, region, checked)
         });
     }
 
@@ -54,24 +54,42 @@ impl CommandList {
                 return recorder.transcode(direction, destination, source, region);
             }
             let shared = &recorder.shared;
-            match region.check(shared.viewed(destination), shared.viewed(source))? {
-                None => Ok(()),
-                Some(_) if region.mode == ResolveMode::Decompress => {
-                    recorder.decompress(destination, source, region)
-                }
-                Some(resolve) => recorder.resolve(destination, source, &resolve),
-            }
+            let checked = region.check(shared.viewed(destination), shared.viewed(source));
+            recorder.resolve_region(destination, source, *region, checked)
         });
     }
 }
 
 impl Recorder {
+    /// Records `region`, which was `checked`, or else the nearest resolve that is valid.
+    fn resolve_region(
+        &mut self,
+        destination: &Resource,
+        source: &Resource,
+        mut region: ResolveRegion,
+        checked: Result<Option<CheckedResolve>, ResolveError>,
+    ) -> Result<()> {
+        let checked = checked.or_else(|error| {
+            let (to, from) = (self.shared.viewed(destination), self.shared.viewed(source));
+            region = region.mend(to, from)?;
+            region.check(to, from).inspect(|_| self.tolerate(error))
+        });
+        match checked? {
+            None => Ok(()),
+            Some(resolve) if region.mode == ResolveMode::Decompress => {
+                self.decompress(destination, source, &region, &resolve)
+            }
+            Some(resolve) => self.resolve(destination, source, &resolve),
+        }
+    }
+
     /// Vulkan never shows compressed samples, so what is left to do is the copy.
     fn decompress(
         &mut self,
         destination: &Resource,
         source: &Resource,
         region: &ResolveRegion,
+        resolve: &CheckedResolve,
     ) -> Result<()> {
         if (destination, region.dst_subresource) == (source, region.src_subresource) {
             let range = source.desc().subresource_range(region.src_subresource)?;
@@ -79,13 +97,13 @@ impl Recorder {
         }
         let copy = RegionCopy {
             dst: CopyPart::Subresource(region.dst_subresource),
-            position: Position::ORIGIN,
+            position: resolve.position,
             src: CopyPart::Subresource(region.src_subresource),
-            src_box: None,
+            src_box: Some(resolve.src_box),
         };
         let checked = copy.check(destination.desc(), source.desc(), false, &self.shared.profile)?;
         checked.map_or(Ok(()), |copy| {
-            self.copy_in_states((destination, WRITTEN), (source, READ), &copy, true)
+            self.copy_in_states((destination, WRITTEN), (source, READ), &copy, resolve.overwrites)
         })
     }
 

@@ -54,12 +54,17 @@ impl DrawState {
             recorder.log.add(|| Event::Unseen);
         }
         let is_indexed = signature.command() == Argument::DrawIndexed && !sets_indices;
-        match point {
-            BindPoint::Compute => self.prepare_dispatch(recorder)?,
+        let prepared = match point {
+            BindPoint::Compute => self.prepare_dispatch(recorder),
             BindPoint::Graphics => {
-                self.prepare_draw(recorder, Fetch { is_indexed, is_certain: false })?
+                self.prepare_draw(recorder, Fetch { is_indexed, is_certain: false })
             }
         };
+        if let Err(error) = prepared {
+            // The list may go on, and its root descriptors must not keep the largest size.
+            self.binder.reset_after_commands(recorder, point, signature)?;
+            return Err(error);
+        }
 
         let pipeline = self.pipeline(point)?;
         let (stride, size) = (signature.byte_stride(), signature.span(max_count));
@@ -69,6 +74,10 @@ impl DrawState {
         match sequences.tokens.iter().filter(|(token, _)| token.is_view()).count() {
             0 => {}
             _ if !can_generate => return Err(NO_VIEWS.into()),
+            _ if self.has_corrected_vertices() => {
+                let feature = "indirect views beside a vertex buffer with a short or odd stride";
+                return Err(UsageError::Unsupported { feature }.into());
+            }
             1..=Sequences::MAX_VIEWS => {}
             _ => {
                 let feature = "indirect commands that set more than 14 vertex and index buffers";

@@ -65,6 +65,12 @@ impl CommandLog {
         self.entries.len()
     }
 
+    /// Drops what has been logged of `resource` since there were `len` entries.
+    pub fn forget_since(&mut self, len: usize, resource: &impl Logged) {
+        let (key, recent) = (self.key_of(resource), self.entries.split_off(len));
+        self.entries.extend(recent.into_iter().filter(|entry| entry.event.subject() != Some(key)));
+    }
+
     /// How entries name `resource`. With the layer off, this does not touch the resource.
     #[inline]
     pub fn key_of(&self, resource: &impl Logged) -> ObjectKey {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::panic::Location;
 
 use super::finding::Finding;
+use crate::Error;
 
 /// The place in the caller's source at which douze was called.
 pub(crate) type Site = &'static Location<'static>;
@@ -101,13 +102,21 @@ pub struct Report {
 
 impl Report {
     /// The id of the rule, such as `BAR-1`.
-    pub const fn rule(&self) -> &'static str {
-        self.finding.rule()
+    pub fn rule(&self) -> &'static str {
+        self.tolerated().and_then(Error::rule).unwrap_or(self.finding.rule())
     }
 
     /// What identifies this kind of report, such as `Finding::WrongBeforeState`.
-    pub const fn kind(&self) -> &'static str {
-        self.finding.kind()
+    pub fn kind(&self) -> &'static str {
+        self.tolerated().and_then(Error::kind).unwrap_or(self.finding.kind())
+    }
+
+    /// The mistake, if it is one that douze carried on after. The rule and the kind are then its own.
+    pub fn tolerated(&self) -> Option<&Error> {
+        match &self.finding {
+            Finding::Tolerated { error } => Some(error),
+            _ => None,
+        }
     }
 }
 

@@ -26,9 +26,11 @@ impl Device {
     }
 
     /// Copies the descriptors of `sources`, in order, into `destinations`. Each range is a start
-    /// and a count, and both sides add up alike. After an error, nothing has been copied.
+    /// and a count. If the sides add up differently, the shorter decides. After an error, nothing
+    /// has been copied.
     #[doc(alias = "CopyDescriptors")]
     #[inline]
+    #[track_caller]
     pub fn copy_descriptors(
         &self,
         destinations: &[(CpuDescriptorHandle<'_>, u32)],
@@ -37,7 +39,7 @@ impl Device {
         let total = |ranges: &[(_, u32)]| ranges.iter().map(|range| u64::from(range.1)).sum();
         let (destination, source) = (total(destinations), total(sources));
         if destination != source {
-            return Err(BindingError::CopyCounts { destination, source }.into());
+            self.tolerate(BindingError::CopyCounts { destination, source });
         }
         let Some((first, _)) = destinations.first() else { return Ok(()) };
         for ranges in [destinations, sources] {

@@ -1,5 +1,7 @@
 //! Sampler feedback: the shader include that writes it, and the views that it is written through.
 
+use std::panic::Location;
+
 use douze_types::{DescriptorHeapType, Format, UnorderedAccessViewDesc};
 
 use crate::{CpuDescriptorHandle, Device, Resource, Result};
@@ -33,7 +35,7 @@ impl Device {
         destination.write(self.shared(), DescriptorHeapType::CbvSrvUav, || {
             self.shared().check_owns(texture.0.device_id, "texture")?;
             map.desc().check_feedback_pair(texture.desc())?;
-            self.shared().uav(map, None, None)
+            self.shared().uav(map, None, None, Location::caller())
         })
     }
 }

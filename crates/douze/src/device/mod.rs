@@ -8,6 +8,7 @@ mod options;
 mod requirements_cache;
 mod shared;
 mod support;
+mod tolerance;
 
 use std::sync::Arc;
 

@@ -17,6 +17,7 @@ use parking_lot::Mutex;
 use super::DeviceOptions;
 use super::late_checks::LateChecks;
 use super::requirements_cache::RequirementsCache;
+use super::tolerance::LoggedKinds;
 use crate::debug::DebugLayer;
 use crate::{Result, UsageError};
 
@@ -48,6 +49,7 @@ pub(crate) struct DeviceShared {
     pub translations: Mutex<SharedTranslations>,
     pub encoders: Arc<EncoderShared>,
     pub(super) requirements: RequirementsCache,
+    pub(super) logged_kinds: LoggedKinds,
     /// The memory types that suit each [`HeapCategory`].
     type_bits: [u32; 3],
     one_shots: [Mutex<OneShots>; QUEUE_KINDS.len()],
@@ -84,6 +86,7 @@ impl DeviceShared {
             translations: Mutex::default(),
             undefined_uavs: Mutex::default(),
             requirements: RequirementsCache::new(),
+            logged_kinds: LoggedKinds::default(),
             type_bits,
             one_shots: QUEUE_KINDS.map(|kind| Mutex::new(OneShots::new(&vk, kind))),
             vk,

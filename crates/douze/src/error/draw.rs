@@ -21,8 +21,8 @@ rule_errors! {
         VertexBufferNotSet { slot: u32 } => "DRAW-3",
             "the pipeline reads input slot {slot}, which is not set; call `ia_set_vertex_buffers`, \
              with a null view to read zeros";
-        VertexStride { slot: u32, stride: u32, least: u32 } => "DRAW-3",
-            "input slot {slot} has a stride of {stride}; use 0, or {least} to 2048";
+        VertexStride { slot: u32, stride: u32 } => "DRAW-3",
+            "input slot {slot} has a stride of {stride}; use at most 2048";
         VertexAlignment { slot: u32, offset: u64, stride: u32, alignment: u32 } => "DRAW-3",
             "input slot {slot} has the offset {offset} and the stride {stride}; its elements need \
              multiples of {alignment}";

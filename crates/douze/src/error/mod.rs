@@ -4,6 +4,7 @@ mod binding;
 mod draw;
 mod pipeline_cache;
 mod sharing;
+mod tolerated;
 mod usage;
 
 use std::panic::Location;

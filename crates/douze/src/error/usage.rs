@@ -31,8 +31,8 @@ rule_errors! {
             "the CPU cannot reach a TEXTURE3D with {mips} mips; give it one, or use a queue's \
              `upload_texture` and `read_texture`";
         CopyOverlapsItself { size: u64 } => "COPY-1",
-            "the source and the destination of a {size}-byte copy are one buffer, or share \
-             memory; copy through another buffer";
+            "the source and the destination of a {size}-byte copy overlap; keep them apart, \
+             or copy through another buffer";
         WordMisaligned { offset: u64 } => "USE-4",
             "an immediate word is written at offset {offset}; use a multiple of 4";
         RenderPassOpen => "LIST-5",
@@ -49,6 +49,9 @@ rule_errors! {
         CannotDiscard { list_type: CommandListType } => "PLACE-8",
             "a {list_type} list cannot discard this resource; use a DIRECT list, or a COMPUTE \
              list and ALLOW_UNORDERED_ACCESS";
+        DiscardOutside { first: u32, count: u32, available: u32 } => "PLACE-8",
+            "{count} subresources from number {first} do not fit in the resource's {available}; \
+             pass no region to discard them all";
         ListClosed => "LIST-1",
             "the command list is closed; call `reset` before recording";
         RefusedByCaller => "LIST-1",

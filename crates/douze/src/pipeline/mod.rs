@@ -144,7 +144,6 @@ impl Device {
         desc: &GraphicsPipelineDesc<'_>,
     ) -> Result<PipelineState> {
         let root = desc.root_signature;
-        let state = desc.state.check(root.desc().flags)?;
         self.check_parts(root, desc.cache)?;
         let vertex = self.module_of(desc.vertex_shader, desc.cache)?;
         let [hull, domain, geometry, pixel] =
@@ -152,6 +151,9 @@ impl Device {
                 .map(|shader| shader.map(|it| self.module_of(it, desc.cache)).transpose());
         let optional = [hull?, domain?, geometry?, pixel?];
         let [hull, domain, geometry, pixel] = optional.each_ref().map(Option::as_deref);
+        let is_written =
+            |slot| pixel.is_some_and(|it| it.outputs().iter().any(|output| output.covers(slot)));
+        let state = desc.state.without_idle_targets(is_written).check(root.desc().flags)?;
         let shaders = GraphicsShaders { vertex: &vertex, hull, domain, geometry, pixel };
         let (mut program, plan) = plan_graphics(root.desc(), shaders, &state, self.capabilities())?;
 

@@ -33,7 +33,7 @@ pub(crate) enum ParameterKind {
 }
 
 /// A parameter, and where its argument lies among the root words.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Parameter {
     pub kind: ParameterKind,
     pub first_word: u32,

@@ -2,15 +2,15 @@
 
 use std::sync::atomic::Ordering;
 
-use douze_types::{TILE_BYTES, TileCoordinate, TileRange, TileRegion, TileRegionSize};
+use douze_types::{TILE_BYTES, TileCoordinate, TileError, TileRange, TileRegion, TileRegionSize};
 use smallvec::SmallVec;
 
 use super::tile_batch::{Change, Remap};
 use crate::{CommandQueue, Heap, Resource, Result, SharingError};
 
 impl CommandQueue {
-    /// Maps or unmaps the tiles of `regions`, which take their memory from `ranges` in order. Both
-    /// hold the same number of tiles. Only unmapping and skipping can do without a `heap`.
+    /// Maps or unmaps the tiles of `regions`, which take their memory from `ranges` in order. The
+    /// side with fewer tiles decides how many change. Only unmapping and skipping can do without a `heap`.
     ///
     /// The change falls between the queue's earlier and later work, and the last mapping of a tile
     /// wins. Consecutive calls reach the driver as one, so many small calls cost no more than a
@@ -48,7 +48,10 @@ impl CommandQueue {
         let heap_tiles = heap.map(|heap| heap.0.desc.size_in_bytes / TILE_BYTES);
         let mut updates = SmallVec::new();
         let tiling = reservation.tiling();
-        tiling.pair_with_ranges(regions, ranges, heap_tiles, |update| updates.push(update))?;
+        match tiling.pair_with_ranges(regions, ranges, heap_tiles, |update| updates.push(update)) {
+            Err(error @ TileError::TotalsDiffer { .. }) => self.device().tolerate(error),
+            paired => paired?,
+        }
         if let Some(heap) = heap {
             self.device().shared().check_owns(heap.0.device_id, "heap")?;
             // Vulkan would have to be told when the reserved resource is created (02730).

@@ -356,7 +356,7 @@ impl DeviceShared {
 
         if let Some(info) = desc.buffer_allocation_info() {
             check_placement(&heap.0.desc, offset, &desc, info)?;
-            draft.span = info.size_in_bytes;
+            draft.span = info.size_in_bytes.min(heap.0.desc.size_in_bytes - offset);
             let storage = draft.locate(&heap.0.memory, offset)?;
             return Ok(draft.finish(backing, storage));
         }

@@ -21,9 +21,7 @@ impl Device {
         flags.set(ResourceFlags::ALLOW_UNORDERED_ACCESS, !is_fixed);
         flags.set(ResourceFlags::ALLOW_CROSS_ADAPTER, is_shared);
 
-        let smallest = ResourceDesc::buffer(1).with_flags(flags);
-        let unit = self.allocation_info(&smallest)?.alignment;
-        let desc = ResourceDesc { width: heap_desc.size_in_bytes / unit * unit, ..smallest };
+        let desc = ResourceDesc::buffer(heap_desc.size_in_bytes).with_flags(flags);
         let mut buffer = self.create_placed_resource(heap, 0, &desc, ResourceStates::COMMON)?;
         if let Some(extras) = Arc::get_mut(&mut buffer.0).and_then(|inner| inner.extras.get_mut()) {
             extras.debug.take();

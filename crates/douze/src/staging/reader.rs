@@ -55,6 +55,7 @@ impl<'a> Reader<'a> {
         data: &'a mut [u8],
     ) -> Result<()> {
         let total = data.len() as u64;
+        buffer.buffer_range(offset, total)?;
         let mut reader = Self::new(queue, Batch::size_for(total, 1), data)?;
         for start in (0..total).step_by(BATCH_SIZE as usize) {
             let size = BATCH_SIZE.min(total - start);

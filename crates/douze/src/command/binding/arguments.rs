@@ -8,6 +8,7 @@ use douze_types::{
     ConstantBufferViewDesc, DescriptorHeapType, DescriptorRangeType, ResourceFlags,
     RootSignatureDesc, RootSignatureFlags,
 };
+use douze_vk::BufferRange;
 
 use super::Binder;
 use crate::command::{HeldBuffer, Recorder};
@@ -30,6 +31,8 @@ pub(super) struct Arguments {
     word_count: u32,
     /// The buffer of each root descriptor that is set and not null, by parameter.
     buffers: Vec<Option<HeldBuffer>>,
+    /// The tables that are not in the heap that is set, by parameter. Setting theirs revives them.
+    stranded: Vec<(u32, GpuDescriptorHandle)>,
     /// One bit for each parameter that has no argument.
     pub unset: u64,
     /// The parameters set since the last draw or dispatch.
@@ -44,6 +47,7 @@ impl Default for Arguments {
             words: [0; MAX_WORDS],
             word_count: 0,
             buffers: Vec::new(),
+            stranded: Vec::new(),
             unset: u64::MAX,
             changed: 0,
         }
@@ -58,6 +62,7 @@ impl Arguments {
         self.parameters.extend(signature.into_iter().flat_map(RootSignature::parameters).copied());
         self.word_count = signature.map_or(0, |signature| signature.layout().word_count());
         self.words[..self.word_count as usize].fill(0);
+        self.stranded.clear();
         self.buffers.clear();
         self.buffers.resize(self.parameters.len(), None);
     }
@@ -122,12 +127,37 @@ impl Arguments {
         }
     }
 
-    /// Tables do not survive a change of their heap.
-    fn forget_tables(&mut self, heap: DescriptorHeapType) {
-        let parameters = self.parameters.iter().enumerate();
-        let tables =
-            parameters.filter(|(_, parameter)| parameter.kind == ParameterKind::Table(heap));
-        self.unset = tables.fold(self.unset, |unset, (index, _)| unset | 1 << index);
+    /// Unsets a table until the heap that it `start`s in is set.
+    #[cold]
+    fn strand(&mut self, parameter: u32, start: GpuDescriptorHandle) {
+        self.unset |= 1 << parameter;
+        self.stranded.retain(|&(other, _)| other != parameter);
+        self.stranded.push((parameter, start));
+    }
+
+    /// On Windows a table is an address, which works whenever its heap is set, in whatever order
+    /// the two calls came.
+    fn change_heap(
+        &mut self,
+        heap_type: DescriptorHeapType,
+        old: Option<&DescriptorHeap>,
+        new: Option<&DescriptorHeap>,
+    ) {
+        for parameter in 0..self.parameters.len() as u32 {
+            let Parameter { kind, first_word, .. } = self.parameters[parameter as usize];
+            if kind != ParameterKind::Table(heap_type) {
+                continue;
+            }
+            if let Some(old) = old.filter(|_| self.unset >> parameter & 1 == 0) {
+                self.strand(parameter, old.gpu(self.table_start(parameter)));
+            }
+            let start = self.stranded.iter().find(|&&(other, _)| other == parameter);
+            if let Some(index) = start.zip(new).and_then(|(it, new)| it.1.index_in(&new.0)) {
+                self.words[first_word as usize] = index;
+                self.unset &= !(1 << parameter);
+                self.changed |= 1 << parameter;
+            }
+        }
     }
 }
 
@@ -139,18 +169,19 @@ impl Binder {
             recorder.shared.check_owns(heap.0.device_id, "descriptor heap")?;
             let heap_type = heap.0.desc.heap_type;
             if !heap.0.desc.is_shader_visible() {
-                return Err(BindingError::NotShaderVisible.into());
-            }
-            if chosen[heap_type as usize].replace(heap).is_some() {
-                return Err(BindingError::TwoHeaps { heap_type }.into());
+                recorder.tolerate(BindingError::NotShaderVisible);
+            } else if chosen[heap_type as usize].replace(heap).is_some() {
+                recorder.tolerate(BindingError::TwoHeaps { heap_type });
             }
         }
         for heap_type in [DescriptorHeapType::CbvSrvUav, DescriptorHeapType::Sampler] {
             let (old, new) = (&mut self.heaps[heap_type as usize], chosen[heap_type as usize]);
             if old.as_ref() != new {
-                *old = new.cloned();
+                let old = std::mem::replace(old, new.cloned());
                 new.inspect(|heap| _ = recorder.retain(&heap.0));
-                self.arguments.iter_mut().for_each(|arguments| arguments.forget_tables(heap_type));
+                for arguments in &mut self.arguments {
+                    arguments.change_heap(heap_type, old.as_ref(), new);
+                }
                 self.invalidate();
             }
         }
@@ -194,6 +225,8 @@ impl Binder {
         match own.get_mut(first as usize..).and_then(|rest| rest.get_mut(..count)) {
             Some(words) => words.copy_from_slice(values),
             None => {
+                let rest = own.iter_mut().skip(first as usize);
+                rest.zip(values).for_each(|(word, &value)| *word = value);
                 return Err(
                     BindingError::TooManyConstants { parameter, first, count, length }.into()
                 );
@@ -217,12 +250,16 @@ impl Binder {
         } else {
             DescriptorHeapType::Sampler
         };
-        let heap = self.heaps[heap_type as usize]
-            .as_ref()
-            .ok_or(BindingError::HeapNotSet { heap_type })?;
-        arguments.words[first_word as usize] = start
-            .index_in(&heap.0)
-            .ok_or(BindingError::TableOutsideSetHeap { parameter, heap_type })?;
+        let heap = self.heaps[heap_type as usize].as_ref();
+        let Some(index) = heap.and_then(|heap| start.index_in(&heap.0)) else {
+            arguments.strand(parameter, start);
+            self.is_resolved = false;
+            return Err(match heap {
+                Some(_) => BindingError::TableOutsideSetHeap { parameter, heap_type }.into(),
+                None => BindingError::HeapNotSet { heap_type }.into(),
+            });
+        };
+        arguments.words[first_word as usize] = index;
         Ok(())
     }
 
@@ -244,20 +281,18 @@ impl Binder {
             words.fill(0);
             return Ok(());
         };
-        let at = resource.buffer_range(offset, 4)?;
-        let (alignment, largest) = match class {
-            DescriptorRangeType::Cbv => {
-                (ConstantBufferViewDesc::ALIGNMENT.into(), ConstantBufferViewDesc::MAX_SIZE)
+        let at = match check_root_buffer(recorder, (parameter, class), resource, offset) {
+            Ok(at) => at,
+            Err(error) => {
+                *place = None;
+                words.fill(0);
+                return Err(error);
             }
-            _ => (4, u32::MAX),
         };
-        if at.offset & (alignment - 1) != 0 {
-            return Err(BindingError::RootDescriptorOffset { parameter, offset, alignment }.into());
-        }
-        let allows_uav = resource.desc().flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS);
-        if class == DescriptorRangeType::Uav && !allows_uav {
-            return Err(BindingError::RootUavNotAllowed { parameter }.into());
-        }
+        let largest = match class {
+            DescriptorRangeType::Cbv => ConstantBufferViewDesc::MAX_SIZE,
+            _ => u32::MAX,
+        };
         let (address, size) =
             (resource.0.address + offset, (resource.desc().width - offset).min(largest.into()));
         words.copy_from_slice(&[address as u32, (address >> 32) as u32, size as u32]);
@@ -265,9 +300,38 @@ impl Binder {
     }
 }
 
+/// Where a root descriptor starts for Vulkan. After an error it is null.
+#[inline]
+fn check_root_buffer(
+    recorder: &mut Recorder,
+    (parameter, class): (u32, DescriptorRangeType),
+    buffer: &Resource,
+    offset: u64,
+) -> Result<BufferRange> {
+    /// Shaders load constants in vectors of this many bytes.
+    const VECTOR: u64 = 16;
+    let at = buffer.buffer_range(offset, 4)?;
+    let alignment = match class {
+        DescriptorRangeType::Cbv => ConstantBufferViewDesc::ALIGNMENT.into(),
+        _ => 4,
+    };
+    if at.offset & (alignment - 1) != 0 {
+        let error = BindingError::RootDescriptorOffset { parameter, offset, alignment };
+        if !at.offset.is_multiple_of(VECTOR) {
+            return Err(error.into());
+        }
+        recorder.tolerate(error);
+    }
+    let allows_uav = buffer.desc().flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS);
+    if class == DescriptorRangeType::Uav && !allows_uav {
+        return Err(BindingError::RootUavNotAllowed { parameter }.into());
+    }
+    Ok(at)
+}
+
 impl CommandList {
     /// Sets the heaps that tables point into and bindless shaders index: at most one CBV_SRV_UAV
-    /// heap and one sampler heap. Tables in a heap that is replaced must be set again.
+    /// heap and one sampler heap. Tables in a heap that is replaced read as null.
     #[doc(alias = "SetDescriptorHeaps")]
     #[track_caller]
     pub fn set_descriptor_heaps(&mut self, heaps: &[&DescriptorHeap]) {

@@ -49,6 +49,12 @@ impl Binder {
                     held.map_or(Element::Null, |held| Element::Bytes(held.at, held.bytes[1]));
                 set.add(recorder, binding, [number, 0], element)?;
             }
+            let is_table = matches!(binding.source, RootSource::Table { .. });
+            if is_table && self.slots(point, binding).next().is_none() {
+                for index in 0..binding.count {
+                    set.add(recorder, binding, [number, index], Element::Null)?;
+                }
+            }
             for (index, slot) in (0..).zip(self.slots(point, binding)) {
                 let entry = slot.entry();
                 let element = retain(recorder, binding.kind, entry)?;
@@ -111,7 +117,7 @@ impl Set {
                 range = [skipped as u32, (bound - skipped) as u32, 0, 0];
                 DescriptorInfo::buffer(BufferRange { offset: at.offset - skipped, ..at }, bound)
             }
-            // Only two threads that write one descriptor at once can leave it misaligned.
+            // Constants that break D3D12's alignment may break the device's too, and are null then.
             Element::Bytes(at, size)
                 if at.offset.is_multiple_of(limits.min_uniform_buffer_offset_alignment) =>
             {

@@ -6,9 +6,9 @@ use douze_types::{
 };
 
 use super::Binder;
-use crate::Result;
 use crate::command::Recorder;
 use crate::pipeline::{BindPoint, Pipeline};
+use crate::{BindingError, Result};
 
 /// The class of the root descriptor that `binding` sets, if it sets one.
 fn class_of(binding: &IndirectArgumentDesc) -> Option<DescriptorRangeType> {
@@ -29,8 +29,8 @@ impl Binder {
         point: BindPoint,
         signature: &CommandSignature,
     ) -> Result<()> {
-        // With no root signature, the draw or dispatch reports that.
-        let Some(root) = self.arguments[point as usize].signature.clone() else { return Ok(()) };
+        let root = self.arguments[point as usize].signature.clone();
+        let root = root.ok_or(BindingError::NoRootSignature { point: point.name() })?;
         signature.check_root_parameters(&root.desc().parameters)?;
         self.reset_after_commands(recorder, point, signature)?;
         for binding in signature.bindings() {

@@ -12,13 +12,14 @@ mod classic;
 mod gpu_validation;
 mod indirect;
 mod log;
+mod missing;
 mod mistakes;
 mod reads;
 mod tables;
 
 use ash::vk;
 use douze_shader::abi::root_header;
-use douze_types::{DescriptorHeapType, DescriptorRangeType, Register};
+use douze_types::DescriptorHeapType;
 use douze_vk::PreparedCommand;
 
 pub(crate) use gpu_validation::check_later;
@@ -27,7 +28,7 @@ pub(crate) use reads::HeapReads;
 use self::arguments::Arguments;
 use super::Recorder;
 use crate::pipeline::{BindPoint, Pipeline};
-use crate::{BindingError, DescriptorHeap, Result};
+use crate::{DescriptorHeap, Result};
 
 /// The heaps and root arguments that a list has set.
 #[derive(Default)]
@@ -110,16 +111,9 @@ impl Binder {
 
     /// The part of [`resolve`](Self::resolve) that follows a change of pipeline, signature or heap.
     fn start_again(&mut self, recorder: &mut Recorder, pipeline: &Pipeline) -> Result<()> {
+        self.supply_missing(recorder, pipeline)?;
         let (arguments, bindings) =
             (&mut self.arguments[pipeline.point() as usize], &pipeline.bindings);
-        check_arguments(arguments, pipeline)?;
-        for heap_type in [DescriptorHeapType::CbvSrvUav, DescriptorHeapType::Sampler] {
-            if bindings.plan.indexed_heaps[heap_type as usize]
-                && self.heaps[heap_type as usize].is_none()
-            {
-                return Err(BindingError::HeapNotSet { heap_type }.into());
-            }
-        }
         if recorder.shared.descriptors.is_on_gpu() {
             let header = header(recorder, &self.heaps, self.target_slices);
             if arguments.words[..header.len()] != header {
@@ -217,33 +211,4 @@ fn header(
         }
     }
     words
-}
-
-fn check_arguments(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), BindingError> {
-    let point = pipeline.point().name();
-    match &arguments.signature {
-        None => return Err(BindingError::NoRootSignature { point }),
-        Some(set) if *set != pipeline.signature => {
-            return Err(BindingError::OtherRootSignature { point });
-        }
-        Some(_) => {}
-    }
-    match pipeline.bindings.plan.parameters & arguments.unset {
-        0 => Ok(()),
-        missing => {
-            let parameter = missing.trailing_zeros();
-            let register = register_fed_by(parameter, pipeline);
-            Err(BindingError::ParameterNotSet { point, parameter, register })
-        }
-    }
-}
-
-/// A register that the shaders read through a parameter.
-#[cold]
-fn register_fed_by(parameter: u32, pipeline: &Pipeline) -> Register {
-    let read =
-        pipeline.bindings.plan.bindings.iter().map(|binding| (binding.source, binding.register));
-    let declared = pipeline.signature.desc().bindings().iter().map(|it| (it.source, it.first));
-    let found = read.chain(declared).find(|(source, _)| source.parameter() == Some(parameter));
-    found.map_or(Register { class: DescriptorRangeType::Cbv, space: 0, index: 0 }, |it| it.1)
 }

@@ -1,5 +1,6 @@
 //! Copies between buffers.
 
+use douze_map::Dependency;
 use douze_types::ResourceStates;
 
 use crate::command::Recorder;
@@ -9,7 +10,8 @@ use crate::{CommandList, Resource, Result, UsageError};
 impl CommandList {
     /// Copies `size` bytes from `source`, in COPY_SOURCE, to `destination`, in COPY_DEST.
     ///
-    /// Copies that write the same bytes take effect in order, with no barrier between them.
+    /// Copies that write the same bytes take effect in order, with no barrier between them. A
+    /// buffer in COMMON may be both ends, if the two ranges are apart.
     #[doc(alias = "CopyBufferRegion")]
     #[track_caller]
     pub fn copy_buffer_region(
@@ -34,16 +36,20 @@ impl Recorder {
         (source, from): (&Resource, u64),
         size: u64,
     ) -> Result<()> {
-        let (written, read) =
-            (destination.buffer_range(to, size)?, source.buffer_range(from, size)?);
+        let (Ok(written), Ok(read)) =
+            (destination.buffer_range(to, size), source.buffer_range(from, size))
+        else {
+            return self.copy_bytes_inside((destination, to), (source, from), size);
+        };
         // How far the destination's first byte is from the source's, if they share memory.
         let distance = match (source.placement(), destination.placement()) {
             (Some(a), Some(b)) if a.0 == b.0 => Some(b.1 as i64 - a.1 as i64),
-            _ => None,
+            _ => (source == destination).then_some(0),
         };
         let overlaps = |distance: i64| (distance + to as i64 - from as i64).unsigned_abs() < size;
-        if source == destination || distance.is_some_and(overlaps) {
-            return Err(UsageError::CopyOverlapsItself { size }.into());
+        let overlaps = distance.is_some_and(overlaps);
+        if source == destination || overlaps {
+            return self.copy_in_one_memory((destination, to), (source, from), size, overlaps);
         }
         self.access(source, Part::Bytes([from, size]), ResourceStates::COPY_SOURCE)?;
         self.access(destination, Part::Bytes([to, size]), ResourceStates::COPY_DEST)?;
@@ -69,4 +75,51 @@ impl Recorder {
         }
         Ok(())
     }
+
+    /// Copies as many bytes as both ends have.
+    #[cold]
+    fn copy_bytes_inside(&mut self, to: End<'_>, from: End<'_>, size: u64) -> Result<()> {
+        let size = self.bytes_inside(to.0, to.1, size)?;
+        match self.bytes_inside(from.0, from.1, size)? {
+            0 => Ok(()),
+            size => self.copy_buffer(to, from, size),
+        }
+    }
+
+    /// Copies within one buffer, or between two that overlap.
+    #[cold]
+    fn copy_in_one_memory(
+        &mut self,
+        (destination, to): End<'_>,
+        (source, from): End<'_>,
+        size: u64,
+        overlaps: bool,
+    ) -> Result<()> {
+        if overlaps {
+            self.tolerate(UsageError::CopyOverlapsItself { size });
+        }
+        if source != destination {
+            self.access(source, Part::Bytes([from, size]), ResourceStates::COPY_SOURCE)?;
+        }
+        self.access(destination, Part::Bytes([to, size]), ResourceStates::COPY_DEST)?;
+        if size == 0 {
+            return Ok(());
+        }
+        let (written, read) =
+            (destination.buffer_range(to, size)?, source.buffer_range(from, size)?);
+        // The states say only that the buffer is written, so nothing else orders the read.
+        self.encoder.barrier(Dependency::FULL);
+        // SAFETY: both ranges are retained and in bounds, and those that may overlap are staged.
+        unsafe {
+            match overlaps || source.may_share_tiles(destination) {
+                true => self.encoder.copy_aliased_buffer(written, read, size)?,
+                false => self.encoder.copy_buffer(written, read, size, None),
+            }
+        }
+        self.encoder.barrier(Dependency::FULL);
+        Ok(())
+    }
 }
+
+/// A buffer, and an offset in it.
+type End<'a> = (&'a Resource, u64);

@@ -1,10 +1,10 @@
 //! Copies that involve a texture, and copies of whole resources.
 
 use ash::vk;
-use douze_map::{Backing, plan_copy};
+use douze_map::{Backing, CopyRoute, Dependency, plan_copy};
 use douze_types::{
-    CheckedCopy, CopyEnd, CopyPart, PlacedFootprint, Position, RegionCopy, ResourceStates,
-    SubresourceRange, TexelBox, TextureEnd,
+    CheckedCopy, CopyEnd, CopyError, CopyPart, PlacedFootprint, Position, RegionCopy,
+    ResourceStates, SubresourceRange, TexelBox, TextureEnd,
 };
 use douze_vk::CopyRegion;
 
@@ -42,7 +42,8 @@ impl CommandList {
     /// in COPY_SOURCE and the destination in COPY_DEST.
     ///
     /// Bits move unchanged. The formats are of one typeless family, or a compressed format and the
-    /// integer format of its block size. Depth-stencil and multisampled subresources move whole.
+    /// integer format of its block size. A subresource in COMMON may be both ends, if the two boxes
+    /// are apart.
     /// Copies that write the same texels take effect in order, with no barrier between them.
     #[doc(alias = "CopyTextureRegion")]
     #[track_caller]
@@ -57,22 +58,13 @@ impl CommandList {
             RegionCopy { dst: destination.part, position, src: source.part, src_box: source_box };
         let (destination, source) = (destination.resource, source.resource);
         self.record_predicated(|recorder| {
-            let profile = &recorder.shared.profile;
-            let is_one = destination == source;
-            let Some(copy) = region.check(destination.desc(), source.desc(), is_one, profile)?
-            else {
-                return Ok(());
-            };
-            match (copy.dst, copy.src) {
-                // A buffer is one row, which a staged copy would need scratch memory for all at once.
-                (CopyEnd::Buffer(to), CopyEnd::Buffer(from))
-                    if copy.is_packed(&to) && copy.is_packed(&from) =>
-                {
-                    let (to, from) = ((destination, to.offset), (source, from.offset));
-                    recorder.copy_buffer(to, from, copy.packed_size())
-                }
-                _ => recorder.copy(destination, source, &copy, copy.fills_destination()),
-            }
+            let (to, from, profile) = (destination.desc(), source.desc(), &recorder.shared.profile);
+            let copy =
+                region.check(to, from, destination == source, profile).unwrap_or_else(|error| {
+                    recorder.tolerate(error);
+                    region.clamp(to, from, &recorder.shared.profile)
+                });
+            copy.map_or(Ok(()), |copy| recorder.copy_region(destination, source, &copy))
         });
     }
 
@@ -84,7 +76,10 @@ impl CommandList {
     pub fn copy_resource(&mut self, destination: &Resource, source: &Resource) {
         self.record_predicated(|recorder| {
             let desc = destination.desc();
-            let mut copies = desc.check_copy_from(source.desc(), destination == source)?;
+            let mut copies = match desc.check_copy_from(source.desc(), destination == source) {
+                Ok(copies) => copies,
+                Err(error) => return recorder.copy_what_is_common(destination, source, error),
+            };
             if desc.is_buffer() {
                 return recorder.copy_buffer((destination, 0), (source, 0), desc.width);
             }
@@ -99,6 +94,86 @@ impl CommandList {
 }
 
 impl Recorder {
+    #[inline]
+    fn copy_region(
+        &mut self,
+        destination: &Resource,
+        source: &Resource,
+        copy: &CheckedCopy,
+    ) -> Result<()> {
+        match (copy.dst, copy.src) {
+            // A buffer is one row, which a staged copy would need scratch memory for all at once.
+            (CopyEnd::Buffer(to), CopyEnd::Buffer(from))
+                if copy.is_packed(&to) && copy.is_packed(&from) =>
+            {
+                self.copy_buffer(
+                    (destination, to.offset),
+                    (source, from.offset),
+                    copy.packed_size(),
+                )
+            }
+            _ if destination == source && copy.stays_in_subresource() => {
+                self.copy_in_one_subresource(source, copy)
+            }
+            _ => self.copy(destination, source, copy, copy.fills_destination()),
+        }
+    }
+
+    /// A subresource has one state at a time, so both ends go by that of the write.
+    #[cold]
+    fn copy_in_one_subresource(&mut self, resource: &Resource, copy: &CheckedCopy) -> Result<()> {
+        let (image, capabilities) = (backing(resource), self.shared.vk.capabilities());
+        let may_overlap = copy.overlaps_itself() || resource.may_share_tiles(resource);
+        let plan = plan_copy(copy, image, image, may_overlap, capabilities, self.encoder.family());
+        if let (CopyRoute::Drawn(_), CopyEnd::Texture(end)) = (plan.route, copy.src) {
+            // No draw can sample its own target.
+            return Err(CopyError::SameSubresource { index: end.subresource.slice }.into());
+        }
+        if plan.needs_graphics_family {
+            self.require_family(vk::QueueFlags::GRAPHICS)?;
+        }
+        let from = self.copy_end(resource, copy, &copy.src, ResourceStates::COPY_DEST)?;
+        let to = self.copy_end(resource, copy, &copy.dst, ResourceStates::COPY_DEST)?;
+        // Nothing else orders the read against other copies.
+        self.encoder.barrier(Dependency::FULL);
+        // SAFETY: the plan is for these ends and this family, and the resource is retained.
+        unsafe { self.encoder.copy(&plan.route, &to, &from) }?;
+        self.encoder.barrier(Dependency::FULL);
+        Ok(())
+    }
+
+    /// Copies the bytes, or the parts of subresources, that two unlike resources both have.
+    #[cold]
+    fn copy_what_is_common(
+        &mut self,
+        destination: &Resource,
+        source: &Resource,
+        error: CopyError,
+    ) -> Result<()> {
+        let (to, from) = (destination.desc(), source.desc());
+        if destination == source || to.dimension != from.dimension {
+            return Err(error.into());
+        }
+        self.tolerate(error);
+        if to.is_buffer() {
+            return self.copy_buffer((destination, 0), (source, 0), to.width.min(from.width));
+        }
+        let (mips, slices) = (to.mip_count(), to.array_size());
+        for index in 0..to.subresource_count() {
+            let (mip, slice, plane) = (index % mips, index / mips % slices, index / mips / slices);
+            if mip >= from.mip_count() || slice >= from.array_size() {
+                continue;
+            }
+            let twin = mip + (slice + plane * from.array_size()) * from.mip_count();
+            let (dst, src) = (CopyPart::Subresource(index), CopyPart::Subresource(twin));
+            let region = RegionCopy { dst, position: Position::ORIGIN, src, src_box: None };
+            if let Some(copy) = region.clamp(to, from, &self.shared.profile) {
+                self.copy_region(destination, source, &copy)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Records `copy`, which was checked against the two resources. `initializes` says that it
     /// writes all of its subresources, or is the first of several that do.
     #[inline]

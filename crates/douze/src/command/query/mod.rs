@@ -167,7 +167,11 @@ impl Recorder {
             // SAFETY: the family has timestamps, and the heap is retained and has that index.
             return Ok(unsafe { self.encoder.write_timestamp(heap, index) }?);
         }
-        let open = self.queries.end(heap.start, query, index)?;
+        let not_begun = || QueryError::NotBegun { index, query };
+        let open = self.queries.end(heap.start, index).ok_or_else(not_begun)?;
+        if open.query_type() != query {
+            self.tolerate(not_begun());
+        }
         // SAFETY: the query was open until now, and the heap is retained and has that index.
         unsafe { self.encoder.end_query(open, heap, index) };
         Ok(())
@@ -182,7 +186,9 @@ impl Recorder {
         offset: u64,
     ) -> Result<()> {
         let heap = self.use_queries(heap, query, [first, count])?;
-        self.queries.check_ended(heap.start, first..first + count)?;
+        if let Err(error) = self.queries.check_ended(heap.start, first..first + count) {
+            self.tolerate(error);
+        }
         check_result_offset(offset)?;
         let size = query.result_size(count);
         let written = destination.buffer_range(offset, size)?;

@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 use std::ops::Range;
 
 use ash::vk;
-use douze_types::{QueryError, QueryType};
+use douze_types::QueryError;
 use douze_vk::{BufferRange, OpenQuery};
 
 /// Where a heap's results are, and an index in it. A heap's queries sort together.
@@ -40,16 +40,8 @@ impl OpenQueries {
         Ok(())
     }
 
-    pub fn end(
-        &mut self,
-        heap: BufferRange,
-        query: QueryType,
-        index: u32,
-    ) -> Result<OpenQuery, QueryError> {
-        match self.all.entry(key(heap, index)) {
-            Entry::Occupied(open) if open.get().query_type() == query => Ok(open.remove()),
-            _ => Err(QueryError::NotBegun { index, query }),
-        }
+    pub fn end(&mut self, heap: BufferRange, index: u32) -> Option<OpenQuery> {
+        self.all.remove(&key(heap, index))
     }
 
     pub fn check_ended(&self, heap: BufferRange, indices: Range<u32>) -> Result<(), QueryError> {

@@ -27,14 +27,20 @@ impl DrawState {
         let mut sets_indices = false;
         for view in signature.bindings().iter().filter(|binding| !binding.is_root()) {
             if view.argument_type == IndirectArgumentType::IndexBufferView {
-                self.input.set_indices(recorder, None)?;
+                self.input.indices.set(recorder, None)?;
                 sets_indices = true;
             } else {
-                self.input.set_vertices(recorder, view.index as usize, &VertexBufferView::NULL)?;
+                self.input.vertices.set(recorder, view.index as usize, &VertexBufferView::NULL)?;
             }
             self.changed |= Changed::VERTICES | Changed::INDICES;
         }
         Ok(sets_indices)
+    }
+
+    /// Whether the draw that was prepared last has a vertex buffer that Vulkan would not take as it
+    /// was set. Its strides may then be compiled in, where no command can change them.
+    pub(in crate::command) fn has_corrected_vertices(&self) -> bool {
+        self.input.vertices.is_corrected()
     }
 
     /// Prepares the draw or dispatch that was prepared last, which a meta pass may have disturbed.
@@ -45,25 +51,25 @@ impl DrawState {
         point: BindPoint,
         storage: Option<RootStorage>,
     ) -> Result<PreparedCommand<'a>> {
-        let encoder = &mut recorder.encoder;
         let (mut prepared, pipeline) = match point {
             BindPoint::Compute => {
                 let pipeline = self.pipelines.compute()?;
                 let raw =
                     storage.map_or(Ok(pipeline.raw.raw()), |it| pipeline.by_address(None, it))?;
                 // SAFETY: it is a compute pipeline, which lives as long as the retained one.
-                (unsafe { encoder.prepare_dispatch(raw) }?, pipeline)
+                (unsafe { recorder.encoder.prepare_dispatch(raw) }?, pipeline)
             }
             BindPoint::Graphics => {
                 let (pipeline, graphics) = self.pipelines.graphics()?;
                 if let Some(storage) = storage {
-                    let variant = self.wanted_variant(graphics);
-                    let raw = pipeline.by_address(Some(variant), storage)?;
-                    encoder.set_graphics_pipeline(GraphicsPipeline::new(raw, &graphics.plan));
+                    let variant = self.wanted_variant(recorder, graphics);
+                    let raw = pipeline.by_address(Some(variant.clone()), storage)?;
+                    let by_address = GraphicsPipeline::new(raw, &graphics.plan, &variant);
+                    recorder.encoder.set_graphics_pipeline(by_address);
                     self.changed |= Changed::PIPELINE;
                 }
                 // SAFETY: the state has passed the checks of a draw, and the variant takes the same.
-                (unsafe { encoder.prepare_draw() }?, pipeline)
+                (unsafe { recorder.encoder.prepare_draw() }?, pipeline)
             }
         };
         self.binder.emit(&mut prepared, pipeline, point);

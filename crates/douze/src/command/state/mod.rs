@@ -1,9 +1,11 @@
 //! What a list has set for its draws and dispatches.
 //!
 //! Most of it can be checked only against a pipeline, so setting it takes notes. A draw checks what
-//! has changed since the one before, and hands that to the encoder.
+//! has changed since the one before, and hands that to the encoder. A draw that is dropped leaves
+//! those changes marked, so the next one looks at them again.
 
 mod held;
+mod indices;
 mod indirect;
 mod input;
 mod overrides;
@@ -11,14 +13,16 @@ mod pipelines;
 mod raster;
 mod stream_output;
 mod targets;
+mod vertices;
 
 use douze_map::Variant;
-use douze_vk::{CommandEncoder, GraphicsPipeline, PreparedCommand};
+use douze_vk::{GraphicsPipeline, PreparedCommand};
 
 pub(crate) use held::HeldBuffer;
+pub use indices::IndexBufferView;
 pub(super) use input::Fetch;
-pub use input::{IndexBufferView, VertexBufferView};
 pub use stream_output::StreamOutputBufferView;
+pub use vertices::VertexBufferView;
 
 use self::input::Input;
 use self::overrides::Overrides;
@@ -125,13 +129,13 @@ impl DrawState {
         if changed.intersects(!(Changed::VERTICES | Changed::INDICES)) {
             self.apply_changes(recorder)?;
         } else if changed.contains(Changed::VERTICES) {
-            self.apply_vertices(&mut recorder.encoder)?;
+            self.apply_vertices(recorder)?;
         }
         self.changed &= Changed::STREAM_OUTPUT;
         let (pipeline, _) = self.pipelines.graphics()?;
         self.binder.resolve(recorder, pipeline, BindPoint::Graphics)?;
         if fetch.is_indexed {
-            self.input.require_indices()?;
+            self.input.indices.require()?;
         }
         if recorder.log.is_on() {
             // The debug layer has seen whatever the last draw used.
@@ -170,11 +174,14 @@ impl DrawState {
         if changed.intersects(Changed::TARGETS | Changed::TOPOLOGY) {
             self.pipelines.forget_variants();
         }
+        let plan = &self.pipelines.graphics()?.1.plan;
+        self.input.apply_topology(recorder, plan)?;
+        if self.input.vertices.apply(recorder, plan)? {
+            self.pipelines.forget_variants();
+        }
         let (_, graphics) = self.pipelines.graphics()?;
         let (plan, streams) = (&graphics.plan, &graphics.state.stream_output);
-        self.input.apply_topology(recorder, plan)?;
-        self.input.check_vertices(plan)?;
-        self.raster.check(plan)?;
+        self.raster.check(plan).unwrap_or_else(|error| recorder.tolerate(error));
         // A pass with no targets is as large as its viewports.
         if changed.contains(Changed::TARGETS)
             || (changed.contains(Changed::VIEWPORTS) && self.targets.is_empty())
@@ -190,38 +197,43 @@ impl DrawState {
             // Every draw that captures writes its buffers anew, and the one after it must stop.
             self.changed.set(Changed::STREAM_OUTPUT, !streams.entries.is_empty());
         }
-        self.apply_variant(&mut recorder.encoder)
+        self.apply_variant(recorder)
     }
 
     #[inline]
-    fn apply_vertices(&mut self, encoder: &mut CommandEncoder) -> Result<()> {
+    fn apply_vertices(&mut self, recorder: &mut Recorder) -> Result<()> {
         let plan = &self.pipelines.graphics()?.1.plan;
-        self.input.check_vertices(plan)?;
-        if plan.has_dynamic_input { Ok(()) } else { self.apply_variant(encoder) }
+        if self.input.vertices.apply(recorder, plan)? {
+            self.pipelines.forget_variants();
+        } else if plan.has_dynamic_input {
+            return Ok(());
+        }
+        self.apply_variant(recorder)
     }
 
     /// Hands the encoder the variant of the pipeline that suits the rest of the state.
-    fn apply_variant(&mut self, encoder: &mut CommandEncoder) -> Result<()> {
+    fn apply_variant(&mut self, recorder: &mut Recorder) -> Result<()> {
         let (pipeline, graphics) = self.pipelines.graphics()?;
         let plan = &graphics.plan;
         // Without dynamic input, the strides are part of the variant.
         if let Some(variant) = self.pipelines.variant().filter(|_| plan.has_dynamic_input) {
-            encoder.set_graphics_pipeline(variant);
+            recorder.encoder.set_graphics_pipeline(variant);
             return Ok(());
         }
-        self.targets.check(graphics)?;
-        let raw = pipeline.variant(&self.wanted_variant(graphics))?;
-        let variant = GraphicsPipeline::new(raw, plan);
+        let wanted = self.wanted_variant(recorder, graphics);
+        let variant = GraphicsPipeline::new(pipeline.variant(&wanted)?, plan, &wanted);
         self.pipelines.remember_variant(variant);
-        encoder.set_graphics_pipeline(variant);
+        recorder.encoder.set_graphics_pipeline(variant);
         Ok(())
     }
 
-    fn wanted_variant(&self, graphics: &Graphics) -> Variant {
+    fn wanted_variant(&self, recorder: &mut Recorder, graphics: &Graphics) -> Variant {
+        let pass = self.targets.formats_for(recorder, graphics);
         let (plan, strip_cut) = (&graphics.plan, self.overrides.strip_cut(graphics));
         Variant {
-            has_sample_positions: self.overrides.has_sample_positions(plan),
-            ..self.input.variant(plan, strip_cut, &self.targets.formats)
+            has_sample_positions: self.overrides.has_sample_positions(plan)
+                && pass.samples == plan.samples,
+            ..self.input.variant(plan, strip_cut, &pass)
         }
     }
 

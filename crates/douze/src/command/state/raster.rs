@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use ash::vk;
-use douze_map::{GraphicsPlan, fits_viewport};
+use douze_map::{GraphicsPlan, clamp_viewport};
 use douze_types::{MAX_VIEWPORTS, Rect, Viewport};
 use douze_vk::{CommandEncoder, DynamicConstants};
 
@@ -22,8 +22,11 @@ pub(super) struct Raster {
     applied: (u32, f32, bool),
 }
 
-fn at_most_16<T: Clone>(items: &[T]) -> Result<Option<ArrayVec<T, MAX_VIEWPORTS>>, DrawError> {
-    items.try_into().map(Some).map_err(|_| DrawError::TooManyViewports { count: items.len() })
+fn at_most_16<T: Copy>(recorder: &mut Recorder, items: &[T]) -> ArrayVec<T, MAX_VIEWPORTS> {
+    if items.len() > MAX_VIEWPORTS {
+        recorder.tolerate(DrawError::TooManyViewports { count: items.len() });
+    }
+    items.iter().copied().take(MAX_VIEWPORTS).collect()
 }
 
 impl CommandList {
@@ -31,14 +34,13 @@ impl CommandList {
     #[doc(alias = "RSSetViewports")]
     #[track_caller]
     pub fn rs_set_viewports(&mut self, viewports: &[Viewport]) {
-        let limits = &self.recorder.shared.vk.capabilities().limits;
-        let is_bad = |viewport: &Viewport| !viewport.is_valid() || !fits_viewport(viewport, limits);
-        let bad = viewports.iter().position(is_bad);
-        self.set_raster(Changed::VIEWPORTS, |raster| {
-            raster.viewports = at_most_16(viewports)?;
-            match bad {
-                Some(index) => Err(DrawError::BadViewport { index, viewport: viewports[index] }),
-                None => Ok(()),
+        self.set_raster(Changed::VIEWPORTS, |recorder, raster| {
+            let set = raster.viewports.insert(at_most_16(recorder, viewports));
+            for (index, (set, &viewport)) in set.iter_mut().zip(viewports).enumerate() {
+                *set = clamp_viewport(&viewport, recorder.shared.vk.capabilities());
+                if *set != viewport || !viewport.is_valid() {
+                    recorder.tolerate(DrawError::BadViewport { index, viewport });
+                }
             }
         });
     }
@@ -47,8 +49,8 @@ impl CommandList {
     #[doc(alias = "RSSetScissorRects")]
     #[track_caller]
     pub fn rs_set_scissor_rects(&mut self, rects: &[Rect]) {
-        self.set_raster(Changed::VIEWPORTS, |raster| {
-            at_most_16(rects).map(|it| raster.scissors = it)
+        self.set_raster(Changed::VIEWPORTS, |recorder, raster| {
+            raster.scissors = Some(at_most_16(recorder, rects))
         });
     }
 
@@ -79,32 +81,27 @@ impl CommandList {
     #[doc(alias = "OMSetDepthBounds")]
     #[track_caller]
     pub fn om_set_depth_bounds(&mut self, min: f32, max: f32) {
-        self.set_raster(Changed::CONSTANTS, |raster| {
-            raster.constants.depth_bounds = [min, max];
-            let is_valid =
-                raster.constants.depth_bounds.iter().all(|bound| (0.0..=1.0).contains(bound));
-            is_valid.then_some(()).ok_or(DrawError::DepthBounds { min, max })
+        self.set_raster(Changed::CONSTANTS, |recorder, raster| {
+            let clamp = |bound: f32| if bound.is_nan() { 0.0 } else { bound.clamp(0.0, 1.0) };
+            raster.constants.depth_bounds = [min, max].map(clamp);
+            if raster.constants.depth_bounds != [min, max] {
+                recorder.tolerate(DrawError::DepthBounds { min, max });
+            }
         });
     }
 
     #[track_caller]
     fn set_constant(&mut self, set: impl FnOnce(&mut Raster)) {
-        self.set_raster(Changed::CONSTANTS, |raster| {
-            set(raster);
-            Ok(())
-        });
+        self.set_raster(Changed::CONSTANTS, |_, raster| set(raster));
     }
 
     #[track_caller]
-    fn set_raster(
-        &mut self,
-        what: Changed,
-        set: impl FnOnce(&mut Raster) -> Result<(), DrawError>,
-    ) {
+    fn set_raster(&mut self, what: Changed, set: impl FnOnce(&mut Recorder, &mut Raster)) {
         self.record_with(|recorder, DrawState { raster, changed, .. }| {
             recorder.require_list_for(BindPoint::Graphics)?;
             *changed |= what;
-            Ok(set(raster)?)
+            set(recorder, raster);
+            Ok(())
         });
     }
 }

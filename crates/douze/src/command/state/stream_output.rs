@@ -80,7 +80,13 @@ impl CommandList {
             let targets = state.stream_output.targets.get_mut(slots).ok_or(too_many)?;
             for (target, view) in targets.iter_mut().zip(views) {
                 let view = view.filter(|view| view.size_in_bytes > 0);
-                *target = view.map(|view| Target::new(recorder, &view)).transpose()?;
+                *target = match view.map(|view| Target::new(recorder, &view)).transpose() {
+                    Err(error) if error.is_tolerated() => {
+                        recorder.tolerate(error);
+                        None
+                    }
+                    target => target?,
+                };
             }
             state.stream_output.is_set = true;
             Ok(())
@@ -93,7 +99,9 @@ impl Target {
         if !recorder.shared.has(Features::TRANSFORM_FEEDBACK) {
             return Err(UsageError::Unsupported { feature: "VK_EXT_transform_feedback" }.into());
         }
-        let (size, offset) = (view.size_in_bytes, view.filled_size_offset);
+        let size = recorder.bytes_inside(view.buffer, view.offset, view.size_in_bytes)?;
+        // A view that starts past the end is refused for its first byte.
+        let (size, offset) = (size.max(1), view.filled_size_offset);
         let vertices = Held::new(recorder, view.buffer, view.offset, size)?;
         let filled_size = Held::new(recorder, view.filled_size_buffer, offset, FILLED_SIZE_BYTES)?;
         if view.buffer == view.filled_size_buffer
@@ -127,9 +135,12 @@ impl StreamOutput {
         let mut capture = CaptureTargets::default();
         let is_unset_on_purpose =
             self.is_set && self.written(desc).all(|(_, target)| target.is_none());
-        for (slot, target) in self.written(desc).filter(|_| !is_unset_on_purpose) {
-            let Target { vertices, filled_size } =
-                target.ok_or(DrawError::StreamOutputNotSet { slot })?;
+        let unset = self.written(desc).find(|(_, target)| target.is_none());
+        if let Some((slot, _)) = unset.filter(|_| !is_unset_on_purpose) {
+            recorder.tolerate(DrawError::StreamOutputNotSet { slot });
+        }
+        for (slot, target) in self.written(desc).filter(|_| unset.is_none()) {
+            let Some(Target { vertices, filled_size }) = target else { continue };
             for held in [vertices, filled_size] {
                 recorder.access(
                     &held.resource,

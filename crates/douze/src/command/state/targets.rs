@@ -3,8 +3,10 @@
 use arrayvec::ArrayVec;
 use ash::vk;
 use douze_map::{PassFormats, vulkan_format};
+use douze_shader::Scalar;
 use douze_types::{
-    ComparisonFunc, DsvFlags, Format, MAX_RENDER_TARGETS, ResourceStates, SubresourceRange,
+    ComparisonFunc, DsvFlags, Format, FormatSupport1, MAX_RENDER_TARGETS, ResourceStates,
+    SubresourceRange,
 };
 use douze_vk::{Attachment, ImageWrite, Pass};
 
@@ -31,7 +33,7 @@ pub(super) struct Targets {
     /// The last is never null.
     colors: Colors,
     depth: Option<DepthStencilView>,
-    pub formats: PassFormats,
+    formats: PassFormats,
     /// 0 with no targets.
     samples: u32,
     /// The render area of the last pass.
@@ -60,7 +62,7 @@ impl CommandList {
             }
             let colors = render_targets.iter().map(|handle| handle.render_target_view());
             let mut colors = colors.collect::<Result<Colors>>()?;
-            colors.truncate(colors.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+            drop_trailing_nulls(&mut colors);
             let depth = depth_stencil.map_or(Ok(None), CpuDescriptorHandle::depth_stencil_view)?;
             if recorder.log.is_on() {
                 render_targets
@@ -80,18 +82,24 @@ impl CommandList {
 }
 
 impl Targets {
-    fn new(recorder: &Recorder, colors: Colors, depth: Option<DepthStencilView>) -> Result<Self> {
+    fn new(
+        recorder: &mut Recorder,
+        colors: Colors,
+        depth: Option<DepthStencilView>,
+    ) -> Result<Self> {
         let mut targets = Self { is_set: true, colors, depth, ..Self::default() };
-        let mut samples = 0;
         for Target { resource, .. } in targets.views() {
             recorder.shared.check_owns(resource.0.device_id, "descriptor heap")?;
-            let second = resource.desc().sample_desc.count;
-            if samples != 0 && samples != second {
-                return Err(DrawError::MixedSampleCounts { first: samples, second }.into());
-            }
-            samples = second;
         }
-        targets.check_overlaps()?;
+        let samples = targets.views().next().map_or(0, samples_of);
+        while let Some((slot, error)) = targets.find_misfit(samples) {
+            recorder.tolerate(error);
+            match slot {
+                Some(slot) => targets.colors[slot] = None,
+                None => targets.depth = None,
+            }
+        }
+        drop_trailing_nulls(&mut targets.colors);
         let held = |format| vulkan_format(format, recorder.shared.vk.capabilities());
         let raw = |format: Option<Format>| {
             format.and_then(held).map_or(vk::Format::UNDEFINED, |it| it.format)
@@ -103,6 +111,8 @@ impl Targets {
             colors: targets.colors.iter().map(color).collect(),
             depth: raw(depth.map(|view| view.format)),
             read_only: depth.map_or(DsvFlags::NONE, |view| view.read_only),
+            samples: vk::SampleCountFlags::from_raw(samples),
+            masked: 0,
         };
         Ok(Self { samples, ..targets })
     }
@@ -115,7 +125,12 @@ impl Targets {
         self.color_slots().map(|(_, view)| &view.0).chain(self.depth.iter().map(|view| &view.0))
     }
 
-    fn check_overlaps(&self) -> Result<(), DrawError> {
+    /// A target that cannot share a pass with those before it: its slot, or `None` for depth.
+    fn find_misfit(&self, samples: u32) -> Option<(Option<usize>, DrawError)> {
+        let mixed = |view: &Target| {
+            let second = samples_of(view);
+            (second != samples).then_some(DrawError::MixedSampleCounts { first: samples, second })
+        };
         for (second, later) in self.color_slots() {
             let overlaps = |&(first, earlier): &(usize, &RenderTargetView)| {
                 let [a, b] = [earlier, later].map(|view| view.checked().layers());
@@ -124,11 +139,13 @@ impl Targets {
                     && earlier.checked().range.first_mip == later.checked().range.first_mip
                     && a.first.max(b.first) < (a.first + a.count).min(b.first + b.count)
             };
-            if let Some((first, _)) = self.color_slots().find(overlaps) {
-                return Err(DrawError::SameTargetTwice { first, second });
+            let twice = self.color_slots().find(overlaps);
+            let twice = twice.map(|(first, _)| DrawError::SameTargetTwice { first, second });
+            if let Some(error) = mixed(&later.0).or(twice) {
+                return Some((Some(second), error));
             }
         }
-        Ok(())
+        Some((None, mixed(&self.depth.as_ref()?.0)?))
     }
 
     #[inline]
@@ -136,28 +153,43 @@ impl Targets {
         self.samples == 0
     }
 
-    pub fn check(&self, Graphics { plan, state, .. }: &Graphics) -> Result<(), DrawError> {
+    /// What a variant of `graphics` must be compiled for. Where the targets are not those that it
+    /// was created for, it draws to them all the same, as far as Vulkan can.
+    pub fn formats_for(&self, recorder: &mut Recorder, graphics: &Graphics) -> PassFormats {
+        let (Graphics { plan, state, .. }, mut formats) = (graphics, self.formats.clone());
         if !self.is_set && (!plan.targets.is_empty() || state.dsv_format != Format::Unknown) {
-            return Err(DrawError::NotSet { what: "targets", call: "om_set_render_targets" });
+            recorder.tolerate(DrawError::NotSet { what: "targets", call: "om_set_render_targets" });
         }
         let differ = |set, needed| needed != Format::Unknown && set != needed;
-        for ((slot, view), needed) in
-            self.color_slots().filter_map(|it| Some((it, *state.rtv_formats.get(it.0)?)))
-        {
+        for (slot, view) in self.color_slots() {
+            let Some((&needed, (_, blending))) =
+                state.rtv_formats.get(slot).zip(plan.targets.get(slot))
+            else {
+                continue;
+            };
             let set = view.checked().format;
             if differ(set, needed) {
-                return Err(DrawError::TargetFormat { slot, set, needed });
+                let support = recorder.shared.profile.formats[set].support1;
+                let [found, written] = [set, needed].map(|it| Scalar::from(it.component_type()));
+                let can_blend = support.contains(FormatSupport1::BLENDABLE);
+                let fits = found == written && (can_blend || blending.blend_enable == vk::FALSE);
+                formats.masked |= u8::from(!fits) << slot;
+                if !blending.color_write_mask.is_empty() {
+                    recorder.tolerate(DrawError::TargetFormat { slot, set, needed });
+                }
             }
         }
-        match self.depth.as_ref().map(|view| (view.checked().format, state.dsv_format)) {
-            Some((set, needed)) if differ(set, needed) => {
-                Err(DrawError::DepthFormat { set, needed })
-            }
-            _ if !self.is_empty() && self.samples != plan.samples.as_raw() => {
-                Err(DrawError::SampleCount { set: self.samples, needed: plan.samples.as_raw() })
-            }
-            _ => Ok(()),
+        let depth = self.depth.as_ref().map(|view| (view.checked().format, state.dsv_format));
+        if let Some((set, needed)) = depth.filter(|&(set, needed)| differ(set, needed)) {
+            recorder.tolerate(DrawError::DepthFormat { set, needed });
         }
+        if self.is_empty() {
+            formats.samples = plan.samples;
+        } else if formats.samples != plan.samples {
+            let (set, needed) = (self.samples, plan.samples.as_raw());
+            recorder.tolerate(DrawError::SampleCount { set, needed });
+        }
+        formats
     }
 
     /// Whether a draw has a test that could fail, and nothing to test against. D3D12's default
@@ -250,6 +282,14 @@ impl Targets {
         };
         Some(attachment(view.resource(), view.raw_image_view(), state, plane))
     }
+}
+
+fn drop_trailing_nulls(colors: &mut Colors) {
+    colors.truncate(colors.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+}
+
+fn samples_of(view: &Target) -> u32 {
+    view.resource.desc().sample_desc.count
 }
 
 fn attachment(

@@ -8,12 +8,13 @@ use douze_shader::{ResourceKind, Scalar};
 use douze_types::{
     CheckedBufferView, CheckedTextureView, CheckedView, ConstantBufferViewDesc,
     DepthStencilViewDesc, ElementLayout, Format, RenderTargetViewDesc, ShaderResourceViewDesc,
-    UnorderedAccessViewDesc, ViewKind, Viewed,
+    UnorderedAccessViewDesc, ViewError, ViewKind, Viewed,
 };
 use douze_vk::{Content, Descriptor, Lease};
 
 use super::cache::{Key, Subject, View, Window};
 use super::raw::{RawPlan, RawView};
+use crate::debug::Site;
 use crate::device::DeviceShared;
 use crate::{Resource, Result};
 
@@ -39,10 +40,18 @@ impl DeviceShared {
     }
 
     #[inline]
-    pub fn cbv(&self, buffer: &Resource, desc: &ConstantBufferViewDesc) -> Result<Descriptor> {
+    pub fn cbv(
+        &self,
+        buffer: &Resource,
+        desc: &ConstantBufferViewDesc,
+        site: Site,
+    ) -> Result<Descriptor> {
         self.check_owns(buffer.0.device_id, "resource")?;
-        desc.check(buffer.desc())?;
-        let (limits, size) = (&self.vk.capabilities().limits, desc.size_in_bytes);
+        let size = match desc.check(buffer.desc()) {
+            Ok(()) => desc.size_in_bytes,
+            Err(error) => self.constants_inside(buffer, desc, error, site)?,
+        };
+        let limits = &self.vk.capabilities().limits;
         let (alignment, limit) = match self.descriptors.is_on_gpu() {
             true => (CONSTANT_ALIGNMENT, u32::MAX),
             false => (limits.min_uniform_buffer_offset_alignment, limits.max_uniform_buffer_range),
@@ -56,6 +65,25 @@ impl DeviceShared {
             return Err(ViewPlanError::TooLarge { what, value, limit }.into());
         }
         self.bytes(buffer, &words(desc.offset, size.into()), ResourceKind::ConstantBuffer)
+    }
+
+    /// The bytes of a faulty constant buffer view that lie in its buffer, if it starts where one may.
+    #[cold]
+    fn constants_inside(
+        &self,
+        buffer: &Resource,
+        desc: &ConstantBufferViewDesc,
+        error: ViewError,
+        site: Site,
+    ) -> Result<u32> {
+        let room = buffer.desc().width.saturating_sub(desc.offset);
+        let size = room.min(desc.size_in_bytes.min(ConstantBufferViewDesc::MAX_SIZE).into());
+        let is_aligned = desc.offset.is_multiple_of(ConstantBufferViewDesc::ALIGNMENT.into());
+        if size == 0 || !is_aligned || !buffer.desc().is_buffer() {
+            return Err(error.into());
+        }
+        self.tolerate(&error.into(), site);
+        Ok(size as u32)
     }
 
     #[inline]
@@ -84,18 +112,26 @@ impl DeviceShared {
         resource: &Resource,
         counter: Option<&Resource>,
         desc: Option<&UnorderedAccessViewDesc>,
+        site: Site,
     ) -> Result<Descriptor> {
-        let check = || Ok(self.viewed(resource).check_uav(desc, counter.map(Resource::desc))?);
-        let key = Key::Uav(desc.copied());
+        let plain = desc.map(|desc| counter.map_or(*desc, |_| desc.with_counter_offset(0)));
+        let check = || Ok(self.viewed(resource).check_uav(plain.as_ref(), None)?);
         let mut descriptor =
-            self.shader_view(resource, (ViewKind::UnorderedAccess, &key), check)?;
-        if let Some(counter) = counter {
-            // The key says nothing of a counter, so the view may have been found unchecked.
-            check()?;
-            self.check_owns(counter.0.device_id, "counter resource")?;
-            let word = words(desc.map_or(0, |desc| desc.counter_offset), 4);
-            descriptor.counter = self.bytes(counter, &word, ResourceKind::Counter)?.entry;
+            self.shader_view(resource, (ViewKind::UnorderedAccess, &Key::Uav(plain)), check)?;
+        let Some(counter) = counter else { return Ok(descriptor) };
+        self.check_owns(counter.0.device_id, "counter resource")?;
+        let offset = desc.map_or(0, |desc| desc.counter_offset);
+        if let Err(error) = self.viewed(resource).check_uav(desc, Some(counter.desc())) {
+            // Drivers count in any word, and ignore a counter that the view cannot have.
+            let can_count = matches!(error, ViewError::BadCounterOffset { .. })
+                && offset.is_multiple_of(4)
+                && counter.buffer_range(offset, 4).is_ok();
+            self.tolerate(&error.into(), site);
+            if !can_count {
+                return Ok(descriptor);
+            }
         }
+        descriptor.counter = self.bytes(counter, &words(offset, 4), ResourceKind::Counter)?.entry;
         Ok(descriptor)
     }
 

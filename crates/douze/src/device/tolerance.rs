@@ -1,0 +1,43 @@
+//! Mistakes that D3D12's runtime lets through, and that drivers on Windows survive.
+//!
+//! Shipped programs are full of them, because nothing ever failed. So douze survives them too, in a
+//! way that Vulkan allows. Each is an ordinary [`Error`] that goes to [`DeviceShared::tolerate`]
+//! instead of to the caller. A call that can do something sensible, such as copying the part of a
+//! box that fits, hands its error over and goes on. Any other returns it, and its list drops that
+//! one command if [`Error::is_tolerated`] says so.
+
+use std::panic::Location;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+
+use super::DeviceShared;
+use crate::debug::Site;
+use crate::{Device, Error};
+
+/// The kinds of mistake that a device has logged.
+#[derive(Default)]
+pub(super) struct LoggedKinds(Mutex<FxHashSet<Option<&'static str>>>);
+
+impl DeviceShared {
+    /// Tells of a mistake at `site` that douze carries on after. The debug layer reports it once
+    /// for each kind and site. Without the layer, it is logged once for each kind.
+    #[cold]
+    pub fn tolerate(&self, error: &Error, site: Site) {
+        match &self.debug {
+            Some(debug) => debug.report_tolerated(error, site),
+            None if self.logged_kinds.0.lock().insert(error.kind()) => {
+                log::warn!("{site}: {error}; douze carries on, and logs this only once")
+            }
+            None => {}
+        }
+    }
+}
+
+impl Device {
+    /// Tells of a mistake that a layer above douze carries on after, as douze does of its own.
+    #[track_caller]
+    pub fn tolerate(&self, error: impl Into<Error>) {
+        self.shared().tolerate(&error.into(), Location::caller());
+    }
+}
