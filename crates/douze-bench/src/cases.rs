@@ -35,7 +35,7 @@ impl Group {
             Self::Operations => "Single operations",
             Self::WholeJobs => "Whole jobs",
             Self::DebugLayer => "With the debug layer",
-            Self::Features => "Tiles, feedback, tracker and planner",
+            Self::Features => "Meshes, tiles, feedback, tracker and planner",
             Self::Untuned => "Seeded workloads",
             Self::Scale => "Scale",
         }
@@ -131,6 +131,7 @@ pub fn all() -> Vec<Case> {
         alone("frame_debug", W::Frame(Clock::Cpu)),
     ];
     let features = vec![
+        case("dispatch_mesh_record", W::MeshRecord),
         case("tile_mapping", W::TileMapping),
         alone("feedback_off", W::TexturedPass { writes_feedback: false }),
         alone("feedback_write", W::TexturedPass { writes_feedback: true }),

@@ -39,6 +39,8 @@ pub enum Workload {
     /// The same on this many threads, each with a list of its own. The figure is wall time, resets
     /// included, over the draws of all of them.
     DrawThreads(usize),
+    /// Like `DrawRecord`, with a dispatch of one mesh shader group in place of each draw.
+    MeshRecord,
     /// Submit a list of one copy and wait for it.
     SubmitRoundtrip,
     /// Submit one of [`PIPELINED_LISTS`] such lists; there is one wait after the last.

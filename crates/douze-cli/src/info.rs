@@ -50,6 +50,8 @@ fn list_capabilities(profile: &Profile, report: &mut Report) {
     report.row("ResourceHeapTier", profile.heap_tier);
     report.row("TiledResourcesTier", profile.tiled_tier);
     report.row("SamplerFeedbackTier", profile.sampler_feedback_tier);
+    report.row("MeshShaderTier", profile.mesh_shader_tier);
+    report.row("VariableShadingRateTier", profile.shading_rates.tier);
     report.row("MaxGPUVirtualAddressBitsPerResource", profile.address_bits_per_resource);
     report.row("MaxGPUVirtualAddressBitsPerProcess", profile.address_bits_per_process);
     for (name, supported) in [

@@ -124,11 +124,8 @@ GPU_TEST("what is not supported says so by name") {
     CHECK(device->CreateStateObject(nullptr, IID_ID3D12StateObject, &object) == E_NOTIMPL);
     CHECK(object == nullptr);
     expect_error("CreateStateObject");
-    list->DispatchMesh(1, 1, 1);
-    expect_close(E_NOTIMPL, "DispatchMesh");
-    list->RSSetShadingRate(D3D12_SHADING_RATE_2X2, nullptr);
-    expect_close(E_NOTIMPL, "variable-rate shading");
-    list->RSSetShadingRate(D3D12_SHADING_RATE_1X1, nullptr);
+    list->ExecuteMetaCommand(nullptr, nullptr, 0);
+    expect_close(E_NOTIMPL, "ExecuteMetaCommand");
     run();
 }
 

@@ -30,9 +30,10 @@ GPU_TEST("a device factory makes independent devices with debug settings of its 
     OK(device->CreateRootSignature(0, blob->GetBufferPointer(), blob->GetBufferSize(), IID_PPV_ARGS(&signature)));
 }
 
-GPU_TEST("a signature for meshes fails without a message, since engines make one regardless") {
+GPU_TEST("a signature for meshes follows the tier, with no message, since engines make one regardless") {
     const D3D12_INDIRECT_ARGUMENT_DESC mesh = {D3D12_INDIRECT_ARGUMENT_TYPE_DISPATCH_MESH};
     ComPtr<ID3D12CommandSignature> signature;
-    CHECK(FAILED(device->CreateCommandSignature(at(D3D12_COMMAND_SIGNATURE_DESC{12, 1, &mesh}), nullptr, IID_PPV_ARGS(&signature))));
+    const HRESULT made = device->CreateCommandSignature(at(D3D12_COMMAND_SIGNATURE_DESC{12, 1, &mesh}), nullptr, IID_PPV_ARGS(&signature));
+    CHECK(SUCCEEDED(made) == (feature<D3D12_FEATURE_DATA_D3D12_OPTIONS7>(D3D12_FEATURE_D3D12_OPTIONS7).MeshShaderTier != 0));
     CHECK(take_messages() == "");
 }

@@ -11,10 +11,19 @@ const PROGRAMS: [(PartName, ShaderFormat); 3] = [
     (*b"SHDR", ShaderFormat::Dxbc),
 ];
 
-/// The stages in the order of their program types.
-const STAGES: [ShaderStage; 6] = {
+/// The stage of each program type.
+const STAGES: [(u32, ShaderStage); 8] = {
     use ShaderStage::*;
-    [Pixel, Vertex, Geometry, Hull, Domain, Compute]
+    [
+        (0, Pixel),
+        (1, Vertex),
+        (2, Geometry),
+        (3, Hull),
+        (4, Domain),
+        (5, Compute),
+        (13, Mesh),
+        (14, Amplification),
+    ]
 };
 
 /// Which shaders to take.
@@ -51,8 +60,8 @@ impl Bytecode {
             return Err(BytecodeError::Programs { count: programs.len() });
         };
         let kind = check_program(format, program)? >> 16;
-        let stage = *STAGES.get(kind as usize).ok_or(BytecodeError::Stage { kind })?;
-        let group_size = group_size(&container).filter(|_| stage == ShaderStage::Compute);
+        let stage = STAGES.iter().find(|row| row.0 == kind).ok_or(BytecodeError::Stage { kind })?.1;
+        let group_size = group_size(&container).filter(|size| !size.contains(&0));
         let (bytes, checksum) = (container.bytes().into(), container.checksum());
         Ok(Self { bytes, checksum, format, stage, group_size })
     }
@@ -77,7 +86,7 @@ impl Bytecode {
         self.stage
     }
 
-    /// A compute shader's `numthreads`, where the container records it. The translation may have
+    /// Its `numthreads`, where the container records it. The translation may have
     /// another shape, to line its quads up with the lanes of a wave.
     pub fn group_size(&self) -> Option<[u32; 3]> {
         self.group_size

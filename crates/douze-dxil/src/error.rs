@@ -31,8 +31,8 @@ rule_errors! {
             "the shader is not signed, so damage to it cannot be found; let the compiler validate \
              it, or use `Shader::new_unsigned` or, in C, D3D12ExperimentalShaderModels";
         Stage { kind: u32 } => "DXIL-4",
-            "program type {kind} is not a vertex, hull, domain, geometry, pixel or compute shader; \
-             libraries, mesh shaders and ray tracing are not supported";
+            "program type {kind} is not a vertex, hull, domain, geometry, pixel, compute, mesh or \
+             amplification shader; libraries and ray tracing are not supported";
         Untranslatable { reason: String } => "DXIL-5",
             "the shader cannot be translated to SPIR-V: {reason}";
     }

@@ -4,6 +4,7 @@ use ash::vk;
 
 use crate::Workarounds;
 use crate::casts::KnownCasts;
+use crate::{MeshLimits, ShadingRateLimits};
 
 /// What a device can do. `douze-vk` fills this in; a test may narrow it to imitate another device.
 #[derive(Debug, Clone, Default)]
@@ -37,7 +38,7 @@ pub struct Capabilities {
 bitflags::bitflags! {
     /// The optional features that came after Vulkan 1.0.
     #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-    pub struct Features: u64 {
+    pub struct Features: u128 {
         /// `bufferDeviceAddress`.
         const BUFFER_ADDRESS = 1 << 0;
         /// `robustBufferAccess2`.
@@ -132,6 +133,14 @@ bitflags::bitflags! {
         const TASK_SHADER = 1 << 36;
         /// `attachmentFragmentShadingRate`.
         const SHADING_RATE_IMAGE = 1 << 37;
+        /// `pipelineFragmentShadingRate`.
+        const SHADING_RATE = 1 << 100;
+        /// `primitiveFragmentShadingRate`.
+        const PRIMITIVE_SHADING_RATE = 1 << 101;
+        /// `primitiveFragmentShadingRateMeshShader`.
+        const MESH_SHADING_RATE = 1 << 102;
+        /// `robustFragmentShadingRateAttachmentAccess`: a shading-rate image may be too small.
+        const ROBUST_SHADING_RATE_IMAGE = 1 << 103;
         /// `VK_EXT_depth_range_unrestricted`.
         const DEPTH_RANGE_UNRESTRICTED = 1 << 38;
         /// Texel buffers of both kinds may start at any texel (`texelBufferAlignment`).
@@ -203,6 +212,10 @@ pub struct LaterLimits {
     pub flushes_denormals: bool,
     /// `maxTransformFeedbackStreams`.
     pub max_geometry_streams: u32,
+    /// Those of mesh and amplification shaders.
+    pub mesh: MeshLimits,
+    /// Those of variable-rate shading.
+    pub shading_rate: ShadingRateLimits,
     /// `maxBufferSize`.
     pub max_buffer_size: u64,
     /// `maxVertexAttribDivisor`.

@@ -9,8 +9,8 @@ use douze_types::{
 
 use crate::casts::Casts;
 use crate::{
-    Capabilities, Features, FormatCapabilities, ImagePlan, ViewFormats, format_aspects,
-    vulkan_format,
+    Capabilities, Features, FormatCapabilities, ImagePlan, ViewFormats, can_hold_shading_rates,
+    format_aspects, vulkan_format,
 };
 
 /// How a resource gets its memory.
@@ -134,6 +134,14 @@ pub fn plan_image(
         features |= casts.features;
     }
     allow_uses(&mut plan, desc, support.image, features)?;
+    if can_hold_shading_rates(desc)
+        && options.binding != Binding::Reserved
+        && !options.is_shared
+        && capabilities.features.contains(Features::SHADING_RATE_IMAGE)
+        && support.image.contains(Can::FRAGMENT_SHADING_RATE_ATTACHMENT_KHR)
+    {
+        plan.usage |= Usage::FRAGMENT_SHADING_RATE_ATTACHMENT_KHR;
+    }
     check_size(&plan, desc, &capabilities.limits)?;
     plan.flags |= shape_flags(&plan, &capabilities.limits);
     // A description never announces sample positions.

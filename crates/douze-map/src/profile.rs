@@ -42,6 +42,8 @@ pub fn profile(capabilities: &Capabilities, heap_tier: ResourceHeapTier) -> Prof
             vk::FALSE => SamplerFeedbackTier::NotSupported,
             _ => SamplerFeedbackTier::Tier0_9,
         },
+        mesh_shader_tier: crate::mesh_shader_tier(capabilities, shader_model(capabilities)),
+        shading_rates: crate::shading_rate_support(capabilities),
         uma,
         cache_coherent_uma: uma && mappable_video_bytes(memory, Memory::HOST_CACHED) > 0,
         gpu_upload: mappable_video_bytes(memory, Memory::empty())

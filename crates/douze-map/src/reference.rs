@@ -144,6 +144,8 @@ fn later_limits() -> LaterLimits {
         max_custom_border_samplers: 2048,
         wave_stages: vk::ShaderStageFlags::ALL,
         wave_operations: vk::SubgroupFeatureFlags::from_raw(0xff),
+        mesh: crate::MeshLimits::REFERENCE,
+        shading_rate: crate::ShadingRateLimits::REFERENCE,
         max_buffer_size: 1024 * GIB,
         max_vertex_divisor: u32::MAX,
         depth_resolve_modes: exact | Mode::AVERAGE,

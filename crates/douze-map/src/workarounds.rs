@@ -19,6 +19,8 @@ pub struct Workarounds {
     pub drops_indirect_index_offset: bool,
     /// Drawing to a sparse image ignores its division into tiles, so pixels land in other places.
     pub draws_past_sparse_tiles: bool,
+    /// A mesh shader that stores a computed `SV_CullPrimitive` loses it, or crashes the compiler.
+    pub loses_computed_cull_flags: bool,
     /// How many descriptor sets can be alive, where a driver crashes past some number.
     pub max_descriptor_sets: Option<u32>,
 }
@@ -40,6 +42,7 @@ impl Workarounds {
             copies_both_planes: true,
             samples_depth_24_high: true,
             draws_past_sparse_tiles: true,
+            loses_computed_cull_flags: true,
             // It maps memory for each set, and Linux allows a process 65,530 mappings.
             max_descriptor_sets: (!is_old).then_some(56_000),
             shares_ballots_across_turns: is_old,

@@ -14,6 +14,7 @@ pub(crate) struct Decorations {
     pub set: Option<u32>,
     pub binding: Option<u32>,
     pub location: Option<u32>,
+    pub component: u32,
     pub built_in: Option<BuiltIn>,
     /// The variable that holds this buffer's UAV counter.
     pub counter: Option<Id>,
@@ -25,6 +26,7 @@ pub(crate) struct Decorations {
     pub is_volatile: bool,
     pub is_read_only: bool,
     pub is_per_patch: bool,
+    pub is_per_primitive: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -60,6 +62,8 @@ pub(crate) struct Declarations {
     pub entry_points: Vec<EntryPoint>,
     pub modes: FxHashSet<ExecutionMode>,
     pub group_size: Option<[u32; 3]>,
+    /// The most vertices and the most primitives that it outputs, where it says.
+    pub output_counts: [u32; 2],
     pub names: FxHashMap<Id, String>,
     pub semantics: FxHashMap<Id, String>,
     pub members: FxHashMap<(Id, u32), MemberLayout>,
@@ -128,6 +132,16 @@ impl Declarations {
             (Op::ExecutionMode, &[_, mode, x, y, z]) if mode == ExecutionMode::LocalSize as u32 => {
                 self.group_size = Some([x, y, z]);
             }
+            (Op::ExecutionMode, &[_, mode, count])
+                if mode == ExecutionMode::OutputVertices as u32 =>
+            {
+                self.output_counts[0] = count;
+            }
+            (Op::ExecutionMode, &[_, mode, count])
+                if mode == ExecutionMode::OutputPrimitivesEXT as u32 =>
+            {
+                self.output_counts[1] = count;
+            }
             (Op::ExecutionMode, &[_, mode, ..]) => self.modes.extend(ExecutionMode::from_u32(mode)),
             (Op::Name, &[id, ref name @ ..]) => self.names.extend([(id, text(name))]),
             (Op::DecorateString, &[id, decoration, ref semantic @ ..])
@@ -178,6 +192,7 @@ impl Declarations {
             Decoration::DescriptorSet => known.set = value,
             Decoration::Binding => known.binding = value,
             Decoration::Location => known.location = value,
+            Decoration::Component => known.component = value.unwrap_or(0),
             Decoration::BuiltIn => known.built_in = value.and_then(BuiltIn::from_u32),
             Decoration::CounterBuffer => known.counter = value,
             Decoration::ArrayStride => known.array_stride = value.unwrap_or(0),
@@ -188,6 +203,7 @@ impl Declarations {
             Decoration::Volatile => known.is_volatile = true,
             Decoration::NonWritable => known.is_read_only = true,
             Decoration::Patch => known.is_per_patch = true,
+            Decoration::PerPrimitiveEXT => known.is_per_primitive = true,
             _ => {}
         }
     }

@@ -17,6 +17,10 @@ pub struct Varying {
     pub semantic: Option<Semantic>,
     /// Its first location, or `None` for a system value.
     pub location: Option<u32>,
+    /// Its first component within that location.
+    pub component: u32,
+    /// Whether a mesh shader gives it once for each primitive, and not for each vertex.
+    pub is_per_primitive: bool,
     /// The system value that it is.
     pub built_in: Option<BuiltIn>,
     /// How many locations it takes: more than one for a matrix or an array.
@@ -55,6 +59,7 @@ pub(crate) fn reflect(
     let per_vertex = match stage {
         ShaderStage::Hull => true,
         ShaderStage::Domain | ShaderStage::Geometry => class == StorageClass::Input,
+        ShaderStage::Mesh => class == StorageClass::Output,
         _ => false,
     };
     let variables = known.variables.iter().filter(|variable| variable.class == class);
@@ -84,6 +89,8 @@ fn varying(known: &Declarations, usage: &Usage, variable: &Variable, per_vertex:
         semantic,
         name,
         location: decorations.location,
+        component: decorations.component,
+        is_per_primitive: decorations.is_per_primitive,
         built_in: decorations.built_in,
         rows: declared.locations,
         components: declared.components,

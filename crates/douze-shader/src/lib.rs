@@ -36,7 +36,7 @@ pub use error::ShaderError;
 pub use expectations::Expectation;
 pub use interface::Varying;
 pub use module::Module;
-pub use rebind::{Capture, LogAccesses, Placement, Rebinding, RootStorage};
+pub use rebind::{Capture, LogAccesses, MeshInput, Placement, Rebinding, RootStorage};
 pub use resources::{Binding, Origin, ResourceKind, ShaderResource};
 pub use spirv::{BuiltIn, Capability};
 pub use types::Scalar;

@@ -120,9 +120,22 @@ impl Module {
         self.usage.has_formatless_reads
     }
 
-    /// A compute shader's `numthreads`, unless specialisation constants decide it.
+    /// Its `numthreads`, unless specialisation constants decide it.
     pub fn group_size(&self) -> Option<[u32; 3]> {
         self.known.group_size
+    }
+
+    /// The most vertices and the most primitives that one group of a mesh shader outputs.
+    pub fn mesh_output_counts(&self) -> [u32; 2] {
+        self.known.output_counts
+    }
+
+    /// The bytes of the payload that an amplification shader gives or a mesh shader takes, without
+    /// padding. It is 0 for a shader that has none.
+    pub fn payload_size(&self) -> u32 {
+        let variables = self.known.variables.iter();
+        let payloads = variables.filter(|it| it.class == StorageClass::TaskPayloadWorkgroupEXT);
+        payloads.map(|it| self.known.type_of(it.pointee).packed_bytes).max().unwrap_or(0)
     }
 
     /// The lanes that a compute shader's `[WaveSize]` asks for.
@@ -143,7 +156,7 @@ impl Module {
         found.filter(|_| self.stage == ShaderStage::Geometry).map(|(_, primitive)| primitive)
     }
 
-    /// The primitives that a geometry or tessellation shader produces, if it says.
+    /// The primitives that a geometry, tessellation or mesh shader produces, if it says.
     pub fn output_primitive(&self) -> Option<PrimitiveTopologyType> {
         let primitives = [
             (ExecutionMode::OutputPoints, PrimitiveTopologyType::Point),
@@ -153,6 +166,8 @@ impl Module {
             (ExecutionMode::OutputTriangleStrip, PrimitiveTopologyType::Triangle),
             (ExecutionMode::Triangles, PrimitiveTopologyType::Triangle),
             (ExecutionMode::Quads, PrimitiveTopologyType::Triangle),
+            (ExecutionMode::OutputLinesEXT, PrimitiveTopologyType::Line),
+            (ExecutionMode::OutputTrianglesEXT, PrimitiveTopologyType::Triangle),
         ];
         let found = primitives.into_iter().find(|(mode, _)| self.known.modes.contains(mode));
         found.map(|(_, primitive)| primitive)
@@ -212,6 +227,8 @@ fn stage_of(model: u32) -> Result<ShaderStage, ShaderError> {
         Some(ExecutionModel::Geometry) => Ok(ShaderStage::Geometry),
         Some(ExecutionModel::Fragment) => Ok(ShaderStage::Pixel),
         Some(ExecutionModel::GLCompute) => Ok(ShaderStage::Compute),
+        Some(ExecutionModel::TaskEXT) => Ok(ShaderStage::Amplification),
+        Some(ExecutionModel::MeshEXT) => Ok(ShaderStage::Mesh),
         _ => Err(ShaderError::Stage { model }),
     }
 }

@@ -78,6 +78,8 @@ pub(crate) struct Type {
     pub is_formatless: bool,
     /// Its size in a buffer, short of `last_matrix`.
     pub bytes: u32,
+    /// The size of its numbers alone, for memory that has no explicit layout.
+    pub packed_bytes: u32,
     /// The columns of the matrix that it ends in, whose stride only the enclosing struct knows.
     last_matrix: Option<u32>,
 }
@@ -93,6 +95,7 @@ impl Type {
             components: 1,
             locations: 1,
             bytes: bits / 8,
+            packed_bytes: bits / 8,
             ..Self::default()
         };
         let declared = match (op, operands) {
@@ -101,11 +104,14 @@ impl Type {
             (Op::TypeInt, &[bits, _]) => number(Scalar::Int, bits),
             (Op::TypeVector, &[part, components]) => {
                 let part = known.type_of(part);
-                Self { components, bytes: part.bytes.saturating_mul(components), ..part }
+                let bytes = part.bytes.saturating_mul(components);
+                Self { components, bytes, packed_bytes: bytes, ..part }
             }
             (Op::TypeMatrix, &[column, locations]) => {
                 let (shape, last_matrix) = (Shape::Other, Some(locations));
-                Self { shape, locations, bytes: 0, last_matrix, ..known.type_of(column) }
+                let column = known.type_of(column);
+                let packed_bytes = column.packed_bytes.saturating_mul(locations);
+                Self { shape, locations, bytes: 0, packed_bytes, last_matrix, ..column }
             }
             (Op::TypeArray, &[element, length]) => {
                 Self::array(id, element, Some(*known.constants.get(&length)?), known)
@@ -143,6 +149,7 @@ impl Type {
         Self {
             shape: Shape::Array { element, length },
             locations: part.locations.saturating_mul(count),
+            packed_bytes: part.packed_bytes.saturating_mul(count),
             bytes: stride.saturating_mul(count.saturating_sub(1)).saturating_add(part.bytes),
             ..part
         }
@@ -150,14 +157,21 @@ impl Type {
 
     fn structure(id: Id, members: &[Id], known: &Declarations) -> Self {
         let first = members.first().map(|&member| known.type_of(member)).unwrap_or_default();
-        let mut whole =
-            Self { shape: Shape::Struct, locations: 0, bytes: 0, last_matrix: None, ..first };
+        let mut whole = Self {
+            shape: Shape::Struct,
+            locations: 0,
+            bytes: 0,
+            packed_bytes: 0,
+            last_matrix: None,
+            ..first
+        };
         for (index, &member) in (0..).zip(members) {
             let part = known.type_of(member);
             let layout = known.members.get(&(id, index)).copied().unwrap_or_default();
             let size = part.bytes.saturating_add(part.matrix_bytes(layout.matrix));
             whole.bytes = whole.bytes.max(layout.offset.saturating_add(size));
             whole.locations = whole.locations.saturating_add(part.locations);
+            whole.packed_bytes = whole.packed_bytes.saturating_add(part.packed_bytes);
         }
         whole
     }

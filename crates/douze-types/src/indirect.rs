@@ -6,7 +6,7 @@ use crate::ensure::ensure;
 use crate::{MAX_VERTEX_BUFFERS, RootParameter, RootParameterKind};
 
 d3d12_enum! {
-    /// One part of an indirect command. douze has all but rays and meshes.
+    /// One part of an indirect command. douze has all but rays.
     #[doc(alias = "D3D12_INDIRECT_ARGUMENT_TYPE")]
     pub enum IndirectArgumentType, prefix "D3D12_INDIRECT_ARGUMENT_TYPE_" {
         /// Four words: vertex count, instance count, start vertex, start instance.
@@ -29,6 +29,8 @@ d3d12_enum! {
         ShaderResourceView = 7 => "SHADER_RESOURCE_VIEW",
         UnorderedAccessView = 8 => "UNORDERED_ACCESS_VIEW",
         DispatchRays = 9 => "DISPATCH_RAYS",
+        /// Three words: the groups of the amplification shader, or else of the mesh shader.
+        #[doc(alias = "D3D12_DISPATCH_MESH_ARGUMENTS")]
         DispatchMesh = 10 => "DISPATCH_MESH",
         /// No words: the constant is the command's index.
         IncrementingConstant = 11 => "INCREMENTING_CONSTANT",
@@ -41,7 +43,7 @@ impl IndirectArgumentType {
         match self {
             Self::Draw => Some(16),
             Self::DrawIndexed => Some(20),
-            Self::Dispatch => Some(12),
+            Self::Dispatch | Self::DispatchMesh => Some(12),
             _ => None,
         }
     }
@@ -193,7 +195,7 @@ rule_errors! {
     /// Why indirect commands cannot be described or executed.
     pub enum IndirectError {
         UnsupportedCommand { argument: IndirectArgumentType } => "INDIRECT-1",
-            "douze has no {argument}; use DRAW, DRAW_INDEXED or DISPATCH";
+            "this device has no {argument}; check its tier first";
         NotOneCommand { count: usize } => "INDIRECT-2",
             "a command signature has one draw or dispatch, as its last argument, and this has {count}; \
              use one signature for each, and put it last";
@@ -237,12 +239,10 @@ impl CommandSignatureDesc {
 
     /// Applies D3D12's rules, and douze's limits.
     pub fn check(&self) -> Result<CommandSignature, IndirectError> {
-        use IndirectArgumentType::{DispatchMesh, DispatchRays};
+        use IndirectArgumentType::DispatchRays;
         let (arguments, stride) =
             (self.arguments.iter().map(|it| it.argument_type), self.byte_stride);
-        if let Some(argument) =
-            arguments.clone().find(|it| matches!(it, DispatchRays | DispatchMesh))
-        {
+        if let Some(argument) = arguments.clone().find(|it| *it == DispatchRays) {
             return Err(IndirectError::UnsupportedCommand { argument });
         }
         let count = arguments.clone().filter_map(IndirectArgumentType::size).count();
@@ -262,7 +262,7 @@ impl CommandSignatureDesc {
 }
 
 impl CommandSignature {
-    /// `Draw`, `DrawIndexed` or `Dispatch`.
+    /// The draw or the dispatch that each command ends in.
     pub const fn command(&self) -> IndirectArgumentType {
         self.command
     }

@@ -1,6 +1,8 @@
 //! What a D3D12 device supports, as plain data that the rules take as input.
 
-use crate::{Format, FormatSupport, ResourceDimension};
+use crate::{
+    Format, FormatSupport, ResourceDimension, ShadingRateSupport, VariableShadingRateTier,
+};
 
 d3d12_enum! {
     /// A generation of hardware, which sets the size limits of textures.
@@ -88,6 +90,17 @@ d3d12_enum! {
     }
 }
 
+d3d12_enum! {
+    /// Whether there are mesh and amplification shaders.
+    #[doc(alias = "D3D12_MESH_SHADER_TIER")]
+    pub enum MeshShaderTier, prefix "D3D12_MESH_SHADER_TIER_" {
+        /// There are none.
+        NotSupported = 0 => "NOT_SUPPORTED",
+        /// There are both.
+        Tier1 = 10 => "1",
+    }
+}
+
 /// The largest texture of one dimension. Both limits are inclusive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TextureLimits {
@@ -131,6 +144,10 @@ pub struct Profile {
     pub binding_tier: ResourceBindingTier,
     /// `SamplerFeedbackTier`.
     pub sampler_feedback_tier: SamplerFeedbackTier,
+    /// `MeshShaderTier`.
+    pub mesh_shader_tier: MeshShaderTier,
+    /// `VariableShadingRateTier`, and the options that go with it.
+    pub shading_rates: ShadingRateSupport,
     /// `UMA`: the GPU has no memory of its own.
     pub uma: bool,
     /// `CacheCoherentUMA`: and it shares the CPU's caches.
@@ -189,6 +206,18 @@ impl Profile {
                 _ => ResourceBindingTier::Tier1,
             },
             sampler_feedback_tier,
+            mesh_shader_tier: match feature_level {
+                FeatureLevel::Level12_2 => MeshShaderTier::Tier1,
+                _ => MeshShaderTier::NotSupported,
+            },
+            shading_rates: match feature_level {
+                FeatureLevel::Level12_2 => ShadingRateSupport {
+                    tier: VariableShadingRateTier::Tier2,
+                    tile_size: 16,
+                    ..Default::default()
+                },
+                _ => ShadingRateSupport::default(),
+            },
             uma: false,
             cache_coherent_uma: false,
             gpu_upload: false,

@@ -29,6 +29,10 @@ pub struct Extensions {
     pub depth_bias_control: ext::depth_bias_control::Device,
     /// `VK_KHR_external_memory_fd`.
     pub external_memory: khr::external_memory_fd::Device,
+    /// `VK_KHR_fragment_shading_rate`.
+    pub shading_rate: khr::fragment_shading_rate::Device,
+    /// `VK_EXT_mesh_shader`.
+    pub mesh_shader: ext::mesh_shader::Device,
     /// `VK_EXT_sample_locations`.
     pub sample_locations: ext::sample_locations::Device,
     /// `VK_EXT_pageable_device_local_memory`.
@@ -121,6 +125,8 @@ impl Device {
             },
             depth_bias_control: ext::depth_bias_control::Device::new(instance, &raw),
             external_memory: khr::external_memory_fd::Device::new(instance, &raw),
+            shading_rate: khr::fragment_shading_rate::Device::new(instance, &raw),
+            mesh_shader: ext::mesh_shader::Device::new(instance, &raw),
             sample_locations: ext::sample_locations::Device::new(instance, &raw),
             pageable_memory: ext::pageable_device_local_memory::Device::new(instance, &raw),
 

@@ -12,6 +12,7 @@ mod vk {
     pub use ash::vk::*;
 
     pub use crate::generated::raw::GeneratedCommandsFeatures;
+    pub use crate::shading_rate::Maintenance7Features;
 }
 
 /// A Vulkan feature struct, and those of its members that a row needs.
@@ -41,12 +42,12 @@ const V1_3: u32 = vk::API_VERSION_1_3;
 
 macro_rules! rows {
     ($(
-        $($feature:ident)? $(+ $needs:ident)? : $core:ident [$($extension:expr),*]
+        $($feature:ident)? $(+ $needs:ident)* : $core:ident [$($extension:expr),*]
         $($structure:ident { $($member:ident),+ })?;
     )+) => {
         &[$(Row {
             feature: Features::empty()$(.union(Features::$feature))?,
-            needs: Features::empty()$(.union(Features::$needs))?,
+            needs: Features::empty()$(.union(Features::$needs))*,
             extensions: &[$($extension),*],
             core: $core,
             members: rows!(@members $($structure { $($member),+ })?),
@@ -218,14 +219,19 @@ pub(crate) const ROWS: &[Row] = rows! {
     ] PhysicalDeviceMeshShaderFeaturesEXT { mesh_shader };
     TASK_SHADER + MESH_SHADER: NEVER [ext::mesh_shader::NAME]
         PhysicalDeviceMeshShaderFeaturesEXT { task_shader };
-    SHADING_RATE_IMAGE: NEVER [khr::fragment_shading_rate::NAME]
+    SHADING_RATE: NEVER [khr::fragment_shading_rate::NAME]
+        PhysicalDeviceFragmentShadingRateFeaturesKHR { pipeline_fragment_shading_rate };
+    PRIMITIVE_SHADING_RATE + SHADING_RATE: NEVER [khr::fragment_shading_rate::NAME]
+        PhysicalDeviceFragmentShadingRateFeaturesKHR { primitive_fragment_shading_rate };
+    MESH_SHADING_RATE + MESH_SHADER + PRIMITIVE_SHADING_RATE: NEVER [ext::mesh_shader::NAME]
+        PhysicalDeviceMeshShaderFeaturesEXT { primitive_fragment_shading_rate_mesh_shader };
+    SHADING_RATE_IMAGE + SHADING_RATE: NEVER [khr::fragment_shading_rate::NAME]
         PhysicalDeviceFragmentShadingRateFeaturesKHR { attachment_fragment_shading_rate };
+    ROBUST_SHADING_RATE_IMAGE + SHADING_RATE_IMAGE: NEVER [crate::shading_rate::MAINTENANCE_7]
+        Maintenance7Features { maintenance7 };
 };
 
 /// douze records no command that needs these, and some drivers take long to set them up. They
 /// are enabled on request, for the caller's raw commands.
-pub(crate) const ON_REQUEST: Features = Features::ACCELERATION_STRUCTURE
-    .union(Features::RAY_TRACING_PIPELINE)
-    .union(Features::MESH_SHADER)
-    .union(Features::TASK_SHADER)
-    .union(Features::SHADING_RATE_IMAGE);
+pub(crate) const ON_REQUEST: Features =
+    Features::ACCELERATION_STRUCTURE.union(Features::RAY_TRACING_PIPELINE);

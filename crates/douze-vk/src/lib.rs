@@ -16,6 +16,7 @@ mod image;
 mod instance;
 mod lifetime;
 mod memory;
+mod mesh;
 mod meta;
 mod owned;
 mod physical_device;
@@ -24,6 +25,7 @@ mod present;
 mod queue;
 mod quota;
 mod requirements;
+mod shading_rate;
 mod sparse;
 #[doc(hidden)]
 pub mod sync;

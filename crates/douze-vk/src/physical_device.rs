@@ -228,6 +228,8 @@ fn properties(
         preserves_denormals: floats.shader_denorm_preserve_float32 == vk::TRUE,
         flushes_denormals: floats.shader_denorm_flush_to_zero_float32 == vk::TRUE,
         max_geometry_streams: feedback.max_transform_feedback_streams,
+        mesh: crate::mesh::limits(adapter, *features),
+        shading_rate: crate::shading_rate::limits(adapter, features),
         max_buffer_size: buffer.max_buffer_size,
         max_vertex_divisor: divisor.max_vertex_attrib_divisor,
         depth_resolve_modes: resolve.supported_depth_resolve_modes,
@@ -235,6 +237,21 @@ fn properties(
         resolve_one_plane: resolve.independent_resolve_none == vk::TRUE,
     };
     (properties, limits, allocation.max_memory_allocation_size.min(buffer.max_buffer_size))
+}
+
+/// One struct of properties.
+///
+/// # Safety
+///
+/// The adapter has the extension that `T` belongs to.
+pub(crate) unsafe fn properties_of<T: vk::ExtendsPhysicalDeviceProperties2 + Default>(
+    adapter: &Adapter,
+) -> T {
+    let mut own = T::default();
+    let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut own);
+    // SAFETY: the caller's contract.
+    unsafe { adapter.instance().raw().get_physical_device_properties2(adapter.raw(), &mut all) };
+    own
 }
 
 /// D3D places samples on a grid of sixteenths, at any count that targets have, between any draws.

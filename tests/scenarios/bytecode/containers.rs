@@ -9,7 +9,7 @@ use super::{pipeline_of, run};
 scenarios![
     every_damaged_bit_and_missing_byte_is_refused,
     unsigned_code_is_taken_only_on_request,
-    a_mesh_shader_and_a_container_without_code_are_refused,
+    a_work_graph_node_and_a_container_without_code_are_refused,
     reflection_gives_bindings_and_the_group_size,
     reflection_gives_inputs_and_outputs,
 ];
@@ -41,12 +41,12 @@ fn unsigned_code_is_taken_only_on_request(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn a_mesh_shader_and_a_container_without_code_are_refused(_: &Gpu) -> Result<()> {
-    const MESH: u8 = 13;
+fn a_work_graph_node_and_a_container_without_code_are_refused(_: &Gpu) -> Result<()> {
+    const NODE: u8 = 15;
     let mut program = Container::read(bytes!("one.dxil"))?.part(*b"DXIL").unwrap().to_vec();
-    program[2] = MESH;
-    let mesh = read(&Container::write(&[(*b"DXIL", &program)]));
-    assert_error!(mesh, Error::Bytecode(BytecodeError::Stage { kind: 13 }));
+    program[2] = NODE;
+    let node = read(&Container::write(&[(*b"DXIL", &program)]));
+    assert_error!(node, Error::Bytecode(BytecodeError::Stage { kind: 15 }));
     let empty = read(&Container::write(&[(*b"RTS0", &[0; 24])]));
     assert_error!(empty, Error::Bytecode(BytecodeError::Programs { count: 0 }));
     Ok(())

@@ -12,6 +12,8 @@ mod compute;
 mod indirect;
 #[path = "../../../crates/douze/examples/inside_ash.rs"]
 mod inside_ash;
+#[path = "../../../crates/douze/examples/meshlets.rs"]
+mod meshlets;
 #[path = "../../../crates/douze/examples/small_textures.rs"]
 mod small_textures;
 #[path = "../../../crates/douze/examples/triangle.rs"]
@@ -20,7 +22,7 @@ mod triangle;
 use douze::ash::vk;
 use douze_tests::{Gpu, Profile, Result, require, scenarios};
 
-scenarios![aliasing, bindless, compute, indirect, inside_ash, small_textures, triangle];
+scenarios![aliasing, bindless, compute, indirect, inside_ash, meshlets, small_textures, triangle];
 
 fn aliasing(gpu: &Gpu) -> Result<()> {
     Ok(aliasing::run(&gpu.device)?)
@@ -40,6 +42,11 @@ fn compute(gpu: &Gpu) -> Result<()> {
 /// share. It reports a false hazard if the example creates its vertices before its commands.
 fn indirect(gpu: &Gpu) -> Result<()> {
     Ok(indirect::run(&gpu.device)?)
+}
+
+fn meshlets(gpu: &Gpu) -> Result<()> {
+    require!(gpu.device.profile().mesh_shader_tier >= douze::MeshShaderTier::Tier1, "mesh shaders");
+    Ok(meshlets::run(&gpu.device)?)
 }
 
 fn small_textures(gpu: &Gpu) -> Result<()> {

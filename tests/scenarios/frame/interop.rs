@@ -116,8 +116,8 @@ fn dropping_other_objects_never_drops_an_images_owner(gpu: &Gpu) -> Result<()> {
     let waits = [wait.stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
     let batch = vk::SubmitInfo2::default().wait_semaphore_infos(&waits);
     // SAFETY: the queue is lent for the call, and the semaphore is signalled below.
-    gpu.queue
-        .submit_raw(|queue| unsafe { raw.queue_submit2(queue, &[batch], vk::Fence::null()) })??;
+    let submit = |queue| unsafe { raw.queue_submit2(queue, &[batch], vk::Fence::null()) };
+    gpu.queue.submit_raw(submit)??;
     drop(wrapped);
     // SAFETY: the queue is locked for the wait, after which nothing uses the semaphore.
     unsafe {

@@ -40,6 +40,8 @@ pub struct Device {
     pub allocator: ManuallyDrop<Mutex<Allocator>>,
     /// Whether the queue can map tiles of 2D textures.
     pub sparse: bool,
+    /// The functions of `VK_EXT_mesh_shader`, if it is enabled.
+    pub mesh_shader: Option<ash::ext::mesh_shader::Device>,
     pub nanoseconds_per_tick: f64,
     /// The mappable memory types that suit staging: system memory, where the GPU has its own.
     pub staging_types: u32,
@@ -113,6 +115,9 @@ impl Device {
         let mut libraries = LibraryFeatures::default().graphics_pipeline_library(true);
         let extensions = [vk::KHR_PIPELINE_LIBRARY_NAME, vk::EXT_GRAPHICS_PIPELINE_LIBRARY_NAME]
             .map(CStr::as_ptr);
+        let mut meshes = vk::PhysicalDeviceMeshShaderFeaturesEXT::default().mesh_shader(true);
+        let mesh_extension = [vk::EXT_MESH_SHADER_NAME.as_ptr()];
+        let has_meshes = !for_frames && has_mesh_shaders(vk, physical);
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_features(&enabled)
@@ -124,6 +129,8 @@ impl Device {
                 .enabled_extension_names(&extensions)
                 .push_next(&mut enabled_1_2)
                 .push_next(&mut libraries);
+        } else if has_meshes {
+            info = info.enabled_extension_names(&mesh_extension).push_next(&mut meshes);
         }
         // SAFETY: the family exists, and an unsupported feature is an error, not undefined.
         let raw = unsafe { vk.create_device(physical, &info, None) }?;
@@ -138,6 +145,7 @@ impl Device {
         Ok(Self {
             // SAFETY: the device was created with one queue of this family.
             queue: unsafe { raw.get_device_queue(family, 0) },
+            mesh_shader: has_meshes.then(|| ash::ext::mesh_shader::Device::new(vk, &raw)),
             raw,
             family,
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
@@ -147,6 +155,14 @@ impl Device {
             _instance: instance,
         })
     }
+}
+
+fn has_mesh_shaders(instance: &ash::Instance, physical: vk::PhysicalDevice) -> bool {
+    let mut meshes = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
+    let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut meshes);
+    // SAFETY: the instance listed the adapter. A driver skips a structure that it does not know.
+    unsafe { instance.get_physical_device_features2(physical, &mut features) };
+    meshes.mesh_shader == vk::TRUE
 }
 
 fn check_frame_support(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<()> {

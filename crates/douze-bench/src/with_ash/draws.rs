@@ -17,6 +17,7 @@ use crate::workload::{
 };
 
 const VERTEX_SHADER: &[u8] = include_bytes!("../../shaders/draw_vertex.spv");
+const MESH_SHADER: &[u8] = include_bytes!("../../shaders/draw_mesh.spv");
 const PIXEL_SHADER: &[u8] = include_bytes!("../../shaders/draw_pixel_ash.spv");
 const PIXEL_STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::FRAGMENT;
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
@@ -45,6 +46,19 @@ impl Drawer<'_> {
         load: vk::AttachmentLoadOp,
         descriptors: impl Iterator<Item = u32>,
     ) {
+        // SAFETY: the pass is open, and all that the vertex pipeline reads is bound.
+        let draw = || unsafe { self.device.cmd_draw(commands, 3, 1, 0, 0) };
+        self.pass_of(commands, target, load, descriptors, draw);
+    }
+
+    fn pass_of(
+        &self,
+        commands: vk::CommandBuffer,
+        target: vk::ImageView,
+        load: vk::AttachmentLoadOp,
+        descriptors: impl Iterator<Item = u32>,
+        draw: impl Fn(),
+    ) {
         let attachments = [vk::RenderingAttachmentInfo::default()
             .image_view(target)
             .image_layout(Use::RENDER_TARGET.2)
@@ -71,7 +85,7 @@ impl Drawer<'_> {
                     &constant.to_ne_bytes(),
                 );
                 device.cmd_bind_descriptor_sets(commands, GRAPHICS, layout, 0, &[set], &[]);
-                device.cmd_draw(commands, 3, 1, 0, 0);
+                draw();
             }
             device.cmd_end_rendering(commands);
         }
@@ -94,6 +108,14 @@ impl Gpu {
 
     /// `more_views` follow the workloads' own descriptors.
     fn drawer(&self, more_views: &[vk::ImageView]) -> Result<Drawer<'_>> {
+        self.drawer_with(self.shader(vk::ShaderStageFlags::VERTEX, VERTEX_SHADER)?, more_views)
+    }
+
+    fn drawer_with(
+        &self,
+        geometry: vk::PipelineShaderStageCreateInfo<'_>,
+        more_views: &[vk::ImageView],
+    ) -> Result<Drawer<'_>> {
         let device = &self.device.raw;
         let Sets { layout, sets } =
             self.image_sets(&[&self.sampled_views()?, more_views].concat(), 1)?;
@@ -105,14 +127,16 @@ impl Gpu {
         // SAFETY: one live set layout and 16 bytes of constants are within every device's limits.
         let layout = unsafe { device.create_pipeline_layout(&info, None) }?;
         let layout = self.keep(layout, ash::Device::destroy_pipeline_layout);
-        Ok(Drawer { device, pipeline: self.pipeline(layout)?, layout, sets })
+        Ok(Drawer { device, pipeline: self.pipeline(layout, geometry)?, layout, sets })
     }
 
-    fn pipeline(&self, layout: vk::PipelineLayout) -> Result<vk::Pipeline> {
-        let stages = [
-            self.shader(vk::ShaderStageFlags::VERTEX, VERTEX_SHADER)?,
-            self.shader(PIXEL_STAGE, PIXEL_SHADER)?,
-        ];
+    /// With a mesh shader as `geometry`, Vulkan ignores the vertex input and its assembly.
+    fn pipeline(
+        &self,
+        layout: vk::PipelineLayout,
+        geometry: vk::PipelineShaderStageCreateInfo<'_>,
+    ) -> Result<vk::Pipeline> {
+        let stages = [geometry, self.shader(PIXEL_STAGE, PIXEL_SHADER)?];
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default();
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
             .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
@@ -159,6 +183,23 @@ impl Gpu {
 
     pub(super) fn draw_record(&self, draws: u32) -> Result<Batch<'_>> {
         self.record_lists(draws, self.draw_list(draws)?)
+    }
+
+    pub(super) fn mesh_record<'a>(
+        &'a self,
+        functions: &'a ash::ext::mesh_shader::Device,
+    ) -> Result<Batch<'a>> {
+        let target = [self.kept(&RENDER_TARGET, None)?];
+        self.initialise(&target, Use::RENDER_TARGET)?;
+        let mesh = self.shader(vk::ShaderStageFlags::MESH_EXT, MESH_SHADER)?;
+        let (target, drawer) = (self.views(&target)?[0], self.drawer_with(mesh, &[])?);
+        self.record_lists(COMMANDS_PER_LIST, move |commands| {
+            // SAFETY: the pass is open, and all that the mesh pipeline reads is bound.
+            let draw = || unsafe { functions.cmd_draw_mesh_tasks(commands, 1, 1, 1) };
+            let descriptors = descriptors_in_turn(COMMANDS_PER_LIST);
+            drawer.bind(commands);
+            drawer.pass_of(commands, target, vk::AttachmentLoadOp::LOAD, descriptors, draw);
+        })
     }
 
     pub(super) fn draw_threads(&self, threads: usize) -> Result<Batch<'_>> {

@@ -99,6 +99,10 @@ impl Implementation for Gpu {
             Workload::CreateCbv => self.create_cbv(),
             Workload::CopyDescriptors => self.copy_descriptors(),
             Workload::DrawRecord(draws) => self.draw_record(*draws),
+            Workload::MeshRecord => match &self.device.mesh_shader {
+                Some(functions) => self.mesh_record(functions),
+                None => return Ok(None),
+            },
             Workload::DrawThreads(threads) => self.draw_threads(*threads),
             Workload::SubmitRoundtrip => self.submit_roundtrip(),
             Workload::SubmitPipelined => self.submit_pipelined(),

@@ -6,8 +6,8 @@ use anyhow::Result;
 use douze::{
     CommandList, CpuDescriptorHandle, CullMode, DescriptorHeap, DescriptorHeapDesc,
     DescriptorHeapType, DescriptorRange, DescriptorRangeFlags, GraphicsPipelineDesc, GraphicsState,
-    PipelineState, PrimitiveTopology, Resource, ResourceBarrier, ResourceStates as States,
-    RootParameter, RootSignature, RootSignatureDesc, Shader, Viewport,
+    MeshPipelineDesc, PipelineState, PrimitiveTopology, Resource, ResourceBarrier,
+    ResourceStates as States, RootParameter, RootSignature, RootSignatureDesc, Shader, Viewport,
 };
 
 use super::descriptors::VIEWS;
@@ -20,6 +20,7 @@ use crate::workload::{
 };
 
 const VERTEX_SHADER: &[u8] = include_bytes!("../../shaders/draw_vertex.spv");
+const MESH_SHADER: &[u8] = include_bytes!("../../shaders/draw_mesh.spv");
 pub const PIXEL_SHADER: &[u8] = include_bytes!("../../shaders/draw_pixel.spv");
 
 /// One of the benchmark's own shaders.
@@ -54,11 +55,21 @@ impl Drawer {
         target: CpuDescriptorHandle<'_>,
         descriptors: impl Iterator<Item = u32>,
     ) {
+        self.pass_of(list, target, descriptors, |list| list.draw_instanced(3, 1, 0, 0));
+    }
+
+    fn pass_of(
+        &self,
+        list: &mut CommandList,
+        target: CpuDescriptorHandle<'_>,
+        descriptors: impl Iterator<Item = u32>,
+        draw: impl Fn(&mut CommandList),
+    ) {
         list.om_set_render_targets(&[target], None);
         for descriptor in descriptors {
             list.set_graphics_root_32bit_constant(0, descriptor % 256, 0);
             list.set_graphics_root_descriptor_table(1, self.views.gpu(descriptor));
-            list.draw_instanced(3, 1, 0, 0);
+            draw(list);
         }
     }
 }
@@ -129,6 +140,21 @@ impl Gpu {
 
     pub(super) fn draw_record(&self, draws: u32, table: DescriptorRangeFlags) -> Result<Batch<'_>> {
         self.record_lists(draws, self.draw_list(draws, table)?)
+    }
+
+    pub(super) fn mesh_record(&self) -> Result<Batch<'_>> {
+        let root = self.root_signature([DescriptorRange::srv(1, 0)])?;
+        let (mesh, pixel) = (shader(MESH_SHADER)?, shader(PIXEL_SHADER)?);
+        let state = GraphicsState::new(&[RENDER_TARGET.format]).with_cull_mode(CullMode::None);
+        let desc = MeshPipelineDesc::new(&root, &mesh, &pixel, state);
+        let drawer = self.drawer_with(self.device.create_mesh_pipeline_state(&desc)?, &[])?;
+        let targets = self.committed_many(&RENDER_TARGET, States::RENDER_TARGET, 1)?;
+        let views = self.target_views(&targets)?;
+        self.record_lists(COMMANDS_PER_LIST, move |list: &mut CommandList| {
+            let (_alive, descriptors) = (&targets, descriptors_in_turn(COMMANDS_PER_LIST));
+            drawer.bind(list);
+            drawer.pass_of(list, views.cpu(0), descriptors, |list| list.dispatch_mesh(1, 1, 1));
+        })
     }
 
     pub(super) fn draw_threads(&self, threads: usize) -> Result<Batch<'_>> {

@@ -121,6 +121,11 @@ impl Implementation for Gpu {
             Workload::VolatileDrawRecord => {
                 self.draw_record(COMMANDS_PER_LIST, DescriptorRangeFlags::DESCRIPTORS_VOLATILE)
             }
+            Workload::MeshRecord
+                if self.device.profile().mesh_shader_tier >= douze::MeshShaderTier::Tier1 =>
+            {
+                self.mesh_record()
+            }
             Workload::DrawThreads(threads) => self.draw_threads(*threads),
             Workload::Frame(clock) => self.frame(*clock),
             Workload::SubmitRoundtrip => self.submit_roundtrip(),

@@ -141,6 +141,8 @@ enums! {
     ResolveMode "D3D12_RESOLVE_MODE",
     ResourceDimension "D3D12_RESOURCE_DIMENSION",
     ShaderVisibility "D3D12_SHADER_VISIBILITY",
+    ShadingRate "D3D12_SHADING_RATE",
+    ShadingRateCombiner "D3D12_SHADING_RATE_COMBINER",
     StaticBorderColor "D3D12_STATIC_BORDER_COLOR",
     StencilOp "D3D12_STENCIL_OP",
     StripCutValue "D3D12_INDEX_BUFFER_STRIP_CUT_VALUE",

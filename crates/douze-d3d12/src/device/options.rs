@@ -97,8 +97,15 @@ impl Device {
             D3D12_FEATURE_D3D12_OPTIONS5 => D3D12_FEATURE_DATA_D3D12_OPTIONS5 {
                 SRVOnlyTiledResourceTier3: profile.tiled_tier >= douze::TiledResourcesTier::Tier3,
             }
-            D3D12_FEATURE_D3D12_OPTIONS6 => D3D12_FEATURE_DATA_D3D12_OPTIONS6 {}
+            D3D12_FEATURE_D3D12_OPTIONS6 => D3D12_FEATURE_DATA_D3D12_OPTIONS6 {
+                AdditionalShadingRatesSupported: profile.shading_rates.additional_rates,
+                PerPrimitiveShadingRateSupportedWithViewportIndexing:
+                    profile.shading_rates.with_viewport_indexing,
+                VariableShadingRateTier: profile.shading_rates.tier,
+                ShadingRateImageTileSize: profile.shading_rates.tile_size,
+            }
             D3D12_FEATURE_D3D12_OPTIONS7 => D3D12_FEATURE_DATA_D3D12_OPTIONS7 {
+                MeshShaderTier: profile.mesh_shader_tier,
                 SamplerFeedbackTier: profile.sampler_feedback_tier,
             }
             D3D12_FEATURE_D3D12_OPTIONS8 => D3D12_FEATURE_DATA_D3D12_OPTIONS8 {
@@ -107,7 +114,10 @@ impl Device {
             D3D12_FEATURE_D3D12_OPTIONS9 => D3D12_FEATURE_DATA_D3D12_OPTIONS9 {
                 AtomicInt64OnGroupSharedSupported: has(Features::INT64_SHARED_ATOMICS),
             }
-            D3D12_FEATURE_D3D12_OPTIONS10 => D3D12_FEATURE_DATA_D3D12_OPTIONS10 {}
+            D3D12_FEATURE_D3D12_OPTIONS10 => D3D12_FEATURE_DATA_D3D12_OPTIONS10 {
+                VariableRateShadingSumCombinerSupported: profile.shading_rates.sum_combiner,
+                MeshShaderPerPrimitiveShadingRateSupported: profile.shading_rates.from_mesh_shaders,
+            }
             D3D12_FEATURE_D3D12_OPTIONS11 => D3D12_FEATURE_DATA_D3D12_OPTIONS11 {
                 AtomicInt64OnDescriptorHeapResourceSupported: has(Features::INT64_ATOMICS),
             }

@@ -96,7 +96,7 @@ vtable! {
     DispatchRays() -> () { refuse::<()>() }
     RSSetShadingRate(baseShadingRate: u32, combiners: *const u32) -> () { this.rs_set_shading_rate(baseShadingRate, combiners) }
     RSSetShadingRateImage(shadingRateImage: Interface) -> () { this.rs_set_shading_rate_image(shadingRateImage.optional("shadingRateImage")?) }
-    DispatchMesh() -> () { refuse::<()>() }
+    DispatchMesh(ThreadGroupCountX: u32, ThreadGroupCountY: u32, ThreadGroupCountZ: u32) -> () { this.dispatch_mesh(ThreadGroupCountX, ThreadGroupCountY, ThreadGroupCountZ) }
     Barrier(NumBarrierGroups: u32, pBarrierGroups: *const D3D12_BARRIER_GROUP) -> () { this.barrier(required_slice("pBarrierGroups", pBarrierGroups, NumBarrierGroups as usize)?) }
     OMSetFrontAndBackStencilRef(FrontStencilRef: u32, BackStencilRef: u32) -> () { this.om_set_front_and_back_stencil_ref(FrontStencilRef, BackStencilRef) }
     RSSetDepthBias() -> () { refuse::<()>() }

@@ -29,6 +29,7 @@ macro_rules! forward {
 }
 
 forward! {
+    dispatch_mesh(x: u32, y: u32, z: u32);
     draw_indexed_instanced(indices: u32, instances: u32, first: u32, base: i32, instance: u32);
     draw_instanced(vertices: u32, instances: u32, first: u32, instance: u32);
     om_set_depth_bounds(min: f32, max: f32);
@@ -128,6 +129,20 @@ impl CommandList {
         self.record(|list| list.rs_set_scissor_rects(&rects))
     }
 
+    pub unsafe fn rs_set_shading_rate(&self, rate: u32, combiners: *const u32) -> Result<()> {
+        // SAFETY: null or two combiners, by the caller's contract.
+        let combiners = match unsafe { combiners.cast::<[u32; 2]>().as_ref() } {
+            Some([primitive, image]) => Some([primitive.convert()?, image.convert()?]),
+            None => None,
+        };
+        let rate = rate.convert()?;
+        record_or_keep!(self, |list| list.rs_set_shading_rate(rate, combiners))
+    }
+
+    pub fn rs_set_shading_rate_image(&self, image: Option<&Resource>) -> Result<()> {
+        self.record(|list| list.rs_set_shading_rate_image(image.map(Resource::douze)))
+    }
+
     pub fn om_set_blend_factor(&self, factor: Option<&[f32; 4]>) -> Result<()> {
         record_or_keep!(self, |list| list.om_set_blend_factor(*factor.unwrap_or(&[1.0; 4])))
     }
@@ -191,14 +206,5 @@ impl CommandList {
 
     pub fn set_protected_resource_session(&self, session: Interface) -> Result<()> {
         check_unprotected(session)
-    }
-
-    /// Every source of a rate gives 1x1, so the combiners change nothing.
-    pub fn rs_set_shading_rate(&self, rate: u32, _combiners: *const u32) -> Result<()> {
-        refuse_if(rate != D3D12_SHADING_RATE_1X1, "variable-rate shading")
-    }
-
-    pub fn rs_set_shading_rate_image(&self, image: Option<&Resource>) -> Result<()> {
-        refuse_if(image.is_some(), "variable-rate shading")
     }
 }

@@ -9,14 +9,16 @@ use crate::convert::{Convert, check_flags, check_node, depth_stencil};
 use crate::error::{Result, ensure, refuse_if};
 use crate::sys::*;
 
+const STAGES: usize = ShaderStage::Mesh as usize + 1;
+
 #[derive(Default)]
 pub struct Recipe {
     root_signature: Option<RootSignature>,
     /// What a stream may give in place of `root_signature`.
     serialized_root_signature: Option<RootSignatureDesc>,
     /// By [`ShaderStage`].
-    shaders: [Option<Shader>; 6],
-    shader_hashes: [Hash128; 6],
+    shaders: [Option<Shader>; STAGES],
+    shader_hashes: [Hash128; STAGES],
     pub(super) state: GraphicsState,
     pub(super) cached: Option<Vec<u8>>,
 }
@@ -117,7 +119,10 @@ impl Recipe {
         // A stream fills in graphics state even for a compute shader.
         let is_compute = self.shaders[ShaderStage::Compute as usize].is_some();
         let state = if is_compute { &GraphicsState::default() } else { &self.state };
-        Fingerprint::new(self.root_signature.as_ref(), &self.shader_hashes, state)
+        // Other pipelines keep the fingerprints that they were saved with before there were meshes.
+        let is_mesh = self.shaders[ShaderStage::Mesh as usize].is_some();
+        let last = if is_mesh { ShaderStage::Mesh } else { ShaderStage::Compute };
+        Fingerprint::new(self.root_signature.as_ref(), &self.shader_hashes[..=last as usize], state)
     }
 
     pub(super) fn compile(
@@ -142,9 +147,23 @@ impl Recipe {
                 cache,
             })?);
         }
+        if shader(ShaderStage::Amplification).or(shader(ShaderStage::Mesh)).is_some() {
+            use ShaderStage::*;
+            if [Vertex, Hull, Domain, Geometry].into_iter().any(|stage| shader(stage).is_some()) {
+                return Err(douze::Error::from(PipelineError::GeometrySource).into());
+            }
+            return Ok(device.create_mesh_pipeline_state(&MeshPipelineDesc {
+                root_signature,
+                amplification_shader: shader(Amplification),
+                mesh_shader: present("MS", shader(Mesh))?,
+                pixel_shader: shader(Pixel),
+                state: self.state.clone(),
+                cache,
+            })?);
+        }
         Ok(device.create_graphics_pipeline_state(&GraphicsPipelineDesc {
             root_signature,
-            vertex_shader: present("VS or CS", shader(ShaderStage::Vertex))?,
+            vertex_shader: present("VS, MS or CS", shader(ShaderStage::Vertex))?,
             hull_shader: shader(ShaderStage::Hull),
             domain_shader: shader(ShaderStage::Domain),
             geometry_shader: shader(ShaderStage::Geometry),

@@ -94,9 +94,10 @@ fn apply(tag: u32, stream: &mut Stream<'_>, recipe: &mut Recipe) -> Result<()> {
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_GS => recipe.set_shader(Geometry, &stream.read()?)?,
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_PS => recipe.set_shader(Pixel, &stream.read()?)?,
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_CS => recipe.set_shader(Compute, &stream.read()?)?,
-        D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_AS | D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_MS => {
-            refuse_if(stream.read::<D3D12_SHADER_BYTECODE>()?.BytecodeLength > 0, "mesh shaders")?;
+        D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_AS => {
+            recipe.set_shader(Amplification, &stream.read()?)?
         }
+        D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_MS => recipe.set_shader(Mesh, &stream.read()?)?,
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_STREAM_OUTPUT => {
             state.stream_output = stream.convert::<D3D12_STREAM_OUTPUT_DESC, _>()?;
         }

@@ -14,6 +14,9 @@ rule_errors! {
         Tessellation { topology_type: PrimitiveTopologyType } => "LINK-1",
             "a hull shader, a domain shader and the topology type PATCH go together, and the type \
              is {topology_type}; use all three or none";
+        GeometrySource => "LINK-1",
+            "a graphics pipeline starts with a vertex shader, or has only amplification, mesh and \
+             pixel shaders; use one set of stages";
         GeometryInput { taken: PrimitiveTopology, topology_type: PrimitiveTopologyType } => "LINK-1",
             "the geometry shader takes the primitives of a {taken:?}, and the topology type is \
              {topology_type}; match them";
@@ -48,6 +51,12 @@ rule_errors! {
             "the {stage} shader reads `{name}`, and the {earlier} shader has no output of that \
              type and name in that place; declare both in the same order, with the same number \
              of components";
+        NoMeshOutput { name: String } => "LINK-6",
+            "the pixel shader reads `{name}`, and the mesh shader has no output of that type and \
+             semantic; add one to its vertices or its primitives";
+        Payload { given: u32, taken: u32 } => "LINK-6",
+            "the mesh shader takes a payload of {taken} bytes, and is given {given}; use an \
+             amplification shader that passes the same struct";
         OutputType { slot: usize, scalar: Scalar, format: Format } => "LINK-7",
             "the pixel shader writes {scalar} to render target {slot}, which is {format}; \
              change one, or declare a scalar or a vector, which gives its bits as they are";

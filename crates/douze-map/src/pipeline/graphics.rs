@@ -11,7 +11,8 @@ use super::error::{PipelineError, Result, need, within};
 use super::fixed_function::{blend_attachment, compare_op, logic_op, stencil_face};
 use super::shader_support::has_formatless_uavs;
 use super::{
-    LayoutPlan, RasterizerPlan, VertexSlot, has_descriptor_arrays, link, plan_layout, stage_flag,
+    GroupLimits, LayoutPlan, RasterizerPlan, VertexSlot, has_descriptor_arrays, link, mesh,
+    plan_layout, shading_rate, stage_flag,
 };
 use crate::{Capabilities, Features, VulkanFormat, vulkan_format};
 
@@ -24,20 +25,24 @@ pub struct ProgramPlan {
     pub rebindings: Vec<Rebinding>,
 }
 
-/// The shaders of a graphics pipeline.
-#[derive(Debug, Clone, Copy)]
+/// The shaders of a graphics pipeline, which has either a vertex shader or a mesh shader.
+#[derive(Debug, Clone, Copy, Default)]
 #[allow(missing_docs, reason = "each field is the shader of that stage")]
 pub struct GraphicsShaders<'a> {
-    pub vertex: &'a Module,
+    pub vertex: Option<&'a Module>,
     pub hull: Option<&'a Module>,
     pub domain: Option<&'a Module>,
     pub geometry: Option<&'a Module>,
+    pub amplification: Option<&'a Module>,
+    pub mesh: Option<&'a Module>,
     pub pixel: Option<&'a Module>,
 }
 
 /// The fixed-function parameters of a graphics pipeline. None has a `p_next` chain.
 #[derive(Debug, Clone)]
 pub struct GraphicsPlan {
+    /// For a mesh pipeline, the limits of the stage that a dispatch starts.
+    pub mesh_groups: Option<GroupLimits>,
     /// The vertex buffers that are read, in slot order.
     pub vertex_slots: Vec<VertexSlot>,
     /// The vertex attributes.
@@ -59,6 +64,8 @@ pub struct GraphicsPlan {
     pub rasterizes: bool,
     /// The rasteriser.
     pub rasterizer: RasterizerPlan,
+    /// Whether every pixel is shaded at any rate, as D3D12 does if the shader gives depth or stencil.
+    pub ignores_shading_rate: bool,
     /// The sample count.
     pub samples: vk::SampleCountFlags,
     /// The samples that may be written.
@@ -82,12 +89,12 @@ pub fn plan_compute(
     device: &Capabilities,
 ) -> Result<ProgramPlan> {
     expect_stage(shader, ShaderStage::Compute)?;
-    let (size, limits) = (shader.group_size().unwrap_or([1; 3]), &device.limits);
-    for (threads, limit) in size.into_iter().zip(limits.max_compute_work_group_size) {
-        within("threads along one axis of a group", threads, limit)?;
-    }
-    let threads = size.into_iter().fold(1_u64, |all, axis| all.saturating_mul(axis.into()));
-    within("threads in a group", threads, limits.max_compute_work_group_invocations)?;
+    let limits = GroupLimits {
+        threads: device.limits.max_compute_work_group_size,
+        total_threads: device.limits.max_compute_work_group_invocations,
+        ..Default::default()
+    };
+    let threads = limits.check_threads(shader)?;
     shader.wave_size().map(|lanes| check_wave_size(lanes, threads, device)).transpose()?;
     plan_program(root, &[shader], device, |_, _| Ok(()))
 }
@@ -114,7 +121,16 @@ pub fn plan_graphics(
     device: &Capabilities,
 ) -> Result<(ProgramPlan, GraphicsPlan)> {
     let modules = shaders.in_order(state.topology_type)?;
-    modules.windows(2).try_for_each(|pair| link::check_stages(pair[0], pair[1]))?;
+    let mesh_groups =
+        shaders.mesh.map(|it| mesh::check_stages(shaders.amplification, it, device)).transpose()?;
+    let mesh_inputs = match shaders.mesh.zip(shaders.pixel) {
+        Some((mesh, pixel)) => mesh::link(mesh, pixel)?,
+        None => Vec::new(),
+    };
+    if shaders.mesh.is_none() {
+        modules.windows(2).try_for_each(|pair| link::check_stages(pair[0], pair[1]))?;
+    }
+    shading_rate::check_rate_with_viewports(&modules, device)?;
     check_features(state, device)?;
     let geometry_input =
         shaders.geometry.filter(|_| shaders.domain.is_none()).and_then(Module::input_primitive);
@@ -122,12 +138,14 @@ pub fn plan_graphics(
     if let Some(taken) = geometry_input.filter(|taken| taken.topology_type() != topology_type) {
         return Err(PipelineError::GeometryInput { taken, topology_type });
     }
-    let last_geometry = shaders.geometry.or(shaders.domain).unwrap_or(shaders.vertex);
+    let last_geometry = shaders.geometry.or(shaders.domain).or(shaders.vertex).or(shaders.mesh);
+    let last_geometry = last_geometry.ok_or(PipelineError::GeometrySource)?;
     let viewport_count = match last_geometry.writes(BuiltIn::ViewportIndex) {
         true => device.limits.max_viewports.min(MAX_VIEWPORTS as u32),
         false => 1,
     };
-    let input = link::vertex_input(shaders.vertex, &state.input_layout, device)?;
+    let input = shaders.vertex.map(|it| link::vertex_input(it, &state.input_layout, device));
+    let input = input.transpose()?.unwrap_or_default();
     let written = link::written_targets(shaders.pixel, state)?;
     let program = plan_program(root, &modules, device, |module, rebinding| {
         const POINTS: Option<PrimitiveTopologyType> = Some(PrimitiveTopologyType::Point);
@@ -150,9 +168,13 @@ pub fn plan_graphics(
             ShaderStage::Domain => {
                 rebinding.drops_spacing = shaders.hull.is_some_and(Module::has_spacing);
             }
+            ShaderStage::Mesh => {
+                rebinding.constant_cull_flags = device.workarounds.loses_computed_cull_flags
+            }
             ShaderStage::Pixel => {
                 rebinding.retyped.clone_from(&written.retyped);
                 rebinding.snorm_targets = written.snorm;
+                rebinding.mesh_inputs.clone_from(&mesh_inputs);
                 rebinding.demotes = device.features.contains(Features::DEMOTE_TO_HELPER);
             }
             _ => {}
@@ -187,17 +209,22 @@ pub fn plan_graphics(
     written_planes.set(DsvFlags::READ_ONLY_DEPTH, state.depth_stencil.writes_depth());
     written_planes.set(DsvFlags::READ_ONLY_STENCIL, state.depth_stencil.writes_stencil());
     let plan = GraphicsPlan {
+        mesh_groups,
         vertex_slots: input.slots,
         attributes: input.attributes,
         topology_type,
         strip_cut: state.strip_cut,
-        has_dynamic_input: device.features.contains(Features::EXTENDED_DYNAMIC_STATE),
+        has_dynamic_input: mesh_groups.is_none()
+            && device.features.contains(Features::EXTENDED_DYNAMIC_STATE),
         geometry_input,
         written_planes,
         viewport_count,
         rasterizes: has_samples
             && (streams.entries.is_empty() || streams.rasterized_stream.is_some()),
         rasterizer: RasterizerPlan::new(shaders, state, device),
+        ignores_shading_rate: shaders.pixel.is_some_and(|pixel| {
+            pixel.writes(BuiltIn::FragDepth) || pixel.writes(BuiltIn::FragStencilRefEXT)
+        }),
         samples: vk::SampleCountFlags::from_raw(samples),
         sample_mask,
         alpha_to_coverage: state.blend.alpha_to_coverage
@@ -227,8 +254,13 @@ impl<'a> GraphicsShaders<'a> {
             return Err(PipelineError::Tessellation { topology_type });
         }
         use ShaderStage::*;
-        let shaders = [Some(self.vertex), self.hull, self.domain, self.geometry, self.pixel];
-        let stages = shaders.into_iter().zip([Vertex, Hull, Domain, Geometry, Pixel]);
+        let Self { vertex, hull, domain, geometry, amplification, mesh, pixel } = self;
+        if vertex.or(hull).or(geometry).is_some() && amplification.or(mesh).is_some() {
+            return Err(PipelineError::GeometrySource);
+        }
+        let shaders = [vertex, hull, domain, geometry, amplification, mesh, pixel];
+        let stages =
+            shaders.into_iter().zip([Vertex, Hull, Domain, Geometry, Amplification, Mesh, Pixel]);
         let present = stages.filter_map(|(shader, stage)| Some((shader?, stage)));
         present.map(|(shader, stage)| expect_stage(shader, stage).map(|()| shader)).collect()
     }

@@ -24,6 +24,7 @@ pub struct VertexSlot {
 }
 
 /// How a vertex shader's inputs are fetched.
+#[derive(Default)]
 pub(super) struct VertexInput {
     pub slots: Vec<VertexSlot>,
     pub attributes: Vec<vk::VertexInputAttributeDescription>,
@@ -142,7 +143,7 @@ fn is_fed(input: &Varying, outputs: &[Varying]) -> bool {
 }
 
 /// Slang calls a member of a parameter `parameter.member`. A stripped name is `%id`, and says nothing.
-fn member_name(varying: &Varying) -> Option<&str> {
+pub(super) fn member_name(varying: &Varying) -> Option<&str> {
     varying.name.rsplit('.').next().filter(|name| !name.starts_with('%'))
 }
 

@@ -124,7 +124,7 @@ impl GraphicsShaders<'_> {
     }
 
     fn rasterized_primitive(self, assembled: PrimitiveTopologyType) -> PrimitiveTopologyType {
-        let emitted = self.geometry.and_then(Module::output_primitive);
+        let emitted = self.geometry.or(self.mesh).and_then(Module::output_primitive);
         emitted.or(self.tessellated_primitive()).unwrap_or(assembled)
     }
 }

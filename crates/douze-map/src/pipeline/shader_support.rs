@@ -16,12 +16,25 @@ pub const fn stage_flag(stage: ShaderStage) -> vk::ShaderStageFlags {
         ShaderStage::Geometry => vk::ShaderStageFlags::GEOMETRY,
         ShaderStage::Pixel => vk::ShaderStageFlags::FRAGMENT,
         ShaderStage::Compute => vk::ShaderStageFlags::COMPUTE,
+        ShaderStage::Amplification => vk::ShaderStageFlags::TASK_EXT,
+        ShaderStage::Mesh => vk::ShaderStageFlags::MESH_EXT,
     }
 }
 
 /// Checks a shader's SPIR-V version and capabilities against what the device has enabled.
 pub fn check_shader(module: &Module, device: &Capabilities) -> Result {
+    let (stage, has) = (module.stage(), |feature| device.features.contains(feature));
+    need(stage == ShaderStage::Mesh, has(Features::MESH_SHADER), "a mesh shader", "`meshShader`")?;
+    need(
+        stage == ShaderStage::Amplification,
+        has(Features::TASK_SHADER),
+        "an amplification shader",
+        "`taskShader`",
+    )?;
+    super::shading_rate::check_rate_output(module, device)?;
     let limit = match vk::api_version_minor(device.api_version) {
+        // Mesh shaders bring `VK_KHR_spirv_1_4`.
+        ..=1 if has(Features::MESH_SHADER) => 4,
         ..=1 => 3,
         2 => 5,
         _ => 6,
@@ -105,6 +118,8 @@ fn is_enabled(capability: Capability, stage: ShaderStage, device: &Capabilities)
         SignedZeroInfNanPreserve => return device.later_limits.preserves_special_floats,
         DenormPreserve => return device.later_limits.preserves_denormals,
         DenormFlushToZero => return device.later_limits.flushes_denormals,
+        MeshShadingEXT => return has(Features::MESH_SHADER),
+        FragmentShadingRateKHR => return has(Features::SHADING_RATE),
         DrawParameters => return has(Features::DRAW_PARAMETERS),
         DemoteToHelperInvocation => return has(Features::DEMOTE_TO_HELPER),
         PhysicalStorageBufferAddresses => return has(Features::BUFFER_ADDRESS),

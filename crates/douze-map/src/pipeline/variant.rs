@@ -35,6 +35,8 @@ pub struct Variant {
     pub restart: bool,
     /// Whether the list gives the positions of the samples.
     pub has_sample_positions: bool,
+    /// Whether the list gives a shading rate, and perhaps an image of them.
+    pub has_shading_rate: bool,
     /// The control points of a patch.
     pub patch_points: u32,
     /// The attachments. `read_only` has only the planes that the pipeline would write.
@@ -52,6 +54,8 @@ impl GraphicsPlan {
         pass: &PassFormats,
         stride: impl Fn(&VertexSlot) -> u32,
     ) -> Variant {
+        // A mesh shader has no input assembler, so one variant serves every topology.
+        let drawn = if self.mesh_groups.is_some() { PrimitiveTopology::PointList } else { drawn };
         let restart = drawn.is_strip() && strip_cut != StripCutValue::Disabled;
         let compiled = match drawn.topology_type() {
             _ if !self.has_dynamic_input || self.geometry_input.is_some() => drawn,
@@ -69,6 +73,7 @@ impl GraphicsPlan {
             topology: topology(compiled),
             restart,
             has_sample_positions: false,
+            has_shading_rate: false,
             patch_points: if let PrimitiveTopology::PatchList(n) = drawn { n.into() } else { 0 },
             pass: PassFormats { read_only: pass.read_only & self.written_planes, ..pass.clone() },
             strides: fixed_slots.iter().map(|slot| stride(slot) as u16).collect(),

@@ -162,13 +162,18 @@ impl<'a> Conventions<'a> {
         root: &mut Root,
         writer: &mut Writer<'_>,
     ) -> bool {
-        let emits_on_return = self.module.stage() != ShaderStage::Geometry;
+        let stage = self.module.stage();
+        let emits_on_return = !matches!(stage, ShaderStage::Geometry | ShaderStage::Mesh);
         match (instruction.op, instruction.operands) {
             (Op::Function, &[_, id, ..]) => self.in_entry_point = id == self.module.entry.function,
             (Op::Return, _) if self.in_entry_point && emits_on_return => {
                 self.finish_outputs(root, writer)
             }
             (Op::EmitVertex | Op::EmitStreamVertex, _) => self.finish_outputs(root, writer),
+            (Op::Store, &[pointer, value, ..]) if stage == ShaderStage::Mesh => {
+                return outputs::store_limited([pointer, value], self.rebinding, root, writer)
+                    .is_some();
+            }
             _ if self.retyped.rewrite(instruction, writer).is_some() => return true,
             (Op::Load, &[type_id, result, pointer, ..]) => {
                 let Some(&(_, base)) = self.bases.iter().find(|pair| pair.0 == pointer) else {

@@ -11,6 +11,8 @@
 //! | `access_log` | note each indexed descriptor, for GPU-based validation |
 //! | `conventions` | vertex ids, point size, dual sources and stream output |
 //! | `retype`, `outputs` | the types and ranges of inputs and outputs |
+//! | `mesh_inputs` | move a pixel shader's inputs to where a mesh shader writes them |
+//! | `cull_flags` | write a primitive's cull flag in the one way that lavapipe can |
 //! | `discard`, `intrinsics` | what HLSL defines and the compilers' SPIR-V does not |
 //! | `code`, `writer` | write SPIR-V |
 
@@ -21,6 +23,7 @@ mod buffer_pointer;
 mod buffers;
 mod code;
 mod conventions;
+mod cull_flags;
 mod discard;
 mod draw_index;
 mod formats;
@@ -30,6 +33,7 @@ mod images;
 mod intrinsics;
 mod lookup;
 mod lowering;
+mod mesh_inputs;
 mod offset;
 mod outputs;
 mod request;
@@ -44,10 +48,12 @@ use spirv::{Capability, Decoration, Op, StorageClass};
 use crate::binary::{Id, Instruction, instructions, split_string};
 use crate::{Module, Varying};
 use conventions::Conventions;
+use cull_flags::CullFlags;
 use discard::Discards;
 use intrinsics::Intrinsics;
 use lowering::Lowering;
-pub use request::{Capture, LogAccesses, Placement, Rebinding, RootStorage};
+use mesh_inputs::MeshInputs;
+pub use request::{Capture, LogAccesses, MeshInput, Placement, Rebinding, RootStorage};
 use writer::Writer;
 
 impl Module {
@@ -59,6 +65,7 @@ impl Module {
             self.removable_outputs(rebinding.unused_targets).collect();
         writer.removed.extend(&removed_outputs);
         let mut conventions = Conventions::new(self, rebinding, &writer);
+        let mesh_inputs = MeshInputs::declare(rebinding, &mut writer);
 
         let mut rest = instructions(&self.words).peekable();
         while let Some(instruction) = rest.next_if(|next| next.op != Op::Function) {
@@ -66,6 +73,7 @@ impl Module {
                 || self.is_needless(instruction)
                 || self.remove_variable(instruction, &mut writer)
                 || lowering.redeclare(instruction, &mut writer).is_some()
+                || mesh_inputs.replaces(instruction)
                 || conventions.redeclare(instruction, &mut writer);
             if !is_replaced {
                 writer.keep(instruction);
@@ -73,10 +81,12 @@ impl Module {
         }
         conventions.declare(&mut writer);
         let mut discards = rebinding.demotes.then(|| Discards::new(self, &mut writer));
+        let mut cull_flags = CullFlags::new(self, rebinding);
         let intrinsics = Intrinsics::new(self);
         for instruction in rest {
             let is_replaced =
                 discards.as_mut().is_some_and(|it| it.rewrite(instruction, &mut writer))
+                    || cull_flags.as_mut().is_some_and(|it| it.rewrite(instruction, &mut writer))
                     || conventions.rewrite(instruction, lowering.root(), &mut writer)
                     || writes_removed_output(instruction, &mut removed_outputs, &mut writer)
                     || intrinsics.rewrite(instruction, &mut lowering, &mut writer).is_some()

@@ -21,27 +21,59 @@ pub(super) fn limit(
         let is_snorm = bit.is_some_and(|bit| bit & 1 != 0);
         let limit = match output.built_in {
             Some(BuiltIn::FragDepth) => Limit::From(0.0),
-            Some(BuiltIn::ViewportIndex) => match rebinding.viewport_count {
-                Some(count) => Limit::Below(writer.uint(count)),
+            Some(index) => match bound_of(index, rebinding, root, writer) {
+                Some(count) => Limit::Below(count),
                 None => continue,
             },
-            Some(BuiltIn::Layer) if rebinding.bounds_slice => {
-                Limit::Below(root.word(root_header::TARGET_SLICES, 0, writer))
-            }
             None if is_snorm && !writer.removed.contains(&output.variable) => Limit::From(-1.0),
-            _ => continue,
+            None => continue,
         };
         let type_id = retyped.type_of(output, writer);
         let value = writer.compute(Op::Load, type_id, &[output.variable]);
         let value = match limit {
             Limit::From(least) => writer.clamp(value, type_id, output.components, least),
-            Limit::Below(count) => {
-                let is_inside = writer.test(Op::ULessThan, value, count);
-                writer.zero_unless(is_inside, value, type_id, 1)
-            }
+            Limit::Below(count) => zero_unless_below(value, type_id, count, writer),
         };
         writer.code.emit(Op::Store, &[output.variable, value]);
     }
+}
+
+/// Writes what replaces a mesh shader's store to the viewport or the slice of a primitive, if it is
+/// one. That stage may not read its outputs back, so they cannot be limited at its end.
+pub(super) fn store_limited(
+    [pointer, value]: [Id; 2],
+    rebinding: &Rebinding,
+    root: &mut Root,
+    writer: &mut Writer<'_>,
+) -> Option<()> {
+    let module = writer.module;
+    let array = *module.usage.roots.get(&pointer).filter(|&&array| array != pointer)?;
+    let output = module.outputs().iter().find(|output| output.variable == array)?;
+    let count = bound_of(output.built_in?, rebinding, root, writer)?;
+    let value = zero_unless_below(value, module.known.element_of(output.pointee).0, count, writer);
+    writer.code.emit(Op::Store, &[pointer, value]);
+    Some(())
+}
+
+/// The `uint` that `index` must stay below, if it is a system value with such a bound.
+fn bound_of(
+    index: BuiltIn,
+    rebinding: &Rebinding,
+    root: &mut Root,
+    writer: &mut Writer<'_>,
+) -> Option<Id> {
+    match index {
+        BuiltIn::ViewportIndex => rebinding.viewport_count.map(|count| writer.uint(count)),
+        BuiltIn::Layer if rebinding.bounds_slice => {
+            Some(root.word(root_header::TARGET_SLICES, 0, writer))
+        }
+        _ => None,
+    }
+}
+
+fn zero_unless_below(value: Id, type_id: Id, count: Id, writer: &mut Writer<'_>) -> Id {
+    let is_inside = writer.test(Op::ULessThan, value, count);
+    writer.zero_unless(is_inside, value, type_id, 1)
 }
 
 enum Limit {

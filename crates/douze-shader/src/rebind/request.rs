@@ -90,6 +90,19 @@ pub struct Capture {
     pub stride: u32,
 }
 
+/// The output of a mesh shader that feeds one input of a pixel shader.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct MeshInput {
+    /// The index in the pixel shader's [`Module::inputs`](crate::Module::inputs).
+    pub input: usize,
+    /// The output's first location.
+    pub location: u32,
+    /// Its first component.
+    pub component: u32,
+    /// Whether it belongs to the primitive.
+    pub is_per_primitive: bool,
+}
+
 /// Has a shader note the arrays of descriptors that it indexes in an
 /// [access log](crate::abi::access_log).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -139,6 +152,10 @@ pub struct Rebinding {
     pub viewport_count: Option<u32>,
     /// Does the same for `SV_RenderTargetArrayIndex`, whose bound is in the root words' header.
     pub bounds_slice: bool,
+    /// For the pixel shader of a mesh pipeline, where the mesh shader writes each of its inputs.
+    pub mesh_inputs: Vec<MeshInput>,
+    /// Stores only constants to `SV_CullPrimitive`.
+    pub constant_cull_flags: bool,
     /// Leaves the tessellator's partitioning to the hull shader.
     pub drops_spacing: bool,
     /// Keeps a discarded pixel running as a helper.

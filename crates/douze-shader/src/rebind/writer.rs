@@ -7,7 +7,8 @@ use super::code::Functions;
 use super::draw_index::DrawIndex;
 use crate::Module;
 use crate::binary::{
-    BOUND_WORD, HEADER_WORDS, Id, Instruction, Section, instructions, split_string, string_words,
+    BOUND_WORD, HEADER_WORDS, Id, Instruction, Section, VERSION_WORD, instructions, split_string,
+    string_words,
 };
 
 pub(super) struct Writer<'a> {
@@ -31,6 +32,8 @@ pub(super) struct Writer<'a> {
     /// The ids of the original that are gone, along with their names and decorations.
     pub removed: FxHashSet<Id>,
     pub draw_index: Option<DrawIndex>,
+    /// Whether a module from before SPIR-V 1.4 is written as that version.
+    is_upgraded: bool,
 }
 
 /// Scalars and vectors. They go first, so that any declaration can use them.
@@ -58,6 +61,7 @@ impl<'a> Writer<'a> {
             shared: FxHashMap::default(),
             removed: FxHashSet::default(),
             draw_index: None,
+            is_upgraded: false,
         };
         for instruction in instructions(&module.words).filter(|next| is_basic_type(next.op)) {
             writer.keep_type(instruction);
@@ -75,6 +79,13 @@ impl<'a> Writer<'a> {
             Op::EntryPoint => {
                 let after_name = split_string(operands.get(2..).unwrap_or_default()).1;
                 return self.interface.extend(after_name);
+            }
+            // SPIR-V 1.4 has no such blocks. No variable is left with one, but its type may be.
+            Op::Decorate
+                if self.is_upgraded
+                    && operands.get(1) == Some(&(Decoration::BufferBlock as u32)) =>
+            {
+                return self.decorate(operands[0], Decoration::Block, &[]);
             }
             Op::Capability => &mut self.capabilities,
             Op::Extension | Op::ExtInstImport => &mut self.preamble,
@@ -115,6 +126,11 @@ impl<'a> Writer<'a> {
         if self.module.minor_version() < core_in_minor_version && !self.extensions.contains(&name) {
             self.extensions.push(name);
         }
+    }
+
+    /// Raises an older module to SPIR-V 1.4. Call it before any declaration is kept.
+    pub fn require_version_1_4(&mut self) {
+        self.is_upgraded = self.module.minor_version() < 4;
     }
 
     pub fn require_addresses(&mut self) {
@@ -251,6 +267,10 @@ impl<'a> Writer<'a> {
 
     pub fn finish(mut self) -> Vec<u32> {
         let entry = &self.module.entry;
+        if self.is_upgraded {
+            let variables = self.globals.instructions().filter(|next| next.op == Op::Variable);
+            self.interface = variables.filter_map(|it| it.operands.get(1).copied()).collect();
+        }
         self.interface.retain(|id| !self.removed.contains(id));
         let operands = [&[entry.model, entry.function][..], &string_words("main"), &self.interface];
         self.preamble.emit(Op::MemoryModel, &self.memory_model);
@@ -261,6 +281,9 @@ impl<'a> Writer<'a> {
 
         let mut words = self.module.words[..HEADER_WORDS].to_vec();
         words[BOUND_WORD] = self.next_id;
+        if self.is_upgraded {
+            words[VERSION_WORD] = u32::from_be_bytes([0, 1, 4, 0]);
+        }
         words.extend([self.capabilities.0, self.preamble.0, self.modes.0].concat());
         for note in self.debug.instructions().chain(self.annotations.instructions()) {
             let names_an_id = !matches!(note.op, Op::SourceExtension | Op::ModuleProcessed);

@@ -108,6 +108,10 @@ pub enum ShaderStage {
     Pixel,
     /// The compute shader.
     Compute,
+    /// The amplification shader, which Vulkan calls task.
+    Amplification,
+    /// The mesh shader.
+    Mesh,
 }
 
 impl ShaderStage {
@@ -119,6 +123,8 @@ impl ShaderStage {
             Self::Domain => ShaderVisibility::Domain,
             Self::Geometry => ShaderVisibility::Geometry,
             Self::Pixel => ShaderVisibility::Pixel,
+            Self::Amplification => ShaderVisibility::Amplification,
+            Self::Mesh => ShaderVisibility::Mesh,
             Self::Compute => ShaderVisibility::All,
         }
     }

@@ -162,6 +162,8 @@ impl CheckedRootSignature {
             ShaderStage::Domain => RootSignatureFlags::DENY_DOMAIN_SHADER_ROOT_ACCESS,
             ShaderStage::Geometry => RootSignatureFlags::DENY_GEOMETRY_SHADER_ROOT_ACCESS,
             ShaderStage::Pixel => RootSignatureFlags::DENY_PIXEL_SHADER_ROOT_ACCESS,
+            ShaderStage::Amplification => RootSignatureFlags::DENY_AMPLIFICATION_SHADER_ROOT_ACCESS,
+            ShaderStage::Mesh => RootSignatureFlags::DENY_MESH_SHADER_ROOT_ACCESS,
             ShaderStage::Compute => RootSignatureFlags::NONE,
         };
         let found = self.bindings.iter().find(|binding| {

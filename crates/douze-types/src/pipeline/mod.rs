@@ -5,6 +5,7 @@ mod depth_stencil;
 mod input;
 mod rasterizer;
 mod rules;
+mod shading_rate;
 mod state;
 mod stream_output;
 
@@ -13,5 +14,6 @@ pub use depth_stencil::*;
 pub use input::*;
 pub use rasterizer::*;
 pub use rules::*;
+pub use shading_rate::*;
 pub use state::*;
 pub use stream_output::*;

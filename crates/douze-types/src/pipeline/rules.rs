@@ -21,6 +21,7 @@ rule_errors! {
         RootFlagMissing { flag: RootSignatureFlags } => "PSO-1",
             "this pipeline needs a root signature with {flag}; add the flag";
         NoTopology => "PSO-2", "`topology_type` is UNDEFINED; use POINT, LINE, TRIANGLE or PATCH";
+        MeshStreamOutput => "PSO-2", "a mesh pipeline has no stream output; remove its entries";
         TooManyTargets { count: usize } => "PSO-3",
             "a pipeline has at most 8 render targets, not {count}";
         TargetFormat { slot: usize, format: Format } => "PSO-3",
@@ -106,6 +107,14 @@ impl GraphicsState {
             Self { input_layout: place_elements(&self.input_layout)?, ..self.clone() };
         checked.blend.render_targets = self.blend.effective();
         Ok(CheckedGraphicsState(checked))
+    }
+
+    /// The same for a mesh pipeline, which has no input assembler and ignores its state.
+    pub fn check_for_mesh(&self) -> Outcome<CheckedGraphicsState> {
+        ensure!(self.stream_output.entries.is_empty(), E::MeshStreamOutput);
+        let Self { input_layout, strip_cut, topology_type, .. } = Self::default();
+        Self { input_layout, strip_cut, topology_type, ..self.clone() }
+            .check(RootSignatureFlags::NONE)
     }
 
     /// This state without the targets that nothing reaches and whose blending would be refused,

@@ -205,6 +205,18 @@ impl PreparedCommand<'_> {
         unsafe { self.raw().cmd_dispatch(self.buffer(), x, y, z) };
     }
 
+    /// Records the draw, as groups of the pipeline's task shader, or else of its mesh shader.
+    ///
+    /// # Safety
+    ///
+    /// As for [`draw`](Self::draw), with a mesh pipeline, and the counts are within its limits.
+    #[inline]
+    pub unsafe fn dispatch_mesh(self, [x, y, z]: [u32; 3]) {
+        let mesh = &self.encoder.device.extensions().mesh_shader;
+        // SAFETY: the caller's contract; a device with such a pipeline has the extension.
+        unsafe { mesh.cmd_draw_mesh_tasks(self.buffer(), x, y, z) };
+    }
+
     /// Records indirect draws or dispatches.
     ///
     /// # Safety
@@ -212,9 +224,9 @@ impl PreparedCommand<'_> {
     /// `commands` come from [`CommandEncoder::lower_indirect`], and each that runs would be valid
     /// as a direct call.
     pub unsafe fn execute_indirect(self, commands: &IndirectCommands<'_>) {
-        use IndirectArgumentType::{Dispatch, Draw};
+        use IndirectArgumentType::{Dispatch, DispatchMesh, Draw};
         let CommandEncoder { device, state, buffer: into, .. } = self.encoder;
-        let (raw, into) = (device.raw(), *into);
+        let (raw, mesh, into) = (device.raw(), &device.extensions().mesh_shader, *into);
         if commands.signature.command() == IndirectArgumentType::DrawIndexed {
             let offset = if commands.must_rebase(device) { 0 } else { state.indices.0.offset };
             // SAFETY: the index buffer is held.
@@ -229,6 +241,18 @@ impl PreparedCommand<'_> {
             unsafe {
                 match (commands.signature.command(), commands.count) {
                     (Dispatch, _) => raw.cmd_dispatch_indirect(into, buffer, offset),
+                    (DispatchMesh, None) => {
+                        mesh.cmd_draw_mesh_tasks_indirect(into, buffer, offset, most, stride)
+                    }
+                    (DispatchMesh, Some(count)) => mesh.cmd_draw_mesh_tasks_indirect_count(
+                        into,
+                        buffer,
+                        offset,
+                        count.buffer,
+                        count.offset,
+                        most,
+                        stride,
+                    ),
                     (Draw, None) => raw.cmd_draw_indirect(into, buffer, offset, most, stride),
                     (_, None) => raw.cmd_draw_indexed_indirect(into, buffer, offset, most, stride),
                     (Draw, Some(count)) => raw.cmd_draw_indirect_count(

@@ -1,10 +1,10 @@
-//! The state that is dynamic in only a few pipelines: depth bias and sample positions.
+//! The state that is dynamic in only a few pipelines: depth bias, shading rate and sample positions.
 //!
 //! Binding any other pipeline makes Vulkan forget it, so it is recorded again after each bind.
 
 use arrayvec::ArrayVec;
 use ash::vk;
-use douze_map::BiasPlan;
+use douze_map::{BiasPlan, ShadingRatePlan};
 use douze_types::{MAX_SAMPLE_POSITIONS, SamplePosition};
 
 use crate::Device;
@@ -14,6 +14,8 @@ use crate::Device;
 pub struct RasterOverrides {
     /// The depth bias, if the pipeline's is dynamic.
     pub bias: Option<BiasPlan>,
+    /// The shading rate, if the pipeline's variant takes one.
+    pub shading_rate: Option<ShadingRatePlan>,
     /// One position for each sample, if the pipeline's variant takes them. Otherwise empty.
     pub sample_positions: ArrayVec<SamplePosition, MAX_SAMPLE_POSITIONS>,
 }
@@ -27,6 +29,12 @@ impl RasterOverrides {
         if let Some(bias) = &self.bias {
             // SAFETY: the caller's contract.
             unsafe { record_bias(device, buffer, bias) };
+        }
+        if let Some(ShadingRatePlan { size, combiners }) = &self.shading_rate {
+            let functions = device.extensions().shading_rate.fp();
+            // SAFETY: a device with such a variant has the extension, and a plan asks only for the
+            // combiners that it has.
+            unsafe { (functions.cmd_set_fragment_shading_rate_khr)(buffer, size, combiners) };
         }
         if self.sample_positions.is_empty() {
             return;

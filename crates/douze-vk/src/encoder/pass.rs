@@ -28,6 +28,9 @@ pub struct Pass {
     pub depth: Attachment,
     /// The stencil attachment.
     pub stencil: Attachment,
+    /// The shading-rate image, which covers the render area unless the device lets it be smaller.
+    /// Every pipeline that draws with one is a variant that takes a shading rate.
+    pub shading_rates: Option<Attachment>,
     /// The render area, from the origin.
     pub extent: vk::Extent2D,
     /// The layers that are rendered to.
@@ -88,7 +91,8 @@ impl CommandEncoder {
             // SAFETY: the caller vouches for the targets.
             unsafe { self.clamp_counters(self.capture) }?;
         }
-        let Pass { ref colors, depth, stencil, extent, layers, ref writes } = self.pass;
+        let Pass { ref colors, depth, stencil, shading_rates, extent, layers, ref writes } =
+            self.pass;
         let mut colors: ArrayVec<_, MAX_RENDER_TARGETS> =
             colors.iter().map(Attachment::info).collect();
         let (mut depth, mut stencil, writes) = (depth.info(), stencil.info(), writes.clone());
@@ -100,12 +104,22 @@ impl CommandEncoder {
         }
         // Vulkan does not order one pass after another.
         self.order_image_writes(&writes);
-        let info = vk::RenderingInfo::default()
+        let side = self.device.capabilities().later_limits.shading_rate.tile_size;
+        let mut shading_rates = shading_rates.map(|image| {
+            vk::RenderingFragmentShadingRateAttachmentInfoKHR::default()
+                .image_view(image.view)
+                .image_layout(image.layout)
+                .shading_rate_attachment_texel_size(vk::Extent2D { width: side, height: side })
+        });
+        let mut info = vk::RenderingInfo::default()
             .render_area(extent.into())
             .layer_count(layers)
             .color_attachments(&colors)
             .depth_attachment(&depth)
             .stencil_attachment(&stencil);
+        if let Some(shading_rates) = &mut shading_rates {
+            info = info.push_next(shading_rates);
+        }
         let buffer = self.flush();
         // SAFETY: the buffer is open and outside a pass, and the caller vouches for the attachments.
         unsafe { self.device.raw().cmd_begin_rendering(buffer, &info) };

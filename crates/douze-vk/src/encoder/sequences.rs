@@ -1,7 +1,7 @@
 //! Records indirect commands that set state of their own. [`crate::generated`] has the routes.
 
 use ash::vk;
-use douze_types::IndirectArgumentType::{Dispatch, Draw};
+use douze_types::IndirectArgumentType::{Dispatch, DispatchMesh, Draw};
 
 use super::{CommandEncoder, PreparedCommand};
 use crate::generated::raw::{self, Functions, Header};
@@ -13,7 +13,7 @@ impl PreparedCommand<'_> {
     /// # Safety
     ///
     /// All that they name is held, and each that runs would be valid as direct calls. On a device
-    /// that [can generate commands](crate::Device::can_generate_commands) they are readable in
+    /// that [can generate them](crate::Device::can_generate_commands_for) they are readable in
     /// place, and push only words that the layout has. On any other they set no view, and come from
     /// [`gather_root_words`](crate::CommandEncoder::gather_root_words), by address.
     /// `is_per_draw` says that the shaders there add the index of their draw times the stride to the
@@ -28,9 +28,10 @@ impl PreparedCommand<'_> {
         let CommandEncoder { device, state, buffer, .. } = &mut *self.encoder;
         // SAFETY: an index buffer that this recording has set is held.
         unsafe { state.bind_indices(device.raw(), *buffer, state.indices.0.offset) };
+        let generator = device.generator().filter(|_| device.can_generate_commands_for(stages));
         // SAFETY: the caller's contract.
         unsafe {
-            match self.encoder.device.generator() {
+            match generator {
                 Some(functions) => self.generate(&functions, sequences, layout, stages)?,
                 None => self.execute_by_address(sequences, layout, is_per_draw),
             }
@@ -102,10 +103,14 @@ impl PreparedCommand<'_> {
             };
             let BufferRange { buffer, offset } = first.skip(start + 4 * u64::from(word));
             let (raw, into) = (self.encoder.device.raw(), self.encoder.buffer);
+            let mesh = &self.encoder.device.extensions().mesh_shader;
             // SAFETY: the contract of `execute_sequences`; those past the count are empty.
             unsafe {
                 match command {
                     Dispatch => raw.cmd_dispatch_indirect(into, buffer, offset),
+                    DispatchMesh => {
+                        mesh.cmd_draw_mesh_tasks_indirect(into, buffer, offset, count, stride)
+                    }
                     Draw => raw.cmd_draw_indirect(into, buffer, offset, count, stride),
                     _ => raw.cmd_draw_indexed_indirect(into, buffer, offset, count, stride),
                 }

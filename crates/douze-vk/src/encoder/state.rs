@@ -8,6 +8,7 @@ use ash::vk;
 use douze_map::{GraphicsPlan, Variant};
 use douze_types::{MAX_VERTEX_BUFFERS, MAX_VIEWPORTS};
 
+use super::query::Kind;
 use super::{CommandEncoder, RasterOverrides};
 use crate::{BufferRange, Device};
 
@@ -33,6 +34,8 @@ pub struct GraphicsPipeline {
     has_dynamic_input: bool,
     /// Whether its strides are compiled in.
     has_static_strides: bool,
+    /// Whether its geometry comes from a mesh shader.
+    is_mesh: bool,
 }
 
 impl GraphicsPipeline {
@@ -41,7 +44,13 @@ impl GraphicsPipeline {
     pub fn new(raw: vk::Pipeline, plan: &GraphicsPlan, variant: &Variant) -> Self {
         let vertex_slots = plan.vertex_slots.iter().fold(0, |read, slot| read | 1 << slot.slot);
         let has_static_strides = !variant.strides.is_empty();
-        Self { raw, vertex_slots, has_dynamic_input: plan.has_dynamic_input, has_static_strides }
+        Self {
+            raw,
+            vertex_slots,
+            has_dynamic_input: plan.has_dynamic_input,
+            has_static_strides,
+            is_mesh: plan.mesh_groups.is_some(),
+        }
     }
 }
 
@@ -98,6 +107,10 @@ pub(super) struct BoundState {
 impl BoundState {
     pub fn unset_indices(&mut self) {
         self.indices = Default::default();
+    }
+
+    pub fn has_mesh_pipeline(&self) -> bool {
+        self.pipeline.is_mesh
     }
 
     /// The pipeline of the draw or dispatch that has been prepared.
@@ -272,8 +285,14 @@ impl CommandEncoder {
     /// Sets the pipeline of later draws.
     #[inline]
     pub fn set_graphics_pipeline(&mut self, pipeline: GraphicsPipeline) {
-        if std::mem::replace(&mut self.state.pipeline, pipeline).raw != pipeline.raw {
+        let old = std::mem::replace(&mut self.state.pipeline, pipeline);
+        if old.raw != pipeline.raw {
             self.state.dirty |= Dirty::PIPELINE;
+            if old.is_mesh != pipeline.is_mesh {
+                // Binding a mesh pipeline makes Vulkan forget the topology.
+                self.state.dirty |= Dirty::TOPOLOGY;
+                self.end_spans(Kind::Statistics.bit());
+            }
             // No pipeline can be bound during a capture.
             if self.capture.iter().any(Option::is_some) {
                 self.end_pass();

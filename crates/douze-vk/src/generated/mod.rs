@@ -83,6 +83,7 @@ impl Token {
             Self::Indices => (TokenType::IndexBuffer, [raw::DXGI_INDEX_BUFFER, 0, 0]),
             Self::Command(IndirectArgumentType::Draw) => (TokenType::Draw, [0; 3]),
             Self::Command(IndirectArgumentType::Dispatch) => (TokenType::Dispatch, [0; 3]),
+            Self::Command(IndirectArgumentType::DispatchMesh) => (TokenType::DrawMeshTasks, [0; 3]),
             Self::Command(_) => (TokenType::DrawIndexed, [0; 3]),
         }
     }
@@ -101,13 +102,19 @@ impl Sequences {
     }
 }
 
-/// Whether an adapter that has the extension can do with it all that D3D12 asks.
-pub(crate) fn is_complete(adapter: &Adapter) -> bool {
+/// Those of an adapter that has the extension.
+pub(crate) fn properties(adapter: &Adapter) -> raw::Properties {
     let mut own = raw::Properties::default();
     let mut all =
         vk::PhysicalDeviceProperties2 { p_next: (&raw mut own).cast(), ..Default::default() };
     // SAFETY: the adapter has the extension, and the struct has the layout that it specifies.
     unsafe { adapter.instance().raw().get_physical_device_properties2(adapter.raw(), &mut all) };
+    own
+}
+
+/// Whether an adapter that has the extension can do with it all that D3D12 asks.
+pub(crate) fn is_complete(adapter: &Adapter) -> bool {
+    let own = properties(adapter);
     own.stages.contains(vk::ShaderStageFlags::ALL_GRAPHICS | vk::ShaderStageFlags::COMPUTE)
         && own.input_modes & raw::DXGI_INDEX_BUFFER != 0
         && own.transform_feedback == vk::TRUE
@@ -121,6 +128,13 @@ impl Device {
     /// Whether it runs any number of [`Sequences`] in one command.
     pub fn can_generate_commands(&self) -> bool {
         self.generator().is_some()
+    }
+
+    /// The same for a pipeline of these stages.
+    pub fn can_generate_commands_for(&self, stages: vk::ShaderStageFlags) -> bool {
+        let has_stages = !stages.intersects(crate::mesh::STAGES)
+            || self.capabilities().later_limits.mesh.has_generated_commands;
+        has_stages && self.can_generate_commands()
     }
 
     pub(crate) fn generator(&self) -> Option<Functions> {

@@ -21,6 +21,7 @@ pub enum TokenType {
     DrawIndexed = 5,
     Draw = 6,
     Dispatch = 9,
+    DrawMeshTasks = 1_000_328_000,
 }
 
 /// `VkIndirectCommandsLayoutEXT`.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
-use douze_map::{GraphicsPlan, Variant, format_aspects};
+use douze_map::{Features, GraphicsPlan, Variant, format_aspects};
 use douze_types::InputRate;
 
 use super::PipelineLayout;
@@ -125,11 +125,8 @@ impl Program {
         let dynamic = dynamic_states(plan, variant);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
         let stages: Vec<_> = self.stages().collect();
-        let info = vk::GraphicsPipelineCreateInfo::default()
+        let mut info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
-            .vertex_input_state(&vertex_input)
-            .input_assembly_state(&assembly)
-            .tessellation_state(&tessellation)
             .viewport_state(&viewports)
             .multisample_state(&multisample)
             .depth_stencil_state(&depth_stencil)
@@ -138,6 +135,18 @@ impl Program {
             .layout(layout.raw())
             .push_next(&mut formats);
         let device = layout.device();
+        if plan.mesh_groups.is_none() {
+            info = info
+                .vertex_input_state(&vertex_input)
+                .input_assembly_state(&assembly)
+                .tessellation_state(&tessellation);
+        }
+        // Such a pipeline suits passes with a shading-rate image and without.
+        if variant.has_shading_rate
+            && device.capabilities().features.contains(Features::SHADING_RATE_IMAGE)
+        {
+            info.flags |= vk::PipelineCreateFlags::RENDERING_FRAGMENT_SHADING_RATE_ATTACHMENT_KHR;
+        }
         let made = plan.rasterizer.with_create_info(|rasterizer| {
             let info = info.rasterization_state(rasterizer);
             device.with_cache(cache, |cache| {
@@ -190,5 +199,6 @@ fn dynamic_states(plan: &GraphicsPlan, variant: &Variant) -> Vec<vk::DynamicStat
     }
     states.extend(plan.rasterizer.has_dynamic_bias.then_some(State::DEPTH_BIAS));
     states.extend(variant.has_sample_positions.then_some(State::SAMPLE_LOCATIONS_EXT));
+    states.extend(variant.has_shading_rate.then_some(State::FRAGMENT_SHADING_RATE_KHR));
     states
 }

@@ -63,6 +63,21 @@ impl CommandList {
         });
     }
 
+    /// Draws with a [mesh pipeline](crate::MeshPipelineDesc), by running `x` by `y` by `z` groups of
+    /// its amplification shader, or of its mesh shader if it has none.
+    #[doc(alias = "DispatchMesh")]
+    #[inline]
+    #[track_caller]
+    pub fn dispatch_mesh(&mut self, x: u32, y: u32, z: u32) {
+        self.record_with(|recorder, state| {
+            let prepared = state.prepare_mesh(recorder, Some([x, y, z]))?;
+            // SAFETY: `prepare_mesh` has bound everything that the pipeline reads, and has checked
+            // its kind and the counts.
+            unsafe { prepared.dispatch_mesh([x, y, z]) };
+            Ok(())
+        });
+    }
+
     /// Runs `x` by `y` by `z` groups of the compute shader.
     #[doc(alias = "Dispatch")]
     #[inline]

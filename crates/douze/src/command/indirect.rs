@@ -10,7 +10,7 @@ use super::sequences::{NO_ROOT_ARGUMENTS, NO_VIEWS, can_set_views};
 use super::state::Fetch;
 use super::{CommandList, Recorder};
 use crate::debug::Part;
-use crate::{Device, Resource, Result, UsageError};
+use crate::{Device, Features, Resource, Result, UsageError};
 
 const COUNT_SIZE: u64 = size_of::<u32>() as u64;
 
@@ -19,8 +19,9 @@ const MAX_SEPARATE_DISPATCHES: u32 = 8;
 
 impl Device {
     /// Checks what the commands of [`CommandList::execute_indirect`] are to be. Each is one draw,
-    /// indexed draw or dispatch, and may first set root arguments, vertex buffers and the index
-    /// buffer. Root arguments are checked against the list's root signature when they are executed.
+    /// indexed draw, dispatch or mesh dispatch, and may first set root arguments, vertex buffers and
+    /// the index buffer. Root arguments are checked against the list's root signature when they are
+    /// executed.
     #[doc(alias = "CreateCommandSignature")]
     pub fn create_command_signature(
         &self,
@@ -28,7 +29,15 @@ impl Device {
     ) -> Result<CommandSignature> {
         let signature = desc.check()?;
         let has_start_instance = self.capabilities().core.draw_indirect_first_instance == vk::TRUE;
-        if signature.command() != IndirectArgumentType::Dispatch && !has_start_instance {
+        let command = signature.command();
+        if command == IndirectArgumentType::DispatchMesh
+            && !self.shared().has(Features::MESH_SHADER)
+        {
+            return Err(IndirectError::UnsupportedCommand { argument: command }.into());
+        }
+        if matches!(command, IndirectArgumentType::Draw | IndirectArgumentType::DrawIndexed)
+            && !has_start_instance
+        {
             return Err(UsageError::Unsupported { feature: "drawIndirectFirstInstance" }.into());
         }
         let is_root = signature.bindings().iter().map(|binding| binding.is_root());
@@ -99,6 +108,7 @@ impl CommandList {
                 let commands = recorder.encoder.lower_indirect(commands)?;
                 let prepared = match signature.command() {
                     IndirectArgumentType::Dispatch => state.prepare_dispatch(recorder)?,
+                    IndirectArgumentType::DispatchMesh => state.prepare_mesh(recorder, None)?,
                     _ => state.prepare_draw(recorder, Fetch { is_indexed, is_certain: false })?,
                 };
                 prepared.execute_indirect(&commands);

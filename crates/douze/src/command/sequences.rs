@@ -56,6 +56,7 @@ impl DrawState {
         let is_indexed = signature.command() == Argument::DrawIndexed && !sets_indices;
         let prepared = match point {
             BindPoint::Compute => self.prepare_dispatch(recorder),
+            _ if signature.command() == Argument::DispatchMesh => self.prepare_mesh(recorder, None),
             BindPoint::Graphics => {
                 self.prepare_draw(recorder, Fetch { is_indexed, is_certain: false })
             }
@@ -70,7 +71,7 @@ impl DrawState {
         let (stride, size) = (signature.byte_stride(), signature.span(max_count));
         let tokens = tokens(signature, pipeline);
         let mut sequences = Sequences { tokens, stride, size, first, max_count, count };
-        let can_generate = recorder.shared.vk.can_generate_commands();
+        let can_generate = recorder.shared.vk.can_generate_commands_for(pipeline.stages());
         match sequences.tokens.iter().filter(|(token, _)| token.is_view()).count() {
             0 => {}
             _ if !can_generate => return Err(NO_VIEWS.into()),

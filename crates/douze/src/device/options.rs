@@ -32,7 +32,7 @@ pub struct DeviceOptions {
     pub gpu_validation: bool,
     /// Replaces the layout policy that suits the driver.
     pub layout_policy: Option<LayoutPolicy>,
-    /// Features that only raw commands use, such as acceleration structures and mesh shaders.
+    /// Features that only raw commands use, such as acceleration structures.
     /// Those that the adapter has are enabled.
     pub extra_features: Features,
     /// Takes capabilities away, to see how a renderer fares on a lesser device.

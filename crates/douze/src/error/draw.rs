@@ -10,6 +10,9 @@ rule_errors! {
     pub enum DrawError {
         NoPipeline { point: &'static str } => "DRAW-1",
             "no {point} pipeline is set; call `set_pipeline_state` with one first";
+        MeshPipeline => "DRAW-1",
+            "the pipeline has a mesh shader, so it draws no vertices; call `dispatch_mesh`, or set \
+             a pipeline with a vertex shader";
         Topology { topology: PrimitiveTopology, needed: PrimitiveTopologyType } => "DRAW-2",
             "the pipeline draws the type {needed}, and the topology is {topology:?}; \
              call `ia_set_primitive_topology` with one of that type";
@@ -61,6 +64,12 @@ rule_errors! {
             "{position:?} is outside the pixel; keep both axes from -8 to 7";
         TooManyGroups { groups: [u32; 3], limit: [u32; 3] } => "DRAW-10",
             "a dispatch of {groups:?} groups exceeds this device's {limit:?}; split it";
+        TooManyMeshGroups { groups: [u32; 3], limit: [u32; 3], total: u32 } => "DRAW-10",
+            "a mesh dispatch of {groups:?} groups exceeds this device's {limit:?}, or {total} in \
+             all; split it";
+        ShadingRateImage => "RATE-1",
+            "this resource cannot be a shading-rate image; use a committed or placed R8_UINT \
+             TEXTURE2D of one mip and one slice, which is no render target and is not shared";
         StreamOutputSlots { first: u32, count: usize } => "STREAM-1",
             "{count} stream-output buffers from slot {first} run past slot 3";
         StreamOutputNotSet { slot: u32 } => "STREAM-1",

@@ -99,6 +99,7 @@ impl Graphics {
         /// Room for the position, the point size, and the clip and cull distances.
         const BUILT_IN_LOCATIONS: u32 = 4;
         let (vertex, pixel) = match &self.shaders[..] {
+            _ if self.plan.mesh_groups.is_some() => return None,
             [_] => return Some(None),
             [vertex, pixel] if pixel.stage() == ShaderStage::Pixel => (vertex, pixel),
             _ => return None,

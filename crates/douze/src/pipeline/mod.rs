@@ -5,6 +5,7 @@ mod by_address;
 mod cache;
 mod cache_file;
 mod checks;
+mod mesh;
 mod reflection;
 mod root_signature;
 mod shader;
@@ -21,6 +22,7 @@ use parking_lot::RwLock;
 pub(crate) use bindings::{BindPoint, PipelineBindings};
 pub use cache::PipelineCache;
 pub(crate) use checks::{PipelineChecks, ResourceUse};
+pub use mesh::MeshPipelineDesc;
 pub use reflection::{ShaderBinding, ShaderReflection, SignatureParameter};
 pub use root_signature::RootSignature;
 pub(crate) use root_signature::{Parameter, ParameterKind};
@@ -93,7 +95,7 @@ impl<'a> ComputePipelineDesc<'a> {
     }
 }
 
-/// A graphics or compute pipeline. Clones are the same pipeline.
+/// A graphics, mesh or compute pipeline. Clones are the same pipeline.
 ///
 /// ```
 /// # use douze::*;
@@ -151,17 +153,32 @@ impl Device {
                 .map(|shader| shader.map(|it| self.module_of(it, desc.cache)).transpose());
         let optional = [hull?, domain?, geometry?, pixel?];
         let [hull, domain, geometry, pixel] = optional.each_ref().map(Option::as_deref);
-        let is_written =
-            |slot| pixel.is_some_and(|it| it.outputs().iter().any(|output| output.covers(slot)));
-        let state = desc.state.without_idle_targets(is_written).check(root.desc().flags)?;
-        let shaders = GraphicsShaders { vertex: &vertex, hull, domain, geometry, pixel };
-        let (mut program, plan) = plan_graphics(root.desc(), shaders, &state, self.capabilities())?;
+        let state = for_pixel_shader(&desc.state, pixel).check(root.desc().flags)?;
+        let shaders = GraphicsShaders {
+            vertex: Some(&vertex),
+            hull,
+            domain,
+            geometry,
+            pixel,
+            ..Default::default()
+        };
+        let plans = plan_graphics(root.desc(), shaders, &state, self.capabilities())?;
+        let shaders = [vertex].into_iter().chain(optional.into_iter().flatten()).collect();
+        self.compile_graphics(root, shaders, state, plans, desc.cache)
+    }
 
-        let shaders: Vec<_> = [vertex].into_iter().chain(optional.into_iter().flatten()).collect();
+    /// `shaders` are in the order of the stages, and the plans were made from all the rest.
+    fn compile_graphics(
+        &self,
+        root: &RootSignature,
+        shaders: Vec<Arc<Module>>,
+        state: CheckedGraphicsState,
+        (mut program, plan): (ProgramPlan, GraphicsPlan),
+        cache: Option<&PipelineCache>,
+    ) -> Result<PipelineState> {
         let modules = shaders.iter().map(Arc::as_ref);
         let bindings = PipelineBindings::new(self.shared(), &mut program, root, modules)?;
-        let (likely, others, cache) =
-            (plan.likely_variant(), RwLock::default(), desc.cache.cloned());
+        let (likely, others, cache) = (plan.likely_variant(), RwLock::default(), cache.cloned());
         let graphics = Graphics { plan, state, likely, others, program, shaders, cache };
         let raw = graphics.compile(&bindings.layout, &graphics.likely)?;
         let pipeline = Pipeline {
@@ -212,6 +229,12 @@ impl Device {
         douze_map::check_shader(&module, self.capabilities())?;
         Ok(module)
     }
+}
+
+/// `state`, without the targets that are idle with this pixel shader.
+fn for_pixel_shader(state: &GraphicsState, pixel: Option<&Module>) -> GraphicsState {
+    let outputs = pixel.map_or(&[][..], Module::outputs);
+    state.without_idle_targets(|slot| outputs.iter().any(|output| output.covers(slot)))
 }
 
 /// `layout` and `plan` were made from `shaders`.

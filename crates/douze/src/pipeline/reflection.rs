@@ -14,7 +14,7 @@ pub struct ShaderReflection {
     pub outputs: Vec<SignatureParameter>,
     /// The resources that its code uses, by register, and then those in directly indexed heaps.
     pub bindings: Vec<ShaderBinding>,
-    /// A compute shader's `numthreads`.
+    /// The `numthreads` of a compute, amplification or mesh shader.
     #[doc(alias = "GetThreadGroupSize")]
     pub thread_group_size: Option<[u32; 3]>,
 }

@@ -177,7 +177,11 @@ impl CommandEncoder {
     }
 
     #[inline(never)]
-    fn open_spans(&mut self, kinds: u8) -> Result<()> {
+    fn open_spans(&mut self, mut kinds: u8) -> Result<()> {
+        // A pool that counts vertices may not be active during a mesh draw (07076).
+        if self.is_in_pass && self.state.has_mesh_pipeline() {
+            kinds &= !Kind::Statistics.bit();
+        }
         // A stream that nothing is captured from counts nothing, and needs no span.
         let limit = self.device.capabilities().later_limits.max_queried_streams;
         let streams = if self.capture.iter().any(Option::is_some) { limit } else { 0 };

@@ -8,7 +8,10 @@ mod replay;
 
 use std::ops::Range;
 
-use douze_types::{CommandSignature, DescriptorRangeType, IndirectArgumentType, PrimitiveTopology};
+use douze_types::{
+    CommandSignature, DescriptorRangeType, IndirectArgumentType, PrimitiveTopology, ShadingRate,
+    ShadingRateCombiner,
+};
 
 use self::replay::{Call, Indirect};
 use crate::pipeline::BindPoint;
@@ -127,7 +130,7 @@ impl Bundle {
         start_instance: u32,
     ) {
         self.run(
-            BindPoint::Graphics,
+            IndirectArgumentType::Draw,
             Call::Draw([vertex_count, instance_count, start_vertex, start_instance]),
         );
     }
@@ -142,12 +145,26 @@ impl Bundle {
         start_instance: u32,
     ) {
         let counts = [index_count, instance_count, start_index, start_instance];
-        self.run(BindPoint::Graphics, Call::DrawIndexed(counts, base_vertex));
+        self.run(IndirectArgumentType::DrawIndexed, Call::DrawIndexed(counts, base_vertex));
     }
 
     /// As [`CommandList::dispatch`].
     pub fn dispatch(&mut self, x: u32, y: u32, z: u32) {
-        self.run(BindPoint::Compute, Call::Dispatch([x, y, z]));
+        self.run(IndirectArgumentType::Dispatch, Call::Dispatch([x, y, z]));
+    }
+
+    /// As [`CommandList::dispatch_mesh`].
+    pub fn dispatch_mesh(&mut self, x: u32, y: u32, z: u32) {
+        self.run(IndirectArgumentType::DispatchMesh, Call::DispatchMesh([x, y, z]));
+    }
+
+    /// As [`CommandList::rs_set_shading_rate`].
+    pub fn rs_set_shading_rate(
+        &mut self,
+        rate: ShadingRate,
+        combiners: impl Into<Option<[ShadingRateCombiner; 2]>>,
+    ) {
+        self.calls.push(Call::ShadingRate(rate, combiners.into()));
     }
 
     /// As [`CommandList::execute_indirect`].
@@ -163,21 +180,21 @@ impl Bundle {
         offset: u64,
         count: Option<(&Resource, u64)>,
     ) {
-        let is_dispatch = signature.command() == IndirectArgumentType::Dispatch;
         let call = Call::Indirect(Box::new(Indirect {
             signature: signature.clone(),
             max_count,
             arguments: (arguments.clone(), offset),
             count: count.map(|(buffer, offset)| (buffer.clone(), offset)),
         }));
-        self.run(if is_dispatch { BindPoint::Compute } else { BindPoint::Graphics }, call);
+        self.run(signature.command(), call);
     }
 
     /// Keeps a draw or a dispatch, or its refusal if it relies on state that is not inherited.
-    fn run(&mut self, point: BindPoint, call: Call) {
-        self.calls.push(match point {
+    fn run(&mut self, command: IndirectArgumentType, call: Call) {
+        use IndirectArgumentType::{Draw, DrawIndexed};
+        self.calls.push(match command {
             _ if !self.has_pipeline => Call::NotInherited("pipeline"),
-            BindPoint::Graphics if !self.has_topology => Call::NotInherited("topology"),
+            Draw | DrawIndexed if !self.has_topology => Call::NotInherited("topology"),
             _ => call,
         });
     }

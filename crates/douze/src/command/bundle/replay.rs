@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use douze_types::{CommandSignature, DescriptorRangeType, Format, PrimitiveTopology};
+use douze_types::{
+    CommandSignature, DescriptorRangeType, Format, PrimitiveTopology, ShadingRate,
+    ShadingRateCombiner,
+};
 
 use crate::pipeline::BindPoint;
 use crate::{
@@ -31,10 +34,12 @@ pub(super) enum Call {
     BlendFactor([f32; 4]),
     StencilRef([u32; 2]),
     DepthBounds([f32; 2]),
+    ShadingRate(ShadingRate, Option<[ShadingRateCombiner; 2]>),
     Draw([u32; 4]),
     /// The base vertex is apart, since it has a sign.
     DrawIndexed([u32; 4], i32),
     Dispatch([u32; 3]),
+    DispatchMesh([u32; 3]),
     Indirect(Box<Indirect>),
     BeginEvent(Box<str>),
     EndEvent,
@@ -104,6 +109,7 @@ impl CommandList {
             Call::BlendFactor(factor) => self.om_set_blend_factor(factor),
             Call::StencilRef([front, back]) => self.om_set_front_and_back_stencil_ref(front, back),
             Call::DepthBounds([min, max]) => self.om_set_depth_bounds(min, max),
+            Call::ShadingRate(rate, combiners) => self.rs_set_shading_rate(rate, combiners),
             Call::Draw([vertices, instances, start, start_instance]) => {
                 self.draw_instanced(vertices, instances, start, start_instance);
             }
@@ -111,6 +117,7 @@ impl CommandList {
                 self.draw_indexed_instanced(indices, instances, start, base, start_instance);
             }
             Call::Dispatch([x, y, z]) => self.dispatch(x, y, z),
+            Call::DispatchMesh([x, y, z]) => self.dispatch_mesh(x, y, z),
             Call::Indirect(ref call) => {
                 let Indirect { signature, max_count, arguments: (buffer, offset), count } = &**call;
                 let count = count.as_ref().map(|(buffer, offset)| (buffer, *offset));

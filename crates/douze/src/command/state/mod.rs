@@ -11,6 +11,7 @@ mod input;
 mod overrides;
 mod pipelines;
 mod raster;
+mod shading_rate;
 mod stream_output;
 mod targets;
 mod vertices;
@@ -28,12 +29,13 @@ use self::input::Input;
 use self::overrides::Overrides;
 use self::pipelines::Pipelines;
 use self::raster::Raster;
+use self::shading_rate::ShadingRates;
 use self::stream_output::StreamOutput;
 use self::targets::Targets;
 use super::binding::Binder;
 use super::{CommandList, Recorder};
 use crate::pipeline::{BindPoint, Graphics};
-use crate::{Finding, PipelineState, Result};
+use crate::{DrawError, Finding, PipelineState, Result};
 
 bitflags::bitflags! {
     /// What the next draw must look at again.
@@ -64,6 +66,7 @@ pub(crate) struct DrawState {
     pub(super) input: Input,
     raster: Raster,
     overrides: Overrides,
+    shading_rates: ShadingRates,
     stream_output: StreamOutput,
     targets: Targets,
     changed: Changed,
@@ -100,7 +103,7 @@ impl DrawState {
         self.pipelines.clear();
         self.input.clear();
         (self.raster, self.overrides, self.stream_output, self.targets) = Default::default();
-        (self.changed, self.was_indexed) = Default::default();
+        (self.shading_rates, self.changed, self.was_indexed) = Default::default();
     }
 
     #[inline]
@@ -118,7 +121,34 @@ impl DrawState {
 
     /// Does everything for a draw but the draw itself. Announce any other resource that the draw
     /// reads before calling this.
+    #[inline]
     pub(super) fn prepare_draw<'a>(
+        &mut self,
+        recorder: &'a mut Recorder,
+        fetch: Fetch,
+    ) -> Result<PreparedCommand<'a>> {
+        if self.pipelines.is_mesh() {
+            return Err(DrawError::MeshPipeline.into());
+        }
+        self.prepare_graphics(recorder, fetch)
+    }
+
+    /// The same for a mesh dispatch of `groups`, or of as many as the GPU will read.
+    #[inline]
+    pub(super) fn prepare_mesh<'a>(
+        &mut self,
+        recorder: &'a mut Recorder,
+        groups: Option<[u32; 3]>,
+    ) -> Result<PreparedCommand<'a>> {
+        let limits = self.pipelines.mesh_groups()?;
+        if let Some(groups) = groups.filter(|&groups| !limits.allows(groups)) {
+            let (limit, total) = (limits.groups, limits.total_groups);
+            return Err(DrawError::TooManyMeshGroups { groups, limit, total }.into());
+        }
+        self.prepare_graphics(recorder, Fetch { is_indexed: false, is_certain: false })
+    }
+
+    fn prepare_graphics<'a>(
         &mut self,
         recorder: &'a mut Recorder,
         fetch: Fetch,
@@ -175,7 +205,9 @@ impl DrawState {
             self.pipelines.forget_variants();
         }
         let plan = &self.pipelines.graphics()?.1.plan;
-        self.input.apply_topology(recorder, plan)?;
+        if !self.pipelines.is_mesh() {
+            self.input.apply_topology(recorder, plan)?;
+        }
         if self.input.vertices.apply(recorder, plan)? {
             self.pipelines.forget_variants();
         }
@@ -186,11 +218,12 @@ impl DrawState {
         if changed.contains(Changed::TARGETS)
             || (changed.contains(Changed::VIEWPORTS) && self.targets.is_empty())
         {
-            self.targets.apply(recorder, self.raster.reach(recorder))?;
+            self.targets.apply(recorder, self.raster.reach(recorder), &self.shading_rates)?;
             self.binder.set_target_slices(self.targets.slices);
         }
         let bias = self.overrides.bias(graphics, recorder.shared.vk.capabilities());
-        recorder.encoder.set_raster_overrides(self.overrides.for_encoder(plan, bias));
+        let rate = self.shading_rates.for_pipeline(plan);
+        recorder.encoder.set_raster_overrides(self.overrides.for_encoder(plan, bias, rate));
         self.raster.apply(&mut recorder.encoder, plan, bias.shift, self.targets.area, changed);
         if changed.contains(Changed::STREAM_OUTPUT) || !streams.entries.is_empty() {
             self.stream_output.apply(recorder, streams)?;
@@ -216,7 +249,8 @@ impl DrawState {
         let (pipeline, graphics) = self.pipelines.graphics()?;
         let plan = &graphics.plan;
         // Without dynamic input, the strides are part of the variant.
-        if let Some(variant) = self.pipelines.variant().filter(|_| plan.has_dynamic_input) {
+        let has_strides = !plan.has_dynamic_input && !plan.vertex_slots.is_empty();
+        if let Some(variant) = self.pipelines.variant().filter(|_| !has_strides) {
             recorder.encoder.set_graphics_pipeline(variant);
             return Ok(());
         }
@@ -233,6 +267,7 @@ impl DrawState {
         Variant {
             has_sample_positions: self.overrides.has_sample_positions(plan)
                 && pass.samples == plan.samples,
+            has_shading_rate: self.shading_rates.is_coarse(),
             ..self.input.variant(plan, strip_cut, &pass)
         }
     }
@@ -247,6 +282,7 @@ impl DrawState {
         }
         if unseen.intersects(Changed::PIPELINE | Changed::TARGETS) {
             self.targets.log(&mut recorder.log, graphics);
+            self.shading_rates.log(&mut recorder.log);
             if let (Some(debug), Some(checks)) = (&recorder.shared.debug, &pipeline.bindings.checks)
                 && self.targets.lacks_depth_for(graphics)
             {

@@ -3,7 +3,7 @@
 
 use arrayvec::ArrayVec;
 use ash::vk;
-use douze_map::{BiasPlan, Capabilities, Features, GraphicsPlan};
+use douze_map::{BiasPlan, Capabilities, Features, GraphicsPlan, ShadingRatePlan};
 use douze_types::{
     DepthBias, MAX_SAMPLE_POSITIONS, PipelineStateFlags, SamplePosition, StripCutValue,
 };
@@ -112,13 +112,23 @@ impl Overrides {
         }
     }
 
-    /// What the encoder must give a pipeline that draws with `bias`.
+    /// What the encoder must give a pipeline that draws with `bias`, and perhaps at a rate.
     #[inline]
-    pub fn for_encoder(&self, plan: &GraphicsPlan, bias: BiasPlan) -> Option<RasterOverrides> {
+    pub fn for_encoder(
+        &self,
+        plan: &GraphicsPlan,
+        bias: BiasPlan,
+        shading_rate: Option<ShadingRatePlan>,
+    ) -> Option<RasterOverrides> {
         let bias = plan.rasterizer.has_dynamic_bias.then_some(bias);
         match self.has_sample_positions(plan) {
-            true => Some(RasterOverrides { bias, sample_positions: self.sample_positions.clone() }),
-            false => bias.map(|_| RasterOverrides { bias, ..Default::default() }),
+            true => Some(RasterOverrides {
+                bias,
+                shading_rate,
+                sample_positions: self.sample_positions.clone(),
+            }),
+            false if bias.is_none() && shading_rate.is_none() => None,
+            false => Some(RasterOverrides { bias, shading_rate, ..Default::default() }),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use douze_map::GroupLimits;
 use douze_vk::GraphicsPipeline;
 use rustc_hash::FxHashMap;
 
@@ -18,6 +19,8 @@ pub(super) struct Pipelines {
     /// Indices into `used`, by address.
     numbers: FxHashMap<usize, usize>,
     current: Option<usize>,
+    /// Whether the current one has a mesh shader. Every draw asks.
+    is_mesh: bool,
     /// Counts the changes of targets and topology.
     epoch: u64,
 }
@@ -33,7 +36,7 @@ impl Pipelines {
     pub fn clear(&mut self) {
         self.used.clear();
         self.numbers.clear();
-        self.current = None;
+        (self.current, self.is_mesh) = (None, false);
     }
 
     #[inline]
@@ -59,6 +62,7 @@ impl Pipelines {
             }
         };
         self.current = Some(number);
+        self.is_mesh = new.graphics.as_ref().is_some_and(|it| it.plan.mesh_groups.is_some());
         Ok(())
     }
 
@@ -72,6 +76,18 @@ impl Pipelines {
     pub fn graphics(&self) -> Result<(&Pipeline, &Graphics), DrawError> {
         let both = self.current().and_then(|it| Some((it, it.graphics.as_ref()?)));
         both.ok_or(DrawError::NoPipeline { point: BindPoint::Graphics.name() })
+    }
+
+    #[inline]
+    pub fn is_mesh(&self) -> bool {
+        self.is_mesh
+    }
+
+    /// The limits of a dispatch, if the current one is a mesh pipeline.
+    #[inline]
+    pub fn mesh_groups(&self) -> Result<&GroupLimits, DrawError> {
+        let limits = self.current().and_then(|it| it.graphics.as_ref()?.plan.mesh_groups.as_ref());
+        limits.ok_or(DrawError::NoPipeline { point: "mesh" })
     }
 
     /// Call when the targets or the topology change.

@@ -10,7 +10,7 @@ use douze_types::{
 };
 use douze_vk::{Attachment, ImageWrite, Pass};
 
-use super::Changed;
+use super::{Changed, ShadingRates};
 use crate::DrawError;
 use crate::command::Recorder;
 use crate::debug::CommandLog;
@@ -231,7 +231,12 @@ impl Targets {
     }
 
     /// Retains the targets and hands them to the encoder. With none, the pass covers `reach`.
-    pub fn apply(&mut self, recorder: &mut Recorder, reach: vk::Extent2D) -> Result<()> {
+    pub fn apply(
+        &mut self,
+        recorder: &mut Recorder,
+        reach: vk::Extent2D,
+        rates: &ShadingRates,
+    ) -> Result<()> {
         for target in self.views() {
             recorder.retain_resource(&target.resource)?;
             recorder.retain(&target.view);
@@ -262,10 +267,12 @@ impl Targets {
             );
             writes.push(ImageWrite { image, range: view.checked.range, scope });
         }
+        let shading_rates = rates.attachment(recorder, self.area)?;
         recorder.encoder.set_pass(Pass {
             colors,
             depth,
             stencil,
+            shading_rates,
             extent: self.area,
             layers,
             writes,

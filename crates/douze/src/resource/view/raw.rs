@@ -83,6 +83,19 @@ impl Resource {
         Ok(self.extras().views.raw.get(plan, |_| is_kept, create)?.0)
     }
 
+    /// A view that lives as long as the resource, or `None` if the resource has no image with the
+    /// plan's usage. The plan suits every image that has it.
+    pub(crate) fn kept_image_view(
+        &self,
+        plan: ImageViewPlan,
+        layout: vk::ImageLayout,
+    ) -> Result<Option<vk::ImageView>> {
+        match self.texture().is_ok_and(|texture| texture.plan.usage.contains(plan.usage)) {
+            true => Ok(self.raw_view(&RawPlan::Image(plan, layout), true)?.image_view()),
+            false => Ok(None),
+        }
+    }
+
     /// Like [`raw_view`](Self::raw_view), and shared with nobody.
     pub(super) fn create_raw_view(&self, plan: &RawPlan) -> Result<RawView> {
         Ok(match plan {
