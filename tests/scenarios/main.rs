@@ -10,6 +10,7 @@ mod conformance;
 mod copies;
 mod debug_layer;
 mod drawing;
+mod drivers;
 mod feedback;
 mod frame;
 mod queries;
@@ -27,6 +28,7 @@ fn main() {
         copies::AREA,
         debug_layer::AREA,
         drawing::AREA,
+        drivers::AREA,
         feedback::AREA,
         frame::AREA,
         queries::AREA,

@@ -12,7 +12,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard};
 use douze::ash::{self, vk};
 
 use crate::gpu::lock;
-use crate::loader::{self, Beneath, Void, Wrapper};
+use crate::loader::{self, Void, Wrapper};
 
 const HOST: vk::Result = vk::Result::ERROR_OUT_OF_HOST_MEMORY;
 const DEVICE: vk::Result = vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
@@ -273,11 +273,6 @@ impl Sweep {
 
 // SAFETY: `calls!` gives each stand-in the type of its function, and it passes the arguments on.
 unsafe impl Wrapper for Sweep {
-    fn beneath() -> &'static Beneath {
-        static SYSTEM: LazyLock<Beneath> = LazyLock::new(Beneath::system);
-        &SYSTEM
-    }
-
     fn wrap(name: &str, real: Void) -> Void {
         let is_it = |call: &Call| call.name.trim_end_matches("KHR") == name;
         let Some(&(call, stand_in)) = CALLS.iter().find(|(call, _)| is_it(call)) else {

@@ -64,6 +64,10 @@ impl Gpu {
             true => lock(&sinks.0).push(report.clone()),
             false => lock(&sinks.1).push(report.to_string()),
         }));
+        if options.instance.entry.is_none() {
+            options.instance.entry =
+                crate::no_op_kernel::entry(options.instance.validation.is_some());
+        }
         let device = Device::with_options(&options)?;
         let queue = device.create_command_queue(CommandListType::Direct);
         Ok(Self { device, queue, profile, options, messages, advice })

@@ -18,17 +18,19 @@ mod profile;
 mod rules;
 mod run;
 mod shaders;
+mod suboptimal;
 pub mod tiles;
 mod window;
 
 pub use anyhow::Result;
 pub use drawing::*;
 pub use gpu::{Gpu, pattern};
-pub use no_op_kernel::no_op_kernel;
+pub use no_op_kernel::{no_op_kernel, with_busy_gpu};
 pub use profile::{Profile, force_fallback};
 pub use rules::{Rule, rules};
 pub use run::{Area, Scenario, resident_kib, run, run_bare, synchronization_settings};
 pub use shaders::{shader_for_profile, shaders_have_semantics, trusted_shader};
+pub use suboptimal::Suboptimal;
 pub use window::TestWindow;
 
 /// Lists a module's scenarios as its `SCENARIOS`.

@@ -15,7 +15,7 @@ use douze::ash::{self, vk};
 
 use crate::Lacks;
 use crate::gpu::lock;
-use crate::loader::{self, Beneath, Void, Wrapper};
+use crate::loader::{self, Void, Wrapper};
 
 /// The GPU that the shim claims to have, by its name in `scripts/test-drivers`.
 pub fn no_op_kernel() -> Option<&'static str> {
@@ -35,7 +35,9 @@ pub(crate) fn excuse_values(scenario: impl FnOnce() -> Result<()>) -> Result<()>
     HOOK.call_once(|| {
         let print = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            let in_test = info.location().is_some_and(|at| at.file().starts_with("tests/"));
+            // The scenarios that are about RADV need no GPU to meet their checks.
+            let file = info.location().map_or("", |at| at.file());
+            let in_test = file.starts_with("tests/") && !file.ends_with("radv.rs");
             PANICKED_IN_TEST.set(in_test);
             if !in_test {
                 print(info);
@@ -52,42 +54,50 @@ pub(crate) fn excuse_values(scenario: impl FnOnce() -> Result<()>) -> Result<()>
 
 /// Over the shim, a loader whose timelines have always reached their last submitted signal. The
 /// shim itself ends every wait at once, but leaves their values unwritten.
-pub(crate) fn entry() -> Option<ash::Entry> {
-    no_op_kernel().map(|_| loader::entry::<Timelines>())
+pub(crate) fn entry(is_validated: bool) -> Option<ash::Entry> {
+    no_op_kernel().map(|_| match is_validated {
+        true => loader::entry::<Timelines<1>>(),
+        false => loader::entry::<Timelines<0>>(),
+    })
 }
 
-struct Timelines;
+/// Runs `work` while no submission seems to end, unless something waits for it.
+pub fn with_busy_gpu<T>(work: impl FnOnce() -> T) -> T {
+    IS_BUSY.set(true);
+    let result = work();
+    IS_BUSY.set(false);
+    result
+}
 
+/// Each number of layers leads to other functions.
+struct Timelines<const LAYERS: usize>;
+
+thread_local!(static IS_BUSY: Cell<bool> = const { Cell::new(false) });
 static SIGNALLED: Mutex<BTreeMap<vk::Semaphore, u64>> = Mutex::new(BTreeMap::new());
-static SUBMIT: OnceLock<vk::PFN_vkQueueSubmit2> = OnceLock::new();
-static DESTROY: OnceLock<vk::PFN_vkDestroySemaphore> = OnceLock::new();
-static WAIT: OnceLock<vk::PFN_vkWaitSemaphores> = OnceLock::new();
+static SUBMIT: [OnceLock<vk::PFN_vkQueueSubmit2>; 2] = [const { OnceLock::new() }; 2];
+static DESTROY: [OnceLock<vk::PFN_vkDestroySemaphore>; 2] = [const { OnceLock::new() }; 2];
+static WAIT: [OnceLock<vk::PFN_vkWaitSemaphores>; 2] = [const { OnceLock::new() }; 2];
 
 // SAFETY: each stand-in is cast from the type of the function whose name it is matched with.
-unsafe impl Wrapper for Timelines {
-    fn beneath() -> &'static Beneath {
-        static SYSTEM: LazyLock<Beneath> = LazyLock::new(Beneath::system);
-        &SYSTEM
-    }
-
+unsafe impl<const LAYERS: usize> Wrapper for Timelines<LAYERS> {
     fn wrap(name: &str, real: Void) -> Void {
         // SAFETY: the loader gave `real` for this name, and the caller casts the result back.
         unsafe {
             match name {
                 "vkQueueSubmit2" => {
-                    SUBMIT.get_or_init(|| transmute::<Void, _>(real));
-                    transmute::<vk::PFN_vkQueueSubmit2, Void>(submit)
+                    SUBMIT[LAYERS].get_or_init(|| transmute::<Void, _>(real));
+                    transmute::<vk::PFN_vkQueueSubmit2, Void>(submit::<LAYERS>)
                 }
                 "vkDestroySemaphore" => {
-                    DESTROY.get_or_init(|| transmute::<Void, _>(real));
-                    transmute::<vk::PFN_vkDestroySemaphore, Void>(destroy)
+                    DESTROY[LAYERS].get_or_init(|| transmute::<Void, _>(real));
+                    transmute::<vk::PFN_vkDestroySemaphore, Void>(destroy::<LAYERS>)
                 }
                 "vkWaitSemaphores" => {
-                    WAIT.get_or_init(|| transmute::<Void, _>(real));
+                    WAIT[LAYERS].get_or_init(|| transmute::<Void, _>(real));
                     real
                 }
                 "vkGetSemaphoreCounterValue" => {
-                    transmute::<vk::PFN_vkGetSemaphoreCounterValue, Void>(counter_value)
+                    transmute::<vk::PFN_vkGetSemaphoreCounterValue, Void>(counter_value::<LAYERS>)
                 }
                 _ => real,
             }
@@ -95,14 +105,14 @@ unsafe impl Wrapper for Timelines {
     }
 }
 
-unsafe extern "system" fn submit(
+unsafe extern "system" fn submit<const LAYERS: usize>(
     queue: vk::Queue,
     count: u32,
     submits: *const vk::SubmitInfo2<'_>,
     fence: vk::Fence,
 ) -> vk::Result {
     // SAFETY: these are the caller's arguments.
-    let result = unsafe { SUBMIT.wait()(queue, count, submits, fence) };
+    let result = unsafe { SUBMIT[LAYERS].wait()(queue, count, submits, fence) };
     for index in 0..count as usize {
         // SAFETY: the caller passes `count` submissions.
         let submit = unsafe { &*submits.add(index) };
@@ -115,27 +125,27 @@ unsafe extern "system" fn submit(
     result
 }
 
-unsafe extern "system" fn destroy(
+unsafe extern "system" fn destroy<const LAYERS: usize>(
     device: vk::Device,
     semaphore: vk::Semaphore,
     allocator: *const vk::AllocationCallbacks<'_>,
 ) {
     lock(&SIGNALLED).remove(&semaphore);
     // SAFETY: these are the caller's arguments.
-    unsafe { DESTROY.wait()(device, semaphore, allocator) }
+    unsafe { DESTROY[LAYERS].wait()(device, semaphore, allocator) }
 }
 
 /// Waits for the value that it gives, so that the validation layer knows the work to be over too.
-unsafe extern "system" fn counter_value(
+unsafe extern "system" fn counter_value<const LAYERS: usize>(
     device: vk::Device,
     semaphore: vk::Semaphore,
     out: *mut u64,
 ) -> vk::Result {
-    let (semaphores, values) =
-        ([semaphore], [lock(&SIGNALLED).get(&semaphore).copied().unwrap_or(0)]);
+    let reached = lock(&SIGNALLED).get(&semaphore).copied().filter(|_| !IS_BUSY.get());
+    let (semaphores, values) = ([semaphore], [reached.unwrap_or(0)]);
     // SAFETY: the caller passes room for a value.
     unsafe { out.write(values[0]) };
     let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
     // SAFETY: the caller's semaphore is a timeline, and that signal has been submitted.
-    unsafe { WAIT.wait()(device, &info, u64::MAX) }
+    unsafe { WAIT[LAYERS].wait()(device, &info, u64::MAX) }
 }

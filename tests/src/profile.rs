@@ -53,7 +53,9 @@ impl Profile {
             && !path.starts_with(SLANG_MODULE);
         let formats = [Self::Dxc, Self::Dxil, Self::Dxbc].into_iter().filter(move |_| has_shaders);
         let devices = Self::ALL.into_iter().filter(move |&it| is_shipped || it != Self::Shipped);
-        devices.chain(formats)
+        // RADV is asked about its own layout policy.
+        let is_radv = path.starts_with("drivers::radv::");
+        devices.chain(formats).filter(move |&it| !is_radv || it == Self::Attachments)
     }
 
     /// The ending of its shaders' files, unless they are Slang's.
@@ -74,7 +76,6 @@ impl Profile {
         };
         let debug_layer = Some(self != Self::Shipped);
         let mut options = DeviceOptions { layout_policy, debug_layer, ..Default::default() };
-        options.instance.entry = crate::no_op_kernel::entry();
         if self == Self::Narrowed {
             options.instance.max_api_version = Some(vk::API_VERSION_1_1);
             options.narrow = narrowing(narrow);

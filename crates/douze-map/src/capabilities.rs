@@ -242,6 +242,24 @@ pub struct MemoryCapabilities {
     /// Keeps buffers, targets and other textures in separate heaps even if one memory type
     /// would suit them all.
     pub force_heap_tier_1: bool,
+    /// Whether the GPU is part of the processor, so that every heap is really system memory.
+    pub is_integrated: bool,
+}
+
+impl MemoryCapabilities {
+    /// Whether there is one pool of memory. AMD's integrated GPUs show theirs as two heaps.
+    pub fn is_uma(&self) -> bool {
+        let is_video =
+            |heap: &vk::MemoryHeap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL);
+        self.is_integrated || self.heaps.iter().all(is_video)
+    }
+
+    /// Whether the CPU can also cache what the GPU uses at full speed.
+    pub fn is_cache_coherent_uma(&self) -> bool {
+        use vk::MemoryPropertyFlags as Is;
+        let needed = Is::DEVICE_LOCAL | Is::HOST_VISIBLE | Is::HOST_COHERENT | Is::HOST_CACHED;
+        self.is_uma() && self.types.iter().any(|kind| kind.property_flags.contains(needed))
+    }
 }
 
 /// What one Vulkan format can do.

@@ -36,6 +36,8 @@ pub struct ImagePlan {
     pub disable_compression: bool,
     /// Whether its memory is exported or imported as a file descriptor.
     pub is_shared: bool,
+    /// Whether only the graphics family may use it. Otherwise all the device's families share it.
+    pub is_exclusive: bool,
 }
 
 impl ImagePlan {

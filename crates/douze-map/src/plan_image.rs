@@ -122,8 +122,13 @@ pub fn plan_image(
         view_formats: ViewFormats::new(),
         aspects: format_aspects(own.format),
         is_shared: options.is_shared,
+        // Shared and reserved images have no compression to lose.
+        is_exclusive: capabilities.workarounds.keeps_targets_exclusive
+            && desc.is_target()
+            && !options.is_shared
+            && options.binding != Binding::Reserved,
         disable_compression: (options.is_shared
-            || options.preserve.intersects(PreserveFlags::ANY_EXPANDED)
+            || options.preserve.expands(desc)
             || takes_memory_unannounced(desc, options.binding))
             && capabilities.features.contains(Features::COMPRESSION_CONTROL),
     };
@@ -275,6 +280,14 @@ fn binding_flags(
     };
     match binding {
         Binding::Committed => Ok(Create::empty()),
+        // D3D12 hands a target's texels on only in a shared heap.
+        Binding::Placed
+            if capabilities.workarounds.keeps_targets_unaliased
+                && desc.is_target()
+                && !plan.is_shared =>
+        {
+            Ok(Create::empty())
+        }
         // Equal images at one offset then read memory alike (PLACE-7).
         Binding::Placed => Ok(Create::ALIAS),
         Binding::Reserved if !desc.format.is_tileable() || !is_sparse() => {

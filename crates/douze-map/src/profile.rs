@@ -20,8 +20,7 @@ const FIXED_WINDOW_BYTES: u64 = 256 << 20;
 pub fn profile(capabilities: &Capabilities, heap_tier: ResourceHeapTier) -> Profile {
     let tiled_tier = tiled_tier(capabilities);
     let memory = &capabilities.memory;
-    let uma =
-        memory.heaps.iter().all(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+    let uma = memory.is_uma();
     let largest_resource = match tiled_tier {
         TiledResourcesTier::NotSupported => memory.max_allocation_size,
         _ => capabilities.limits.sparse_address_space_size,
@@ -45,9 +44,8 @@ pub fn profile(capabilities: &Capabilities, heap_tier: ResourceHeapTier) -> Prof
         mesh_shader_tier: crate::mesh_shader_tier(capabilities, shader_model(capabilities)),
         shading_rates: crate::shading_rate_support(capabilities),
         uma,
-        cache_coherent_uma: uma && mappable_video_bytes(memory, Memory::HOST_CACHED) > 0,
-        gpu_upload: mappable_video_bytes(memory, Memory::empty())
-            > if uma { 0 } else { FIXED_WINDOW_BYTES },
+        cache_coherent_uma: memory.is_cache_coherent_uma(),
+        gpu_upload: mappable_video_bytes(memory) > if uma { 0 } else { FIXED_WINDOW_BYTES },
         tight_alignment: true,
         standard_swizzle: false,
         unaligned_block_textures: true,
@@ -64,9 +62,9 @@ pub fn profile(capabilities: &Capabilities, heap_tier: ResourceHeapTier) -> Prof
     }
 }
 
-/// The size of the largest heap of video memory that the CPU can map, with `also`.
-fn mappable_video_bytes(memory: &MemoryCapabilities, also: Memory) -> u64 {
-    let needed = Memory::DEVICE_LOCAL | Memory::HOST_VISIBLE | Memory::HOST_COHERENT | also;
+/// The size of the largest heap of video memory that the CPU can map.
+fn mappable_video_bytes(memory: &MemoryCapabilities) -> u64 {
+    let needed = Memory::DEVICE_LOCAL | Memory::HOST_VISIBLE | Memory::HOST_COHERENT;
     let types = memory.types.iter().filter(|kind| kind.property_flags.contains(needed));
     let heaps = types.filter_map(|kind| memory.heaps.get(kind.heap_index as usize));
     heaps.map(|heap| heap.size).max().unwrap_or(0)
@@ -109,6 +107,7 @@ fn tiled_tier(capabilities: &Capabilities) -> TiledResourcesTier {
         family.queue_flags.contains(vk::QueueFlags::SPARSE_BINDING)
     };
     let tier_1 = queue_families.iter().any(can_bind)
+        && !capabilities.workarounds.binds_only_whole_mip_tails
         && all(&[
             core.sparse_binding,
             core.sparse_residency_aliased,
@@ -116,9 +115,12 @@ fn tiled_tier(capabilities: &Capabilities) -> TiledResourcesTier {
             core.sparse_residency_image2_d,
             sparse.residency_standard2_d_block_shape,
         ]);
-    // From tier 2 on, a mip that fills a tile is never packed (TILE-6).
+    // From tier 2 on, a mip that fills a tile is never packed (TILE-6), shaders can clamp the
+    // level of detail, and samplers have minimum and maximum filters.
     let tier_2 = sparse.residency_aligned_mip_size == vk::FALSE
-        && all(&[sparse.residency_non_resident_strict, core.shader_resource_residency]);
+        && all(&[sparse.residency_non_resident_strict, core.shader_resource_residency])
+        && core.shader_resource_min_lod == vk::TRUE
+        && capabilities.features.contains(Features::SAMPLER_MIN_MAX);
     let tier_3 = all(&[core.sparse_residency_image3_d, sparse.residency_standard3_d_block_shape]);
     match (tier_1, tier_2, tier_3) {
         (false, ..) => TiledResourcesTier::NotSupported,

@@ -171,6 +171,7 @@ fn memory() -> MemoryCapabilities {
         max_allocation_size: 4 * GIB,
         min_image_alignment: 1,
         force_heap_tier_1: false,
+        is_integrated: false,
     }
 }
 

@@ -130,6 +130,11 @@ impl Adapter {
         self.info.api_version.min(self.instance.api_version())
     }
 
+    /// Whether all its memory is the system's, although it may set some aside as video memory.
+    pub(crate) fn is_integrated(&self) -> bool {
+        self.info.kind == vk::PhysicalDeviceType::INTEGRATED_GPU
+    }
+
     pub(crate) fn lacks(&self, missing: impl Into<String>) -> Error {
         Error::Unsuitable { adapter: self.info.name.clone(), missing: missing.into() }
     }

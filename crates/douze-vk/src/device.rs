@@ -202,7 +202,7 @@ impl Device {
     }
 
     /// How buffers and images are shared. D3D12 has no ownership transfers, so every family has
-    /// them at once.
+    /// them at once, unless an image's plan says that it is exclusive.
     #[inline]
     pub fn sharing(&self) -> (vk::SharingMode, &[u32]) {
         match self.families.len() {

@@ -191,7 +191,10 @@ impl Device {
         plan: &ImagePlan,
         call: impl FnOnce(&vk::ImageCreateInfo<'_>) -> T,
     ) -> T {
-        let (sharing_mode, families) = self.sharing();
+        let (sharing_mode, families) = match plan.is_exclusive {
+            true => (vk::SharingMode::EXCLUSIVE, &[][..]),
+            false => self.sharing(),
+        };
         let mut formats = vk::ImageFormatListCreateInfo::default().view_formats(&plan.view_formats);
         let mut compression =
             vk::ImageCompressionControlEXT::default().flags(vk::ImageCompressionFlagsEXT::DISABLED);

@@ -15,6 +15,7 @@ mod generated;
 mod image;
 mod instance;
 mod lifetime;
+mod long_clock;
 mod memory;
 mod mesh;
 mod meta;

@@ -53,10 +53,15 @@ pub(crate) fn capabilities(
             types: memory.memory_types_as_slice().to_vec(),
             heaps: memory.memory_heaps_as_slice().to_vec(),
             max_allocation_size,
+            is_integrated: adapter.is_integrated(),
             ..Default::default()
         },
         layout_policy: layout_policy(adapter, listed),
-        workarounds: Workarounds::for_driver(driver, properties.api_version),
+        workarounds: Workarounds::for_driver(
+            driver,
+            properties.api_version,
+            later_limits.wave_sizes[0],
+        ),
         ..Default::default()
     };
     if features.contains(Features::EXTERNAL_MEMORY) && !shares_buffers(adapter, &capabilities) {

@@ -94,6 +94,11 @@ impl Requirements {
         self.capabilities.features |= features & self.supported;
     }
 
+    /// Lets every queue family use targets, even on a driver that then leaves them uncompressed.
+    pub fn share_targets(&mut self) {
+        self.capabilities.workarounds.keeps_targets_exclusive = false;
+    }
+
     /// Lets `narrow` take capabilities away. Features and formats that depend on them go too.
     ///
     /// # Safety

@@ -296,7 +296,8 @@ fn race(gpu: &Gpu, resource: &Resource) -> Result<String> {
 
 fn the_harness_reports_a_missing_barrier(gpu: &Gpu) -> Result<()> {
     let messages = race(gpu, &target(gpu, 1, States::COPY_DEST)?)?;
-    assert!(
+    // This holds on every driver, also on those that execute nothing.
+    std::assert!(
         messages.contains("WRITE_AFTER_WRITE"),
         "synchronisation validation is off: {messages:?}"
     );

@@ -255,14 +255,15 @@ fn an_acceleration_structure_is_built_through_raw_commands(gpu: &Gpu) -> Result<
                 );
             });
         })?;
-        gpu.device.raw().get_query_pool_results(
+        let read = gpu.device.raw().get_query_pool_results(
             pool,
             0,
             &mut compacted,
             vk::QueryResultFlags::TYPE_64,
-        )?;
+        );
         gpu.device.raw().destroy_query_pool(pool, None);
         api.destroy_acceleration_structure(structure, None);
+        read?;
     }
     assert!((1..=sizes.acceleration_structure_size).contains(&compacted[0]), "{compacted:?}");
     Ok(())

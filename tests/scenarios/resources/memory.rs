@@ -1,6 +1,5 @@
 //! Committed memory: zeroing, neighbours, limits, budget and residency.
 
-use douze::ash::vk;
 use douze::{
     Capabilities, Error, Format, HeapCategory, HeapFlags, HeapType, MemorySegmentGroup as Group,
     ResidencyPriority, ResourceDesc, ResourceFlags, ResourceStates as States, UsageError,
@@ -110,8 +109,7 @@ fn small_card(capabilities: &mut Capabilities) {
 }
 
 fn has_system_memory(gpu: &Gpu) -> bool {
-    let heaps = &gpu.device.capabilities().memory.heaps;
-    heaps.iter().any(|heap| !heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL))
+    !gpu.device.profile().uma
 }
 
 fn upload_buffers_leave_video_memory_free(gpu: &Gpu) -> Result<()> {

@@ -91,7 +91,9 @@ fn a_transition_shows_its_masks_and_its_layouts_under_each_policy() {
 #[test]
 fn an_xbox_flag_shows_its_outcome_under_each_policy() {
     let line = "barrier PIXEL_SHADER_RESOURCE RENDER_TARGET|PRESERVE_EXPANDED_COLOR";
-    assert_has(&explain(line), &["met: the layout does not change", "PerState not honoured"]);
+    assert_has(&explain(line), &["PerState not honoured: the driver may compress"]);
+    let kept = explain("barrier RENDER_TARGET PIXEL_SHADER_RESOURCE|PRESERVE_COMPRESSED_COLOR");
+    assert_has(&kept, &["met: the layout does not change", "PerState not honoured"]);
     let pinned = explain(&format!("{line} --created-with PRESERVE_EXPANDED_COLOR"));
     assert_has(&pinned, &["PerState met: pinned to GENERAL, with compression disabled"]);
 }

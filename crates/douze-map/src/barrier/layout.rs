@@ -36,7 +36,7 @@ impl LayoutRule {
         preserve: PreserveFlags,
     ) -> Self {
         let has = |flag| desc.flags.contains(flag);
-        let created_expanded = preserve.intersects(PreserveFlags::ANY_EXPANDED);
+        let created_expanded = preserve.expands(desc);
         let pinned = desc.is_simultaneous_access() || placed_or_reserved || created_expanded;
         let layouts = match policy {
             // Shaders transcode a feedback map in its resolve states.

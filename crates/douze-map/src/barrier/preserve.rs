@@ -13,15 +13,15 @@ pub enum PreserveOutcome {
     /// The texture was created expanded: it stays in `GENERAL`, with compression turned off.
     CompressionDisabled,
     /// The texture was created expanded and stays in `GENERAL`; the device has no switch for
-    /// compression.
+    /// compression, and may compress it all the same.
     PinnedToGeneral,
-    /// The layout does not change, so nothing asks the driver to compress or decompress.
+    /// The layout does not change, so nothing asks the driver to decompress.
     LayoutUnchanged,
-    /// The layout changes, so the driver may compress again.
+    /// The texture was not created expanded, so the driver may compress it in any layout.
     MayRecompress,
-    /// The layout changes, so the driver may decompress.
+    /// The layout changes, so the driver may decompress, and expand a fast clear or FMASK.
     MayDecompress,
-    /// The flag is about CMASK or FMASK, which Vulkan keeps to itself.
+    /// The flag is about CMASK or FMASK, which the driver may not use at all in this layout.
     Accepted,
     /// The resource has no such plane or metadata.
     NotApplicable,
@@ -32,12 +32,16 @@ impl fmt::Display for PreserveOutcome {
         f.pad(match self {
             Self::CompressionDisabled => "met: pinned to GENERAL, with compression disabled",
             Self::PinnedToGeneral => {
-                "met: pinned to GENERAL; the device has no compression control"
+                "not promised: pinned to GENERAL, but the device has no compression control"
             }
             Self::LayoutUnchanged => "met: the layout does not change",
-            Self::MayRecompress => "not honoured: the layout changes; pass the flag at creation",
+            Self::MayRecompress => {
+                "not honoured: the driver may compress; pass the flag at creation"
+            }
             Self::MayDecompress => "not honoured: the layout changes, so the driver may decompress",
-            Self::Accepted => "accepted: sampling stays right, but Vulkan hides CMASK and FMASK",
+            Self::Accepted => {
+                "accepted: nothing is expanded, but the driver may not use CMASK or FMASK"
+            }
             Self::NotApplicable => "ignored: the resource has no such data",
         })
     }
@@ -62,13 +66,13 @@ impl LayoutRule {
             let compressed = PreserveFlags::ANY_COMPRESSED.contains(flag);
             match layout_changes[usize::from(stencil.contains(flag))] {
                 _ if !applicable.contains(flag) => PreserveOutcome::NotApplicable,
-                _ if !expanded && !compressed => PreserveOutcome::Accepted,
+                false if !expanded && !compressed => PreserveOutcome::Accepted,
                 _ if expanded && self.created_expanded => match has_control {
                     true => PreserveOutcome::CompressionDisabled,
                     false => PreserveOutcome::PinnedToGeneral,
                 },
+                _ if expanded => PreserveOutcome::MayRecompress,
                 false => PreserveOutcome::LayoutUnchanged,
-                true if expanded => PreserveOutcome::MayRecompress,
                 true => PreserveOutcome::MayDecompress,
             }
         };

@@ -33,11 +33,11 @@ fn each_flag_on_a_transition_under_each_policy() {
         (P::COMPRESSED_COLOR, [O::LayoutUnchanged, O::MayDecompress, O::MayDecompress]),
         (P::COMPRESSED_DEPTH, [O::LayoutUnchanged, O::LayoutUnchanged, O::MayDecompress]),
         (P::COMPRESSED_STENCIL, [O::LayoutUnchanged, O::LayoutUnchanged, O::MayDecompress]),
-        (P::INDIRECT_COLOR_CLEAR, [O::Accepted; 3]),
-        (P::SCATTERED_COLOR_FMASK, [O::Accepted; 3]),
-        (P::EXPANDED_COLOR, [O::LayoutUnchanged, O::MayRecompress, O::MayRecompress]),
-        (P::EXPANDED_DEPTH, [O::LayoutUnchanged, O::LayoutUnchanged, O::MayRecompress]),
-        (P::EXPANDED_STENCIL, [O::LayoutUnchanged, O::LayoutUnchanged, O::MayRecompress]),
+        (P::INDIRECT_COLOR_CLEAR, [O::Accepted, O::MayDecompress, O::MayDecompress]),
+        (P::SCATTERED_COLOR_FMASK, [O::Accepted, O::MayDecompress, O::MayDecompress]),
+        (P::EXPANDED_COLOR, [O::MayRecompress; 3]),
+        (P::EXPANDED_DEPTH, [O::MayRecompress; 3]),
+        (P::EXPANDED_STENCIL, [O::MayRecompress; 3]),
     ];
     assert_eq!(rows.iter().map(|row| row.0).collect::<P>(), P::all());
     for (flag, expected) in rows {
@@ -73,6 +73,13 @@ fn a_flag_about_data_that_the_resource_lacks_is_ignored() {
             assert_eq!(on_transition(policy, &desc, P::NONE, flag), O::NotApplicable, "{flag}");
         }
     }
+}
+
+#[test]
+fn an_expanded_flag_about_data_that_the_resource_lacks_pins_nothing() {
+    let rule =
+        LayoutRule::new(LayoutPolicy::Attachments, &color_target(), false, P::EXPANDED_DEPTH);
+    assert!(!rule.is_always_general());
 }
 
 #[test]

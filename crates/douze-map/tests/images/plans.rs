@@ -190,3 +190,21 @@ fn buffers_get_no_usage_of_a_missing_feature() {
     assert!(buffer_usage(&Capabilities::reference()).contains(address));
     assert_eq!(buffer_usage(&Capabilities::default()).as_raw(), 0x1FF, "the usages of Vulkan 1.0");
 }
+
+#[test]
+fn only_targets_give_up_sharing_and_aliasing_where_those_cost_compression() {
+    let device = narrowed(|device| {
+        let intel = vk::DriverId::INTEL_OPEN_SOURCE_MESA;
+        device.workarounds = Workarounds::for_driver(intel, device.api_version, 8);
+    });
+    let placed = ImageOptions { binding: Binding::Placed, ..Default::default() };
+    let shared = ImageOptions { is_shared: true, ..placed };
+    for (flags, options, gives_up) in
+        [(RT, placed, true), (UAV, placed, false), (RT, shared, false)]
+    {
+        let image =
+            plan_on(square(Format::R8G8B8A8Unorm).with_flags(flags), options, &device).unwrap();
+        assert_eq!(image.is_exclusive, gives_up);
+        assert_eq!(image.flags.contains(vk::ImageCreateFlags::ALIAS), !gives_up);
+    }
+}

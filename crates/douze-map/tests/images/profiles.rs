@@ -46,12 +46,15 @@ fn a_swizzled_substitute_is_read_but_never_written() {
 #[test]
 fn the_tiled_tier_stops_at_the_first_missing_feature() {
     type Narrow = fn(&mut Capabilities);
-    let rows: [(Narrow, _); 6] = [
+    let rows: [(Narrow, _); 9] = [
         (|_| (), Tier::Tier3),
         (|device| device.core.sparse_residency_image3_d = vk::FALSE, Tier::Tier2),
         (|device| device.sparse.residency_non_resident_strict = vk::FALSE, Tier::Tier1),
         (|device| device.sparse.residency_aligned_mip_size = vk::TRUE, Tier::Tier1),
+        (|device| device.core.shader_resource_min_lod = vk::FALSE, Tier::Tier1),
+        (|device| device.features -= Features::SAMPLER_MIN_MAX, Tier::Tier1),
         (|device| device.core.sparse_residency_aliased = vk::FALSE, Tier::NotSupported),
+        (|device| device.workarounds.binds_only_whole_mip_tails = true, Tier::NotSupported),
         (|device| device.queue_families.clear(), Tier::NotSupported),
     ];
     for (narrow, tier) in rows {
@@ -74,6 +77,12 @@ fn a_small_pci_window_is_not_a_gpu_upload_heap() {
         device.memory.types[3].heap_index = 2;
     });
     assert!(!profile_of(&windowed).gpu_upload);
+}
+
+#[test]
+fn an_integrated_gpu_is_uma_although_it_sets_video_memory_aside() {
+    let profile = profile_of(&narrowed(|device| device.memory.is_integrated = true));
+    assert!(profile.uma && !profile.cache_coherent_uma);
 }
 
 #[test]

@@ -62,6 +62,13 @@ impl PreserveFlags {
         rows.fold(0, |bits, (bit, ..)| bits | bit)
     }
 
+    /// Whether they ask that something which such a resource has stay uncompressed.
+    #[inline]
+    pub fn expands(self, desc: &ResourceDesc) -> bool {
+        let expanded = self & Self::ANY_EXPANDED;
+        !expanded.is_empty() && expanded.intersects(Self::applicable_to(desc))
+    }
+
     /// The flags that speak of something that such a resource has.
     pub fn applicable_to(desc: &ResourceDesc) -> Self {
         if desc.format == Format::Unknown {

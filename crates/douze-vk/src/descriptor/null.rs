@@ -123,6 +123,7 @@ fn zero_image(
         view_formats: Default::default(),
         disable_compression: false,
         is_shared: false,
+        is_exclusive: false,
     };
     // SAFETY: a device that runs a shader which declares such an image has it in these formats.
     let image = unsafe { device.create_image(&plan) }?;

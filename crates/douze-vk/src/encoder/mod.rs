@@ -60,6 +60,7 @@ use self::query::Queries;
 use self::scatter::Scatter;
 use self::state::BoundState;
 use self::transfer::PendingCopies;
+use crate::long_clock::LongClock;
 use crate::{Context, DescriptorWrites, Device, Error, Memory, QueueKind, Result, SetLayout};
 
 /// The kinds of queue that run command buffers.
@@ -71,18 +72,31 @@ pub struct EncoderShared {
     memory: Arc<Memory>,
     pipelines: MetaPipelines,
     scopes: [ScopeMapper; KINDS.len()],
+    pub(crate) long_clock: Option<LongClock>,
 }
 
 impl EncoderShared {
     /// `memory` is `device`'s, and gives scratch and upload memory.
-    pub fn new(device: &Arc<Device>, memory: &Arc<Memory>) -> Arc<Self> {
+    pub fn new(device: &Arc<Device>, memory: &Arc<Memory>) -> Result<Arc<Self>> {
         let scopes = |kind| ScopeMapper::new(device.capabilities(), device.queue(kind).flags());
-        Arc::new(Self {
+        Ok(Arc::new(Self {
             device: device.clone(),
             memory: memory.clone(),
             pipelines: MetaPipelines::new(device),
             scopes: KINDS.map(scopes),
-        })
+            long_clock: LongClock::new(device, memory)?,
+        }))
+    }
+
+    /// Keeps timestamps from wrapping round. Call it before each submission of recordings.
+    #[inline]
+    pub fn publish_time(&self) {
+        self.long_clock.iter().for_each(LongClock::publish);
+    }
+
+    /// The timestamp that a query would give for this reading of the device's clock.
+    pub fn timestamp_of(&self, counter: u64) -> u64 {
+        self.long_clock.as_ref().map_or(counter, |clock| clock.extend(counter))
     }
 
     /// The stages and accesses of states on the queue of `kind`.
@@ -129,7 +143,7 @@ pub struct Encoded {
 /// commands can be submitted.
 pub struct CommandEncoder {
     pub(crate) device: Arc<Device>,
-    shared: Arc<EncoderShared>,
+    pub(crate) shared: Arc<EncoderShared>,
     store: CommandStore,
     /// The queue that the recording began on.
     first_kind: QueueKind,

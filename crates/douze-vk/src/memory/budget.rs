@@ -50,7 +50,8 @@ impl Adapter {
         let mut total = MemoryUsage::default();
         for (index, heap) in memory.memory_heaps_as_slice().iter().enumerate() {
             let heap = narrowed.get(index).unwrap_or(heap);
-            if heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL) == video {
+            let is_local = heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL);
+            if (is_local || self.is_integrated()) == video {
                 total.budget +=
                     if is_counted { driver.heap_budget[index].min(heap.size) } else { heap.size };
                 total.usage += driver.heap_usage[index].max(held[index]);

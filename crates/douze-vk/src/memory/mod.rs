@@ -133,12 +133,15 @@ impl Memory {
                     return Ok(Allocation::new(range, request));
                 }
             }
+            if let Some(range) = self.wait_for_room(*request)? {
+                return Ok(Allocation::new(range, request));
+            }
         }
         Err(Error::NoRoom { size: request.size, limit })
     }
 
     /// Finds room that the pools do not have yet: from finished work, then from the driver, then
-    /// from spare blocks and from work that is still running.
+    /// from other arenas and spare blocks.
     #[cold]
     fn grow(&self, memory_type: u32, request: Request) -> Result<Option<Range>> {
         let request = &request;
@@ -150,14 +153,25 @@ impl Memory {
         if let Some(range) = attempt()? {
             return Ok(Some(range));
         }
-        if self.device.has_buried() {
-            self.device.finish()?;
-        }
         if let Some(range) = self.arenas.carve_anywhere(memory_type, request) {
             return Ok(Some(range));
         }
         self.trim();
         attempt()
+    }
+
+    /// Finds room in what running work holds. That stalls the caller, so every memory type has been
+    /// tried first.
+    #[cold]
+    fn wait_for_room(&self, request: Request) -> Result<Option<Range>> {
+        if self.device.has_buried() {
+            self.device.finish()?;
+        }
+        let types = self.preferences.among(request.kind, request.type_bits);
+        types
+            .filter_map(|memory_type| self.grow(memory_type, request).transpose())
+            .next()
+            .transpose()
     }
 
     /// Gives every empty block back to the driver.

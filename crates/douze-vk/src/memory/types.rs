@@ -52,6 +52,9 @@ impl Preferences {
     pub fn new(memory: &MemoryCapabilities) -> Self {
         let flags = |index: u32| memory.types[index as usize].property_flags;
         Self(MemoryKind::ALL.map(|kind| {
+            // Such a device reports every mappable heap as WRITE_BACK, so programs read from them.
+            let is_cached = kind.is_mappable() && memory.is_cache_coherent_uma();
+            let kind = if is_cached { MemoryKind::Readback } else { kind };
             let mut types: Vec<_> = (0..memory.types.len() as u32)
                 .filter(|&i| kind.faults(flags(i)).is_some())
                 .collect();
@@ -85,8 +88,8 @@ mod tests {
 
     fn order(types: &[Flags], kind: MemoryKind) -> Vec<u32> {
         let typed = |&property_flags| ash::vk::MemoryType { property_flags, heap_index: 0 };
-        let memory =
-            MemoryCapabilities { types: types.iter().map(typed).collect(), ..Default::default() };
+        let types = types.iter().map(typed).collect();
+        let memory = MemoryCapabilities { types, ..Default::default() };
         Preferences::new(&memory).among(kind, u32::MAX).collect()
     }
 
@@ -110,6 +113,12 @@ mod tests {
         let types = [Flags::HOST_VISIBLE | Flags::HOST_CACHED, MAPPABLE];
         assert_eq!(order(&types, MemoryKind::Readback), [1]);
         assert_eq!(order(&types, MemoryKind::Upload), [1]);
+    }
+
+    #[test]
+    fn uploads_are_cached_where_they_are_reported_so() {
+        let video = MAPPABLE | Flags::DEVICE_LOCAL;
+        assert_eq!(order(&[video, video | Flags::HOST_CACHED], MemoryKind::Upload), [1, 0]);
     }
 
     #[test]

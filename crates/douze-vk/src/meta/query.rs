@@ -5,7 +5,7 @@ use std::ops::Range;
 use douze_map::Dependency;
 use douze_types::QueryType;
 
-use super::shaders::{SUM_SPANS, groups_for};
+use super::shaders::{EXTEND_TIMESTAMPS, SUM_SPANS, groups_for};
 use crate::encoder::meta_pass::Binding;
 use crate::encoder::query::{Kind, Run};
 use crate::encoder::{COMPUTE, TRANSFER, TRANSFER_WRITE};
@@ -30,7 +30,8 @@ impl CommandEncoder {
         if size > 0 {
             self.order_buffer_write(to, size, TRANSFER_WRITE);
             // This recording, or an earlier one of the same submission, has written the results.
-            self.then(if query == QueryType::Timestamp { TRANSFER } else { COMPUTE }, TRANSFER);
+            let is_copied = query == QueryType::Timestamp && self.shared.long_clock.is_none();
+            self.then(if is_copied { TRANSFER } else { COMPUTE }, TRANSFER);
             // SAFETY: the caller's contract.
             unsafe {
                 self.copy_bytes(to, results.start.skip(query.result_size(indices.start)), size)
@@ -53,6 +54,7 @@ impl CommandEncoder {
             self.order_buffer_write(to, run.query.result_size(run.count), TRANSFER_WRITE);
             // SAFETY: a run has ended, and lies within its held buffer.
             unsafe { self.copy_slots(Kind::Timestamp, run.slots(), to) };
+            self.extend_timestamps(run)?;
         }
         let cover = |a: Range<u32>, b: Range<u32>| a.start.min(b.start)..a.end.max(b.end);
         for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::Timestamp) {
@@ -62,6 +64,23 @@ impl CommandEncoder {
         }
         runs.clear();
         self.queries.ended = runs;
+        Ok(())
+    }
+
+    /// Adds the high bits to the timestamps of `run`, on a device that lacks them.
+    fn extend_timestamps(&mut self, run: &Run) -> Result<()> {
+        let Some(clock) = &self.shared.long_clock else { return Ok(()) };
+        let bindings = [
+            Binding::StorageBuffer(clock.published(), 4),
+            Binding::StorageBuffer(run.results.start, run.query.result_size(run.results.count)),
+        ];
+        let (constants, groups) =
+            ([run.first_index, run.count, clock.missing_bits()], groups_for(run.count));
+        self.then(TRANSFER, COMPUTE);
+        // SAFETY: as in `sum_spans`. The clock's memory outlives the device's work.
+        unsafe { self.meta_dispatch(&EXTEND_TIMESTAMPS, &bindings, &constants, groups) }?;
+        // The next run may write the same result.
+        self.then(COMPUTE, TRANSFER);
         Ok(())
     }
 

@@ -18,6 +18,7 @@ shaders! {
     COPY_DEPTH_TO_COLOUR = "copy_depth_to_colour";
     COPY_DEPTH_TO_DEPTH = "copy_depth_to_depth";
     EVALUATE_PREDICATE = "evaluate_predicate";
+    EXTEND_TIMESTAMPS = "extend_timestamps";
     FEEDBACK_DECODE = "feedback_decode";
     FEEDBACK_ENCODE = "feedback_encode";
     FILL = "fill";

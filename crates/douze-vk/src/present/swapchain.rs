@@ -13,8 +13,9 @@ const ACQUIRE_TIMEOUT_NS: u64 = 1_000_000_000;
 
 pub(super) struct Swapchain {
     pub plan: SwapchainPlan,
-    /// Whether Vulkan has said that it can present no more.
+    /// Whether Vulkan has said that it can present no more, or no longer as well as it could.
     pub is_out_of_date: bool,
+    has_been_optimal: bool,
     raw: vk::SwapchainKHR,
     device: Arc<Device>,
     /// Each image, and the semaphore that its blit signals and its present waits on.
@@ -48,7 +49,15 @@ impl Swapchain {
         // SAFETY: the caller's contract; a surface exists only where the extension is enabled.
         let raw = unsafe { device.extensions().swapchain.create_swapchain(&info, None) };
         let raw = device.check("vkCreateSwapchainKHR", raw)?;
-        let mut this = Self { plan, is_out_of_date: false, raw, device, images: vec![], acquired };
+        let mut this = Self {
+            plan,
+            is_out_of_date: false,
+            has_been_optimal: false,
+            raw,
+            device,
+            images: vec![],
+            acquired,
+        };
         // SAFETY: the swapchain is alive.
         let images = unsafe { this.device.extensions().swapchain.get_swapchain_images(raw) };
         for image in images.context("vkGetSwapchainImagesKHR")? {
@@ -162,7 +171,11 @@ impl Swapchain {
         // SAFETY: the lock gives this thread the queue, which supports the surface.
         match unsafe { self.device.extensions().swapchain.queue_present(*queue, &info) } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.is_out_of_date = true,
-            result => _ = self.device.check("vkQueuePresentKHR", result)?,
+            // One that was suboptimal from its start would only be replaced by another such.
+            result => match self.device.check("vkQueuePresentKHR", result)? {
+                true => self.is_out_of_date |= self.has_been_optimal,
+                false => self.has_been_optimal = true,
+            },
         }
         Ok(())
     }

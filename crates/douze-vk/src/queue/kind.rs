@@ -38,6 +38,10 @@ impl QueueKind {
             let vk::Extent3D { width, height, depth } = properties.min_image_transfer_granularity;
             let suits = match self {
                 Self::Direct => flags.contains(graphics | compute),
+                // A dispatch can reach any target through a descriptor, with no command that names it.
+                Self::Compute if capabilities.workarounds.keeps_targets_exclusive => {
+                    flags.contains(graphics | compute)
+                }
                 Self::Compute => flags.contains(compute),
                 Self::Copy => {
                     flags.intersects(graphics | compute | QueueFlags::TRANSFER)

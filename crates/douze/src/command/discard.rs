@@ -115,10 +115,12 @@ impl Recorder {
     }
 
     /// Announces, after [`access`](Self::access), that the next command writes every texel of
-    /// `range`. That is what initialises a placed or reserved target.
+    /// `range`. That is what initialises a placed or reserved texture.
     pub fn overwrite(&mut self, resource: &Resource, range: SubresourceRange) -> Result<()> {
         self.log.add_overwrite(resource, range);
-        if resource.desc().is_target() { self.reinitialize(resource, range) } else { Ok(()) }
+        let has_metadata = resource.desc().is_target()
+            || !self.shared.vk.capabilities().workarounds.compresses_only_targets;
+        if has_metadata { self.reinitialize(resource, range) } else { Ok(()) }
     }
 
     /// Takes `range` out of UNDEFINED anew, if another resource may have had its memory.

@@ -254,6 +254,11 @@ impl Recorder {
     #[inline(never)]
     fn add_resource(&mut self, resource: &Resource) -> Result<()> {
         self.shared.check_owns(resource.0.device_id, "resource")?;
+        let is_exclusive = resource.0.texture.as_ref().is_some_and(|it| it.plan.is_exclusive);
+        // A caller's command buffer cannot change its family.
+        if is_exclusive && self.is_open() {
+            self.require_family(vk::QueueFlags::GRAPHICS)?;
+        }
         self.recording.retained.add_resource(resource);
         let first_use = resource.0.texture.as_ref().and_then(|texture| texture.first_use.as_ref());
         match first_use.map(|first_use| first_use.done.get()) {

@@ -32,6 +32,9 @@ pub struct DeviceOptions {
     pub gpu_validation: bool,
     /// Replaces the layout policy that suits the driver.
     pub layout_policy: Option<LayoutPolicy>,
+    /// Lets COMPUTE queues overlap with rendering even where that costs every target its compression:
+    /// on AMD's GPUs before RDNA, and on Intel's before Xe2. Elsewhere they always overlap.
+    pub async_compute: bool,
     /// Features that only raw commands use, such as acceleration structures.
     /// Those that the adapter has are enabled.
     pub extra_features: Features,
@@ -71,6 +74,9 @@ impl DeviceOptions {
 
     pub(crate) fn adjust(&self, requirements: &mut Requirements) {
         requirements.request(self.extra_features);
+        if self.async_compute {
+            requirements.share_targets();
+        }
         if let Some(Narrowing(narrow)) = self.narrow {
             // SAFETY: the contract of `Narrowing::new`.
             unsafe { requirements.narrow(narrow) };

@@ -72,7 +72,7 @@ impl DeviceShared {
         }
         let descriptors = DescriptorTable::new(&vk)?;
         Ok(Self {
-            encoders: EncoderShared::new(&vk, &memory),
+            encoders: EncoderShared::new(&vk, &memory)?,
             memory,
             profile,
             policy: options.layout_policy.unwrap_or(capabilities.layout_policy),

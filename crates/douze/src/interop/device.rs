@@ -32,6 +32,8 @@ pub unsafe fn requirements(
         unsafe { Instance::adopt(entry.clone(), instance.clone(), api_version, extensions) };
     let adapter = instance.adapters()?.into_iter().find(|adapter| adapter.raw() == physical_device);
     let mut requirements = Requirements::of(&adapter.ok_or(UsageError::OtherInstance)?)?;
+    // The caller's own command buffers may use a target on any of the families that it offers.
+    requirements.share_targets();
     options.adjust(&mut requirements);
     Ok(requirements)
 }

@@ -112,6 +112,7 @@ impl Execution {
     /// Each run of segments for one queue is one submission.
     fn submit_segments(&mut self, after: &mut SyncPoint) -> Result<()> {
         let shared = &*self.shared;
+        shared.encoders.publish_time();
         let overwritten = self.overwritten();
         // SAFETY: the lists come next, and from here on a failure only delays them.
         *after |= unsafe { shared.memory.initialize_except(&overwritten) }?;

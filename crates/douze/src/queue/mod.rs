@@ -125,7 +125,8 @@ impl CommandQueue {
         let vk = &self.device.shared().vk;
         check_has_timestamps(vk, vk.queue(queue_kind(self.list_type)).family())?;
         let missing = crate::UsageError::Unsupported { feature: "VK_EXT_calibrated_timestamps" };
-        let [gpu_timestamp, cpu_timestamp] = vk.read_clocks()?.ok_or(missing)?;
+        let [counter, cpu_timestamp] = vk.read_clocks()?.ok_or(missing)?;
+        let gpu_timestamp = self.device.shared().encoders.timestamp_of(counter);
         Ok(ClockCalibration { gpu_timestamp, cpu_timestamp })
     }
 
