@@ -6,6 +6,7 @@ mod demo;
 mod explain;
 mod info;
 mod report;
+mod typed;
 
 use std::process::ExitCode;
 
@@ -21,7 +22,7 @@ use report::Report;
 enum Command {
     /// List the adapters, and the D3D12 capabilities and memory of the one in use
     Info,
-    /// Show what a description or a transition becomes in Vulkan, or the rule that it breaks
+    /// Show what a description or a barrier becomes in Vulkan, or what a rule's id stands for
     Explain(explain::Explain),
     /// Render a lit scene around a picture, and write it with its memory plan
     Demo(demo::Demo),

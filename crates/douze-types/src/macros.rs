@@ -62,6 +62,7 @@ macro_rules! d3d12_enum {
                 let vocabulary = $crate::names::Vocabulary {
                     prefix: $prefix,
                     names: &[$(($text, $value)),+],
+                    variants: &[$((stringify!($variant), $value)),+],
                 };
                 Self::from_raw(vocabulary.parse_one(text)?).ok_or_else(|| vocabulary.unknown(text))
             }
@@ -90,9 +91,10 @@ macro_rules! d3d12_flags {
             /// No bits.
             pub const $empty: Self = Self::empty();
 
-            const VOCABULARY: $crate::names::Vocabulary = $crate::names::Vocabulary {
+            pub(crate) const VOCABULARY: $crate::names::Vocabulary = $crate::names::Vocabulary {
                 prefix: $prefix,
                 names: &[(stringify!($empty), 0), $((stringify!($flag), Self::$flag.bits())),+],
+                variants: &[],
             };
         }
 

@@ -16,9 +16,10 @@ use anyhow::{Context, Result};
 use clap::Args;
 use douze::ash::vk;
 use douze::{CommandListType, Device, HeapFlags, HeapType, ResourceDesc, ResourceStates};
-use glam::{UVec2, uvec2};
+use glam::UVec2;
 
 use crate::report::Report;
+use crate::typed;
 use assets::Assets;
 use frame::Renderer;
 use graph::Settings;
@@ -46,6 +47,9 @@ pub struct Demo {
     /// Give each transient memory of its own
     #[arg(long)]
     no_aliasing: bool,
+    /// List the Vulkan barriers that each command list became
+    #[arg(long)]
+    barriers: bool,
     /// Then show the scene live, until Escape is pressed or the window is closed
     #[arg(long)]
     window: bool,
@@ -77,7 +81,10 @@ impl Demo {
         let settings = Settings { supersampling: 2, aliasing: !self.no_aliasing };
         let rendered = renderer.render(&scene, settings, &target)?;
         let pixels = renderer.direct.read_texture(&target, state)?;
-        output::describe(&rendered, report);
+        output::summarise(&rendered, report);
+        if self.barriers {
+            output::list_barriers(&rendered, report);
+        }
         files.write(&pixels, self.size, rendered.plan.layout(), report)?;
 
         let Some(desktop) = desktop else { return Ok(()) };
@@ -91,8 +98,7 @@ impl Demo {
 }
 
 fn parse_size(text: &str) -> Result<UVec2> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    let sides = text.split_once(['x', 'X', '×']);
-    let size = sides.and_then(|(width, height)| Some(uvec2(side(width)?, side(height)?)));
+    let is_in_range = |size: &UVec2| size.min_element() > 0 && size.max_element() <= MAX_SIDE;
+    let size = typed::region(text).ok().map(UVec2::from).filter(is_in_range);
     size.with_context(|| format!("give a width and a height from 1 to {MAX_SIDE}, as in 1920x1080"))
 }

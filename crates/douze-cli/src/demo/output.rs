@@ -1,6 +1,6 @@
 //! The demo's results: the picture, the memory plan, and what it prints about the frame.
 
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use douze::EmittedBarrier;
@@ -33,19 +33,20 @@ impl Files {
             bail!("the plan is SVG, not {format:?}; give --plan a name that ends in .svg");
         }
 
-        // A file that does not exist yet has only its name to go by.
-        let same = |a: &Path, b: &Path| {
-            same_file::is_same_file(a, b).unwrap_or_else(|_| absolute(a).ok() == absolute(b).ok())
-        };
         for (path, option) in [(picture, "--output"), (&plan, "--plan")] {
-            let overwrites = input.is_some_and(|input| input.exists() && same(input, path));
+            let overwrites =
+                input.is_some_and(|input| input.is_file() && is_same_file(input, path));
             ensure!(!overwrites, "{path:?} is the input too; name another file with {option}");
         }
-        ensure!(
-            !same(picture, &plan),
-            "{plan:?} is the picture too; name another file with --plan"
-        );
-        Ok(Self { picture: picture.into(), plan })
+        let files = Self { picture: picture.into(), plan };
+        files.check_apart().map(|()| files)
+    }
+
+    fn check_apart(&self) -> Result<()> {
+        let Self { picture, plan } = self;
+        let is_same = is_same_file(picture, plan);
+        ensure!(!is_same, "{plan:?} is the picture too; name another file with --plan");
+        Ok(())
     }
 
     pub fn write(
@@ -64,6 +65,8 @@ impl Files {
             ("picture", &self.picture, png),
             ("memory plan", &self.plan, layout.to_svg().into_bytes()),
         ] {
+            // Only once the picture exists does a link to it, or its name in another case, show.
+            self.check_apart()?;
             std::fs::write(path, contents).with_context(|| format!("cannot write {path:?}"))?;
             report.row(what, path.display());
         }
@@ -71,8 +74,36 @@ impl Files {
     }
 }
 
-/// Prints the Vulkan barriers that each list became, and the memory that aliasing saved.
-pub fn describe(Rendered { plan, lists }: &Rendered, report: &mut Report) {
+/// Whether two paths lead to one file, which need not exist yet.
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    // Opening a pipe to identify it could block, or take its data.
+    if a.is_file() && b.is_file() {
+        return same_file::is_same_file(a, b).unwrap_or(false);
+    }
+    let resolved = |path: &Path| {
+        let folder = Path::new(".").join(path.parent()?).canonicalize().ok()?;
+        Some(folder.join(path.file_name()?))
+    };
+    !a.exists() && resolved(a).is_some_and(|a| Some(a) == resolved(b))
+}
+
+/// Prints the number of barriers, and the memory that aliasing saved.
+pub fn summarise(Rendered { plan, lists }: &Rendered, report: &mut Report) {
+    let count: usize = lists.iter().map(|list| list.emitted_barriers().len()).sum();
+    report.row("barriers", format!("{count} in Vulkan, which --barriers lists"));
+
+    let layout = plan.layout();
+    let (apart, aliased) = (layout.unaliased_bytes(), layout.heap_bytes());
+    let (count, saved) = (layout.placements().count(), apart.saturating_sub(aliased));
+    report.row(
+        "transients",
+        format!("{count} in {}, of {} side by side", bytes(aliased), bytes(apart)),
+    );
+    report.row("saved", format!("{} ({}%)", bytes(saved), 100 * saved / apart));
+}
+
+/// Prints the Vulkan barriers that each list became.
+pub fn list_barriers(Rendered { lists, .. }: &Rendered, report: &mut Report) {
     for (list, job) in lists.iter().zip(["the scene", "post-processing", "the copy out"]) {
         report.section(format!("Vulkan barriers of {job}, on the {} queue", list.list_type()));
         let barriers: Vec<_> = list.emitted_barriers().iter().map(barrier_text).collect();
@@ -83,14 +114,6 @@ pub fn describe(Rendered { plan, lists }: &Rendered, report: &mut Report) {
             }
         }
     }
-
-    let layout = plan.layout();
-    let (apart, aliased) = (layout.unaliased_bytes(), layout.heap_bytes());
-    let saved = apart.saturating_sub(aliased);
-    report.section(format!("Memory of the frame's {} transients", layout.placements().count()));
-    report.row("side by side", bytes(apart));
-    report.row("as placed", bytes(aliased));
-    report.row("saved", format!("{} ({}%)", bytes(saved), 100 * saved / apart));
 }
 
 fn barrier_text(EmittedBarrier { dependency, layout_changes }: &EmittedBarrier) -> String {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek};
+use std::io::{BufRead, Cursor, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -12,10 +12,15 @@ use glam::{UVec2, uvec2};
 use image::{
     DynamicImage, ImageDecoder, ImageFormat, ImageReader, Pixel, Rgba, RgbaImage, imageops,
 };
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 /// A gibibyte at four bytes each.
 const MAX_PIXELS: u64 = 1 << 28;
 const MAX_SIDE: u32 = 1 << 18;
+/// Enough for that many pixels of the widest format. A pipe may never end.
+const MAX_FILE_BYTES: u64 = 16 * MAX_PIXELS + (1 << 20);
 /// Larger pictures are halved until they fit. Every device has textures of this size.
 const TEXTURE_SIDE: u32 = 4096;
 /// What shows through a transparent picture, as in the shaders' `on_backing`.
@@ -65,21 +70,24 @@ impl Picture {
         Self { size, texture: Texture::with_mips(image, Format::R8G8B8A8UnormSrgb) }
     }
 
-    /// Reads a PNG, JPEG or DDS file, whatever its name.
+    /// Reads a PNG, JPEG or DDS file, whatever its name. It may be a pipe.
     pub fn load(path: &Path, device: &Device) -> Result<Self> {
         let load = || {
-            let mut file = BufReader::new(File::open(path)?);
-            declared_png_size(file.fill_buf()?).map_or(Ok(()), check_size)?;
-            let reader = ImageReader::new(file).with_guessed_format()?;
-            match reader.format() {
-                Some(ImageFormat::Jpeg) if !reaches_end_marker(&std::fs::read(path)?) => {
-                    bail!("it ends before its picture does")
-                }
-                Some(ImageFormat::Png | ImageFormat::Jpeg) => Self::read_png_or_jpeg(reader),
-                Some(ImageFormat::Dds) => Self::read_dds(reader.into_inner(), device),
-                Some(other) => bail!("it is {other:?}; convert it to PNG, JPEG or DDS"),
-                None => bail!("it is not a PNG, JPEG or DDS file"),
+            let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+            file.by_ref().take(32).read_to_end(&mut bytes)?;
+            declared_png_size(&bytes).map_or(Ok(()), check_size)?;
+            let format = match image::guess_format(&bytes) {
+                Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::Dds)) => format,
+                Ok(other) => bail!("it is {other:?}; convert it to PNG, JPEG or DDS"),
+                Err(_) => bail!("it is not a PNG, JPEG or DDS file"),
+            };
+            file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+            match format {
+                ImageFormat::Dds => return Self::read_dds(&bytes, device),
+                ImageFormat::Jpeg => check_jpeg_is_whole(&bytes)?,
+                _ => {}
             }
+            Self::read_png_or_jpeg(ImageReader::with_format(Cursor::new(bytes), format))
         };
         load().with_context(|| format!("cannot read {path:?}"))
     }
@@ -97,8 +105,8 @@ impl Picture {
     }
 
     /// Takes the file's first 2D texture, as it is if the device can sample that.
-    fn read_dds(mut file: BufReader<File>, device: &Device) -> Result<Self> {
-        let options = ParseOptions::new_permissive(Some(file.get_ref().metadata()?.len()));
+    fn read_dds(mut file: &[u8], device: &Device) -> Result<Self> {
+        let options = ParseOptions::new_permissive(Some(file.len() as u64));
         let header = Header::read(&mut file, &options)?;
         let (stored, size) = (dds::Format::from_header(&header)?, header.size());
         ensure!(!header.is_volume(), "it is a 3D texture; the demo shows 2D ones");
@@ -163,12 +171,20 @@ fn declared_png_size(start: &[u8]) -> Option<(u32, u32)> {
     Some((u32::from_be_bytes(width), u32::from_be_bytes(height)))
 }
 
-/// The JPEG decoder paints what is missing from a cut file grey, and says nothing.
-fn reaches_end_marker(jpeg: &[u8]) -> bool {
-    // The application segments come first, and can hold a thumbnail with an end of its own.
-    let mut rest = jpeg.get(2..).unwrap_or_default();
-    while let &[0xFF, 0xE0..=0xEF, high, low, ..] = rest {
-        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+/// `image` has its decoder paint what is missing from a cut file grey. Told that more input may
+/// come, the same decoder says so instead.
+fn check_jpeg_is_whole(jpeg: &[u8]) -> Result<()> {
+    let lenient = DecoderOptions::default().set_strict_mode(false);
+    let options = lenient.set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(jpeg), options);
+    decoder.set_incremental_mode(true);
+    let mut decoded = decoder.decode_headers();
+    if let (Ok(()), Some((width, height))) = (&decoded, decoder.dimensions()) {
+        check_size((width as u32, height as u32))?;
+        decoded = decoder.decode().map(drop);
     }
-    rest.windows(2).any(|marker| marker == [0xFF, 0xD9])
+    // Any other fault is reported when the picture is decoded for use.
+    let is_cut = decoded.is_err_and(|error| error.is_recoverable_eof());
+    ensure!(!is_cut, "it ends before its picture does");
+    Ok(())
 }

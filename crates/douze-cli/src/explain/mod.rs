@@ -1,10 +1,11 @@
-//! `douze explain`: what a description or a transition becomes in Vulkan.
+//! `douze explain`: what a description or a barrier becomes in Vulkan, and what a rule says.
 
 mod barrier;
 mod resource;
-mod typed;
+mod rule;
+mod side;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use douze::{Device, Profile, ResourceHeapTier};
 use douze_map::{Capabilities, LayoutPolicy};
@@ -15,9 +16,13 @@ const POLICIES: [LayoutPolicy; 3] =
     [LayoutPolicy::Unified, LayoutPolicy::Attachments, LayoutPolicy::PerState];
 
 #[derive(Args)]
+#[command(arg_required_else_help = true)]
 pub struct Explain {
+    /// The id that ends an error, such as DESC-5, or a family of rules, such as DESC
+    #[arg(value_name = "RULE-ID")]
+    rule: Option<String>,
     #[command(subcommand)]
-    subject: Subject,
+    subject: Option<Subject>,
     /// Answer for a GPU with every feature, not for this machine's
     #[arg(long, global = true)]
     reference: bool,
@@ -27,7 +32,7 @@ pub struct Explain {
 enum Subject {
     /// A description's size, alignment, Vulkan parameters and footprints
     Resource(resource::Arguments),
-    /// A transition's Vulkan stages, accesses and layouts, and the effect of Xbox flags
+    /// A legacy or enhanced barrier's Vulkan stages, accesses and layouts, and the effect of Xbox flags
     Barrier(barrier::Arguments),
 }
 
@@ -41,8 +46,13 @@ struct Target {
 
 impl Explain {
     pub fn run(&self, report: &mut Report) -> Result<()> {
+        let subject = match (&self.rule, &self.subject) {
+            (Some(id), None) => return rule::explain(id, report),
+            (None, Some(subject)) => subject,
+            _ => bail!("give one of `resource`, `barrier` and a rule's id, such as DESC-5"),
+        };
         let target = Target::open(self.reference, report);
-        match &self.subject {
+        match subject {
             Subject::Resource(arguments) => arguments.explain(&target, report),
             Subject::Barrier(arguments) => arguments.explain(&target, report),
         }

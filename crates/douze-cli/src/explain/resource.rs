@@ -9,8 +9,9 @@ use douze::{
 };
 use douze_map::{Binding, ImageOptions, LayoutRule, buffer_usage, plan_image};
 
-use super::{POLICIES, Target, typed};
+use super::{POLICIES, Target};
 use crate::report::{Report, exact_bytes, mask};
+use crate::typed;
 
 /// Enough for both planes of the longest mip chain.
 const MAX_FOOTPRINT_ROWS: usize = 32;
@@ -23,13 +24,13 @@ pub struct Arguments {
     /// A buffer's bytes (64KiB), or a texture's texels (256, 1920x1080, 64x64x64)
     size: String,
     /// The number of mips; 0 for the full chain
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, default_value_t = 1, value_parser = typed::count::<u16>)]
     mips: u16,
     /// The number of array slices
-    #[arg(long, value_name = "SLICES")]
+    #[arg(long, value_name = "SLICES", value_parser = typed::count::<u16>)]
     array: Option<u16>,
     /// The sample count
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, default_value_t = 1, value_parser = typed::count::<u32>)]
     samples: u32,
     /// Resource flags, such as ALLOW_RENDER_TARGET,ALLOW_UNORDERED_ACCESS
     #[arg(long, default_value = "NONE")]

@@ -127,7 +127,7 @@ fn the_frame_agrees_with_its_reference() {
 #[test]
 fn aliasing_saves_memory_and_changes_no_pixel() {
     let (aliased_text, aliased, folder) = validated_frame(&[]);
-    let (apart_text, apart, _) = validated_frame(&["--no-aliasing"]);
+    let (apart_text, apart, _) = validated_frame(&["--no-aliasing", "--barriers"]);
     assert!(aliased == apart);
 
     let percent_saved = |text: &str| -> u32 {
@@ -135,10 +135,9 @@ fn aliasing_saves_memory_and_changes_no_pixel() {
         line.split(['(', '%']).nth(1).unwrap().parse().unwrap()
     };
     assert!(percent_saved(&aliased_text) > 0 && percent_saved(&apart_text) == 0);
-    assert_has(
-        &aliased_text,
-        &["Device: ", "came back unchanged", "on the COMPUTE queue\n", "COMPUTE_SHADER"],
-    );
+    assert_has(&aliased_text, &["Device: ", "came back unchanged", "which --barriers lists"]);
+    assert!(!aliased_text.contains("COMPUTE_SHADER"));
+    assert_has(&apart_text, &["on the COMPUTE queue\n", "COMPUTE_SHADER"]);
     let plan = fs::read_to_string(folder.path().join("demo-plan.svg")).unwrap();
     assert_has(&plan, &["<svg", "shadow map", "tone map"]);
 }
@@ -212,6 +211,8 @@ fn a_file_that_cannot_be_shown_gives_one_line_and_no_output() {
     let compressed = dds_file(&Header::new_image(16, 16, dds::Format::BC1_UNORM));
     let mut jpeg = Vec::new();
     JpegEncoder::new(&mut jpeg).encode_image(&noise(64, 64)).unwrap();
+    // A comment segment that holds the bytes of an end marker.
+    let commented = [&jpeg[..2], &[0xFF, 0xFE, 0, 4, 0xFF, 0xD9], &jpeg[2..]].concat();
     let mut wide = whole.clone();
     wide[16..20].copy_from_slice(&i32::MAX.to_be_bytes()); // The width in its header.
     let mut huge = Vec::new();
@@ -220,6 +221,7 @@ fn a_file_that_cannot_be_shown_gives_one_line_and_no_output() {
         ("empty.png", &[][..], "empty.png"),
         ("cut.png", &whole[..whole.len() / 2], "cut.png"),
         ("cut.jpg", &jpeg[..jpeg.len() / 2], "ends before its picture does"),
+        ("commented.jpg", &commented[..jpeg.len() / 2], "ends before its picture does"),
         ("notes\n.txt", b"hello", "not a PNG, JPEG or DDS"),
         ("moving.png", b"GIF89a", "it is Gif"),
         ("cut.dds", &compressed[..compressed.len() - 1], "it is cut short"),
@@ -253,11 +255,36 @@ fn the_plan_replaces_neither_the_input_nor_the_picture() {
     for (options, cause) in [
         (&["--plan", "./in"][..], "is the input too"),
         (&["--plan", "out", "--output", "./out"], "is the picture too"),
+        (&["--plan", "sub/../out", "--output", "out"], "is the picture too"),
         (&["--plan", "plan.png"], "the plan is SVG"),
     ] {
-        let (mut command, _folder) = demo_on("in", &png(&noise(4, 4)));
+        let (mut command, folder) = demo_on("in", &png(&noise(4, 4)));
+        fs::create_dir(folder.path().join("sub")).unwrap();
         assert_has(&refusal(command.args(options)), &[cause]);
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_plan_does_not_replace_the_picture_through_a_link_that_led_nowhere() {
+    let (mut command, folder) = demo_on("in.png", &png(&noise(4, 4)));
+    std::os::unix::fs::symlink("demo.png", folder.path().join("link")).unwrap();
+    assert_has(
+        &refusal(command.args(["--size", "8x8", "--plan", "link"])),
+        &["is the picture too"],
+    );
+    image::open(folder.path().join("demo.png")).unwrap();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_picture_can_come_through_a_pipe() {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    std::io::Write::write_all(&mut writer, &png(&noise(5, 3))).unwrap();
+    drop(writer);
+    let (mut command, folder) =
+        (douze(["demo", "/dev/stdin", "--size", "8x8"]), TempDir::new().unwrap());
+    assert_has(&printed(command.stdin(reader).current_dir(&folder)), &["picture 5x3 "]);
 }
 
 #[test]

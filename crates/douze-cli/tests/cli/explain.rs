@@ -73,6 +73,114 @@ fn names_and_sizes_read_as_people_type_them() {
 }
 
 #[test]
+fn values_read_as_they_are_pasted_from_code_and_debuggers() {
+    for (clean, pasted) in [
+        ("resource R8G8B8A8_UNORM 1024", &["resource", "0x1c", "0x400"][..]),
+        ("resource BC7_UNORM 1024x512", &["resource", "Format::Bc7Unorm,", "0x400x0x200"]),
+        (
+            "resource BC7_UNORM 1024x512",
+            &["resource", "DXGI_FORMAT_BC7_UNORM (98)", "1024u x 0x200"],
+        ),
+        (
+            "resource R8_UNORM 8x4 --mips 2 --array 16",
+            &["resource", "R8_UNORM", "8x4,", "--mips", "0x2", "--array", "16u,"],
+        ),
+        (
+            "resource R8_UNORM 8x4 --alignment 4096",
+            &[
+                "resource",
+                "R8_UNORM",
+                "8x4",
+                "--alignment",
+                "D3D12_SMALL_RESOURCE_PLACEMENT_ALIGNMENT",
+            ],
+        ),
+        ("resource buffer 65536", &["resource", "buffer", "1ull << 16"]),
+        ("resource R8_UNORM 1920x1080", &["resource", "“R8_UNORM”", "1920, 1080"]),
+        (
+            "barrier ALL/COMMON/COMMON ALL/COMMON/COPY_DEST",
+            &["barrier", "ALL/COMMON/PRESENT", "ALL/COMMON/COPY_DEST"],
+        ),
+        ("resource buffer 65536", &["resource", "buffer", "(64 * 1024);"]),
+        (
+            "barrier RENDER_TARGET 0xC0",
+            &["barrier", "0x4: D3D12_RESOURCE_STATE_RENDER_TARGET", "( 0x40 | 0x80 )"],
+        ),
+        (
+            "barrier COMMON COPY_DEST",
+            &["barrier", "D3D12_RESOURCE_STATE_[COMMON|PRESENT]", "ResourceStates::COPY_DEST,"],
+        ),
+    ] {
+        assert_eq!(
+            explain(clean),
+            printed(douze(["explain", "--reference"]).args(pasted)),
+            "{pasted:?}"
+        );
+    }
+}
+
+#[test]
+fn an_enhanced_barrier_shows_its_masks_and_layouts_however_it_is_written() {
+    let drawn = "RENDER_TARGET/RENDER_TARGET/RENDER_TARGET";
+    let text = explain(&format!("barrier {drawn} PIXEL_SHADING/SHADER_RESOURCE/SHADER_RESOURCE"));
+    assert_has(
+        &text,
+        &[
+            "A texture barrier",
+            "dstStageMask FRAGMENT_SHADER\n",
+            "PerState COLOR_ATTACHMENT_OPTIMAL -> SHADER_READ_ONLY_OPTIMAL\n",
+        ],
+    );
+    for sampled in [
+        "sync PIXEL_SHADING, access SHADER_RESOURCE, layout SHADER_RESOURCE",
+        ".LayoutAfter = shader_resource, .SyncAfter = 0x10, .AccessAfter = 0x80",
+        "D3D12_BARRIER_SYNC_PIXEL_SHADING, BarrierAccess::SHADER_RESOURCE, BarrierLayout::ShaderResource",
+    ] {
+        assert_eq!(printed(command("barrier").args([drawn, sampled])), text, "{sampled}");
+    }
+
+    let sides = "barrier COMPUTE_SHADING/UNORDERED_ACCESS EXECUTE_INDIRECT/INDIRECT_ARGUMENT";
+    assert_has(&explain(sides), &["A buffer barrier", "INDIRECT_COMMAND_READ"]);
+    assert_has(&explain(&format!("{sides} --global")), &["A global barrier"]);
+    let discard = format!("barrier NONE/NO_ACCESS/UNDEFINED {drawn} --discard");
+    assert_has(&explain(&discard), &["PerState UNDEFINED -> COLOR_ATTACHMENT_OPTIMAL"]);
+
+    for (line, cause) in [
+        (format!("barrier {drawn} COPY_SOURCE"), "write both the same way"),
+        (format!("barrier {drawn} COPY/RENDER_TARGET/RENDER_TARGET"), "[ENH-4]"),
+    ] {
+        assert_has(&refusal(&mut command(&line)), &[cause]);
+    }
+}
+
+#[test]
+fn a_rule_is_printed_by_its_id_with_no_driver() {
+    let rule = |id| printed(without_driver(&mut douze(["explain", id])));
+    let text = rule("DESC-13");
+    assert_has(&text, &["DESC-13: Descriptions\n", "No size of a texture is 0.", "class refused"]);
+    let message = refusal(&mut command("resource R8_UNORM 64x0x4"));
+    for id in ["desc_13", "[DESC-13]", "Desc 13", &message] {
+        assert_eq!(rule(id), text, "{id}");
+    }
+    assert_has(&refusal(&mut command("desc_999")), &["`douze explain DESC` lists"]);
+    assert_has(&refusal(&mut command("resouce")), &["`resource`", "DESC, "]);
+}
+
+#[test]
+fn a_family_prints_each_of_its_rules() {
+    let page = include_str!("../../src/explain/rules.txt");
+    let ids =
+        page.lines().filter_map(|line| line.strip_prefix("| ")?.split(' ').next()?.split_once('-'));
+    let mut families = std::collections::BTreeMap::new();
+    for (family, number) in ids {
+        let text = families.entry(family).or_insert_with(|| explain(family));
+        let (_, rule) = text.split_once(&format!("{family}-{number}: ")).expect(family);
+        assert!(rule.lines().nth(3).is_some_and(|line| line.starts_with("in douze ")), "{rule}");
+    }
+    assert!(families.len() > 20);
+}
+
+#[test]
 fn a_transition_shows_its_masks_and_its_layouts_under_each_policy() {
     assert_has(
         &explain("barrier RENDER_TARGET PIXEL_SHADER_RESOURCE"),

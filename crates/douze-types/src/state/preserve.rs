@@ -180,7 +180,7 @@ impl FromStr for State {
 
     /// Reads states and flags by name. A number is a PC state.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        text.split(['|', ',', '+']).try_fold(Self::default(), |state, part| {
+        ResourceStates::VOCABULARY.parse_joined(text, |state: Self, part| {
             match (part.parse::<ResourceStates>(), part.parse::<PreserveFlags>()) {
                 (Ok(states), _) => Ok((state.states | states) | state.preserve),
                 (_, Ok(preserve)) => Ok(state | preserve),
