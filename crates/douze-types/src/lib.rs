@@ -22,6 +22,7 @@ mod format;
 mod geometry;
 mod heap;
 mod indirect;
+mod key;
 mod names;
 mod pipeline;
 mod profile;

@@ -31,11 +31,7 @@ const DRAWN: EnhancedState =
 const COPIED: EnhancedState = READ.with_layout(BarrierLayout::CopySource);
 
 fn clear(gpu: &Gpu, list: &mut CommandList, target: &Resource, color: [f32; 4]) {
-    list.clear_render_target_view(
-        &gpu.device.render_target_view(target, None).unwrap(),
-        color,
-        &[],
-    );
+    list.clear_render_target_view(gpu.device.render_target_view(target, None).unwrap(), color, &[]);
 }
 
 fn buffer_and_global_barriers_order_copies_in_one_vulkan_barrier(gpu: &Gpu) -> Result<()> {

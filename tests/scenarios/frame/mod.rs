@@ -1,5 +1,6 @@
 //! Whole frames: `douze-frame`, presentation, raw Vulkan beside douze, and the examples.
 
+pub mod conveniences;
 pub mod examples;
 pub mod interop;
 pub mod planner;
@@ -10,6 +11,7 @@ pub mod swap_chain;
 pub mod tracker;
 
 pub const AREA: douze_tests::Area = &[
+    conveniences::SCENARIOS,
     examples::SCENARIOS,
     interop::SCENARIOS,
     planner::SCENARIOS,

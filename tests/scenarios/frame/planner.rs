@@ -6,7 +6,7 @@ use douze::{
     ClearFlags, CommandList, CommandListType, CopyLocation, Format, Position, Resource,
     ResourceDesc, ResourceFlags, ResourceStates as S,
 };
-use douze_frame::{Error, Frame, Pass, Plan, Planner, Transient};
+use douze_frame::{Error, Frame, Pass, Plan, Planner, Step, Transient};
 use douze_tests::{Gpu, Result, pattern, scenarios};
 
 scenarios![
@@ -15,6 +15,8 @@ scenarios![
     memory_is_given_back_once_frames_stay_small,
     a_frame_too_large_for_the_device_leaves_the_planner_working,
     a_plan_refuses_what_its_frame_lacks,
+    imports_keep_their_contents_and_their_states,
+    an_import_gets_the_barriers_that_its_state_lacks,
 ];
 
 const MIB: u64 = 1 << 20;
@@ -236,5 +238,69 @@ fn a_plan_refuses_what_its_frame_lacks(gpu: &Gpu) -> Result<()> {
     let late = frame.pass("added after planning").id();
     let mut list = gpu.device.create_closed_command_list(CommandListType::Direct);
     assert_eq!(plan.begin_pass(late, &mut list), Err(Error::NotInPlan { kind: "pass", index: 1 }));
+    Ok(())
+}
+
+/// Each frame copies one texture to the other through a transient, and then they change places.
+fn imports_keep_their_contents_and_their_states(gpu: &Gpu) -> Result<()> {
+    let (desc, resting) =
+        (ResourceDesc::texture_2d(Format::R8Unorm, 16, 16), S::PIXEL_SHADER_RESOURCE);
+    let mut textures = [gpu.committed(&desc, resting)?, gpu.committed(&desc, resting)?];
+    let (mut planner, mut between) = (Planner::new(&gpu.device), Vec::new());
+    for seed in 0..3 {
+        gpu.queue.upload_texture(&textures[0], resting, &pattern(seed, 256))?;
+        let mut frame = Frame::new();
+        let [from, to] = textures.each_ref().map(|it| frame.import("history", it, resting));
+        let scratch = frame.transient("scratch", desc);
+        let passes = [(scratch, from), (to, scratch)].map(|(to, from)| {
+            (frame.pass("copy").reads(from, S::COPY_SOURCE).writes(to, S::COPY_DEST).id(), to, from)
+        });
+        let (plan, mut recorded) = (planner.plan(&frame)?, Ok(()));
+        gpu.run(|list| {
+            recorded = passes.into_iter().try_for_each(|(pass, to, from)| {
+                plan.record_pass(pass, list, |list| {
+                    list.copy_resource(plan.resource(to)?, plan.resource(from)?);
+                    Ok(())
+                })
+            });
+        })?;
+        recorded?;
+        assert_eq!(gpu.queue.read_texture(&textures[1], resting)?, pattern(seed, 256));
+        assert_eq!(plan.layout().placements().count(), 1);
+        between.push(plan.resource(scratch)?.clone());
+        textures.reverse();
+    }
+    assert!(between.iter().all(|scratch| *scratch == between[0]));
+
+    let weak = textures.map(|texture| texture.downgrade());
+    assert!(weak.iter().all(|texture| texture.upgrade().is_none()), "the planner holds an import");
+    Ok(())
+}
+
+fn an_import_gets_the_barriers_that_its_state_lacks(gpu: &Gpu) -> Result<()> {
+    let (pixel, both) = (S::PIXEL_SHADER_RESOURCE, S::ALL_SHADER_RESOURCE);
+    let desc = ResourceDesc::texture_2d(Format::R32Float, 4, 4);
+    let storage = desc.with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
+    let mut frame = Frame::new();
+    let sampled = frame.import("sampled", &gpu.committed(&desc, pixel)?, pixel);
+    let counts = frame.import("counts", &gpu.committed(&storage, S::COMMON)?, S::UNORDERED_ACCESS);
+    let upload = frame.import("constants", &gpu.upload(&[0; 4])?, S::COMMON);
+    let first = frame.pass("first").reads(sampled, pixel).reads(upload, S::COPY_SOURCE).id();
+    let mut second = frame.pass("second");
+    let second = second.reads(sampled, both - pixel).reads(counts, S::UNORDERED_ACCESS).id();
+
+    let mut planner = Planner::new(&gpu.device);
+    let plan = planner.plan(&frame)?;
+    let subresource = douze::ALL_SUBRESOURCES;
+    let step = |before, after| Step::Transition { transient: sampled, subresource, before, after };
+    assert_eq!(plan.layout().steps_before(first), Some(&[][..]));
+    assert_eq!(
+        plan.layout().steps_before(second),
+        Some(&[step(pixel, both), Step::Uav(counts)][..])
+    );
+    assert_eq!(plan.layout().steps_after(second), Some(&[step(both, pixel)][..]));
+
+    frame.pass("third").writes(upload, S::COPY_DEST);
+    assert!(matches!(planner.plan(&frame), Err(Error::Plan(_))));
     Ok(())
 }

@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use douze::{ResourceDesc, ResourceStates};
+use douze::{CheckedDesc, Resource, ResourceDesc, ResourceStates, StateRules};
+use rustc_hash::FxHashMap;
 
 use crate::Subresources;
 
 pub(super) type Name = Cow<'static, str>;
 
-/// A resource that lives for part of a frame. It is its number in the [`Frame`], so it also names
-/// the same transient in a frame that is declared the same way.
+/// A resource that lives for part of a frame, or one that the frame [imports](Frame::import). It is
+/// its number in the [`Frame`], so it names the same in any frame that is declared the same way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Transient(pub(super) usize);
 
@@ -45,6 +46,22 @@ pub(super) struct Use {
     pub writes: bool,
 }
 
+/// All that planning needs to know of a resource that outlasts the frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Import {
+    pub desc: CheckedDesc,
+    pub rules: StateRules,
+    /// Its state before and after the frame.
+    pub state: ResourceStates,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Declaration {
+    pub name: Name,
+    pub desc: ResourceDesc,
+    pub import: Option<Import>,
+}
+
 /// The passes of a frame, in the order in which one queue runs them, and what each uses.
 ///
 /// ```
@@ -60,7 +77,8 @@ pub(super) struct Use {
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Frame {
-    pub(super) transients: Vec<(Name, ResourceDesc)>,
+    pub(super) transients: Vec<Declaration>,
+    pub(super) imported: FxHashMap<Resource, Transient>,
     /// Each pass's name and its stretch of `uses`.
     pub(super) passes: Vec<(Name, Range<usize>)>,
     pub(super) uses: Vec<Use>,
@@ -77,8 +95,37 @@ impl Frame {
 
     /// Declares a buffer or a texture. It gets memory only if a pass uses it.
     pub fn transient(&mut self, name: impl Into<Name>, desc: ResourceDesc) -> Transient {
-        self.transients.push((name.into(), desc));
+        self.transients.push(Declaration { name: name.into(), desc, import: None });
         Transient(self.transients.len() - 1)
+    }
+
+    /// Lets passes use a resource that outlasts the frame, such as a history or a back buffer. All of
+    /// it is in `state` before its first pass and after its last, and it keeps its contents.
+    ///
+    /// Importing a resource a second time gives the same handle, with the first name and state.
+    pub fn import(
+        &mut self,
+        name: impl Into<Name>,
+        resource: &Resource,
+        state: ResourceStates,
+    ) -> Transient {
+        if let Some(&known) = self.imported.get(resource) {
+            return known;
+        }
+        let (desc, rules) = (*resource.desc(), *resource.state_rules());
+        let state = if rules.is_fixed() { rules.initial_state() } else { state };
+        let (import, handle) =
+            (Some(Import { desc, rules, state }), Transient(self.transients.len()));
+        self.transients.push(Declaration { name: name.into(), desc: *desc, import });
+        self.imported.insert(resource.clone(), handle);
+        handle
+    }
+
+    /// Whether it has the same plan as `other`, which may import other resources of the same kinds.
+    pub(super) fn has_shape_of(&self, other: &Self) -> bool {
+        self.transients == other.transients
+            && self.passes == other.passes
+            && self.uses == other.uses
     }
 
     /// Adds a pass after those so far.

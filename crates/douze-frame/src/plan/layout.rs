@@ -5,7 +5,7 @@ use douze::{
     Profile, ResourceHeapTier, ResourceStates,
 };
 
-use super::frame::{Frame, Name, Pass, Transient};
+use super::frame::{Declaration, Frame, Name, Pass, Transient};
 use super::pack::{Block, pack};
 use super::schedule::{Schedule, Step, lifetimes, schedule};
 use crate::PlanError;
@@ -64,8 +64,8 @@ impl Frame {
         let mut placements = vec![None; descs.len()];
         let mut unaliased = 0u64;
         for (index, lifetime) in lifetimes.into_iter().enumerate() {
-            let Some(lifetime) = lifetime else { continue };
-            let (name, desc) = (&self.transients[index].0, descs[index]);
+            let (Declaration { name, import, .. }, desc) = (&self.transients[index], descs[index]);
+            let (Some(lifetime), None) = (lifetime, import) else { continue };
             let info = allocation_info(&desc)?;
             let room = info.alignment.checked_next_power_of_two().and_then(|alignment| {
                 unaliased.checked_add(info.size_in_bytes)?.checked_add(alignment)
@@ -93,9 +93,9 @@ impl Frame {
         if count > limit {
             return Err(PlanError::TooManyTransients { count, limit });
         }
-        let checked = self.transients.iter().map(|(name, desc)| {
+        let checked = self.transients.iter().map(|Declaration { name, desc, import }| {
             let refused = |cause| PlanError::Desc { transient: name.to_string(), cause };
-            desc.check(profile).map_err(refused)
+            import.map_or_else(|| desc.check(profile).map_err(refused), |import| Ok(import.desc))
         });
         checked.collect()
     }
@@ -144,7 +144,7 @@ impl Layout {
         &self.heaps
     }
 
-    /// Where `transient` lives; `None` if no pass uses it.
+    /// Where `transient` lives; `None` if no pass uses it, or it is imported.
     pub fn placement(&self, transient: Transient) -> Option<&Placement> {
         self.placements.get(transient.0)?.as_ref()
     }

@@ -34,9 +34,12 @@ const KEPT_FOR: usize = 8;
 ///
 /// let allocator = device.create_command_allocator(CommandListType::Direct);
 /// let mut list = device.create_command_list(&allocator)?;
-/// plan.begin_pass(fill, &mut list)?;
-/// let buffer = plan.resource(scratch)?; // Record the pass's work on it here.
-/// plan.end_pass(fill, &mut list)?;
+/// let buffer = plan.resource(scratch)?;
+/// let zeros = device.create_upload_buffer(&[0u32; 4])?;
+/// plan.record_pass(fill, &mut list, |list| {
+///     list.copy_buffer_region(buffer, 0, &zeros, 0, 16);
+///     Ok(())
+/// })?;
 /// list.close()?;
 ///
 /// assert_eq!(planner.plan(&frame)?.resource(scratch)?, buffer);
@@ -47,6 +50,7 @@ pub struct Planner {
     device: Device,
     /// By the categories that they hold.
     pools: FxHashMap<HeapFlags, Pool>,
+    /// Neither holds an imported resource, which the program must be free to drop.
     latest: Option<(Frame, Arc<Plan>)>,
     /// The number of times that the frame has changed.
     generation: usize,
@@ -76,13 +80,27 @@ impl Planner {
         Self { device: device.clone(), pools: FxHashMap::default(), latest: None, generation: 0 }
     }
 
-    /// Plans `frame`. The same frame as last time gets the same plan, and creates nothing. Another
-    /// keeps the heaps if they are large enough, and each resource that stays where it was.
+    /// Plans `frame`. The same frame as last time gets the same plan, and creates nothing, even if it
+    /// imports other resources of the same kinds. Another keeps the heaps if they are large enough,
+    /// and each resource that stays where it was.
     #[track_caller]
     pub fn plan(&mut self, frame: &Frame) -> Result<Arc<Plan>> {
-        if let Some((_, plan)) = self.latest.as_ref().filter(|(latest, _)| latest == frame) {
-            return Ok(plan.clone());
+        let plan = match &self.latest {
+            Some((latest, plan)) if latest.has_shape_of(frame) => plan.clone(),
+            _ => self.plan_transients(frame)?,
+        };
+        if frame.imported.is_empty() {
+            return Ok(plan);
         }
+        let mut resources = plan.resources.clone();
+        for (resource, handle) in &frame.imported {
+            resources[handle.0] = Some(resource.clone());
+        }
+        Ok(Arc::new(Plan { layout: plan.layout.clone(), resources }))
+    }
+
+    #[track_caller]
+    fn plan_transients(&mut self, frame: &Frame) -> Result<Arc<Plan>> {
         let device = &self.device;
         let layout = frame
             .lay_out(device.profile(), |desc| Ok::<_, Error>(device.allocation_info(desc)?))?;
@@ -106,8 +124,8 @@ impl Planner {
         }
         self.pools.retain(|_, pool| pool.forget_before(self.generation.saturating_sub(KEPT_FOR)));
 
-        let plan = Arc::new(Plan { layout, resources });
-        self.latest = Some((frame.clone(), plan.clone()));
+        let plan = Arc::new(Plan { layout: Arc::new(layout), resources });
+        self.latest = Some((Frame { imported: Default::default(), ..frame.clone() }, plan.clone()));
         Ok(plan)
     }
 }
@@ -170,11 +188,11 @@ impl Pool {
 /// A frame's resources and barriers. Its passes can be recorded on any threads and lists, as long
 /// as all of them run, in order.
 ///
-/// The plan alone changes the states of its transients: do not
+/// The plan alone changes the states of its transients and imports: do not
 /// [`require`](crate::TrackedList::require) them.
 #[derive(Debug)]
 pub struct Plan {
-    layout: Layout,
+    layout: Arc<Layout>,
     resources: Vec<Option<Resource>>,
 }
 
@@ -184,11 +202,25 @@ impl Plan {
         &self.layout
     }
 
-    /// The placed resource of a transient that some pass uses.
+    /// The placed resource of a transient that some pass uses, or an imported resource.
     #[inline]
     pub fn resource(&self, transient: Transient) -> Result<&Resource> {
         let resource = self.resources.get(transient.0).and_then(Option::as_ref);
         resource.ok_or(Error::NotInPlan { kind: "transient", index: transient.0 })
+    }
+
+    /// Records `pass`: what [comes before](Self::begin_pass) its work, `work` itself, and what
+    /// [comes after](Self::end_pass).
+    #[track_caller]
+    pub fn record_pass<T>(
+        &self,
+        pass: Pass,
+        list: &mut CommandList,
+        work: impl FnOnce(&mut CommandList) -> Result<T>,
+    ) -> Result<T> {
+        self.begin_pass(pass, list)?;
+        let outcome = work(list);
+        self.end_pass(pass, list).and(outcome)
     }
 
     /// Records the aliasing barriers, discards and transitions that come before the work of `pass`.

@@ -10,7 +10,7 @@ use douze::{
     CheckedDesc, CommandListType, HeapType, ResourceFlags, ResourceStates, Runs, StateRules,
 };
 
-use super::frame::{Frame, Pass, Transient, Use};
+use super::frame::{Frame, Import, Pass, Transient, Use};
 use crate::subresources::barrier_indices;
 use crate::{PlanError, UseFault};
 
@@ -44,6 +44,7 @@ pub(super) struct Lifetime {
     pub first: Pass,
     pub last: Pass,
     pub resting: ResourceStates,
+    is_imported: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -81,18 +82,29 @@ pub(super) fn lifetimes(
             let index = used.part.transient.0;
             let foreign = || PlanError::ForeignTransient { pass: name.to_string() };
             let desc = descs.get(index).ok_or_else(foreign)?;
-            check_use(used, desc).map_err(|fault| use_error(frame, pass, used, fault))?;
+            let import = frame.transients[index].import;
+            check_use(used, desc, import).map_err(|fault| use_error(frame, pass, used, fault))?;
 
-            let resting = resting_state(desc, used.states);
-            let unborn = Lifetime { first: pass, last: pass, resting };
+            let resting = import.map_or(resting_state(desc, used.states), |import| import.state);
+            let unborn =
+                Lifetime { first: pass, last: pass, resting, is_imported: import.is_some() };
             lifetimes[index].get_or_insert(unborn).last = pass;
         }
     }
     Ok(lifetimes)
 }
 
-fn check_use(&Use { states, writes, .. }: &Use, desc: &CheckedDesc) -> Result<(), UseFault> {
-    let rules = StateRules::new(desc, &HeapType::Default.into(), ResourceStates::COMMON)?;
+fn check_use(
+    &Use { states, writes, .. }: &Use,
+    desc: &CheckedDesc,
+    import: Option<Import>,
+) -> Result<(), UseFault> {
+    let rules = match import {
+        Some(Import { rules, state, .. }) => {
+            state.check().and(state.check_flags(desc.flags)).map(|()| rules)?
+        }
+        None => StateRules::new(desc, &HeapType::Default.into(), ResourceStates::COMMON)?,
+    };
     if writes && !states.is_write() {
         return Err(UseFault::NotAWriteState { states });
     }
@@ -100,7 +112,8 @@ fn check_use(&Use { states, writes, .. }: &Use, desc: &CheckedDesc) -> Result<()
         return Err(UseFault::NotAReadState { states });
     }
     let (list, common) = (CommandListType::Direct, ResourceStates::COMMON);
-    if !rules.allows_transition(list, common, states) {
+    let needs_none = rules.is_fixed() && rules.initial_state().contains(states);
+    if !needs_none && !rules.allows_transition(list, common, states) {
         rules.check_transition(list, common.into(), states.into(), Default::default())?;
     }
     Ok(())
@@ -119,7 +132,7 @@ fn resting_state(desc: &CheckedDesc, first_use: ResourceStates) -> ResourceState
 }
 
 fn use_error(frame: &Frame, pass: Pass, used: &Use, fault: UseFault) -> PlanError {
-    let transient = frame.transients[used.part.transient.0].0.to_string();
+    let transient = frame.transients[used.part.transient.0].name.to_string();
     PlanError::Use { pass: frame.passes[pass.0].0.to_string(), transient, fault }
 }
 
@@ -215,12 +228,14 @@ impl Scheduler<'_> {
 
     fn begin(&mut self, transient: Transient, lifetime: Lifetime) -> Life {
         let (desc, pass) = (&self.descs[transient.0], lifetime.first);
-        self.drafts.push((pass, Stage::Barriers, Draft::Ready(Step::Activate(transient))));
-        if !desc.is_buffer() {
-            self.drafts.push((pass, Stage::Discards, Draft::Ready(Step::Discard(transient))));
+        if !lifetime.is_imported {
+            self.drafts.push((pass, Stage::Barriers, Draft::Ready(Step::Activate(transient))));
+            if !desc.is_buffer() {
+                self.drafts.push((pass, Stage::Discards, Draft::Ready(Step::Discard(transient))));
+            }
         }
         let resting = self.new_phase(lifetime.resting);
-        let unused = History { phase: resting, written: false, latest: None };
+        let unused = History { phase: resting, written: lifetime.is_imported, latest: None };
         let histories = Runs::new(desc.subresource_count(), unused);
         Life { lifetime, resting, histories, uav_barrier: None }
     }
@@ -249,20 +264,26 @@ impl Scheduler<'_> {
                 fault.get_or_insert(UseFault::ReadBeforeWrite { subresource });
             }
 
-            let current = &mut self.phases[history.phase];
-            if current.is_read_only() && states.is_read_only() {
-                *current |= states;
-            } else if *current != states {
+            let current = self.phases[history.phase];
+            let both_read = current.is_read_only() && states.is_read_only();
+            // An import's first state is the program's to choose, so reads cannot widen it. Work
+            // before the frame may have written it.
+            let is_as_imported = life.lifetime.is_imported && history.phase == life.resting;
+            let may_race = earlier
+                .map_or(is_as_imported && same_pass.is_none(), |(.., wrote)| wrote || writes);
+            if both_read && (current.contains(states) || !is_as_imported) {
+                self.phases[history.phase] |= states;
+            } else if current != states {
+                if both_read {
+                    self.phases[entered] |= current;
+                }
                 let from = std::mem::replace(&mut history.phase, entered);
                 self.drafts.push((
                     pass,
                     stage,
                     Draft::Transition { transient, run, from, to: entered },
                 ));
-            } else if states == UAV
-                && earlier.is_some_and(|(_, _, wrote)| wrote || writes)
-                && life.uav_barrier.replace(pass) != Some(pass)
-            {
+            } else if states == UAV && may_race && life.uav_barrier.replace(pass) != Some(pass) {
                 self.drafts.push((pass, stage, Draft::Ready(Step::Uav(transient))));
             }
             history.written |= writes;

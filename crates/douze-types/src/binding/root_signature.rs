@@ -241,7 +241,7 @@ impl RootParameter {
 
 /// The arguments that a pipeline's shaders take, and the registers where they arrive.
 #[doc(alias = "D3D12_ROOT_SIGNATURE_DESC", alias = "D3D12_ROOT_SIGNATURE_DESC1")]
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct RootSignatureDesc {
     /// The parameters, which a command list sets by index.
     pub parameters: Vec<RootParameter>,

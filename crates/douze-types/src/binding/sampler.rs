@@ -117,7 +117,7 @@ d3d12_enum! {
 }
 
 /// What [`TextureAddressMode::Border`] reads.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy)]
 pub enum BorderColor {
     /// For normalised and floating-point formats.
     Float([f32; 4]),
@@ -159,7 +159,7 @@ impl BorderColor {
 
 /// How a shader samples a texture.
 #[doc(alias = "D3D12_SAMPLER_DESC", alias = "D3D12_SAMPLER_DESC2")]
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy)]
 pub struct SamplerDesc {
     /// How texels are chosen and combined.
     pub filter: Filter,
@@ -207,6 +207,31 @@ impl SamplerDesc {
         }
     }
 
+    /// A sampler for `SampleCmp`, with the comparison form of the same filter.
+    #[must_use]
+    pub fn with_comparison(self, comparison_func: ComparisonFunc) -> Self {
+        let bits = self.filter as u32 & 0x7f | (FilterReduction::Comparison as u32) << 7;
+        Self { filter: Filter::from_raw(bits).unwrap_or(self.filter), comparison_func, ..self }
+    }
+
+    /// With this limit for an anisotropic filter.
+    #[must_use]
+    pub const fn with_max_anisotropy(self, max_anisotropy: u32) -> Self {
+        Self { max_anisotropy, ..self }
+    }
+
+    /// With the level of detail kept between these mips.
+    #[must_use]
+    pub const fn with_lod_range(self, min_lod: f32, max_lod: f32) -> Self {
+        Self { min_lod, max_lod, ..self }
+    }
+
+    /// With this colour outside the texture, for the address mode `Border`.
+    #[must_use]
+    pub fn with_border_color(self, color: impl Into<BorderColor>) -> Self {
+        Self { border_color: color.into(), ..self }
+    }
+
     /// Applies D3D12's rules. As there, a field that the filter does not use can hold anything.
     pub fn check(&self) -> Result<(), SamplerError> {
         let Self { filter, max_anisotropy, mip_lod_bias: bias, min_lod: min, max_lod: max, .. } =
@@ -251,7 +276,7 @@ impl Default for SamplerDesc {
 
 /// A sampler that is part of a root signature and needs no descriptor.
 #[doc(alias = "D3D12_STATIC_SAMPLER_DESC")]
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct StaticSamplerDesc {
     /// The sampler, whose border must be a [`StaticBorderColor`].
     pub sampler: SamplerDesc,

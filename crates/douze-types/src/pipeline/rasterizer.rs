@@ -34,7 +34,7 @@ d3d12_enum! {
 
 /// How primitives become pixels.
 #[doc(alias = "D3D12_RASTERIZER_DESC")]
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy)]
 pub struct RasterizerDesc {
     /// Whether triangles are filled.
     pub fill_mode: FillMode,

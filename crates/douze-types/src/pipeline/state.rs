@@ -17,7 +17,7 @@ d3d12_flags! {
 }
 
 /// The fixed-function part of `D3D12_GRAPHICS_PIPELINE_STATE_DESC`.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct GraphicsState {
     /// Where the vertex shader's inputs lie in the vertex buffers.
     pub input_layout: Vec<InputElementDesc>,
@@ -84,6 +84,20 @@ impl GraphicsState {
     /// The same state, dropping other triangles.
     pub fn with_cull_mode(self, cull_mode: CullMode) -> Self {
         Self { rasterizer: RasterizerDesc { cull_mode, ..self.rasterizer }, ..self }
+    }
+
+    /// The same state, with counter-clockwise triangles facing the front, as in glTF.
+    pub fn with_front_counter_clockwise(mut self) -> Self {
+        self.rasterizer.front_counter_clockwise = true;
+        self
+    }
+
+    /// The same state with this depth bias. A `clamp` of 0 sets no limit.
+    pub fn with_depth_bias(mut self, constant: f32, clamp: f32, slope_scaled: f32) -> Self {
+        self.rasterizer.depth_bias = constant;
+        self.rasterizer.depth_bias_clamp = clamp;
+        self.rasterizer.slope_scaled_depth_bias = slope_scaled;
+        self
     }
 
     /// The same state with a depth-stencil target.

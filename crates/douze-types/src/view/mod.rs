@@ -8,6 +8,7 @@ mod dimension;
 mod error;
 mod mapping;
 mod mend;
+mod narrow;
 
 pub use check::*;
 pub use desc::*;

@@ -9,7 +9,7 @@ use douze_types::{
 use douze_vk::{ImageWrite, TargetClear};
 use smallvec::SmallVec;
 
-use super::{CommandList, Recorder};
+use super::{AsView, CommandList, Recorder};
 use crate::debug::{Event, Logged, Part};
 use crate::resource::Target;
 use crate::{DepthStencilView, RenderTargetView, Result, UnorderedAccessView};
@@ -17,14 +17,17 @@ use crate::{DepthStencilView, RenderTargetView, Result, UnorderedAccessView};
 impl CommandList {
     /// Sets `rects` of every slice of `view`, or all of it if there are none, to `color`. The
     /// view's subresources are in RENDER_TARGET.
+    ///
+    /// Each clear takes a view object or a descriptor. Clearing a null descriptor does nothing.
     #[doc(alias = "ClearRenderTargetView")]
     #[track_caller]
     pub fn clear_render_target_view(
         &mut self,
-        view: &RenderTargetView,
+        view: impl AsView<RenderTargetView>,
         color: [f32; 4],
         rects: &[Rect],
     ) {
+        let Some(view) = &self.view_of(&view) else { return };
         self.record(|recorder| {
             let target = &view.0;
             let value = vk::ClearValue { color: color_clear_value(target.checked.format, color) };
@@ -39,12 +42,13 @@ impl CommandList {
     #[track_caller]
     pub fn clear_depth_stencil_view(
         &mut self,
-        view: &DepthStencilView,
+        view: impl AsView<DepthStencilView>,
         flags: ClearFlags,
         depth: f32,
         stencil: u8,
         rects: &[Rect],
     ) {
+        let Some(view) = &self.view_of(&view) else { return };
         self.record(|recorder| {
             let target = &view.0;
             let planes = flags.check(&target.checked).or_else(|error| {
@@ -77,10 +81,11 @@ impl CommandList {
     #[track_caller]
     pub fn clear_unordered_access_view_uint(
         &mut self,
-        view: &UnorderedAccessView,
+        view: impl AsView<UnorderedAccessView>,
         values: [u32; 4],
         rects: &[Rect],
     ) {
+        let Some(view) = &self.view_of(&view) else { return };
         // FB-11
         let is_feedback = view.resource.desc().format.is_feedback();
         let (values, rects) = if is_feedback { ([0; 4], &[][..]) } else { (values, rects) };
@@ -95,10 +100,11 @@ impl CommandList {
     #[track_caller]
     pub fn clear_unordered_access_view_float(
         &mut self,
-        view: &UnorderedAccessView,
+        view: impl AsView<UnorderedAccessView>,
         values: [f32; 4],
         rects: &[Rect],
     ) {
+        let Some(view) = &self.view_of(&view) else { return };
         self.record_predicated(|recorder| {
             recorder.clear_unordered(view, UavClearValue::Float(values), rects)
         });

@@ -6,6 +6,7 @@
 //! what a list has set for its draws and dispatches.
 
 mod allocator;
+mod as_view;
 mod barrier;
 mod binding;
 mod bundle;
@@ -20,6 +21,7 @@ mod indirect;
 mod list;
 mod markers;
 mod overwrites;
+mod owned_views;
 mod predication;
 mod query;
 mod recorder;
@@ -30,8 +32,10 @@ mod retained;
 mod sequences;
 mod state;
 mod transcode;
+mod typed_constants;
 
 pub use allocator::CommandAllocator;
+pub use as_view::AsView;
 pub use barrier::{ResourceBarrier, Transition};
 pub(crate) use binding::check_later;
 pub use bundle::Bundle;
@@ -39,6 +43,7 @@ pub use copy::{CopyLocation, WriteMode};
 pub use discard::DiscardRegion;
 pub use enhanced_barrier::{Barrier, BarrierTarget};
 pub use list::CommandList;
+pub use owned_views::{OwnedIndexBufferView, OwnedVertexBufferView};
 pub use query::QueryHeap;
 pub(crate) use query::check_has_timestamps;
 pub(crate) use recorder::Recorder;

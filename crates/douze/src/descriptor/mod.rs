@@ -9,8 +9,10 @@ mod create;
 mod feedback;
 mod handle;
 mod heap;
+mod slot;
 mod view;
 
 pub use feedback::FEEDBACK_HLSL;
 pub use handle::{CpuDescriptorHandle, GpuDescriptorHandle};
 pub use heap::DescriptorHeap;
+pub use slot::DescriptorSlot;

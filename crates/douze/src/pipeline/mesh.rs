@@ -8,7 +8,7 @@ use crate::{Device, Result};
 
 /// What a mesh pipeline is made of. It takes the graphics root signature and arguments.
 #[doc(alias = "D3DX12_MESH_SHADER_PIPELINE_STATE_DESC")]
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct MeshPipelineDesc<'a> {
     /// The arguments that the shaders take.
     pub root_signature: &'a RootSignature,

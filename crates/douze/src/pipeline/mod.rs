@@ -33,7 +33,7 @@ use crate::{Device, Result};
 
 /// What a graphics pipeline is made of.
 #[doc(alias = "D3D12_GRAPHICS_PIPELINE_STATE_DESC")]
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct GraphicsPipelineDesc<'a> {
     /// The arguments that the shaders take.
     pub root_signature: &'a RootSignature,
@@ -77,7 +77,7 @@ impl<'a> GraphicsPipelineDesc<'a> {
 
 /// What a compute pipeline is made of.
 #[doc(alias = "D3D12_COMPUTE_PIPELINE_STATE_DESC")]
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ComputePipelineDesc<'a> {
     /// The arguments that the shader takes.
     pub root_signature: &'a RootSignature,
@@ -313,6 +313,12 @@ impl PartialEq for PipelineState {
 }
 
 impl Eq for PipelineState {}
+
+impl std::hash::Hash for PipelineState {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
 
 impl std::fmt::Debug for PipelineState {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -118,3 +118,11 @@ impl PartialEq for RootSignature {
             || (self.0.device_id == other.0.device_id && self.0.checked == other.0.checked)
     }
 }
+
+impl Eq for RootSignature {}
+
+impl std::hash::Hash for RootSignature {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.0.checked.hash(state);
+    }
+}

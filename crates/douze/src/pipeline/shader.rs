@@ -12,7 +12,8 @@ use douze_types::{ShaderFormat, ShaderStage};
 use super::{PipelineCache, ShaderReflection};
 use crate::{Device, Result};
 
-/// A compiled shader, ready for any pipeline of any device. Clones are the same shader.
+/// A compiled shader, ready for any pipeline of any device. Clones are the same shader, and
+/// equal only each other.
 #[doc(alias = "D3D12_SHADER_BYTECODE")]
 #[derive(Clone)]
 pub struct Shader(Code);
@@ -146,6 +147,29 @@ impl Translatable {
         let translate = || unsafe { self.bytecode.translate() }.map(Arc::new);
         let translation = self.translation.get_or_init(|| find().map_or_else(translate, Ok));
         Ok(translation.as_ref().map_err(Clone::clone)?)
+    }
+}
+
+impl Code {
+    fn address(&self) -> usize {
+        match self {
+            Self::Spirv(module) => Arc::as_ptr(module).addr(),
+            Self::Bytecode(code) => Arc::as_ptr(code).addr(),
+        }
+    }
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.address() == other.0.address()
+    }
+}
+
+impl Eq for Shader {}
+
+impl std::hash::Hash for Shader {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.0.address().hash(state);
     }
 }
 

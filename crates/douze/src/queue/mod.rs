@@ -8,6 +8,7 @@ mod tile_batch;
 mod tile_mappings;
 
 use std::panic::Location;
+use std::sync::Arc;
 
 use douze_types::CommandListType;
 
@@ -20,7 +21,7 @@ use crate::device::queue_kind;
 use crate::scheduler::{Operation, QueueKey, Work};
 use crate::{CommandList, Device, Result};
 
-/// Runs command lists, signals and waits, in the order of the calls.
+/// Runs command lists, signals and waits, in the order of the calls. Clones are the same queue.
 ///
 /// COMPUTE and COPY queues overlap with rendering where the device has such queue families. Only
 /// a [`Fence`] orders one queue's work against another's.
@@ -42,9 +43,11 @@ use crate::{CommandList, Device, Result};
 /// # Ok::<(), douze::Error>(())
 /// ```
 #[doc(alias = "ID3D12CommandQueue")]
+#[derive(Clone)]
 pub struct CommandQueue {
     device: Device,
     pub(crate) key: QueueKey,
+    _membership: Arc<Membership>,
     list_type: CommandListType,
 }
 
@@ -66,7 +69,8 @@ impl Device {
         let debug =
             self.shared().debug.as_ref().map(|debug| debug.register_queue(list_type, site).into());
         let key = self.scheduler().add_queue(queue_kind(list_type), debug);
-        CommandQueue { device: self.clone(), key, list_type }
+        let _membership = Arc::new(Membership { device: self.clone(), key });
+        CommandQueue { device: self.clone(), key, _membership, list_type }
     }
 }
 
@@ -155,7 +159,13 @@ impl CommandQueue {
     }
 }
 
-impl Drop for CommandQueue {
+/// Takes a queue out of the scheduler when its last clone is dropped.
+struct Membership {
+    device: Device,
+    key: QueueKey,
+}
+
+impl Drop for Membership {
     fn drop(&mut self) {
         self.device.scheduler().remove_queue(self.key);
     }

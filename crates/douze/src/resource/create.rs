@@ -45,6 +45,22 @@ impl Device {
         self.shared().create_committed(&heap.into(), heap_flags, desc, &options.into())
     }
 
+    /// The usual [committed resource](Self::create_committed_resource): in a DEFAULT heap, and zeroed.
+    #[inline]
+    #[track_caller]
+    pub fn create_resource<'a>(
+        &self,
+        desc: &ResourceDesc,
+        options: impl Into<ResourceOptions<'a>>,
+    ) -> Result<Resource> {
+        self.create_committed_resource(
+            douze_types::HeapType::Default,
+            HeapFlags::NONE,
+            desc,
+            options,
+        )
+    }
+
     /// Checks the arguments of [`create_committed_resource`](Self::create_committed_resource), and
     /// allocates nothing.
     pub fn check_committed_resource<'a>(

@@ -9,6 +9,7 @@ mod one_call;
 mod reader;
 mod texels;
 mod threads;
+mod typed;
 mod uploader;
 
 pub use uploader::Uploader;

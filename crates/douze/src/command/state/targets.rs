@@ -10,7 +10,7 @@ use douze_types::{
 };
 use douze_vk::{Attachment, ImageWrite, Pass};
 
-use super::{Changed, ShadingRates};
+use super::{Changed, DrawState, ShadingRates};
 use crate::DrawError;
 use crate::command::Recorder;
 use crate::debug::CommandLog;
@@ -56,13 +56,9 @@ impl CommandList {
         depth_stencil: Option<CpuDescriptorHandle<'_>>,
     ) {
         self.record_with(|recorder, state| {
-            recorder.require_list_for(BindPoint::Graphics)?;
-            if render_targets.len() > MAX_RENDER_TARGETS {
-                return Err(DrawError::TooManyTargets { count: render_targets.len() }.into());
-            }
+            check_target_count(recorder, render_targets.len())?;
             let colors = render_targets.iter().map(|handle| handle.render_target_view());
-            let mut colors = colors.collect::<Result<Colors>>()?;
-            drop_trailing_nulls(&mut colors);
+            let colors = colors.collect::<Result<Colors>>()?;
             let depth = depth_stencil.map_or(Ok(None), CpuDescriptorHandle::depth_stencil_view)?;
             if recorder.log.is_on() {
                 render_targets
@@ -70,14 +66,50 @@ impl CommandList {
                     .chain(&depth_stencil)
                     .for_each(|it| it.check_target(recorder.log.site));
             }
-            let old = &state.targets;
-            if !old.is_set || old.colors != colors || old.depth != depth {
-                recorder.encoder.end_pass();
-                state.targets = Targets::new(recorder, colors, depth)?;
-                state.changed |= Changed::TARGETS;
-            }
-            Ok(())
+            state.set_targets(recorder, colors, depth)
         });
+    }
+
+    /// Like [`om_set_render_targets`](Self::om_set_render_targets), with view objects, which need no
+    /// descriptor heap.
+    #[track_caller]
+    pub fn om_set_render_target_views(
+        &mut self,
+        render_targets: &[&RenderTargetView],
+        depth_stencil: Option<&DepthStencilView>,
+    ) {
+        self.record_with(|recorder, state| {
+            check_target_count(recorder, render_targets.len())?;
+            let colors = render_targets.iter().map(|&view| Some(view.clone()));
+            state.set_targets(recorder, colors.collect(), depth_stencil.cloned())
+        });
+    }
+}
+
+fn check_target_count(recorder: &Recorder, count: usize) -> Result<()> {
+    recorder.require_list_for(BindPoint::Graphics)?;
+    if count > MAX_RENDER_TARGETS {
+        return Err(DrawError::TooManyTargets { count }.into());
+    }
+    Ok(())
+}
+
+impl DrawState {
+    #[inline]
+    fn set_targets(
+        &mut self,
+        recorder: &mut Recorder,
+        mut colors: Colors,
+        depth: Option<DepthStencilView>,
+    ) -> Result<()> {
+        drop_trailing_nulls(&mut colors);
+        let old = &self.targets;
+        if !old.is_set || old.colors != colors || old.depth != depth {
+            recorder.encoder.end_pass();
+            self.targets = Targets::new(recorder, colors, depth)?;
+            self.changed |= Changed::TARGETS;
+        }
+        Ok(())
     }
 }
 
@@ -89,7 +121,7 @@ impl Targets {
     ) -> Result<Self> {
         let mut targets = Self { is_set: true, colors, depth, ..Self::default() };
         for Target { resource, .. } in targets.views() {
-            recorder.shared.check_owns(resource.0.device_id, "descriptor heap")?;
+            recorder.shared.check_owns(resource.0.device_id, "target")?;
         }
         let samples = targets.views().next().map_or(0, samples_of);
         while let Some((slot, error)) = targets.find_misfit(samples) {
