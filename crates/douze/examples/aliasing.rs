@@ -34,12 +34,7 @@ pub(crate) fn run(device: &Device) -> Result<()> {
         list.clear_render_target_view(&device.render_target_view(&target, None)?, color, &[]);
 
         // What is to outlast its turn has to be copied out.
-        let copy = device.create_committed_resource(
-            HeapType::Default,
-            HeapFlags::NONE,
-            &desc,
-            ResourceStates::COPY_DEST,
-        )?;
+        let copy = device.create_resource(&desc, ResourceStates::COPY_DEST)?;
         list.transition(&target, ResourceStates::RENDER_TARGET, ResourceStates::COPY_SOURCE);
         list.copy_resource(&copy, &target);
         copies.push(copy);

@@ -31,14 +31,7 @@ pub(crate) fn run(device: &Device) -> Result<()> {
         device.create_compute_pipeline_state(&ComputePipelineDesc::new(&root, &shader))?;
 
     let queue = device.create_command_queue(CommandListType::Direct);
-    let create = |desc| {
-        device.create_committed_resource(
-            HeapType::Default,
-            HeapFlags::NONE,
-            &desc,
-            ResourceStates::COMMON,
-        )
-    };
+    let create = |desc| device.create_resource(&desc, ResourceStates::COMMON);
     let views = DescriptorHeapDesc::new(DescriptorHeapType::CbvSrvUav, TEXTURES).shader_visible();
     let views = device.create_descriptor_heap(&views)?;
 
@@ -50,10 +43,8 @@ pub(crate) fn run(device: &Device) -> Result<()> {
         device.create_shader_resource_view(&texture, None, views.cpu(index))?;
         textures.push(texture);
     }
-    let words = ResourceDesc::buffer(size_of_val(&CHOICES) as u64);
-    let (choices, texels) =
-        (create(words)?, create(words.with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS))?);
-    uploader.upload_buffer(&choices, 0, bytemuck::cast_slice(&CHOICES))?;
+    let choices = device.create_upload_buffer(&CHOICES)?;
+    let texels = create(choices.get_desc().with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS))?;
     uploader.submit()?;
 
     // The list never names the textures. They promote from COMMON when the shader reads them.
@@ -69,8 +60,7 @@ pub(crate) fn run(device: &Device) -> Result<()> {
     list.close()?;
     queue.execute_command_lists(&[&list])?;
 
-    let found: [u32; 4] =
-        bytemuck::pod_read_unaligned(&queue.read_buffer(&texels, 0, words.width)?);
+    let found: [u32; 4] = queue.read_value(&texels, 0)?;
     assert_eq!(found, CHOICES.map(|index| index.pow(2)));
     println!("Textures {CHOICES:?} of {TEXTURES} hold {found:?}.");
     Ok(())

@@ -23,13 +23,8 @@ pub(crate) fn run(device: &Device) -> Result<()> {
     let queue = device.create_command_queue(CommandListType::Compute);
     let desc = ResourceDesc::buffer(4 * u64::from(COUNT))
         .with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
-    let numbers = device.create_committed_resource(
-        HeapType::Default,
-        HeapFlags::NONE,
-        &desc,
-        ResourceStates::COMMON,
-    )?;
-    queue.upload_buffer(&numbers, 0, bytemuck::cast_slice(&Vec::from_iter(1..=COUNT)))?;
+    let numbers = device.create_resource(&desc, ResourceStates::COMMON)?;
+    queue.upload_slice(&numbers, 0, &Vec::from_iter(1..=COUNT))?;
 
     // A buffer promotes from COMMON to whatever its first use needs, so there is no transition.
     let allocator = device.create_command_allocator(CommandListType::Compute);
@@ -45,7 +40,7 @@ pub(crate) fn run(device: &Device) -> Result<()> {
     list.close()?;
     queue.execute_command_lists(&[&list])?;
 
-    let sum: u32 = bytemuck::pod_read_unaligned(&queue.read_buffer(&numbers, 0, 4)?);
+    let sum: u32 = queue.read_value(&numbers, 0)?;
     assert_eq!(sum, (1..=COUNT).sum());
     println!("The numbers from 1 to {COUNT} add up to {sum}.");
     Ok(())

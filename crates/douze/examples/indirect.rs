@@ -20,41 +20,24 @@ pub(crate) fn run(device: &Device) -> Result<()> {
     let (cull, draw) = pipelines(device)?;
     let signature =
         device.create_command_signature(&CommandSignatureDesc::new(IndirectArgumentType::Draw))?;
-    let create = |heap: HeapType, desc, state: States| {
-        device.create_committed_resource(heap, HeapFlags::NONE, &desc, state)
-    };
 
     // A committed resource starts as zeros: the count does, and so does the target.
     let desc = ResourceDesc::buffer(DRAW_BYTES * u64::from(1 + POINTS));
-    let commands = create(
-        HeapType::Default,
-        desc.with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS),
-        States::COMMON,
-    )?;
+    let desc = desc.with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
+    let commands = device.create_resource(&desc, States::COMMON)?;
     let desc = ResourceDesc::texture_2d(Format::R8Unorm, SIDE, SIDE);
-    let target = create(
-        HeapType::Default,
-        desc.with_flags(ResourceFlags::ALLOW_RENDER_TARGET),
-        States::RENDER_TARGET,
-    )?;
-    let views =
-        device.create_descriptor_heap(&DescriptorHeapDesc::new(DescriptorHeapType::Rtv, 1))?;
-    device.create_render_target_view(&target, None, views.cpu(0))?;
+    let desc = desc.with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
+    let target = device.create_resource(&desc, States::RENDER_TARGET)?;
 
     let centre = |pixel: u32| (2 * pixel + 1) as f32 / SIDE as f32 - 1.0;
     let points: Vec<_> = (0..POINTS).map(|at| [centre(at % SIDE), -centre(at / SIDE)]).collect();
-    let positions = create(
-        HeapType::Upload,
-        ResourceDesc::buffer(8 * u64::from(POINTS)),
-        States::GENERIC_READ,
-    )?;
-    positions.write(0, bytemuck::cast_slice(&points))?;
+    let positions = device.create_upload_buffer(&points)?;
 
     let allocator = device.create_command_allocator(CommandListType::Direct);
     let mut list = device.create_command_list(&allocator)?;
     list.set_compute_root_signature(cull.root_signature());
     list.set_pipeline_state(&cull);
-    list.set_compute_root_32bit_constant(0, REACH.to_bits(), 0);
+    list.set_compute_root_constants(0, &REACH);
     list.set_compute_root_shader_resource_view(1, &positions, 0);
     list.set_compute_root_unordered_access_view(2, &commands, 0);
     list.dispatch(POINTS / 64, 1, 1);
@@ -65,7 +48,7 @@ pub(crate) fn run(device: &Device) -> Result<()> {
     list.set_pipeline_state(&draw);
     list.rs_set_viewports(&[viewport]);
     list.rs_set_scissor_rects(&[viewport.scissor()]);
-    list.om_set_render_targets(&[views.cpu(0)], None);
+    list.om_set_render_target_views(&[&device.render_target_view(&target, None)?], None);
     list.ia_set_primitive_topology(PrimitiveTopology::PointList);
     list.ia_set_vertex_buffers(0, &[VertexBufferView::new(&positions, 8)]);
     // SAFETY: each command draws one vertex of `positions`, with no indices.

@@ -34,27 +34,13 @@ pub(crate) fn run(device: &Device) -> Result<()> {
         &root, &vertex, &pixel, state,
     ))?;
 
-    let desc = ResourceDesc::buffer(size_of_val(&VERTICES) as u64);
-    let vertices = device.create_committed_resource(
-        HeapType::Upload,
-        HeapFlags::NONE,
-        &desc,
-        ResourceStates::GENERIC_READ,
-    )?;
-    vertices.write(0, bytemuck::cast_slice(&VERTICES))?;
+    let vertices = device.create_upload_buffer(&VERTICES)?;
 
     // A committed resource starts as zeros, so this one needs no clear.
     let desc =
         ResourceDesc::texture_2d(FORMAT, SIDE, SIDE).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
-    let target = device.create_committed_resource(
-        HeapType::Default,
-        HeapFlags::NONE,
-        &desc,
-        ResourceStates::RENDER_TARGET,
-    )?;
-    let views =
-        device.create_descriptor_heap(&DescriptorHeapDesc::new(DescriptorHeapType::Rtv, 1))?;
-    device.create_render_target_view(&target, None, views.cpu(0))?;
+    let target = device.create_resource(&desc, ResourceStates::RENDER_TARGET)?;
+    let view = device.render_target_view(&target, None)?;
 
     let allocator = device.create_command_allocator(CommandListType::Direct);
     let mut list = device.create_command_list(&allocator)?;
@@ -63,7 +49,7 @@ pub(crate) fn run(device: &Device) -> Result<()> {
     list.set_pipeline_state(&pipeline);
     list.rs_set_viewports(&[viewport]);
     list.rs_set_scissor_rects(&[viewport.scissor()]);
-    list.om_set_render_targets(&[views.cpu(0)], None);
+    list.om_set_render_target_views(&[&view], None);
     list.ia_set_primitive_topology(PrimitiveTopology::TriangleList);
     list.ia_set_vertex_buffers(0, &[VertexBufferView::new(&vertices, 20)]);
     list.draw_instanced(3, 1, 0, 0);

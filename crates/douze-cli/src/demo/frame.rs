@@ -2,25 +2,20 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use douze::{
     ClearFlags, CommandAllocator, CommandList, CommandListType, CommandQueue, DepthStencilViewDesc,
-    DescriptorHeap, DescriptorHeapDesc, DescriptorHeapType, Device, Fence, Format, HeapFlags,
-    HeapType, IndexBufferView, PrimitiveTopology, Resource, ResourceDesc, ResourceStates,
-    ShaderResourceViewDesc, VertexBufferView, Viewport,
+    DescriptorHeapDesc, DescriptorHeapType, Device, Fence, Format, PrimitiveTopology, Resource,
+    ShaderResourceViewDesc, Viewport,
 };
-use douze_frame::{Plan, Planner, Transient};
-use glam::{UVec2, uvec2};
+use douze_frame::{
+    DescriptorAllocator, Descriptors, Plan, Planner, Result, Transient, UploadRing, UploadSlice,
+};
 
 use super::assets::Assets;
-use super::graph::{Graph, Settings, Step, Work};
+use super::graph::{Graph, Settings, Step, Work, extent};
 use super::pipelines::{ASSET_TEXTURES, DEPTH, PASS_INPUTS, Pipelines, root};
 use super::scene::{Camera, Scene};
 
-/// The room for each constant buffer: the scene's, and then each camera's.
-const CONSTANTS_STRIDE: u64 = 2048;
-/// Room for the assets and a table for each dispatch.
-const DESCRIPTORS: u32 = 256;
 const GROUP_SIDE: u32 = 8;
 
 pub struct Renderer {
@@ -33,10 +28,9 @@ pub struct Renderer {
     planner: Planner,
     pipelines: Pipelines,
     assets: Assets,
-    constants: Resource,
-    views: DescriptorHeap,
-    color_views: DescriptorHeap,
-    depth_view: DescriptorHeap,
+    constants: UploadRing,
+    views: DescriptorAllocator,
+    asset_views: Descriptors,
 }
 
 /// A frame that is on its way.
@@ -47,12 +41,13 @@ pub struct Rendered {
 
 impl Renderer {
     pub fn new(direct: CommandQueue, assets: Assets) -> Result<Self> {
-        use {CommandListType::*, DescriptorHeapType::*};
+        use CommandListType::*;
         let device = &direct.device().clone();
-        let views = DescriptorHeapDesc::new(CbvSrvUav, DESCRIPTORS).shader_visible();
-        let views = device.create_descriptor_heap(&views)?;
+        let views = DescriptorHeapDesc::new(DescriptorHeapType::CbvSrvUav, 256).shader_visible();
+        let views = DescriptorAllocator::new(device, &views)?;
+        let asset_views = views.allocate(ASSET_TEXTURES)?;
         for (texture, index) in assets.textures.iter().zip(0..) {
-            device.create_shader_resource_view(texture, None, views.cpu(index))?;
+            device.create_shader_resource_view(texture, None, asset_views.cpu(index))?;
         }
         Ok(Self {
             direct,
@@ -63,15 +58,9 @@ impl Renderer {
             planner: Planner::new(device),
             pipelines: Pipelines::new(device)?,
             assets,
-            constants: device.create_committed_resource(
-                HeapType::Upload,
-                HeapFlags::NONE,
-                &ResourceDesc::buffer(4 * CONSTANTS_STRIDE),
-                ResourceStates::GENERIC_READ,
-            )?,
+            constants: UploadRing::new(device, 64 << 10)?,
             views,
-            color_views: device.create_descriptor_heap(&DescriptorHeapDesc::new(Rtv, 2))?,
-            depth_view: device.create_descriptor_heap(&DescriptorHeapDesc::new(Dsv, 1))?,
+            asset_views,
         })
     }
 
@@ -86,32 +75,28 @@ impl Renderer {
         settings: Settings,
         target: &Resource,
     ) -> Result<Rendered> {
-        // The last frame's constants, descriptors and allocators are about to be reused.
+        // One frame is in flight at a time.
         self.fence.wait(self.submitted)?;
-        for (constants, index) in scene.constants(extent(target)).iter().zip(0..) {
-            self.constants.write(index * CONSTANTS_STRIDE, bytemuck::cast_slice(constants))?;
-        }
-        let graph = Graph::new(&self.pipelines, extent(target), settings);
+        let graph = Graph::new(&self.pipelines, target, settings);
         let plan = self.planner.plan(&graph.frame)?;
+        let constants = scene.constants(extent(target)).map(|it| self.constants.push_slice(&it));
+        let constants = constants.into_iter().collect::<Result<_>>()?;
 
         let [scene, post, last] = self.allocators.each_ref().map(|allocator| {
             allocator.reset()?;
             let mut list = self.device().create_command_list(allocator)?;
             list.trace_barriers();
-            anyhow::Ok(list)
+            Result::<_>::Ok(list)
         });
-        let (mut scene, mut post, mut last) = (scene?, post?, last?);
-        let mut recorder = Recorder { renderer: self, plan: &plan, next_view: ASSET_TEXTURES };
-        recorder.steps(&mut scene, &graph.scene)?;
-        recorder.steps(&mut post, &graph.post)?;
+        let mut lists = [scene?, post?, last?];
+        let recorder = Recorder { renderer: self, plan: &plan, constants };
+        recorder.steps(&mut lists[0], &graph.scene)?;
+        recorder.steps(&mut lists[1], &graph.post)?;
+        plan.record_pass(graph.copy_out, &mut lists[2], |list| {
+            list.copy_resource(target, plan.resource(graph.display)?);
+            Ok(())
+        })?;
 
-        last.transition(target, ResourceStates::COMMON, ResourceStates::COPY_DEST);
-        plan.begin_pass(graph.copy_out, &mut last)?;
-        last.copy_resource(target, plan.resource(graph.display)?);
-        plan.end_pass(graph.copy_out, &mut last)?;
-        last.transition(target, ResourceStates::COPY_DEST, ResourceStates::COMMON);
-
-        let mut lists = [scene, post, last];
         for (list, queue) in lists.iter_mut().zip([&self.direct, &self.compute, &self.direct]) {
             list.close()?;
             queue.wait(&self.fence, self.submitted)?;
@@ -119,6 +104,8 @@ impl Renderer {
             self.submitted += 1;
             queue.signal(&self.fence, self.submitted)?;
         }
+        self.constants.end_frame(&self.fence, self.submitted);
+        self.views.end_frame(&self.fence, self.submitted);
         Ok(Rendered { plan, lists })
     }
 }
@@ -126,23 +113,26 @@ impl Renderer {
 struct Recorder<'a> {
     renderer: &'a Renderer,
     plan: &'a Plan,
-    /// The first shader-visible descriptor that this frame has not used.
-    next_view: u32,
+    /// The scene's, and then each camera's.
+    constants: Vec<UploadSlice<'a>>,
 }
 
 impl Recorder<'_> {
-    fn steps(&mut self, list: &mut CommandList, steps: &[Step]) -> Result<()> {
-        list.set_descriptor_heaps(&[&self.renderer.views]);
+    fn steps(&self, list: &mut CommandList, steps: &[Step]) -> Result<()> {
+        list.set_descriptor_heaps(&[self.renderer.views.heap()]);
         for step in steps {
-            self.plan.begin_pass(step.pass, list)?;
             list.set_pipeline_state(&step.pipeline);
-            match &step.work {
-                Work::Draw { colors, depth } => self.draw(list, step, colors, *depth)?,
-                Work::Dispatch { inputs, output } => self.dispatch(list, step, inputs, *output)?,
-            }
-            self.plan.end_pass(step.pass, list)?;
+            self.plan.record_pass(step.pass, list, |list| match &step.work {
+                Work::Draw { colors, depth } => self.draw(list, step, colors, *depth),
+                Work::Dispatch { inputs, output } => self.dispatch(list, step, inputs, *output),
+            })?;
         }
         Ok(())
+    }
+
+    /// The constants of `step`, each with its root parameter.
+    fn constants(&self, step: &Step) -> [(u32, UploadSlice<'_>); 2] {
+        [(root::SCENE, self.constants[0]), (root::CAMERA, self.constants[1 + step.camera as usize])]
     }
 
     fn draw(
@@ -152,61 +142,43 @@ impl Recorder<'_> {
         colors: &[Transient],
         depth: Transient,
     ) -> Result<()> {
-        let Renderer { assets, constants, views, color_views, depth_view, .. } = self.renderer;
-        let device = self.renderer.device();
-        // In perspective, depth is reversed for precision.
-        let farthest = if matches!(step.camera, Camera::Sun) { 1.0 } else { 0.0 };
+        let (device, assets) = (self.renderer.device(), &self.renderer.assets);
+        let view_of = |&color| Ok(device.render_target_view(self.plan.resource(color)?, None)?);
+        let colors = colors.iter().map(view_of).collect::<Result<Vec<_>>>()?;
+        let as_depth = DepthStencilViewDesc::texture_2d(DEPTH, 0);
+        let depth = device.depth_stencil_view(self.plan.resource(depth)?, Some(&as_depth))?;
 
-        // Lighting reads the colours only where depth was written, so they need no clear.
-        let targets: Vec<_> =
-            (0..colors.len() as u32).map(|index| color_views.cpu(index)).collect();
-        for (&color, &target) in colors.iter().zip(&targets) {
-            device.create_render_target_view(self.plan.resource(color)?, None, target)?;
-        }
-        let (depth, as_depth) =
-            (self.plan.resource(depth)?, DepthStencilViewDesc::texture_2d(DEPTH, 0));
-        device.create_depth_stencil_view(depth, Some(&as_depth), depth_view.cpu(0))?;
-        let cleared = device.depth_stencil_view(depth, Some(&as_depth))?;
-        list.clear_depth_stencil_view(&cleared, ClearFlags::DEPTH, farthest, 0, &[]);
-        list.om_set_render_targets(&targets, Some(depth_view.cpu(0)));
-        let viewport = Viewport::new(extent(depth).x, extent(depth).y);
+        // In perspective, depth is reversed for precision. Lighting reads the colours only where
+        // depth was written, so they need no clear.
+        let farthest = if matches!(step.camera, Camera::Sun) { 1.0 } else { 0.0 };
+        list.clear_depth_stencil_view(&depth, ClearFlags::DEPTH, farthest, 0, &[]);
+        list.om_set_render_target_views(&Vec::from_iter(&colors), Some(&depth));
+        let viewport = Viewport::new(extent(depth.resource()).x, extent(depth.resource()).y);
         list.rs_set_viewports(&[viewport]);
         list.rs_set_scissor_rects(&[viewport.scissor()]);
 
         list.set_graphics_root_signature(step.pipeline.root_signature());
-        list.set_graphics_root_constant_buffer_view(root::SCENE, constants, 0);
-        list.set_graphics_root_constant_buffer_view(
-            root::CAMERA,
-            constants,
-            offset_of(step.camera),
-        );
-        list.set_graphics_root_descriptor_table(root::ASSETS, views.gpu(0));
+        for (parameter, slice) in self.constants(step) {
+            list.set_graphics_root_constant_buffer_view(parameter, slice.buffer, slice.offset);
+        }
+        list.set_graphics_root_descriptor_table(root::ASSETS, self.renderer.asset_views.gpu(0));
         list.ia_set_primitive_topology(PrimitiveTopology::TriangleList);
-        list.ia_set_vertex_buffers(0, &[VertexBufferView::new(&assets.vertices, 24)]);
-        list.ia_set_index_buffer(IndexBufferView::new(&assets.indices, Format::R16Uint));
-        list.draw_indexed_instanced(
-            assets.indices.desc().width as u32 / 2,
-            step.camera.objects(),
-            0,
-            0,
-            0,
-        );
+        list.ia_set_vertex_buffers(0, &[assets.vertices.view()]);
+        list.ia_set_index_buffer(assets.indices.view());
+        list.draw_indexed_instanced(assets.indices.count(), step.camera.objects(), 0, 0, 0);
         Ok(())
     }
 
     fn dispatch(
-        &mut self,
+        &self,
         list: &mut CommandList,
         step: &Step,
         inputs: &[Transient],
         output: Transient,
     ) -> Result<()> {
-        let Renderer { constants, views, .. } = self.renderer;
-        let (device, table) = (self.renderer.device(), self.next_view);
-        self.next_view += 1 + PASS_INPUTS;
-
-        let output = self.plan.resource(output)?;
-        device.create_unordered_access_view(output, None, None, views.cpu(table))?;
+        let (device, output) = (self.renderer.device(), self.plan.resource(output)?);
+        let table = self.renderer.views.allocate(1 + PASS_INPUTS)?;
+        device.create_unordered_access_view(output, None, None, table.cpu(0))?;
         for slot in 0..PASS_INPUTS {
             let input =
                 inputs.get(slot as usize).map(|&input| self.plan.resource(input)).transpose()?;
@@ -214,24 +186,17 @@ impl Recorder<'_> {
             let format =
                 input.map(|input| input.desc().format).filter(|format| !format.is_typeless());
             let desc = ShaderResourceViewDesc::texture_2d(format.unwrap_or(Format::R32Float));
-            device.create_shader_resource_view(input, Some(&desc), views.cpu(table + 1 + slot))?;
+            device.create_shader_resource_view(input, Some(&desc), table.cpu(1 + slot))?;
         }
 
         list.set_compute_root_signature(step.pipeline.root_signature());
-        list.set_compute_root_constant_buffer_view(root::SCENE, constants, 0);
-        list.set_compute_root_constant_buffer_view(root::CAMERA, constants, offset_of(step.camera));
-        list.set_compute_root_descriptor_table(root::ASSETS, views.gpu(0));
-        list.set_compute_root_descriptor_table(root::PASS, views.gpu(table));
+        for (parameter, slice) in self.constants(step) {
+            list.set_compute_root_constant_buffer_view(parameter, slice.buffer, slice.offset);
+        }
+        list.set_compute_root_descriptor_table(root::ASSETS, self.renderer.asset_views.gpu(0));
+        list.set_compute_root_descriptor_table(root::PASS, table.gpu(0));
         let groups = extent(output).map(|side| side.div_ceil(GROUP_SIDE));
         list.dispatch(groups.x, groups.y, 1);
         Ok(())
     }
-}
-
-fn extent(texture: &Resource) -> UVec2 {
-    uvec2(texture.desc().width as u32, texture.desc().height)
-}
-
-fn offset_of(camera: Camera) -> u64 {
-    (1 + camera as u64) * CONSTANTS_STRIDE
 }

@@ -1,8 +1,8 @@
 //! The frame as passes and transients. douze-frame works out their memory and barriers.
 
-use douze::{Format, PipelineState, ResourceDesc, ResourceFlags, ResourceStates};
+use douze::{Format, PipelineState, Resource, ResourceDesc, ResourceFlags, ResourceStates};
 use douze_frame::{Frame, Pass, Transient};
-use glam::UVec2;
+use glam::{UVec2, uvec2};
 
 use super::pipelines::{COLOR, DISPLAY, HDR, Pipelines};
 use super::scene::Camera;
@@ -37,13 +37,15 @@ pub struct Graph {
     /// For the COMPUTE queue. Nothing that these use is a target, so no barrier of theirs names a
     /// graphics state.
     pub post: Vec<Step>,
-    /// The last pass, which copies `display` out of the transients' heap.
+    /// The last pass, which copies `display` to the target.
     pub copy_out: Pass,
     pub display: Transient,
 }
 
 impl Graph {
-    pub fn new(pipelines: &Pipelines, size: UVec2, settings: Settings) -> Self {
+    /// A frame that ends in `target`, which is in COMMON before and after.
+    pub fn new(pipelines: &Pipelines, target: &Resource, settings: Settings) -> Self {
+        let size = extent(target);
         let mut builder = Builder { pipelines, frame: Frame::new(), steps: vec![], all: vec![] };
         let shadow = builder.depth("shadow map", SHADOW_SIZE);
         builder.draw("shadows", &pipelines.shadow, Camera::Sun, vec![], shadow);
@@ -57,7 +59,9 @@ impl Graph {
         builder.dispatch("tone map", &pipelines.tone_map, Camera::Eye, vec![lit, bloom], display);
 
         let Builder { mut frame, steps: post, all, .. } = builder;
+        let target = frame.import("target", target, ResourceStates::COMMON);
         let mut last = frame.pass("copy out");
+        last.writes(target, ResourceStates::COPY_DEST);
         let copy_out = last.reads(display, ResourceStates::COPY_SOURCE).id();
         if !settings.aliasing {
             // Transients that all live to the end cannot share memory.
@@ -67,6 +71,10 @@ impl Graph {
         }
         Self { frame, scene, post, copy_out, display }
     }
+}
+
+pub fn extent(texture: &Resource) -> UVec2 {
+    uvec2(texture.desc().width as u32, texture.desc().height)
 }
 
 struct Builder<'a> {

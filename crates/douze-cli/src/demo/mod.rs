@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 use douze::ash::vk;
-use douze::{CommandListType, Device, HeapFlags, HeapType, ResourceDesc, ResourceStates};
+use douze::{CommandListType, Device, ResourceDesc, ResourceStates};
 use glam::UVec2;
 
 use crate::report::Report;
@@ -72,15 +72,11 @@ impl Demo {
         let assets = Assets::upload(&direct, picture.texture, report)?;
         let mut renderer = Renderer::new(direct, assets)?;
 
-        let (desc, state) = (
-            ResourceDesc::texture_2d(pipelines::DISPLAY, self.size.x, self.size.y),
-            ResourceStates::COMMON,
-        );
-        let target =
-            device.create_committed_resource(HeapType::Default, HeapFlags::NONE, &desc, state)?;
+        let desc = ResourceDesc::texture_2d(pipelines::DISPLAY, self.size.x, self.size.y);
+        let target = device.create_resource(&desc, ResourceStates::COMMON)?;
         let settings = Settings { supersampling: 2, aliasing: !self.no_aliasing };
         let rendered = renderer.render(&scene, settings, &target)?;
-        let pixels = renderer.direct.read_texture(&target, state)?;
+        let pixels = renderer.direct.read_texture(&target, ResourceStates::COMMON)?;
         output::summarise(&rendered, report);
         if self.barriers {
             output::list_barriers(&rendered, report);

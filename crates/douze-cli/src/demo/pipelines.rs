@@ -47,9 +47,10 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn new(device: &Device) -> Result<Self> {
-        let sampler = |register, filter, address| {
-            StaticSamplerDesc::new(register, SamplerDesc::new(filter, address))
-        };
+        let sampler = |filter| SamplerDesc::new(filter, TextureAddressMode::Clamp);
+        let tiling = SamplerDesc::new(Filter::MinMagMipLinear, TextureAddressMode::Wrap);
+        let shadows =
+            sampler(Filter::MinMagLinearMipPoint).with_comparison(ComparisonFunc::LessEqual);
         let root = RootSignatureDesc::new([
             RootParameter::cbv(0),
             RootParameter::cbv(1),
@@ -59,14 +60,10 @@ impl Pipelines {
                 DescriptorRange::srv(PASS_INPUTS, 0),
             ]),
         ])
-        .with_static_sampler(sampler(0, Filter::MinMagMipLinear, TextureAddressMode::Clamp))
-        .with_static_sampler(sampler(1, Filter::MinMagMipLinear, TextureAddressMode::Wrap))
-        .with_static_sampler(sampler(
-            2,
-            Filter::ComparisonMinMagLinearMipPoint,
-            TextureAddressMode::Clamp,
-        ))
-        .with_static_sampler(sampler(3, Filter::MinMagMipPoint, TextureAddressMode::Clamp))
+        .with_static_sampler(StaticSamplerDesc::new(0, sampler(Filter::MinMagMipLinear)))
+        .with_static_sampler(StaticSamplerDesc::new(1, tiling))
+        .with_static_sampler(StaticSamplerDesc::new(2, shadows))
+        .with_static_sampler(StaticSamplerDesc::new(3, sampler(Filter::MinMagMipPoint)))
         .with_flags(RootSignatureFlags::ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT);
         let root = device.create_root_signature(&root)?;
 

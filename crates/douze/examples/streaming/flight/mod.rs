@@ -7,8 +7,7 @@ mod streamer;
 
 use douze::{
     CommandList, CommandQueue, Device, Extent, FeedbackKind, Format, FormatSupport2, HeapFlags,
-    HeapType, ResolveRegion, Resource, ResourceDesc, ResourceStates as States, Result,
-    SamplerFeedbackTier,
+    HeapType, ResolveRegion, ResourceDesc, ResourceStates as States, Result, SamplerFeedbackTier,
 };
 
 use renderer::{Camera, Renderer};
@@ -56,9 +55,14 @@ impl Flight {
         let mut streamer = Streamer::new(device, &self.texture(), Plan::Stream)?;
         let (grid, tile) = (streamer.grid(), streamer.tiling().tile_shape());
         let feedback = self.texture().feedback_map(FeedbackKind::MinMip, tile.width, tile.height);
-        let feedback = committed(device, HeapType::Default, &feedback, States::UNORDERED_ACCESS)?;
+        let feedback = device.create_resource(&feedback, States::UNORDERED_ACCESS)?;
         let requests = ResourceDesc::buffer((grid.width * grid.height).into());
-        let requests = committed(device, HeapType::Readback, &requests, States::COPY_DEST)?;
+        let requests = device.create_committed_resource(
+            HeapType::Readback,
+            HeapFlags::NONE,
+            &requests,
+            States::COPY_DEST,
+        )?;
 
         let Streamer { texture, finest_mips, .. } = &streamer;
         let renderer =
@@ -119,15 +123,6 @@ impl Flight {
         let eye = [radius * (heading.sin() - 0.2), radius * (1.0 - heading.cos()), height];
         Camera { eye, heading }
     }
-}
-
-fn committed(
-    device: &Device,
-    heap: HeapType,
-    desc: &ResourceDesc,
-    state: States,
-) -> Result<Resource> {
-    device.create_committed_resource(heap, HeapFlags::NONE, desc, state)
 }
 
 /// Records one list and queues it.

@@ -3,12 +3,10 @@
 use douze::{
     CommandList, CommandListType, CommandQueue, DescriptorHeap, DescriptorHeapDesc,
     DescriptorHeapType, DescriptorRange, Device, Filter, Format, GraphicsPipelineDesc,
-    GraphicsState, HeapType, PipelineState, PrimitiveTopology, Resource, ResourceDesc,
+    GraphicsState, PipelineState, PrimitiveTopology, RenderTargetView, Resource, ResourceDesc,
     ResourceFlags, ResourceStates, Result, RootParameter, RootSignatureDesc, SamplerDesc, Shader,
     StaticSamplerDesc, TextureAddressMode, Viewport,
 };
-
-use super::committed;
 
 const FRAME_FORMAT: Format = Format::R8G8B8A8Unorm;
 
@@ -22,8 +20,7 @@ pub struct Renderer {
     pub queue: CommandQueue,
     pipeline: PipelineState,
     views: DescriptorHeap,
-    frame: Resource,
-    frame_view: DescriptorHeap,
+    frame: RenderTargetView,
     viewport: Viewport,
 }
 
@@ -44,17 +41,13 @@ impl Renderer {
 
         let frame = ResourceDesc::texture_2d(FRAME_FORMAT, width, height)
             .with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
-        let frame = committed(device, HeapType::Default, &frame, ResourceStates::RENDER_TARGET)?;
-        let frame_view =
-            device.create_descriptor_heap(&DescriptorHeapDesc::new(DescriptorHeapType::Rtv, 1))?;
-        device.create_render_target_view(&frame, None, frame_view.cpu(0))?;
+        let frame = device.create_resource(&frame, ResourceStates::RENDER_TARGET)?;
 
         Ok(Self {
             queue: device.create_command_queue(CommandListType::Direct),
             pipeline: pipeline(device)?,
             views,
-            frame,
-            frame_view,
+            frame: device.render_target_view(&frame, None)?,
             viewport: Viewport::new(width, height),
         })
     }
@@ -64,9 +57,9 @@ impl Renderer {
         list.set_pipeline_state(&self.pipeline);
         list.set_graphics_root_signature(self.pipeline.root_signature());
         list.set_descriptor_heaps(&[&self.views]);
-        list.set_graphics_root_32bit_constants(0, &[x, y, z, heading, aspect].map(f32::to_bits), 0);
+        list.set_graphics_root_constants(0, &[x, y, z, heading, aspect]);
         list.set_graphics_root_descriptor_table(1, self.views.gpu(0));
-        list.om_set_render_targets(&[self.frame_view.cpu(0)], None);
+        list.om_set_render_target_views(&[&self.frame], None);
         list.rs_set_viewports(&[self.viewport]);
         list.rs_set_scissor_rects(&[self.viewport.scissor()]);
         list.ia_set_primitive_topology(PrimitiveTopology::TriangleList);
@@ -75,7 +68,7 @@ impl Renderer {
 
     /// The last frame.
     pub fn pixels(&self) -> Result<Vec<u8>> {
-        self.queue.read_texture(&self.frame, ResourceStates::RENDER_TARGET)
+        self.queue.read_texture(self.frame.resource(), ResourceStates::RENDER_TARGET)
     }
 }
 

@@ -9,7 +9,7 @@ use douze::{
 };
 
 use super::residency::{Changes, LOADS_PER_FRAME, Residency};
-use super::{committed, landscape, run};
+use super::{landscape, run};
 
 const COMMON: ResourceStates = ResourceStates::COMMON;
 /// The heap holds this share of the texture.
@@ -63,16 +63,16 @@ impl Streamer {
 
         let grid = tiling.subresource(0).unwrap_or_default().tiles;
         let finest_mips = ResourceDesc::texture_2d(Format::R8Uint, grid.width, grid.height);
-        let staging = ResourceDesc::buffer(LOADS_PER_FRAME as u64 * TILE_BYTES);
         Ok(Self {
             texture,
-            finest_mips: committed(device, HeapType::Default, &finest_mips, COMMON)?,
+            finest_mips: device.create_resource(&finest_mips, COMMON)?,
             residency: Residency::new(grid, pinned_mip, pinned_tiles..pool_tiles),
             pool_tiles,
             pool,
             pinned_tiles,
             tiling,
-            staging: committed(device, HeapType::Upload, &staging, ResourceStates::GENERIC_READ)?,
+            staging: device
+                .create_upload_buffer(&vec![0u8; LOADS_PER_FRAME * TILE_BYTES as usize])?,
             uploader,
         })
     }
