@@ -49,12 +49,14 @@ impl Adapter {
         let memory = all.memory_properties;
         let mut total = MemoryUsage::default();
         for (index, heap) in memory.memory_heaps_as_slice().iter().enumerate() {
-            let heap = narrowed.get(index).unwrap_or(heap);
+            let (real_size, heap) = (heap.size, narrowed.get(index).unwrap_or(heap));
             let is_local = heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL);
             if (is_local || self.is_integrated()) == video {
                 total.budget +=
                     if is_counted { driver.heap_budget[index].min(heap.size) } else { heap.size };
-                total.usage += driver.heap_usage[index].max(held[index]);
+                // The driver's count is of the real heap, and lavapipe's is of the whole machine.
+                let counted = if heap.size < real_size { 0 } else { driver.heap_usage[index] };
+                total.usage += counted.max(held[index]);
                 total.held += held[index];
             }
         }
