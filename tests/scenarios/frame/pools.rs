@@ -306,7 +306,7 @@ fn small_buffers_are_packed_tightly_and_the_picture_shows_the_gaps(gpu: &Gpu) ->
 
     all.drain(100..200);
     let picture = pool.to_svg();
-    for expected in ["200 resources use 50 KiB of 5 MiB", "25 KiB at 0 B", "25 KiB at 50 KiB"] {
+    for expected in ["200 resources use 50 KiB of 1 MiB", "25 KiB at 0 B", "25 KiB at 50 KiB"] {
         assert!(picture.contains(expected), "{picture}");
     }
     Ok(())

@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::ResourcePool;
-use super::heaps::{FIRST_HEAP_SIZE, Heaps, Need, RangeId, Reservation};
+use super::heaps::{Heaps, MIN_HEAP_SIZE, Need, RangeId, Reservation};
 use crate::{Result, StateTracker, TrackedList};
 
 /// A resource of a pool that [defragmentation](ResourcePool::defragment) may replace with a copy
@@ -103,7 +103,7 @@ impl Moves {
         for mut members in classes.into_values() {
             let held: u64 = members.iter().map(|(_, heap)| heap.size).sum();
             let taken: u64 = members.iter().map(|(_, heap)| heap.taken).sum();
-            if held <= taken + taken / 2 + FIRST_HEAP_SIZE {
+            if held <= taken + taken / 2 + MIN_HEAP_SIZE {
                 continue;
             }
             // The fullest heaps stay, and then as many others as could take in all the rest.
@@ -162,7 +162,7 @@ impl Moves {
         }
         let needs = self.waiting.iter().filter_map(|(owner, _)| Some(owner.upgrade()?.need));
         let left: u64 = needs.filter(|it| it.class == need.class).map(|it| it.rounded_size()).sum();
-        let key = heaps.grow_or_reopen(need, left.max(FIRST_HEAP_SIZE), Some(source))?;
+        let key = heaps.grow_or_reopen(need, left.max(MIN_HEAP_SIZE), Some(source))?;
         Ok(*self.newest_heap.insert(key))
     }
 }

@@ -28,9 +28,11 @@ const UNITS: [u64; 4] =
     [TIGHT_BUFFER_ALIGNMENT, SMALL_ALIGNMENT, DEFAULT_ALIGNMENT, MSAA_ALIGNMENT];
 /// The allocator keeps 32 bytes of host memory for each unit.
 const MAX_UNITS: u64 = 32 << 10;
-/// The size of a class's first heap. A smaller one would share a block with the device's other
-/// heaps, so releasing it would give the driver nothing back.
-pub(super) const FIRST_HEAP_SIZE: u64 = 5 << 20;
+/// The usual size of a small heap. A smaller one shares a block with the device's other heaps, so
+/// releasing it may give the driver nothing back.
+pub(super) const MIN_HEAP_SIZE: u64 = 5 << 20;
+/// The first heap of a class that cannot move is seldom released, and often the only one.
+const FIRST_HEAP_SIZE: u64 = 1 << 20;
 
 /// What the resources of one heap have in common.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -186,8 +188,10 @@ impl Heaps {
             None => {
                 let like = self.all.iter().filter(|(_, it)| it.class == need.class);
                 let held: u64 = like.filter(|(_, it)| !it.is_draining).map(|(_, it)| it.size).sum();
+                let is_first = held == 0 && !need.class.is_movable;
+                let least = if is_first { FIRST_HEAP_SIZE } else { MIN_HEAP_SIZE };
                 // Growing by a quarter keeps a pool that has just grown from looking fragmented.
-                let wanted = (held / 4).max(FIRST_HEAP_SIZE).next_multiple_of(need.rounded_size());
+                let wanted = (held / 4).max(least).next_multiple_of(need.rounded_size());
                 self.grow_or_reopen(need, wanted, None)?
             }
         };
