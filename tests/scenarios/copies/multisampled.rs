@@ -2,9 +2,9 @@
 
 use douze::Format::*;
 use douze::{
-    CommandList, DescriptorRange, Format, GraphicsState, LayoutPolicy, Position, Rect, ResolveMode,
-    ResolveRegion, Resource, ResourceDesc, ResourceFlags, ResourceStates as States, RootParameter,
-    TexelBox,
+    CommandList, CommandListType, DescriptorRange, Format, GraphicsState, LayoutPolicy, Position,
+    Rect, ResolveMode, ResolveRegion, Resource, ResourceDesc, ResourceFlags,
+    ResourceStates as States, RootParameter, TexelBox,
 };
 use douze_tests::{Gpu, Result, scenarios, set_compute, set_graphics, shader};
 
@@ -151,12 +151,17 @@ fn a_box_of_samples_moves_to_an_offset(gpu: &Gpu) -> Result<()> {
     };
     let expected: Vec<_> = (0..values.len()).map(moved).collect();
     let depth = multisampled(D32Float).with_flags(ResourceFlags::ALLOW_DEPTH_STENCIL);
-    for desc in [source.get_desc(), depth] {
-        let copy = gpu.committed(&desc, States::COMMON)?;
-        on_copy_queue(gpu, |list| {
-            list.copy_texture_region(at(&copy, 0), position, at(&source, 0), Some(area))
-        })?;
-        assert_eq!(DEPTH_32.read(gpu, &copy, 0)?, expected, "{}", desc.format);
+    for &list_type in CommandListType::ALL {
+        for desc in [source.get_desc(), depth] {
+            let copy = gpu.committed(&desc, States::COMMON)?;
+            let queue = gpu.device.create_command_queue(list_type);
+            gpu.submit_on(&queue, |list| {
+                list.copy_texture_region(at(&copy, 0), position, at(&source, 0), Some(area));
+                list.transition(&copy, States::COPY_DEST, States::COMMON);
+            })?;
+            queue.wait_idle()?;
+            assert_eq!(DEPTH_32.read(gpu, &copy, 0)?, expected, "{} on {list_type}", desc.format);
+        }
     }
 
     let copy = gpu.committed(&source.get_desc(), States::RESOLVE_DEST)?;

@@ -1,7 +1,7 @@
-//! Queries out of order, bundles that rely on their list, and render passes.
+//! Lists that run again too soon, queries out of order, bundles that rely on their list, and render passes.
 
 use douze::{ResourceStates as States, *};
-use douze_tests::{Gpu, Result, paint, set_graphics, words_of};
+use douze_tests::{Gpu, Result, paint, set_compute, set_graphics, shader, words_of};
 
 use super::run;
 use crate::drawing::draws::{PAINT_RED, RED, RGBA, canvas, flat_pipeline};
@@ -10,6 +10,7 @@ cases! {
     a_query_counts_from_its_first_begin_to_its_first_end: "QUERY-7" "QUERY-8",
     a_bundle_skips_the_draws_that_it_has_no_state_for: "BUNDLE-1" "BUNDLE-2",
     a_pass_resolves_a_target_that_has_an_enhanced_layout: ,
+    a_list_that_is_still_running_runs_again_afterwards: "LIST-4",
 }
 
 fn a_query_counts_from_its_first_begin_to_its_first_end(gpu: &Gpu) -> Result<()> {
@@ -73,5 +74,22 @@ fn a_pass_resolves_a_target_that_has_an_enhanced_layout(gpu: &Gpu) -> Result<()>
     })?;
     let texels = gpu.queue.read_texture(&resolves[0].destination, States::RESOLVE_DEST)?;
     assert_eq!(words_of(&texels), [RED]);
+    Ok(())
+}
+
+fn a_list_that_is_still_running_runs_again_afterwards(gpu: &Gpu) -> Result<()> {
+    const RUNS: u32 = 32;
+    const GROUPS: u32 = 4096;
+    let pipeline = gpu.compute(shader!("count_groups"), [RootParameter::uav(0)])?;
+    let count = gpu.results(1)?;
+    let list = gpu.record(CommandListType::Direct, |list| {
+        set_compute(list, &pipeline);
+        list.set_compute_root_unordered_access_view(0, &count, 0);
+        list.dispatch(GROUPS, 1, 1);
+    })?;
+    for _ in 0..RUNS {
+        gpu.queue.execute_command_lists(&[&list])?;
+    }
+    assert_eq!(gpu.read_words(&count)?, [RUNS * GROUPS]);
     Ok(())
 }

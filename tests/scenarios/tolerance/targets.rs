@@ -15,6 +15,7 @@ cases! {
     a_float_clear_of_integers_writes_whole_numbers: "CLEAR-2",
     a_discard_may_name_too_many_subresources: "PLACE-8",
     a_target_that_nothing_reaches_may_have_any_blending: ,
+    crossed_depth_bounds_pass_no_pixel: ,
 }
 
 fn target(gpu: &Gpu, format: Format, samples: u32) -> douze::Result<Target> {
@@ -121,5 +122,32 @@ fn a_target_that_nothing_reaches_may_have_any_blending(gpu: &Gpu) -> Result<()> 
     let pipeline = gpu.graphics(shader!("cover"), shader!("two_colors"), state)?;
     paint_on(gpu, &pipeline, &[&color, &numbers], None)?;
     assert_eq!(numbers.texels(gpu)?, [0]);
+    Ok(())
+}
+
+fn crossed_depth_bounds_pass_no_pixel(gpu: &Gpu) -> Result<()> {
+    require!(gpu.device.capabilities().core.depth_bounds != 0, "the depth bounds test");
+    let tests = DepthStencilDesc { depth_bounds_test: true, ..DepthStencilDesc::DISABLED };
+    let state = GraphicsState::new(&[RGBA]).with_depth_stencil(Format::D32Float, tests);
+    let (pipeline, depth) = (flat_pipeline(gpu, state)?, target(gpu, Format::D32Float, 1)?);
+    let view = gpu.device.depth_stencil_view(&depth.texture, None)?;
+    gpu.run(|list| list.clear_depth_stencil_view(&view, ClearFlags::DEPTH, 0.5, 0, &[]))?;
+    let crossed = [0.5, 0.25];
+    for (bounds, depth, expected) in [
+        (&[crossed][..], Some(&depth), 0),
+        (&[crossed, [0.5, 0.5]], Some(&depth), RED),
+        (&[crossed], None, RED),
+    ] {
+        let color = canvas(gpu, 1, 1)?;
+        gpu.run(|list| {
+            set_graphics(list, &pipeline);
+            color.set(list, depth);
+            for &[min, max] in bounds {
+                list.om_set_depth_bounds(min, max);
+                paint(list, PAINT_RED, 0.0);
+            }
+        })?;
+        assert_eq!(color.texels(gpu)?, [expected], "{bounds:?}");
+    }
     Ok(())
 }

@@ -61,8 +61,15 @@ impl Execution {
             }
             let Some(recording) = list.recording()? else { continue };
             let mut status = recording.status.lock();
-            if !matches!(*status, Status::Until(end) if shared.vk.has_reached(end)) {
-                return Err(UsageError::ListPending.into());
+            while !matches!(*status, Status::Until(end) if shared.vk.has_reached(end)) {
+                let Status::Until(end) = *status else {
+                    return Err(UsageError::ListPending.into());
+                };
+                drop(status);
+                // That run waits for nothing but the GPU, and a stall is better than a lost device.
+                shared.tolerate(&UsageError::ListPending.into(), this.location);
+                shared.vk.wait(end, u64::MAX)?;
+                status = recording.status.lock();
             }
             recording.reads.check_captured()?;
             recording.generation.iter().try_for_each(|generation| generation.claim())?;

@@ -224,7 +224,7 @@ impl DrawState {
         let bias = self.overrides.bias(graphics, recorder.shared.vk.capabilities());
         let rate = self.shading_rates.for_pipeline(plan);
         recorder.encoder.set_raster_overrides(self.overrides.for_encoder(plan, bias, rate));
-        self.raster.apply(&mut recorder.encoder, plan, bias.shift, self.targets.area, changed);
+        self.raster.apply(&mut recorder.encoder, plan, bias.shift, &self.targets, changed);
         if changed.contains(Changed::STREAM_OUTPUT) || !streams.entries.is_empty() {
             self.stream_output.apply(recorder, streams)?;
             // Every draw that captures writes its buffers anew, and the one after it must stop.

@@ -6,6 +6,7 @@ use douze_map::{GraphicsPlan, clamp_viewport};
 use douze_types::{MAX_VIEWPORTS, Rect, Viewport};
 use douze_vk::{CommandEncoder, DynamicConstants};
 
+use super::targets::Targets;
 use super::{Changed, DrawState};
 use crate::DrawError;
 use crate::command::Recorder;
@@ -17,8 +18,10 @@ pub(super) struct Raster {
     viewports: Option<ArrayVec<Viewport, MAX_VIEWPORTS>>,
     scissors: Option<ArrayVec<Rect, MAX_VIEWPORTS>>,
     constants: DynamicConstants,
+    /// Whether the least depth bound is above the greatest, which Vulkan forbids (10912).
+    are_bounds_crossed: bool,
     /// What the encoder's viewports were made for: their count, the depth shift, and whether the
-    /// pipeline rasterises.
+    /// draw can write any pixel.
     applied: (u32, f32, bool),
 }
 
@@ -78,13 +81,16 @@ impl CommandList {
     }
 
     /// Sets the range of stored depths that the depth bounds test passes. It starts as 0 to 1.
+    /// With `min` above `max`, no pixel passes.
     #[doc(alias = "OMSetDepthBounds")]
     #[track_caller]
     pub fn om_set_depth_bounds(&mut self, min: f32, max: f32) {
         self.set_raster(Changed::CONSTANTS, |recorder, raster| {
             let clamp = |bound: f32| if bound.is_nan() { 0.0 } else { bound.clamp(0.0, 1.0) };
-            raster.constants.depth_bounds = [min, max].map(clamp);
-            if raster.constants.depth_bounds != [min, max] {
+            let [least, greatest] = [min, max].map(clamp);
+            raster.constants.depth_bounds = [least, greatest.max(least)];
+            raster.are_bounds_crossed = least > greatest;
+            if [least, greatest] != [min, max] {
                 recorder.tolerate(DrawError::DepthBounds { min, max });
             }
         });
@@ -131,21 +137,24 @@ impl Raster {
         }
     }
 
-    /// Hands the encoder what has `changed`, for a pass that covers `area`.
+    /// Hands the encoder what has `changed`, for a pass that draws to `targets`.
     #[inline]
     pub fn apply(
         &mut self,
         encoder: &mut CommandEncoder,
         plan: &GraphicsPlan,
         depth_shift: f32,
-        area: vk::Extent2D,
+        targets: &Targets,
         changed: Changed,
     ) {
-        let wanted = (plan.viewport_count, depth_shift, plan.rasterizes);
+        let fails_bounds = self.are_bounds_crossed
+            && plan.depth_stencil.depth_bounds_test_enable == vk::TRUE
+            && targets.has_depth();
+        let wanted = (plan.viewport_count, depth_shift, plan.rasterizes && !fails_bounds);
         if std::mem::replace(&mut self.applied, wanted) != wanted
             || changed.intersects(Changed::VIEWPORTS | Changed::TARGETS)
         {
-            self.apply_viewports(encoder, plan, depth_shift, area);
+            self.apply_viewports(encoder, targets.area);
         }
         if changed.contains(Changed::CONSTANTS) {
             encoder.set_dynamic_constants(self.constants);
@@ -153,20 +162,15 @@ impl Raster {
     }
 
     /// A viewport that is missing or empty, which Vulkan forbids, becomes an empty scissor.
-    fn apply_viewports(
-        &self,
-        encoder: &mut CommandEncoder,
-        plan: &GraphicsPlan,
-        depth_shift: f32,
-        area: vk::Extent2D,
-    ) {
+    fn apply_viewports(&self, encoder: &mut CommandEncoder, area: vk::Extent2D) {
+        let (count, depth_shift, can_write) = self.applied;
         let pair = |index: usize| {
-            let viewport = self.viewports.as_ref().filter(|_| plan.rasterizes)?.get(index)?;
+            let viewport = self.viewports.as_ref().filter(|_| can_write)?.get(index)?;
             let scissor = clip(&viewport.cut(self.scissors.as_ref()?.get(index)?), area);
             Some((douze_map::viewport(viewport, depth_shift)?, scissor))
         };
         let nothing = (vk::Viewport::default().width(1.0).height(1.0), vk::Rect2D::default());
-        let pairs = (0..plan.viewport_count as usize).map(|index| pair(index).unwrap_or(nothing));
+        let pairs = (0..count as usize).map(|index| pair(index).unwrap_or(nothing));
         encoder.set_viewports(pairs);
     }
 }

@@ -185,6 +185,10 @@ impl Targets {
         self.samples == 0
     }
 
+    pub fn has_depth(&self) -> bool {
+        self.depth.is_some()
+    }
+
     /// What a variant of `graphics` must be compiled for. Where the targets are not those that it
     /// was created for, it draws to them all the same, as far as Vulkan can.
     pub fn formats_for(&self, recorder: &mut Recorder, graphics: &Graphics) -> PassFormats {
