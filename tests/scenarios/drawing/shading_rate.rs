@@ -21,12 +21,12 @@ scenarios![
     what_cannot_be_a_rate_or_an_image_is_refused,
 ];
 
-const SIDE: u32 = 32;
+pub const SIDE: u32 = 32;
 const BASIC_RATES: [ShadingRate; 4] = [Rate1x1, Rate1x2, Rate2x1, Rate2x2];
 const FROM_PRIMITIVE: [ShadingRateCombiner; 2] = [Override, Passthrough];
-const FROM_IMAGE: [ShadingRateCombiner; 2] = [Passthrough, Override];
+pub const FROM_IMAGE: [ShadingRateCombiner; 2] = [Passthrough, Override];
 
-fn support(gpu: &Gpu, tier: VariableShadingRateTier) -> Result<ShadingRateSupport> {
+pub fn support(gpu: &Gpu, tier: VariableShadingRateTier) -> Result<ShadingRateSupport> {
     let support = gpu.device.profile().shading_rates;
     require!(support.tier >= Tier1, "variable-rate shading");
     require!(support.tier >= tier, "tier 2 of variable-rate shading");
@@ -37,7 +37,7 @@ fn state() -> GraphicsState {
     GraphicsState::new(&[Format::R32Uint])
 }
 
-fn centres(gpu: &Gpu) -> Result<PipelineState> {
+pub fn centres(gpu: &Gpu) -> Result<PipelineState> {
     Ok(gpu.graphics(shader!("rate_cover"), shader!("rate_centre"), state())?)
 }
 
@@ -60,7 +60,7 @@ fn cover(list: &mut CommandList) {
 }
 
 /// Covers one of four bands of rows.
-fn cover_band(list: &mut CommandList, band: u32) {
+pub fn cover_band(list: &mut CommandList, band: u32) {
     let [top, bottom] = [band, band + 1].map(|edge| (edge * SIDE / 4) as i32);
     list.rs_set_scissor_rects(&[Rect { left: 0, top, right: SIDE as i32, bottom }]);
     cover(list);
@@ -82,12 +82,12 @@ fn assert_blocks(picture: &[u32], size_at: impl Fn(u32, u32) -> [u32; 2]) {
 }
 
 #[track_caller]
-fn assert_bands(picture: &[u32], rates: [ShadingRate; 4]) {
+pub fn assert_bands(picture: &[u32], rates: [ShadingRate; 4]) {
     assert_blocks(picture, |_, y| rates[(4 * y / SIDE) as usize].size());
 }
 
 /// An image in SHADING_RATE_SOURCE, whose texels go through the basic rates from `first`.
-fn rate_image(gpu: &Gpu, side: u32, first: u32) -> Result<Resource> {
+pub fn rate_image(gpu: &Gpu, side: u32, first: u32) -> Result<Resource> {
     let image =
         gpu.committed(&ResourceDesc::texture_2d(Format::R8Uint, side, side), States::COMMON)?;
     let texels: Vec<_> =

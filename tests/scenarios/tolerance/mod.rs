@@ -25,6 +25,7 @@ mod copies;
 mod draws;
 mod lists;
 mod resources;
+mod shading_rate;
 mod targets;
 mod views;
 
@@ -36,6 +37,7 @@ pub const AREA: douze_tests::Area = &[
     draws::CASES,
     lists::CASES,
     resources::CASES,
+    shading_rate::CASES,
     targets::CASES,
     views::CASES,
 ];
