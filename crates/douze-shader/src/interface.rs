@@ -5,7 +5,7 @@ use spirv::{BuiltIn, StorageClass};
 
 use crate::binary::Id;
 use crate::declarations::{Declarations, Variable};
-use crate::types::{Scalar, Shape};
+use crate::types::{Scalar, Shape, Type};
 use crate::usage::Usage;
 
 /// An input or an output of a shader.
@@ -84,7 +84,9 @@ fn varying(known: &Declarations, usage: &Usage, variable: &Variable, per_vertex:
         _ if known.is_translated => known.names.get(&id).map(|name| translated_semantic(name)),
         _ => known.semantics.get(&id).map(String::as_str).or_else(from_name).map(Semantic::parse),
     };
-    let is_vector = matches!(declared.shape, Shape::Numeric) && declared.components <= 4;
+    let is_numeric = |it: Type| matches!(it.shape, Shape::Numeric) && it.components <= 4;
+    let is_vector = is_numeric(declared);
+    let is_list = matches!(declared.shape, Shape::Array { element, .. } if is_numeric(known.type_of(element)));
     Varying {
         semantic,
         name,
@@ -97,9 +99,9 @@ fn varying(known: &Declarations, usage: &Usage, variable: &Variable, per_vertex:
         scalar: declared.scalar,
         stream: decorations.stream,
         is_vector,
-        can_be_captured: matches!(row.shape, Shape::Numeric) && row.components <= 4,
-        can_be_retyped: is_vector
-            && declared.bytes == 4 * declared.components
+        can_be_captured: is_numeric(row),
+        can_be_retyped: (is_vector || is_list)
+            && row.bytes == 4 * row.components
             && !usage.indirect.contains(&id),
         variable: id,
         pointee,

@@ -1,15 +1,16 @@
 //! Nothing is matched by its order alone (4.4.3), and the hull shader sets the tessellator (11).
 
 use douze::*;
-use douze_tests::{Gpu, Result, assert_error, require, scenarios, shader};
+use douze_tests::{Gpu, Result, assert_error, require, scenarios, set_viewport, shader};
 
-use super::scene::{FLOAT4, corner_state, corners, draw_corners, picture, square};
+use super::scene::{FLOAT4, corner_state, corners, draw_corners, floats, picture, square};
 
 scenarios![
     a_semantic_that_cannot_be_checked_is_refused,
     located_elements_may_come_in_any_order,
     values_in_another_order_are_refused,
-    an_array_keeps_the_type_of_its_formats,
+    the_formats_of_an_array_have_one_type,
+    an_array_of_another_type_passes_its_bits,
     the_hull_shader_chooses_the_partitioning,
 ];
 
@@ -46,7 +47,7 @@ fn values_in_another_order_are_refused(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn an_array_keeps_the_type_of_its_formats(gpu: &Gpu) -> Result<()> {
+fn the_formats_of_an_array_have_one_type(gpu: &Gpu) -> Result<()> {
     let formats = [FLOAT4, Format::R32G32B32A32Uint];
     let elements =
         (0..).zip(formats).map(|(row, format)| InputElementDesc::at_location(row, format));
@@ -55,6 +56,26 @@ fn an_array_keeps_the_type_of_its_formats(gpu: &Gpu) -> Result<()> {
     assert_error!(refused, Error::Pipeline(PipelineError::InputType { .. }));
     let refused = gpu.graphics(shader!("cover"), shader!("two_rows"), GraphicsState::new(&formats));
     assert_error!(refused, Error::Pipeline(PipelineError::OutputType { slot: 1, .. }));
+    Ok(())
+}
+
+/// Registers have no type, so the float shaders work on what the integer formats hold.
+fn an_array_of_another_type_passes_its_bits(gpu: &Gpu) -> Result<()> {
+    let format = Format::R32G32B32A32Uint;
+    let state = corner_state(&[format; 2], TRIANGLES)
+        .with_input_layout([0, 1].map(|row| InputElementDesc::at_location(row, format)));
+    let pipeline = gpu.graphics(shader!("fetch_rows"), shader!("two_rows"), state)?;
+    // The vertex shader adds its two rows, which gives a triangle that covers the targets.
+    let triangle = [[-1.0, -1.0], [-1.0, 3.0], [3.0, -1.0]]
+        .map(|[x, y]| [[x, 0.0, 0.0, 0.5], [0.0, y, 0.0, 0.5]]);
+    let targets = [square(gpu, format, 1)?, square(gpu, format, 1)?];
+    draw_corners(gpu, (&pipeline, TRIANGLES), &triangle, |list| {
+        list.om_set_render_targets(&targets.each_ref().map(|target| target.heap.cpu(0)), None);
+        set_viewport(list, 1, 1);
+    })?;
+    for target in &targets {
+        assert_eq!(floats(gpu, target)?, [1.0; 4]);
+    }
     Ok(())
 }
 

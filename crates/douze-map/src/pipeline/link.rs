@@ -3,8 +3,8 @@
 use ash::vk;
 use douze_shader::{Capture, Module, Scalar, Varying};
 use douze_types::{
-    ComponentType, GraphicsState, InputElementDesc, InputRate, MAX_STREAM_OUTPUT_BUFFERS, Semantic,
-    StreamOutputDesc,
+    ComponentType, Format, GraphicsState, InputElementDesc, InputRate, MAX_STREAM_OUTPUT_BUFFERS,
+    Semantic, StreamOutputDesc,
 };
 
 use super::error::{PipelineError, Result, need, within};
@@ -32,13 +32,42 @@ pub(super) struct VertexInput {
     pub retyped: Vec<(usize, Scalar)>,
 }
 
+/// The kind of number that formats give to each of a shader's inputs, or outputs, by its index.
+#[derive(Default)]
+struct NumberTypes(Vec<(usize, Scalar)>);
+
+impl NumberTypes {
+    /// Fails with the type that `varying` must keep. All the rows of an array have one.
+    fn give(
+        &mut self,
+        index: usize,
+        varying: &Varying,
+        format: Format,
+    ) -> std::result::Result<(), Scalar> {
+        let given = Scalar::from(format.component_type());
+        let earlier = self.0.iter().find(|known| known.0 == index).map(|known| known.1);
+        match earlier.or((!varying.can_be_retyped).then_some(varying.scalar)) {
+            Some(fixed) if fixed != given => return Err(fixed),
+            Some(_) => {}
+            None => self.0.push((index, given)),
+        }
+        Ok(())
+    }
+
+    /// Those that differ from what the shader declares.
+    fn changed(mut self, varyings: &[Varying]) -> Vec<(usize, Scalar)> {
+        self.0.retain(|&(index, given)| given != varyings[index].scalar);
+        self.0
+    }
+}
+
 pub(super) fn vertex_input(
     shader: &Module,
     elements: &[InputElementDesc],
     device: &Capabilities,
 ) -> Result<VertexInput> {
     let (mut slots, mut attributes) = (Vec::<VertexSlot>::new(), Vec::new());
-    let mut retyped = Vec::new();
+    let mut types = NumberTypes::default();
     for (index, input) in shader.inputs().iter().enumerate() {
         let Some(first) = input.location else { continue };
         let end = u64::from(first) + u64::from(input.rows);
@@ -46,14 +75,10 @@ pub(super) fn vertex_input(
         for location in first..end as u32 {
             let element = element_for(input, location - first, location, elements)?;
             let InputElementDesc { format, input_slot: slot, offset, rate, .. } = *element;
-            let (fetched, scalar) = (Scalar::from(format.component_type()), input.scalar);
-            if fetched != scalar {
-                if !input.can_be_retyped {
-                    let (name, semantic) = (input.name.clone(), element.semantic());
-                    return Err(PipelineError::InputType { name, scalar, semantic, format });
-                }
-                retyped.push((index, fetched));
-            }
+            types.give(index, input, format).map_err(|scalar| {
+                let (name, semantic) = (input.name.clone(), element.semantic());
+                PipelineError::InputType { name, scalar, semantic, format }
+            })?;
             let held = vulkan_format(format, device).filter(|held| {
                 held.buffer_features(device).contains(vk::FormatFeatureFlags2::VERTEX_BUFFER)
             });
@@ -77,7 +102,7 @@ pub(super) fn vertex_input(
     }
     slots.sort_by_key(|known| known.slot);
     slots.iter().try_for_each(|known| check_slot(known, device))?;
-    Ok(VertexInput { slots, attributes, retyped })
+    Ok(VertexInput { slots, attributes, retyped: types.changed(shader.inputs()) })
 }
 
 /// By semantic where the compiler recorded one, and otherwise by explicit location. The order of
@@ -164,22 +189,17 @@ pub(super) fn written_targets(
 ) -> Result<WrittenTargets> {
     let (outputs, mut written) =
         (shader.map_or(&[][..], Module::outputs), WrittenTargets::default());
+    let mut types = NumberTypes::default();
     for (slot, format) in state.targets() {
         let Some(index) = outputs.iter().position(|output| output.covers(slot as u32)) else {
             continue;
         };
-        let (Varying { scalar, can_be_retyped, .. }, stored) =
-            (&outputs[index], format.component_type());
-        if *scalar != stored.into() {
-            if !can_be_retyped {
-                return Err(PipelineError::OutputType { slot, scalar: *scalar, format });
-            }
-            written.retyped.push((index, stored.into()));
-        }
+        (types.give(index, &outputs[index], format))
+            .map_err(|scalar| PipelineError::OutputType { slot, scalar, format })?;
         written.slots |= 1 << slot;
-        written.snorm |= u8::from(stored == ComponentType::Snorm) << slot;
+        written.snorm |= u8::from(format.component_type() == ComponentType::Snorm) << slot;
     }
-    Ok(written)
+    Ok(WrittenTargets { retyped: types.changed(outputs), ..written })
 }
 
 /// The row of `output` that a semantic names, or that `LOCATION` and a number do.

@@ -18,10 +18,14 @@ struct Pointee {
     class: StorageClass,
     scalar: Scalar,
     components: u32,
+    /// The length, if it is an array.
+    rows: Option<u32>,
+    /// The type that the shader declares for a row.
+    declared_row: Id,
 }
 
 impl Pointee {
-    fn type_id(self, writer: &mut Writer<'_>) -> Id {
+    fn row_type(self, writer: &mut Writer<'_>) -> Id {
         let scalar = match self.scalar {
             Scalar::Float => writer.float_type(),
             Scalar::Uint => writer.uint_type(),
@@ -29,9 +33,34 @@ impl Pointee {
         };
         writer.vector_type(scalar, self.components)
     }
+
+    fn type_id(self, writer: &mut Writer<'_>) -> Id {
+        let row = self.row_type(writer);
+        self.rows.map_or(row, |rows| writer.array_type(row, Some(rows)))
+    }
+
+    /// What one index into it leads to.
+    fn part(self) -> Self {
+        match self.rows {
+            Some(_) => Self { rows: None, ..self },
+            None => Self { components: 1, ..self },
+        }
+    }
+
+    /// Defines `output` as the bits of `value`. An array is cast row by row, from the first of
+    /// `row_types` to the second.
+    fn cast(self, value: Id, output: Output, row_types: [Id; 2], writer: &mut Writer<'_>) {
+        let Some(rows) = self.rows else { return writer.define(Op::Bitcast, output, &[value]) };
+        let cast = |row| {
+            let bits = writer.compute(Op::CompositeExtract, row_types[0], &[value, row]);
+            writer.compute(Op::Bitcast, row_types[1], &[bits])
+        };
+        let rows: Vec<_> = (0..rows).map(cast).collect();
+        writer.define(Op::CompositeConstruct, output, &rows);
+    }
 }
 
-/// The variables, and the pointers to their components.
+/// The variables, and the pointers to their rows and components.
 pub(super) struct Retyped(FxHashMap<Id, Pointee>);
 
 impl Retyped {
@@ -41,9 +70,12 @@ impl Retyped {
             _ => (StorageClass::Output, module.outputs()),
         };
         let pointee = |&(index, scalar): &(usize, Scalar)| {
-            let &Varying { variable, components, can_be_retyped, .. } = varyings.get(index)?;
+            let varying = varyings.get(index)?;
+            let &Varying { variable, components, can_be_retyped, .. } = varying;
+            let rows = (!varying.is_vector).then_some(varying.rows);
+            let declared_row = module.known.element_of(varying.pointee).0;
             let stays = can_be_retyped && !writer.removed.contains(&variable);
-            stays.then_some((variable, Pointee { class, scalar, components }))
+            stays.then_some((variable, Pointee { class, scalar, components, rows, declared_row }))
         };
         Self(rebinding.retyped.iter().filter_map(pointee).collect())
     }
@@ -63,21 +95,23 @@ impl Retyped {
             }
             (op @ (Op::AccessChain | Op::InBoundsAccessChain), &[_, id, base, ref path @ ..]) => {
                 let whole = *self.0.get(&base)?;
-                let part = if path.is_empty() { whole } else { Pointee { components: 1, ..whole } };
+                let part = path.iter().fold(whole, |outer, _| outer.part());
                 let pointee = part.type_id(writer);
                 let type_id = writer.pointer_type(part.class, pointee);
                 writer.define(op, Output { type_id, id }, &instruction.operands[2..]);
                 self.0.insert(id, part);
             }
             (Op::Load, &[type_id, id, pointer, ..]) => {
-                let stored = self.0.get(&pointer)?.type_id(writer);
+                let new = *self.0.get(&pointer)?;
+                let (stored, row) = (new.type_id(writer), new.row_type(writer));
                 let bits = writer.compute(Op::Load, stored, &[pointer]);
-                writer.define(Op::Bitcast, Output { type_id, id }, &[bits]);
+                new.cast(bits, Output { type_id, id }, [row, new.declared_row], writer);
             }
             (Op::Store, &[pointer, value, ..]) => {
-                let stored = self.0.get(&pointer)?.type_id(writer);
-                let bits = writer.compute(Op::Bitcast, stored, &[value]);
-                writer.code.emit(Op::Store, &[pointer, bits]);
+                let new = *self.0.get(&pointer)?;
+                let bits = Output { type_id: new.type_id(writer), id: writer.id() };
+                new.cast(value, bits, [new.declared_row, new.row_type(writer)], writer);
+                writer.code.emit(Op::Store, &[pointer, bits.id]);
             }
             _ => return None,
         }
