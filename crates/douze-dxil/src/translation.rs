@@ -24,7 +24,7 @@ pub struct Translation {
 
 impl Translation {
     /// Changes whenever the translator, its options or the form of [`save`](Self::save) do.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// `wave_size` is 0 for a shader that has no `[WaveSize]`.
     pub(crate) fn new(
