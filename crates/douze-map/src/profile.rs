@@ -137,17 +137,20 @@ fn binding_tier(capabilities: &Capabilities) -> ResourceBindingTier {
     }
 }
 
-/// D3D12 starts at 11_0. Levels above 12_0 need rasteriser features that douze does not offer.
+/// D3D12 starts at 11_0. 12_2 needs variable-rate shading, which douze does not offer.
 fn feature_level(capabilities: &Capabilities, tiled_tier: TiledResourcesTier) -> FeatureLevel {
     let core = &capabilities.core;
+    let for_12_1 = Features::CONSERVATIVE_RASTER | Features::PIXEL_INTERLOCK;
     if !all(&[core.logic_op, core.vertex_pipeline_stores_and_atomics]) {
         FeatureLevel::Level11_0
     } else if tiled_tier < TiledResourcesTier::Tier2
         || binding_tier(capabilities) < ResourceBindingTier::Tier2
     {
         FeatureLevel::Level11_1
-    } else {
+    } else if !capabilities.features.contains(for_12_1) {
         FeatureLevel::Level12_0
+    } else {
+        FeatureLevel::Level12_1
     }
 }
 

@@ -63,6 +63,7 @@ impl Device {
                 PSSpecifiedStencilRefSupported: has(Features::STENCIL_EXPORT),
                 TypedUAVLoadAdditionalFormats: ADDITIONAL_UAV_FORMATS.iter().all(loads),
                 ROVsSupported: profile.rovs,
+                ConservativeRasterizationTier: profile.conservative_rasterization,
                 MaxGPUVirtualAddressBitsPerResource: profile.address_bits_per_resource,
                 StandardSwizzle64KBSupported: profile.standard_swizzle,
                 CrossAdapterRowMajorTextureSupported: profile.cross_adapter_row_major_textures,
