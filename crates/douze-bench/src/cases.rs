@@ -66,6 +66,8 @@ pub fn all() -> Vec<Case> {
     let alone = |name: &str, workload| Case { apis: &[Api::Douze], ..case(name, workload) };
     let random = |name, commands| alone(name, W::Random(commands));
     let draws = |name, draws| alone(name, W::RandomDraws(draws));
+    let from_format =
+        |name, is_dxil, is_cached| alone(name, W::PipelineFromFormat { is_dxil, is_cached });
 
     let committed_buffer = committed(buffers_in_steps(64 * KIB, MIB), 256);
     let committed_texture = committed([256, 512, 1024].map(|side| texture(side, side)).into(), 64);
@@ -159,6 +161,10 @@ pub fn all() -> Vec<Case> {
         draws("draws_pipelines", Draws::Pipelines),
         draws("draws_bindless", Draws::Bindless),
         alone("pipeline_create", W::PipelineCreate),
+        from_format("pipeline_spirv_cold", false, false),
+        from_format("pipeline_dxil_cold", true, false),
+        from_format("pipeline_spirv_cached", false, true),
+        from_format("pipeline_dxil_cached", true, true),
         alone("drop_idle", W::DropAll { in_flight: false }),
         alone("drop_in_flight", W::DropAll { in_flight: true }),
     ];

@@ -65,6 +65,9 @@ pub enum Workload {
     RandomDraws(Draws),
     /// Create a graphics pipeline from a pixel shader that the driver has not seen.
     PipelineCreate,
+    /// Read the two shaders of a lit material and create their pipeline, perhaps with a cache that
+    /// already holds it.
+    PipelineFromFormat { is_dxil: bool, is_cached: bool },
     /// One of [`INDIRECT_DRAWS`] in one call, perhaps each with its own root constant and root CBV.
     /// The CPU's time is that of recording and submitting.
     IndirectDraws { sets_arguments: bool, clock: Clock },

@@ -137,7 +137,7 @@ fn binding_tier(capabilities: &Capabilities) -> ResourceBindingTier {
     }
 }
 
-/// D3D12 starts at 11_0. 12_2 needs variable-rate shading, which douze does not offer.
+/// D3D12 starts at 11_0. 12_2 needs conservative rasterisation of tier 3, and douze has tier 1.
 fn feature_level(capabilities: &Capabilities, tiled_tier: TiledResourcesTier) -> FeatureLevel {
     let core = &capabilities.core;
     let for_12_1 = Features::CONSERVATIVE_RASTER | Features::PIXEL_INTERLOCK;

@@ -32,7 +32,7 @@ impl Module {
 
     /// Reads a module of either byte order.
     pub fn parse(bytes: &[u8]) -> Result<Self, ShaderError> {
-        Self::read(bytes, None, None)
+        Self::without_resources(read_words(bytes)?, false)?.with_resources(None)
     }
 
     /// Reads what dxil-spirv made. Each binding number is an index into `bindings`, and inputs and
@@ -42,33 +42,36 @@ impl Module {
         bindings: &[Binding],
         wave_size: Option<u32>,
     ) -> Result<Self, ShaderError> {
-        Self::read(bytes, Some(bindings), wave_size)
+        let mut module = Self::without_resources(read_words(bytes)?, true)?;
+        if let Some(adapted) = module.adapt_feedback() {
+            module = Self::without_resources(adapted, true)?;
+        }
+        Self { wave_size, ..module }.with_resources(Some(bindings))
     }
 
-    fn read(
-        bytes: &[u8],
-        bindings: Option<&[Binding]>,
-        wave_size: Option<u32>,
-    ) -> Result<Self, ShaderError> {
-        let words = read_words(bytes)?;
+    fn with_resources(self, bindings: Option<&[Binding]>) -> Result<Self, ShaderError> {
+        resources::check_copies(&self.words, &self.known, &self.usage)?;
+        Ok(Self { resources: resources::reflect(&self.known, &self.usage, bindings)?, ..self })
+    }
+
+    fn without_resources(words: Vec<u32>, is_translated: bool) -> Result<Self, ShaderError> {
         let mut known = Declarations::read(&words);
-        known.is_translated = bindings.is_some();
+        known.is_translated = is_translated;
         let [entry] = known.entry_points.as_slice() else {
             return Err(ShaderError::EntryPoints { count: known.entry_points.len() });
         };
         let stage = stage_of(entry.model)?;
         let usage = Usage::read(&words, &known);
-        resources::check_copies(&words, &known, &usage)?;
         let mut inputs = interface::reflect(&known, &usage, stage, StorageClass::Input);
         inputs.retain(|input| input.location.is_some() || usage.used.contains(&input.variable));
         Ok(Self {
             capabilities: needed_capabilities(&known, &usage)?,
-            resources: resources::reflect(&known, &usage, bindings)?,
+            resources: Vec::new(),
             outputs: interface::reflect(&known, &usage, stage, StorageClass::Output),
             entry: entry.clone(),
             inputs,
             stage,
-            wave_size,
+            wave_size: None,
             usage,
             known,
             words,

@@ -1,14 +1,17 @@
-//! Feedback that shaders write through the public include.
+//! Feedback that shaders write, through the public include and with DXIL's own operations.
 
 use douze::FeedbackKind::{MinMip, MipRegionUsed};
 use douze::TextureAddressMode::{Clamp, Wrap};
 use douze::ash::vk;
 use douze::*;
 use douze_tests::feedback::{Used, expected_bytes, places};
-use douze_tests::{Gpu, Result, Target, assert_error, require, scenarios, set_graphics, shader};
+use douze_tests::{
+    Gpu, Result, Target, assert_error, require, scenarios, set_graphics, shader, trusted_shader,
+};
 
 scenarios![
     both_kinds_match_a_model_at_every_mip_edge_and_seam,
+    dxil_writes_the_same_maps_without_the_include,
     trilinear_feedback_covers_all_that_the_sampler_reads,
     anisotropic_feedback_covers_all_that_the_sampler_reads,
     wild_coordinates_stay_inside_the_map,
@@ -62,7 +65,20 @@ impl<'a> Rig<'a> {
         sampler: SamplerDesc,
         pixels: u32,
     ) -> Result<Self> {
-        let (device, texture, views) = (&gpu.device, gpu.committed(&desc, COMMON)?, gpu.views(3)?);
+        let pixel =
+            if desc.array_size() > 1 { shader!("feedback_array") } else { shader!("feedback_2d") };
+        Self::with_shader(gpu, desc, region, sampler, pixels, pixel)
+    }
+
+    fn with_shader(
+        gpu: &'a Gpu,
+        desc: ResourceDesc,
+        region: [u32; 2],
+        sampler: SamplerDesc,
+        pixels: u32,
+        pixel: &Shader,
+    ) -> Result<Self> {
+        let (device, texture, views) = (&gpu.device, gpu.committed(&desc, COMMON)?, gpu.views(4)?);
         let map = |kind| gpu.committed(&desc.feedback_map(kind, region[0], region[1]), UAV);
         let maps = [map(MinMip)?, map(MipRegionUsed)?];
         device.create_shader_resource_view(&texture, None, views.cpu(0))?;
@@ -70,14 +86,12 @@ impl<'a> Rig<'a> {
             device.create_sampler_feedback_unordered_access_view(&texture, map, views.cpu(slot))?;
         }
 
-        let tables = [DescriptorRange::srv(1, 0), DescriptorRange::uav(1, 0)]
+        let tables = [DescriptorRange::srv(1, 0), DescriptorRange::uav(2, 0)]
             .map(|range| RootParameter::table([range]));
         let root =
             RootSignatureDesc::new([RootParameter::constants(13, 0)].into_iter().chain(tables))
                 .with_static_sampler(StaticSamplerDesc::new(0, sampler));
         let root = device.create_root_signature(&root)?;
-        let pixel =
-            if desc.array_size() > 1 { shader!("feedback_array") } else { shader!("feedback_2d") };
         let (vertex, state) = (shader!("feedback_vertex"), GraphicsState::new(&[RGBA]));
         let pipeline = device.create_graphics_pipeline_state(&GraphicsPipelineDesc::new(
             &root, vertex, pixel, state,
@@ -232,6 +246,47 @@ fn both_kinds_match_a_model_at_every_mip_edge_and_seam(gpu: &Gpu) -> Result<()> 
             });
             rig.draw(&requests)?;
             rig.assert_holds(&used, &requests)?;
+        }
+    }
+    Ok(())
+}
+
+/// The translator's footprint is that of a trilinear filter, and does not cross a texture's edges.
+fn dxil_writes_the_same_maps_without_the_include(gpu: &Gpu) -> Result<()> {
+    require!(gpu.device.profile().shader_model >= ShaderModel::Model6_5, "shader model 6.5");
+    let mut random = fastrand::Rng::with_seed(8);
+    let shaders: [&[u8]; 2] = [
+        include_bytes!("../../bytecode/feedback_2d.dxil"),
+        include_bytes!("../../bytecode/feedback_array.dxil"),
+    ];
+    let textures = [(texture(1024, 512), [16, 8]), (texture(100, 70).with_array_size(3), [8, 4])];
+    for (code, (desc, region)) in shaders.into_iter().zip(textures) {
+        let rig = Rig::with_shader(gpu, desc, region, trilinear(Clamp), 1, &trusted_shader(code))?;
+        for mip in 0..rig.texture.desc().mip_count() - 1 {
+            let mut used = Used::new();
+            // Under an implicit level, the footprint allows for anisotropy, and may reach further.
+            let requests = [Operation::Level, Operation::Grad].map(|operation| {
+                loop {
+                    let (request, lod) = rig.request(&mut random, mip, operation);
+                    let is_inside = request.uv.iter().all(|at| (0.0..0.7).contains(at));
+                    if let Some(regions) =
+                        rig.model(request.uv, request.slice, lod).filter(|_| is_inside)
+                    {
+                        used.extend(regions);
+                        break request;
+                    }
+                }
+            });
+            rig.draw(&requests)?;
+            rig.assert_holds(&used, &requests)?;
+            for operation in [Operation::Plain, Operation::Bias] {
+                let (request, lod) = rig.request(&mut random, mip, operation);
+                let request = Request { uv: [0.371, 0.533], ..request };
+                rig.draw(&[request])?;
+                let (needed, used) =
+                    (rig.model(request.uv, request.slice, lod).unwrap(), rig.used()?);
+                assert!(needed.is_subset(&used) && used.len() <= 8, "{request:?}: {used:?}");
+            }
         }
     }
     Ok(())

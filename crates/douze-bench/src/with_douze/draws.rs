@@ -25,7 +25,7 @@ pub const PIXEL_SHADER: &[u8] = include_bytes!("../../shaders/draw_pixel.spv");
 
 /// One of the benchmark's own shaders.
 pub fn shader(spirv: &[u8]) -> Result<Shader> {
-    // SAFETY: each is slangc's output, at most with another value for a constant that is no index.
+    // SAFETY: each is a compiler's output, at most with another value for a constant that is no index.
     // Those that index descriptors are given indices of descriptors that have been written.
     Ok(unsafe { Shader::new(spirv) }?)
 }

@@ -10,6 +10,7 @@ mod indirect;
 mod random_commands;
 mod random_draws;
 mod resources;
+mod shader_formats;
 mod streaming;
 mod timer;
 
@@ -141,6 +142,11 @@ impl Implementation for Gpu {
             Workload::Random(commands) => self.random_commands(*commands),
             Workload::RandomDraws(draws) if self.can_draw(*draws) => self.random_draws(*draws),
             Workload::PipelineCreate => self.pipeline_create(),
+            &Workload::PipelineFromFormat { is_dxil, is_cached }
+                if !is_dxil || cfg!(feature = "dxil") =>
+            {
+                self.pipeline_from_format(is_dxil, is_cached)
+            }
             &Workload::IndirectDraws { sets_arguments, clock }
                 if self.device.profile().binding_tier >= douze::ResourceBindingTier::Tier2 =>
             {

@@ -21,15 +21,18 @@ pub(super) struct Intrinsics {
     glsl: Option<Id>,
 }
 
+pub(super) fn glsl_import(module: &Module) -> Option<Id> {
+    let declarations = instructions(&module.words).take_while(|it| it.op != Op::MemoryModel);
+    let mut imports = declarations.filter(|it| it.op == Op::ExtInstImport);
+    imports.find_map(|import| {
+        let (&id, name) = import.operands.split_first()?;
+        (split_string(name).0 == "GLSL.std.450").then_some(id)
+    })
+}
+
 impl Intrinsics {
     pub fn new(module: &Module) -> Self {
-        let declarations = instructions(&module.words).take_while(|it| it.op != Op::MemoryModel);
-        let mut imports = declarations.filter(|it| it.op == Op::ExtInstImport);
-        let glsl = imports.find_map(|import| {
-            let (&id, name) = import.operands.split_first()?;
-            (split_string(name).0 == "GLSL.std.450").then_some(id)
-        });
-        Self { glsl }
+        Self { glsl: glsl_import(module) }
     }
 
     /// Writes what replaces an instruction of a function, if anything does.

@@ -14,6 +14,7 @@
 //! | `mesh_inputs` | move a pixel shader's inputs to where a mesh shader writes them |
 //! | `cull_flags` | write a primitive's cull flag in the one way that lavapipe can |
 //! | `discard`, `intrinsics` | what HLSL defines and the compilers' SPIR-V does not |
+//! | `feedback` | a pass of its own, for sampler feedback in translated shaders |
 //! | `code`, `writer` | write SPIR-V |
 
 mod access_log;
@@ -26,6 +27,7 @@ mod conventions;
 mod cull_flags;
 mod discard;
 mod draw_index;
+mod feedback;
 mod formats;
 mod heap;
 mod image_type;

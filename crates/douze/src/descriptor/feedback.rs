@@ -8,7 +8,7 @@ use crate::{CpuDescriptorHandle, Device, Resource, Result};
 
 /// The text of `douze_feedback.hlsl`, which shaders include to write sampler feedback.
 ///
-/// Vulkan has no sampler feedback, so HLSL's `FeedbackTexture2D` cannot be compiled for it. Save
+/// HLSL's own `FeedbackTexture2D` works in DXIL, but cannot be compiled to SPIR-V. Save
 /// this where the shader compiler looks for includes; its first lines show how to use it.
 ///
 /// ```
