@@ -8,6 +8,7 @@ PACKAGES='
 linker|gcc libc6-dev|gcc|gcc
 lavapipe|mesa-vulkan-drivers libvulkan1|mesa-vulkan-drivers vulkan-loader|vulkan-swrast vulkan-icd-loader
 validation|vulkan-validationlayers|vulkan-validation-layers|vulkan-validation-layers
+opengl|libgl1-mesa-dri libglx-mesa0 glmark2-x11 piglit python3||
 xvfb|xvfb|xorg-x11-server-Xvfb libxcb|xorg-server-xvfb
 c++|g++ pkg-config directx-headers-dev doctest-dev libx11-dev|gcc-c++ liblsan pkgconf DirectX-Headers-devel doctest-devel libX11-devel|gcc pkgconf directx-headers doctest libx11
 translator|cmake make g++ libclang-dev|cmake make gcc-c++ clang-devel|cmake make gcc clang
@@ -102,6 +103,12 @@ ensure_translator() {
 }
 
 ensure_xvfb() { have Xvfb || install_need xvfb "The window tests need an X server"; }
+
+ensure_opengl_clients() {
+    { have glmark2 && compgen -G '/usr/lib/*/piglit/bin/shader_runner' && compgen -G '/usr/lib/*/dri/d3d12_dri.so'; } >/dev/null && return
+    have apt-get || die "the OpenGL tests need Debian's packages: $(packages_for opengl 2)"
+    install_need opengl "The OpenGL tests need Mesa's Direct3D 12 driver, glmark2 and piglit"
+}
 
 current_lavapipe=$root/target/lavapipe
 
