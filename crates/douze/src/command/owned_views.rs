@@ -25,7 +25,8 @@ use crate::Resource;
 /// };
 /// list.ia_set_vertex_buffers(0, &[mesh.vertices.view()]);
 /// list.ia_set_index_buffer(mesh.indices.view());
-/// # list.close()
+/// # list.close()?;
+/// # Ok::<(), douze::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct OwnedVertexBufferView {
