@@ -1,6 +1,6 @@
 //! Why a call failed, and the `HRESULT` that says so.
 
-use douze::{PipelineCacheError, QueryError, UsageError, VulkanError, rule_errors};
+use douze::{PipelineCacheError, QueryError, SharingError, UsageError, VulkanError, rule_errors};
 
 use crate::root_signature::BlobError;
 use crate::sys::*;
@@ -39,7 +39,7 @@ rule_errors! {
         BadEvent { handle: usize } => "ABI-7",
             "{handle:#x} is not an open file descriptor; pass an eventfd as the HANDLE";
         NoFileLeft { reason: String } => "ABI-7",
-            "the event could not be kept open: {reason}; raise the limit on open files";
+            "the handle could not be kept open: {reason}; raise the limit on open files";
         NoSuchWindow { window: HWND } => "ABI-11",
             "{window} is not a window; pass what DouzeWindowFromXlib, DouzeWindowFromXcb or \
              DouzeWindowFromWayland gave, or 0 for none";
@@ -117,7 +117,7 @@ impl From<BlobError> for Failure {
 impl<E: Into<douze::Error>> From<E> for Failure {
     #[cold]
     fn from(error: E) -> Self {
-        use douze::Error::{PipelineCache, Query, Recorded, Usage, Vulkan};
+        use douze::Error::{PipelineCache, Query, Recorded, Sharing, Usage, Vulkan};
         let error = error.into();
         let is_recorded = matches!(error, Recorded { .. });
         let code = match error.cause() {
@@ -128,6 +128,7 @@ impl<E: Into<douze::Error>> From<E> for Failure {
             Usage(UsageError::ListOpen | UsageError::ListClosed) => E_FAIL,
             Usage(UsageError::WrongListType { .. }) if is_recorded => E_FAIL,
             Query(QueryError::UnsupportedHeap { .. }) => E_NOTIMPL,
+            Sharing(SharingError::System { .. }) => E_OUTOFMEMORY,
             PipelineCache(PipelineCacheError::OtherDriver) => D3D12_ERROR_DRIVER_VERSION_MISMATCH,
             _ => E_INVALIDARG,
         };

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, RawFd};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -31,12 +31,7 @@ impl Event {
         if let Some(file) = known.filter(|file| is_duplicate_of(file, number)) {
             return Ok(Self(file));
         }
-        // SAFETY: it is only duplicated, which fails cleanly if it is not open.
-        let file = match unsafe { BorrowedFd::borrow_raw(number) }.try_clone_to_owned() {
-            Ok(duplicate) => Arc::new(File::from(duplicate)),
-            Err(error) if error.raw_os_error() == Some(libc::EBADF) => return Err(bad()),
-            Err(error) => return Err(no_file_left(error)),
-        };
+        let file = Arc::new(File::from(duplicate(handle)?.ok_or_else(bad)?));
         duplicates.insert(number, Arc::downgrade(&file));
         Ok(Self(file))
     }
@@ -65,7 +60,17 @@ impl Event {
     }
 }
 
-fn no_file_left(error: io::Error) -> Failure {
+/// A descriptor of our own for the caller's `handle`; `None` if no file is open there.
+pub fn duplicate(handle: *mut c_void) -> Result<Option<OwnedFd>> {
+    let Ok(number) = RawFd::try_from(handle.addr()) else { return Ok(None) };
+    // SAFETY: it is only duplicated, which fails cleanly if it is not open.
+    match unsafe { BorrowedFd::borrow_raw(number) }.try_clone_to_owned() {
+        Err(error) if error.raw_os_error() == Some(libc::EBADF) => Ok(None),
+        result => result.map(Some).map_err(no_file_left),
+    }
+}
+
+pub fn no_file_left(error: io::Error) -> Failure {
     AbiError::NoFileLeft { reason: error.to_string() }.into()
 }
 

@@ -13,7 +13,7 @@ pub type Fence = Object<State>;
 
 pub struct State {
     pub douze: douze::Fence,
-    flags: u32,
+    pub flags: u32,
 }
 
 impl Body for State {}
@@ -23,13 +23,16 @@ fn setter(handle: *mut c_void) -> Result<impl FnOnce() + Send + 'static> {
 }
 
 impl Device {
-    /// The sharing flags only permit `CreateSharedHandle`, which is what is refused.
     pub fn create_fence(&self, value: u64, flags: u32, out: Out<'_>) -> Result<HRESULT> {
         let known = D3D12_FENCE_FLAG_SHARED
             | D3D12_FENCE_FLAG_SHARED_CROSS_ADAPTER
             | D3D12_FENCE_FLAG_NON_MONITORED;
         check_flags("D3D12_FENCE_FLAGS", flags, known)?;
-        out.create(self, State { douze: self.douze().create_fence(value), flags })
+        let douze = match flags & D3D12_FENCE_FLAG_SHARED {
+            0 => self.douze().create_fence(value),
+            _ => self.douze().create_shared_fence(value)?,
+        };
+        out.create(self, State { douze, flags })
     }
 
     pub fn set_event_on_multiple_fence_completion(

@@ -10,9 +10,9 @@
 //! points to as many values as its count says. A union holds the member that its tag names. An
 //! object is not released during a call that names it, directly or by a handle or an address. One
 //! thread at a time records a list. Shaders are valid and index only descriptors that exist,
-//! indirect arguments are within limits, and saved pipelines are not forged.
+//! indirect arguments are within limits, and saved pipelines and shared handles are not forged.
 
-#![cfg(all(unix, target_pointer_width = "64"))]
+#![cfg(all(target_os = "linux", target_pointer_width = "64"))]
 #![allow(clippy::too_many_arguments, reason = "the signatures are D3D12's")]
 
 mod adapter;
@@ -35,6 +35,7 @@ mod queries;
 mod queue;
 mod resource;
 mod root_signature;
+mod sharing;
 mod sys;
 mod tiles;
 mod vtables;

@@ -160,6 +160,7 @@ flags! {
     DescriptorRangeFlags "D3D12_DESCRIPTOR_RANGE_FLAGS",
     DsvFlags "D3D12_DSV_FLAGS",
     HeapFlags "D3D12_HEAP_FLAGS",
+    PipelineStateFlags "D3D12_PIPELINE_STATE_FLAGS",
     ResourceFlags "D3D12_RESOURCE_FLAGS",
     ResourceStates "D3D12_RESOURCE_STATES",
     RootDescriptorFlags "D3D12_ROOT_DESCRIPTOR_FLAGS",

@@ -82,6 +82,7 @@ impl Device {
             }
             D3D12_FEATURE_D3D12_OPTIONS2 => D3D12_FEATURE_DATA_D3D12_OPTIONS2 {
                 DepthBoundsTestSupported: core.depth_bounds,
+                ProgrammableSamplePositionsTier: profile.programmable_sample_positions,
             }
             D3D12_FEATURE_D3D12_OPTIONS3 => D3D12_FEATURE_DATA_D3D12_OPTIONS3 {
                 CopyQueueTimestampQueriesSupported:
@@ -134,8 +135,12 @@ impl Device {
             D3D12_FEATURE_D3D12_OPTIONS14 => D3D12_FEATURE_DATA_D3D12_OPTIONS14 {
                 IndependentFrontAndBackStencilRefMaskSupported: true,
             }
-            D3D12_FEATURE_D3D12_OPTIONS15 => D3D12_FEATURE_DATA_D3D12_OPTIONS15 {}
+            D3D12_FEATURE_D3D12_OPTIONS15 => D3D12_FEATURE_DATA_D3D12_OPTIONS15 {
+                TriangleFanSupported: true,
+                DynamicIndexBufferStripCutSupported: true,
+            }
             D3D12_FEATURE_D3D12_OPTIONS16 => D3D12_FEATURE_DATA_D3D12_OPTIONS16 {
+                DynamicDepthBiasSupported: true,
                 GPUUploadHeapSupported: profile.gpu_upload,
             }
             D3D12_FEATURE_D3D12_OPTIONS17 => D3D12_FEATURE_DATA_D3D12_OPTIONS17 {}

@@ -669,3 +669,4 @@ c_type!(struct GUID[16] { Data1 @ 0: u32, Data2 @ 4: u16, Data3 @ 6: u16, Data4 
 c_type!(struct LUID[8] { LowPart @ 0: u32, HighPart @ 4: i32 });
 c_type!(struct POINT[8] { x @ 0: i32, y @ 4: i32 });
 c_type!(struct RECT[16] { left @ 0: i32, top @ 4: i32, right @ 8: i32, bottom @ 12: i32 });
+c_type!(struct SECURITY_ATTRIBUTES[24] { nLength @ 0: u32, lpSecurityDescriptor @ 8: *mut c_void, bInheritHandle @ 16: u32 });

@@ -99,8 +99,8 @@ vtable! {
     DispatchMesh(ThreadGroupCountX: u32, ThreadGroupCountY: u32, ThreadGroupCountZ: u32) -> () { this.dispatch_mesh(ThreadGroupCountX, ThreadGroupCountY, ThreadGroupCountZ) }
     Barrier(NumBarrierGroups: u32, pBarrierGroups: *const D3D12_BARRIER_GROUP) -> () { this.barrier(required_slice("pBarrierGroups", pBarrierGroups, NumBarrierGroups as usize)?) }
     OMSetFrontAndBackStencilRef(FrontStencilRef: u32, BackStencilRef: u32) -> () { this.om_set_front_and_back_stencil_ref(FrontStencilRef, BackStencilRef) }
-    RSSetDepthBias() -> () { refuse::<()>() }
-    IASetIndexBufferStripCutValue() -> () { refuse::<()>() }
+    RSSetDepthBias(DepthBias: f32, DepthBiasClamp: f32, SlopeScaledDepthBias: f32) -> () { this.rs_set_depth_bias(DepthBias, DepthBiasClamp, SlopeScaledDepthBias) }
+    IASetIndexBufferStripCutValue(IBStripCutValue: u32) -> () { this.ia_set_index_buffer_strip_cut_value(IBStripCutValue) }
     SetProgram() -> () { refuse::<()>() }
     DispatchGraph() -> () { refuse::<()>() }
 }
@@ -217,8 +217,8 @@ vtable! {
     CreateHeap(pDesc: *const D3D12_HEAP_DESC, riid: *const GUID, ppvHeap: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvHeap); this.create_heap(required("pDesc", pDesc)?, out) }
     CreatePlacedResource(pHeap: Interface, HeapOffset: u64, pDesc: *const D3D12_RESOURCE_DESC, InitialState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_placed_resource(pHeap.required("pHeap")?, HeapOffset, required("pDesc", pDesc)?, InitialState, optional("pOptimizedClearValue", pOptimizedClearValue)?, out) }
     CreateReservedResource(pDesc: *const D3D12_RESOURCE_DESC, InitialState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, riid: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvResource); this.create_reserved_resource(required("pDesc", pDesc)?, InitialState, optional("pOptimizedClearValue", pOptimizedClearValue)?, out) }
-    CreateSharedHandle() -> HRESULT { refuse::<HRESULT>() }
-    OpenSharedHandle(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    CreateSharedHandle(pObject: Interface, pAttributes: *const SECURITY_ATTRIBUTES, Access: u32, Name: *const u32, pHandle: *mut *mut c_void) -> HRESULT { this.create_shared_handle(pObject, optional("pAttributes", pAttributes)?, Access, Name, pHandle) }
+    OpenSharedHandle(NTHandle: *mut c_void, riid: *const GUID, ppvObj: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvObj); this.open_shared_handle(NTHandle, out) }
     OpenSharedHandleByName() -> HRESULT { refuse::<HRESULT>() }
     MakeResident(NumObjects: u32, ppObjects: *const Interface) -> HRESULT { this.make_resident(required_slice("ppObjects", ppObjects, NumObjects as usize)?) }
     Evict(NumObjects: u32, ppObjects: *const Interface) -> HRESULT { this.evict(required_slice("ppObjects", ppObjects, NumObjects as usize)?) }

@@ -2,8 +2,8 @@
 
 use douze::{
     CpuDescriptorHandle, DescriptorHeapDesc, DescriptorHeapType, IndexBufferView,
-    MAX_RENDER_TARGETS, MAX_STREAM_OUTPUT_BUFFERS, MAX_VERTEX_BUFFERS, StreamOutputBufferView,
-    VertexBufferView,
+    MAX_RENDER_TARGETS, MAX_SAMPLE_POSITIONS, MAX_STREAM_OUTPUT_BUFFERS, MAX_VERTEX_BUFFERS,
+    SamplePosition, StreamOutputBufferView, VertexBufferView,
 };
 
 use super::CommandList;
@@ -35,6 +35,7 @@ forward! {
     om_set_depth_bounds(min: f32, max: f32);
     om_set_front_and_back_stencil_ref(front: u32, back: u32);
     om_set_stencil_ref(reference: u32);
+    rs_set_depth_bias(constant: f32, clamp: f32, slope_scaled: f32);
 }
 
 impl CommandList {
@@ -189,17 +190,28 @@ impl CommandList {
         Ok(heap.cpu(0))
     }
 
-    // Renderers reset the following state whether or not the device has the feature. The default
-    // is all that douze has, so setting it succeeds.
+    pub fn ia_set_index_buffer_strip_cut_value(&self, value: u32) -> Result<()> {
+        let value = value.convert()?;
+        record_or_keep!(self, |list| list.ia_set_index_buffer_strip_cut_value(value))
+    }
 
-    pub fn set_sample_positions<T>(
+    pub unsafe fn set_sample_positions(
         &self,
         samples: u32,
         pixels: u32,
-        _positions: *const T,
+        positions: *const D3D12_SAMPLE_POSITION,
     ) -> Result<()> {
-        refuse_if((samples, pixels) != (0, 0), "programmable sample positions")
+        refuse_if(pixels > 1, "sample positions that differ between pixels, which is tier 2")?;
+        let count =
+            at_most("NumSamplesPerPixel", (samples * pixels) as usize, MAX_SAMPLE_POSITIONS)?;
+        // SAFETY: an array and its count, by the caller's contract.
+        let positions = unsafe { required_slice("pSamplePositions", positions, count) }?;
+        let positions = try_map(positions, |at| Ok(SamplePosition { x: at.X, y: at.Y }))?;
+        record_or_keep!(self, |list| list.set_sample_positions(&positions))
     }
+
+    // Renderers reset the following state whether or not the device has the feature. The default
+    // is all that douze has, so setting it succeeds.
 
     /// The mask only affects pipelines with view instancing, and those are refused.
     pub fn set_view_instance_mask(&self, _mask: u32) {}

@@ -37,6 +37,10 @@ impl Fingerprint {
             .hash(&mut hasher);
         (state.depth_stencil, state.blend, &state.rtv_formats, state.dsv_format).hash(&mut hasher);
         (state.sample_count, state.sample_mask, raster.line_rasterization_mode).hash(&mut hasher);
+        // These came later. Leaving out their defaults keeps the fingerprints that were saved before.
+        if raster.conservative_raster || !state.flags.is_empty() {
+            (raster.conservative_raster, state.flags.bits()).hash(&mut hasher);
+        }
         Self(hasher.0.finalize().into())
     }
 

@@ -5,7 +5,7 @@ use douze::*;
 use super::fingerprint::{Fingerprint, Hash128, hash_of};
 use super::shader;
 use crate::com::{Interface, at_most, present, required_slice};
-use crate::convert::{Convert, check_flags, check_node, depth_stencil};
+use crate::convert::{Convert, check_node, depth_stencil};
 use crate::error::{Result, ensure, refuse_if};
 use crate::sys::*;
 
@@ -107,8 +107,8 @@ impl Recipe {
         flags: u32,
     ) -> Result<Self> {
         check_node(node)?;
-        check_pipeline_flags(flags)?;
         let mut recipe = Self::default();
+        recipe.state.flags = pipeline_flags(flags)?;
         recipe.set_root_signature(signature)?;
         recipe.set_cached(cached)?;
         Ok(recipe)
@@ -174,9 +174,9 @@ impl Recipe {
     }
 }
 
-pub(super) fn check_pipeline_flags(flags: u32) -> Result<()> {
-    check_flags("D3D12_PIPELINE_STATE_FLAGS", flags, D3D12_PIPELINE_STATE_FLAG_TOOL_DEBUG)?;
-    refuse_if(flags != 0, "TOOL_DEBUG, which is for WARP")
+pub(super) fn pipeline_flags(flags: u32) -> Result<PipelineStateFlags> {
+    refuse_if(flags & D3D12_PIPELINE_STATE_FLAG_TOOL_DEBUG != 0, "TOOL_DEBUG, which is for WARP")?;
+    flags.convert()
 }
 
 impl Convert<Recipe> for D3D12_COMPUTE_PIPELINE_STATE_DESC {

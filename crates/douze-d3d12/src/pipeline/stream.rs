@@ -2,7 +2,7 @@
 
 use douze::{ComparisonFunc, DepthStencilDesc, Format, PrimitiveTopologyType, ShaderStage};
 
-use super::recipe::{Recipe, check_pipeline_flags};
+use super::recipe::{Recipe, pipeline_flags};
 use crate::com::required_slice;
 use crate::convert::{Convert, check_node, depth_stencil};
 use crate::error::{AbiError, Result, refuse_if};
@@ -141,7 +141,7 @@ fn apply(tag: u32, stream: &mut Stream<'_>, recipe: &mut Recipe) -> Result<()> {
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_SAMPLE_DESC => recipe.set_samples(&stream.read()?)?,
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_NODE_MASK => check_node(stream.read()?)?,
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_CACHED_PSO => recipe.set_cached(&stream.read()?)?,
-        D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_FLAGS => check_pipeline_flags(stream.read()?)?,
+        D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_FLAGS => state.flags = pipeline_flags(stream.read()?)?,
         D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_VIEW_INSTANCING => {
             let views = stream.read::<D3D12_VIEW_INSTANCING_DESC>()?.ViewInstanceCount;
             refuse_if(views > 0, "view instancing")?;

@@ -9,8 +9,7 @@ mod replay;
 use std::ops::Range;
 
 use douze_types::{
-    CommandSignature, DescriptorRangeType, IndirectArgumentType, PrimitiveTopology, ShadingRate,
-    ShadingRateCombiner,
+    CommandSignature, DescriptorRangeType, IndirectArgumentType, PrimitiveTopology, SamplePosition, ShadingRate, ShadingRateCombiner, StripCutValue,
 };
 
 use self::replay::{Call, Indirect};
@@ -67,6 +66,10 @@ keep! {
     om_set_stencil_ref(reference: u32) => Call::StencilRef([reference; 2]);
     om_set_front_and_back_stencil_ref(front: u32, back: u32) => Call::StencilRef([front, back]);
     om_set_depth_bounds(min: f32, max: f32) => Call::DepthBounds([min, max]);
+    rs_set_depth_bias(constant: f32, clamp: f32, slope_scaled: f32)
+        => Call::DepthBias([constant, clamp, slope_scaled]);
+    ia_set_index_buffer_strip_cut_value(value: StripCutValue) => Call::StripCut(value);
+    set_sample_positions(positions: &[SamplePosition]) => Call::SamplePositions(positions.into());
     begin_event(name: &str) => Call::BeginEvent(name.into());
     end_event() => Call::EndEvent;
     set_marker(name: &str) => Call::Marker(name.into());

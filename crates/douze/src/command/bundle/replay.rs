@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use douze_types::{
-    CommandSignature, DescriptorRangeType, Format, PrimitiveTopology, ShadingRate,
-    ShadingRateCombiner,
+    CommandSignature, DescriptorRangeType, Format, PrimitiveTopology, SamplePosition, ShadingRate, ShadingRateCombiner, StripCutValue,
 };
 
 use crate::pipeline::BindPoint;
@@ -35,6 +34,9 @@ pub(super) enum Call {
     StencilRef([u32; 2]),
     DepthBounds([f32; 2]),
     ShadingRate(ShadingRate, Option<[ShadingRateCombiner; 2]>),
+    DepthBias([f32; 3]),
+    StripCut(StripCutValue),
+    SamplePositions(Box<[SamplePosition]>),
     Draw([u32; 4]),
     /// The base vertex is apart, since it has a sign.
     DrawIndexed([u32; 4], i32),
@@ -110,6 +112,11 @@ impl CommandList {
             Call::StencilRef([front, back]) => self.om_set_front_and_back_stencil_ref(front, back),
             Call::DepthBounds([min, max]) => self.om_set_depth_bounds(min, max),
             Call::ShadingRate(rate, combiners) => self.rs_set_shading_rate(rate, combiners),
+            Call::DepthBias([constant, clamp, slope]) => {
+                self.rs_set_depth_bias(constant, clamp, slope)
+            }
+            Call::StripCut(value) => self.ia_set_index_buffer_strip_cut_value(value),
+            Call::SamplePositions(ref positions) => self.set_sample_positions(positions),
             Call::Draw([vertices, instances, start, start_instance]) => {
                 self.draw_instanced(vertices, instances, start, start_instance);
             }
