@@ -79,8 +79,10 @@ impl Grid {
             || desc.format.has_stencil()
             || desc.flags.contains(ResourceFlags::ALLOW_DEPTH_STENCIL);
         let grid = |subresource: douze::Subresource| {
-            let (format, size) =
-                (desc.format.plane_format(subresource.plane), desc.mip_extent(subresource.mip));
+            let (format, size) = (
+                desc.format.plane_format(subresource.plane),
+                desc.plane_extent(subresource.mip, subresource.plane),
+            );
             let blocks = [
                 size.width.div_ceil(format.block_width()),
                 size.height.div_ceil(format.block_height()),

@@ -278,6 +278,8 @@ pub struct FormatCapabilities {
     pub sparse_2d: bool,
     /// Whether sparse 3D images exist, with the standard tile shape.
     pub sparse_3d: bool,
+    /// Whether an image can have only one layer, as Vulkan allows for planar formats.
+    pub lacks_arrays: bool,
 }
 
 /// The [`FormatCapabilities`] of every format. One that was never set can do nothing.

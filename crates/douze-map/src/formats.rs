@@ -1,7 +1,7 @@
 //! Which Vulkan format holds each DXGI format.
 //!
-//! A format that has no row cannot be created: video formats, `R1_UNORM`, the packed pairs (Vulkan
-//! samples them only through a YCbCr conversion) and `R10G10B10_XR_BIAS_A2_UNORM`.
+//! A format that has no row cannot be created: most video formats, `R1_UNORM` and
+//! `R10G10B10_XR_BIAS_A2_UNORM`.
 
 use ash::vk::{self, ComponentSwizzle as S, Format as Vk, FormatFeatureFlags2 as Can};
 use douze_types::{Format, Format::*};
@@ -93,7 +93,8 @@ const COUNTERPARTS: &[(&[Format], vk::Format)] = &[
     (&[R16Snorm], Vk::R16_SNORM),
     (&[R16Uint], Vk::R16_UINT),
     (&[R16Sint], Vk::R16_SINT),
-    (&[R8G8B8A8Unorm, R8G8B8A8Typeless], Vk::R8G8B8A8_UNORM),
+    // An image holds each pair as two texels: see `copy/pairs.rs`.
+    (&[R8G8B8A8Unorm, R8G8B8A8Typeless, R8G8B8G8Unorm, G8R8G8B8Unorm], Vk::R8G8B8A8_UNORM),
     (&[R8G8B8A8UnormSrgb], Vk::R8G8B8A8_SRGB),
     (&[R8G8B8A8Snorm], Vk::R8G8B8A8_SNORM),
     (&[R8G8B8A8Uint], Vk::R8G8B8A8_UINT),
@@ -142,6 +143,9 @@ const COUNTERPARTS: &[(&[Format], vk::Format)] = &[
         &[D32FloatS8X24Uint, R32G8X24Typeless, R32FloatX8X24Typeless, X32TypelessG8X24Uint],
         Vk::D32_SFLOAT_S8_UINT,
     ),
+    (&[Nv12], Vk::G8_B8R8_2PLANE_420_UNORM),
+    // P010 is P016 in which the low bits happen to be zeros.
+    (&[P016, P010], Vk::G16_B16R16_2PLANE_420_UNORM),
     // One texel a region, one bit a mip.
     (&[SamplerFeedbackMinMipOpaque, SamplerFeedbackMipRegionUsedOpaque], Vk::R32_UINT),
 ];
@@ -184,9 +188,11 @@ static CHOICES: [Option<Choice>; Format::VALUE_COUNT] = {
 
 const fn choice(format: Format, counterpart: vk::Format) -> Choice {
     let mut choice = Choice { first: VulkanFormat::new(counterpart), substitute: None };
-    if matches!(format, B8G8R8X8Typeless | B8G8R8X8Unorm | B8G8R8X8UnormSrgb) {
-        choice.first.swizzle = OPAQUE;
-    }
+    choice.first.swizzle = match format {
+        B8G8R8X8Typeless | B8G8R8X8Unorm | B8G8R8X8UnormSrgb | R8G8B8G8Unorm => OPAQUE,
+        G8R8G8B8Unorm => [S::G, S::R, S::A, S::ONE],
+        _ => IN_ORDER,
+    };
     let mut row = 0;
     while row < SUBSTITUTES.len() {
         let (absent, format, swizzle) = SUBSTITUTES[row];
@@ -252,6 +258,35 @@ pub fn queried_formats() -> impl Iterator<Item = (vk::Format, Features)> {
         let gate = GATED.iter().find(|(gated, _)| *gated == format);
         (format, gate.map_or(Features::empty(), |&(_, features)| features))
     })
+}
+
+/// Whether one of the [`queried_formats`] is video in two planes, the second with a quarter of the
+/// texels. Views and copies name a plane's aspect. Barriers name `COLOR`, and so cover both.
+#[inline]
+pub fn is_planar(format: vk::Format) -> bool {
+    matches!(format, Vk::G8_B8R8_2PLANE_420_UNORM | Vk::G16_B16R16_2PLANE_420_UNORM)
+}
+
+/// The create flags of a [planar](is_planar) image, whose planes are viewed in plain formats. Those
+/// can do more than the image's own.
+pub const PLANAR_FLAGS: vk::ImageCreateFlags = vk::ImageCreateFlags::from_raw(
+    vk::ImageCreateFlags::MUTABLE_FORMAT.as_raw() | vk::ImageCreateFlags::EXTENDED_USAGE.as_raw(),
+);
+
+/// The aspect that holds a D3D12 plane of an image in `format`, which has `aspects`.
+#[inline]
+pub(crate) fn plane_aspect(
+    format: vk::Format,
+    aspects: vk::ImageAspectFlags,
+    plane: u32,
+) -> vk::ImageAspectFlags {
+    use vk::ImageAspectFlags as Aspect;
+    match (is_planar(format), plane) {
+        (false, 0) => aspects & !Aspect::STENCIL,
+        (false, _) => aspects & Aspect::STENCIL,
+        (true, 0) => Aspect::PLANE_0,
+        (true, _) => Aspect::PLANE_1,
+    }
 }
 
 /// The aspects of one of the [`queried_formats`].

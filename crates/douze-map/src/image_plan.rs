@@ -4,6 +4,8 @@ use arrayvec::ArrayVec;
 use ash::vk;
 use douze_types::SubresourceRange;
 
+use crate::formats::{is_planar, plane_aspect};
+
 /// The formats that an image may be viewed in.
 pub type ViewFormats = ArrayVec<vk::Format, 12>;
 
@@ -41,13 +43,18 @@ pub struct ImagePlan {
 }
 
 impl ImagePlan {
-    /// The aspect that holds a D3D12 plane: colour, or depth for plane 0 and stencil for plane 1.
+    /// The aspect that holds a D3D12 plane: colour; depth or stencil; or luma or chroma.
     #[inline]
     pub fn aspect(&self, plane: u32) -> vk::ImageAspectFlags {
-        match plane {
-            0 => self.aspects & !vk::ImageAspectFlags::STENCIL,
-            _ => self.aspects & vk::ImageAspectFlags::STENCIL,
-        }
+        plane_aspect(self.format, self.aspects, plane)
+    }
+
+    /// The size of one plane of a level, in that plane's own texels.
+    pub fn level_extent(&self, level: u32, plane: u32) -> vk::Extent3D {
+        let halvings = level + if is_planar(self.format) { plane } else { 0 };
+        let vk::Extent3D { width, height, depth } = self.extent;
+        let [width, height, depth] = [width, height, depth].map(|size| (size >> halvings).max(1));
+        vk::Extent3D { width, height, depth }
     }
 
     /// The part of the image that holds `range`, which must lie inside the resource. Every mip

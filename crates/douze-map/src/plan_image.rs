@@ -9,8 +9,7 @@ use douze_types::{
 
 use crate::casts::Casts;
 use crate::{
-    Capabilities, Features, FormatCapabilities, ImagePlan, ViewFormats, can_hold_shading_rates,
-    format_aspects, vulkan_format,
+    Capabilities, Features, FormatCapabilities, ImagePlan, PLANAR_FLAGS, ViewFormats, can_hold_shading_rates, format_aspects, is_planar, vulkan_format,
 };
 
 /// How a resource gets its memory.
@@ -133,7 +132,16 @@ pub fn plan_image(
             && capabilities.features.contains(Features::COMPRESSION_CONTROL),
     };
     let mut features = own.image_features(capabilities);
-    if plan.aspects == vk::ImageAspectFlags::COLOR {
+    if format.is_planar_video() {
+        plan.flags = PLANAR_FLAGS;
+        if support.lacks_arrays && plan.array_layers > 1 {
+            return Err(ImageError::TooLarge {
+                field: "slice count",
+                value: plan.array_layers,
+                limit: 1,
+            });
+        }
+    } else if plan.aspects == vk::ImageAspectFlags::COLOR {
         let casts = Casts::of(own.format, desc, options.castable_formats, capabilities);
         (plan.view_formats, plan.flags) = (casts.formats.clone(), casts.flags);
         features |= casts.features;
@@ -254,6 +262,7 @@ fn shape_flags(plan: &ImagePlan, limits: &vk::PhysicalDeviceLimits) -> Create {
     let vk::Extent3D { width, height, .. } = plan.extent;
     let could_be_cube = plan.array_layers >= 6
         && width == height
+        && !is_planar(plan.format)
         && width <= limits.max_image_dimension_cube
         && plan.samples == vk::SampleCountFlags::TYPE_1;
     match plan.image_type {
@@ -311,8 +320,9 @@ fn binding_flags(
 
 /// D3D12 asks only targets to be initialised when they take over memory, because only those have
 /// metadata there. A shader may write any other placed texture with no command that names it.
+/// Nor can one plane of video be initialised alone.
 fn takes_memory_unannounced(desc: &CheckedDesc, binding: Binding) -> bool {
-    binding == Binding::Placed
-        && !desc.is_target()
-        && desc.flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS)
+    let is_written_by_shaders =
+        !desc.is_target() && desc.flags.contains(ResourceFlags::ALLOW_UNORDERED_ACCESS);
+    binding == Binding::Placed && (is_written_by_shaders || desc.format.is_planar_video())
 }

@@ -9,7 +9,7 @@ use douze_types::{
 };
 
 use crate::formats::format_in_image;
-use crate::{Capabilities, Features, ImagePlan, Swizzle};
+use crate::{Capabilities, Features, ImagePlan, Swizzle, is_planar};
 
 rule_errors! {
     /// A valid view that this device cannot create.
@@ -17,6 +17,8 @@ rule_errors! {
         FormatNotSupported { kind: ViewKind, format: Format } => "VIEW-3",
             "on this device {kind}s of this resource cannot have the format {format}; choose \
              another of its family";
+        CubeOfVideo => "VIEW-2",
+            "a video texture cannot be a cube; view it as a 2D array";
         DepthAsOtherType { format: Format } => "VIEW-3",
             "Vulkan cannot read depth as {format}; read it as UNORM or FLOAT, or copy it to a \
              colour texture";
@@ -221,6 +223,9 @@ fn check_shape(shape: ViewShape, image: &ImagePlan, capabilities: &Capabilities)
         return Err(ViewPlanError::FeatureMissing { what, feature });
     }
     match shape {
+        ViewShape::TextureCube | ViewShape::TextureCubeArray if is_planar(image.format) => {
+            Err(ViewPlanError::CubeOfVideo)
+        }
         ViewShape::TextureCube | ViewShape::TextureCubeArray => at_most(
             "face size",
             image.extent.width.into(),

@@ -6,7 +6,7 @@ use ash::khr;
 use ash::vk::{self, FormatFeatureFlags2 as Can, ImageUsageFlags as Usage};
 use douze_map::{
     Capabilities, Features, FormatCapabilities, LaterLimits, LayoutPolicy, MemoryCapabilities,
-    Workarounds, format_aspects, queried_formats,
+    PLANAR_FLAGS, Workarounds, format_aspects, is_planar, queried_formats,
 };
 
 use crate::memory::shares_buffers;
@@ -295,6 +295,9 @@ impl FormatQuery<'_> {
         ] {
             target |= if image.contains(can) { usage } else { Usage::empty() };
         }
+        if is_planar(self.format) {
+            return self.planar(image, plain);
+        }
         for (raw, exists) in (0..).zip(&mut support.image_types) {
             *exists = !self.samples(vk::ImageType::from_raw(raw), plain)?.is_empty();
         }
@@ -329,8 +332,39 @@ impl FormatQuery<'_> {
         (widen(narrow.optimal_tiling_features), widen(narrow.buffer_features))
     }
 
+    /// Planar video is drawn to and stored to through views of one plane, so its own features do not
+    /// say whether that works. An image with the usage does.
+    fn planar(&self, own: Can, plain: Usage) -> Result<FormatCapabilities> {
+        let ask = |usage| self.properties(vk::ImageType::TYPE_2D, plain | usage, PLANAR_FLAGS);
+        let properties = ask(Usage::empty())?;
+        let drawn = Can::COLOR_ATTACHMENT | Can::COLOR_ATTACHMENT_BLEND;
+        let mut image = own & !(drawn | Can::STORAGE_IMAGE) | Can::SAMPLED_IMAGE_FILTER_LINEAR;
+        for (can, usage) in [(drawn, Usage::COLOR_ATTACHMENT), (Can::STORAGE_IMAGE, Usage::STORAGE)]
+        {
+            image |= if ask(usage)?.sample_counts.is_empty() { Can::empty() } else { can };
+        }
+        Ok(FormatCapabilities {
+            image,
+            image_types: [false, !properties.sample_counts.is_empty(), false],
+            samples: vk::SampleCountFlags::TYPE_1,
+            lacks_arrays: properties.max_array_layers
+                < self.capabilities.limits.max_image_array_layers,
+            ..Default::default()
+        })
+    }
+
     /// The sample counts of such an image; none if it cannot exist.
     fn samples(&self, kind: vk::ImageType, usage: Usage) -> Result<vk::SampleCountFlags> {
+        Ok(self.properties(kind, usage, vk::ImageCreateFlags::empty())?.sample_counts)
+    }
+
+    /// The limits of such an image; zeros if it cannot exist.
+    fn properties(
+        &self,
+        kind: vk::ImageType,
+        usage: Usage,
+        flags: vk::ImageCreateFlags,
+    ) -> Result<vk::ImageFormatProperties> {
         // SAFETY: a query on a live adapter, with a usage that is not empty.
         let result = unsafe {
             self.adapter.instance().raw().get_physical_device_image_format_properties(
@@ -339,11 +373,11 @@ impl FormatQuery<'_> {
                 kind,
                 vk::ImageTiling::OPTIMAL,
                 usage,
-                vk::ImageCreateFlags::empty(),
+                flags,
             )
         };
-        match result.map(|properties| properties.sample_counts) {
-            Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) => Ok(vk::SampleCountFlags::empty()),
+        match result {
+            Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) => Ok(Default::default()),
             result => result.context("vkGetPhysicalDeviceImageFormatProperties"),
         }
     }

@@ -2,13 +2,13 @@
 
 use anyhow::{Context, ensure};
 use douze::{
-    CommandListType, CommandQueue, CopyLocation, Format, FormatSupport1 as Support, Position,
-    ResourceBarrier, ResourceDesc, ResourceFlags, ResourceStates as States,
+    CommandListType, CommandQueue, CopyLocation, Format, FormatKind, FormatSupport1 as Support,
+    Position, ResourceBarrier, ResourceDesc, ResourceFlags, ResourceStates as States,
 };
 use douze_tests::model::{BoxCopy, Grid, Rows, copy_rows};
 use douze_tests::{Gpu, Result, pattern, scenarios};
 
-scenarios![every_format_is_copied_exactly, planar_video_has_footprints_but_cannot_be_created];
+scenarios![every_format_is_copied_exactly, other_video_has_footprints_but_cannot_be_created];
 
 fn every_format_is_copied_exactly(gpu: &Gpu) -> Result<()> {
     let types = [CommandListType::Direct, CommandListType::Compute, CommandListType::Copy];
@@ -29,8 +29,13 @@ fn every_format_is_copied_exactly(gpu: &Gpu) -> Result<()> {
 
 /// Odd sizes, so that rows have padding and compressed mips overhang their blocks.
 fn descriptions(gpu: &Gpu, format: Format) -> Vec<ResourceDesc> {
-    let (width, height) = if format.is_block_compressed() { (20, 12) } else { (7, 5) };
-    let flat = ResourceDesc::texture_2d(format, width, height).with_array_size(2);
+    let (width, height) = match format.kind() {
+        FormatKind::BlockCompressed => (20, 12),
+        FormatKind::Packed | FormatKind::VideoPlanar => (14, 6),
+        _ => (7, 5),
+    };
+    let slices = if format.is_planar_video() { 1 } else { 2 };
+    let flat = ResourceDesc::texture_2d(format, width, height).with_array_size(slices);
     let support = gpu.device.profile().formats[format].support1;
     let candidates = [
         (Support::TEXTURE1D, ResourceDesc::texture_1d(format, width).with_array_size(2)),
@@ -122,9 +127,9 @@ fn round_trip(gpu: &Gpu, queue: &CommandQueue, desc: &ResourceDesc) -> Result<()
     Ok(())
 }
 
-fn planar_video_has_footprints_but_cannot_be_created(gpu: &Gpu) -> Result<()> {
-    let desc = ResourceDesc::texture_2d(Format::Nv12, 64, 64);
-    assert_eq!(gpu.device.get_copyable_footprints(&desc, 0, 2, 0)?.entries[1].rows, 32);
+fn other_video_has_footprints_but_cannot_be_created(gpu: &Gpu) -> Result<()> {
+    let desc = ResourceDesc::texture_2d(Format::P208, 64, 64);
+    assert_eq!(gpu.device.get_copyable_footprints(&desc, 0, 2, 0)?.entries[1].rows, 64);
     assert_eq!(
         gpu.committed(&desc, States::COMMON).err().and_then(|error| error.rule()),
         Some("DESC-17")

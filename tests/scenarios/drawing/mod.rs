@@ -1,5 +1,6 @@
 //! Pipelines, draws, and what follows the pixel shader.
 
+pub mod buffer_targets;
 pub mod bundles;
 pub mod draws;
 pub mod indirect;
@@ -14,6 +15,7 @@ pub mod shading_rate;
 pub mod stream_output;
 
 pub const AREA: douze_tests::Area = &[
+    buffer_targets::SCENARIOS,
     bundles::SCENARIOS,
     draws::SCENARIOS,
     indirect::SCENARIOS,

@@ -6,6 +6,7 @@ pub mod memory;
 pub mod reserved_buffers;
 pub mod reserved_textures;
 pub mod sharing;
+pub mod video;
 
 pub const AREA: douze_tests::Area = &[
     buffers::SCENARIOS,
@@ -14,4 +15,5 @@ pub const AREA: douze_tests::Area = &[
     reserved_buffers::SCENARIOS,
     reserved_textures::SCENARIOS,
     sharing::SCENARIOS,
+    video::SCENARIOS,
 ];

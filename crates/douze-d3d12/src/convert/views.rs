@@ -3,7 +3,7 @@
 use douze::*;
 
 use super::{Convert, check_flags, unknown};
-use crate::error::{AbiError, Result, ensure, refuse_if};
+use crate::error::{AbiError, Result, ensure};
 use crate::sys::*;
 
 macro_rules! mips {
@@ -34,10 +34,16 @@ fn elements(first: u64, count: u32, stride: u32, flags: u32) -> Result<BufferEle
     Ok(BufferElements { first, count, layout })
 }
 
-/// Only video formats can be written through a plane other than the first.
+/// Only chroma is written through a plane other than the first. douze knows it by the view's format.
 #[inline(always)]
-fn in_first_plane(mip: u32, plane: u32) -> Result<u32> {
-    refuse_if(plane != 0, "writing to a PlaneSlice other than 0").map(|()| mip)
+fn check_plane(plane: u32, format: u32) -> Result<()> {
+    let is_chroma = |view| {
+        [Format::Nv12, Format::P016].iter().any(|it| it.video_plane_for(view) == Some(plane))
+    };
+    ensure(
+        plane == 0 || Format::from_raw(format).is_some_and(is_chroma),
+        "`PlaneSlice` is 1 only in a two-channel view of video's chroma; set it to 0",
+    )
 }
 
 impl Convert<ShaderResourceViewDesc> for D3D12_SHADER_RESOURCE_VIEW_DESC {
@@ -118,12 +124,13 @@ impl Convert<UnorderedAccessViewDesc> for D3D12_UNORDERED_ACCESS_VIEW_DESC {
                 }
                 D3D12_UAV_DIMENSION_TEXTURE2D => {
                     let v = &view.Texture2D;
-                    Texture2d { mip: in_first_plane(v.MipSlice, v.PlaneSlice)? }
+                    check_plane(v.PlaneSlice, self.Format)?;
+                    Texture2d { mip: v.MipSlice }
                 }
                 D3D12_UAV_DIMENSION_TEXTURE2DARRAY => {
                     let v = &view.Texture2DArray;
-                    let mip = in_first_plane(v.MipSlice, v.PlaneSlice)?;
-                    Texture2dArray { mip, slices: slices!(v) }
+                    check_plane(v.PlaneSlice, self.Format)?;
+                    Texture2dArray { mip: v.MipSlice, slices: slices!(v) }
                 }
                 D3D12_UAV_DIMENSION_TEXTURE3D => {
                     let v = &view.Texture3D;
@@ -154,12 +161,13 @@ impl Convert<RenderTargetViewDesc> for D3D12_RENDER_TARGET_VIEW_DESC {
                 }
                 D3D12_RTV_DIMENSION_TEXTURE2D => {
                     let v = &view.Texture2D;
-                    Texture2d { mip: in_first_plane(v.MipSlice, v.PlaneSlice)? }
+                    check_plane(v.PlaneSlice, self.Format)?;
+                    Texture2d { mip: v.MipSlice }
                 }
                 D3D12_RTV_DIMENSION_TEXTURE2DARRAY => {
                     let v = &view.Texture2DArray;
-                    let mip = in_first_plane(v.MipSlice, v.PlaneSlice)?;
-                    Texture2dArray { mip, slices: slices!(v) }
+                    check_plane(v.PlaneSlice, self.Format)?;
+                    Texture2dArray { mip: v.MipSlice, slices: slices!(v) }
                 }
                 D3D12_RTV_DIMENSION_TEXTURE2DMS => Texture2dMs,
                 D3D12_RTV_DIMENSION_TEXTURE2DMSARRAY => {
@@ -170,7 +178,7 @@ impl Convert<RenderTargetViewDesc> for D3D12_RENDER_TARGET_VIEW_DESC {
                     Texture3d { mip: v.MipSlice, slices: Span::new(v.FirstWSlice, v.WSize) }
                 }
                 D3D12_RTV_DIMENSION_BUFFER => {
-                    return Err(AbiError::Unsupported { what: "rendering to a buffer" }.into());
+                    Buffer { first: view.Buffer.FirstElement, count: view.Buffer.NumElements }
                 }
                 other => return unknown("D3D12_RTV_DIMENSION", other),
             }

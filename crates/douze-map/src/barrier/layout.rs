@@ -41,6 +41,8 @@ impl LayoutRule {
         let layouts = match policy {
             // Shaders transcode a feedback map in its resolve states.
             _ if pinned || desc.format.is_feedback() => Layouts::General,
+            // Each plane has its own state, and the two share one layout.
+            _ if desc.format.is_planar_video() => Layouts::General,
             LayoutPolicy::PerState if has(ResourceFlags::ALLOW_DEPTH_STENCIL) => {
                 Layouts::PerDepthState
             }

@@ -97,8 +97,9 @@ impl TransitionPlan {
     ) -> impl Iterator<Item = vk::ImageMemoryBarrier2<'static>> {
         self.planes.iter().map(move |layouts| {
             let stencil = vk::ImageAspectFlags::STENCIL;
+            let is_stencil = layouts.plane == 1 && aspects.contains(stencil);
             let range = vk::ImageSubresourceRange {
-                aspect_mask: if layouts.plane == 1 { stencil } else { aspects & !stencil },
+                aspect_mask: if is_stencil { stencil } else { aspects & !stencil },
                 base_mip_level: self.range.first_mip,
                 level_count: self.range.mip_count,
                 base_array_layer: self.range.first_slice,

@@ -3,7 +3,9 @@
 use ash::vk;
 use douze_types::{BufferEnd, CheckedCopy, CopyEnd, Format, TextureEnd};
 
+use super::pairs;
 use crate::ImagePlan;
+use crate::formats::plane_aspect;
 
 /// The Vulkan object behind one end of a copy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -56,7 +58,7 @@ pub enum DepthEncoding {
 pub struct ImageBox {
     /// The image.
     pub image: ImageBacking,
-    /// Colour, depth or stencil.
+    /// Colour, depth, stencil or a plane of video.
     pub aspect: vk::ImageAspectFlags,
     /// How the aspect stores its texels.
     pub encoding: DepthEncoding,
@@ -72,16 +74,14 @@ pub struct ImageBox {
     pub extent: vk::Extent3D,
     /// The texels in a block.
     pub block: vk::Extent2D,
+    /// If a block is a [pair](pairs), which bits of it are green.
+    pub(super) greens: Option<u32>,
 }
 
 impl ImageBox {
     #[inline]
     fn new(end: &TextureEnd, image: ImageBacking, copy: &CheckedCopy) -> Self {
-        let aspect = match end.subresource.plane {
-            _ if image.aspects.contains(vk::ImageAspectFlags::COLOR) => vk::ImageAspectFlags::COLOR,
-            0 => vk::ImageAspectFlags::DEPTH,
-            _ => vk::ImageAspectFlags::STENCIL,
-        };
+        let aspect = plane_aspect(image.format, image.aspects, end.subresource.plane);
         let is_24_bit = || end.format.typeless_family() == Some(Format::R24G8Typeless);
         let encoding = match image.format {
             _ if aspect != vk::ImageAspectFlags::DEPTH || !is_24_bit() => DepthEncoding::Exact,
@@ -89,8 +89,8 @@ impl ImageBox {
             _ => DepthEncoding::Unorm24,
         };
         let mip = end.subresource.mip;
-        let block =
-            vk::Extent2D { width: end.format.block_width(), height: end.format.block_height() };
+        let ([width, height], greens) = (end.block_size(), pairs::greens(end.format));
+        let block = vk::Extent2D { width, height };
         let (x, y) = (end.first_block.x * block.width, end.first_block.y * block.height);
         let clip = |texels: u32, first, size: u32| texels.min((size >> mip).max(1) - first);
         let extent = vk::Extent3D {
@@ -100,7 +100,18 @@ impl ImageBox {
         };
         let offset = vk::Offset3D { x: x as i32, y: y as i32, z: end.first_block.z as i32 };
         let (first_layer, layer_count) = (end.subresource.slice, copy.array_slices);
-        Self { image, aspect, encoding, mip, first_layer, layer_count, offset, extent, block }
+        Self {
+            image,
+            aspect,
+            encoding,
+            mip,
+            first_layer,
+            layer_count,
+            offset,
+            extent,
+            block,
+            greens,
+        }
     }
 
     /// The aspect, mip and layers.
@@ -115,7 +126,7 @@ impl ImageBox {
     }
 
     pub(super) fn is_colour(&self) -> bool {
-        self.aspect == vk::ImageAspectFlags::COLOR
+        self.image.aspects == vk::ImageAspectFlags::COLOR
     }
 
     pub(super) fn is_multisampled(&self) -> bool {
@@ -148,6 +159,11 @@ impl Place {
             }
             _ => panic!("{end:?} cannot lie in {backing:?}"),
         }
+    }
+
+    #[inline]
+    pub fn greens(&self) -> Option<u32> {
+        if let Self::Image(image) = self { image.greens } else { None }
     }
 
     pub fn encoding(&self) -> DepthEncoding {

@@ -4,7 +4,9 @@ use ash::vk;
 use douze_types::{BufferEnd, CheckedCopy};
 
 use super::place::Place;
-use super::{Backing, DepthConversion, DepthEncoding, ImageBox, StagedCopy, Transfer};
+use super::{
+    Backing, DepthConversion, DepthEncoding, ImageBox, PairConversion, StagedCopy, Transfer,
+};
 use crate::Capabilities;
 
 /// How to record a copy.
@@ -60,9 +62,11 @@ pub fn plan_copy(
     let needs_graphics_family = !family.queue_flags.contains(vk::QueueFlags::GRAPHICS)
         && (needs_graphics(&from, family) || needs_graphics(&to, family));
     let conversion = DepthConversion::between(from.encoding(), to.encoding());
+    let pairs = (from.greens().or(to.greens()))
+        .map(|greens| PairConversion { greens, reads_texels: from.greens().is_some() });
     let is_direct = match (&from, &to) {
         // No command may read what it writes (00124, 00173, 00184).
-        _ if conversion.is_some() || may_overlap => false,
+        _ if conversion.is_some() || pairs.is_some() || may_overlap => false,
         (Place::Image(from), Place::Image(to)) => {
             let spoils_other_plane =
                 capabilities.workarounds.copies_both_planes && to.aspect != to.image.aspects;
@@ -84,17 +88,18 @@ pub fn plan_copy(
                     && src.encoding == DepthEncoding::Unorm24,
             })
         }
-        _ => CopyRoute::Staged(StagedCopy { copy: *copy, src, dst, conversion }),
+        _ => CopyRoute::Staged(StagedCopy { copy: *copy, src, dst, conversion, pairs }),
     };
     CopyPlan { route, needs_graphics_family }
 }
 
 /// Other families take neither depth nor stencil (07739, 10216) and may move only coarse boxes
-/// (07738). Drivers copy multisampled images by drawing, so those go the same way.
+/// (07738). Drivers copy multisampled images by drawing, so those go the same way, as do pairs.
 fn needs_graphics(place: &Place, family: &vk::QueueFamilyProperties) -> bool {
     let any_box = vk::Extent3D { width: 1, height: 1, depth: 1 };
     matches!(place, Place::Image(image) if !image.is_colour()
         || image.is_multisampled()
+        || image.greens.is_some()
         || family.min_image_transfer_granularity != any_box)
 }
 

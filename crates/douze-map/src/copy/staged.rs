@@ -3,7 +3,7 @@
 use douze_types::CheckedCopy;
 
 use super::place::Place;
-use super::{Backing, DepthEncoding, Transfer};
+use super::{Backing, DepthEncoding, PairConversion, Transfer};
 
 /// What a compute shader does to each 32-bit texel in the scratch buffer. The values are those
 /// of `shaders/copy/convert_depth.hlsl`.
@@ -38,6 +38,8 @@ pub struct StagedCopy {
     pub(super) dst: Backing,
     /// What happens to the texels while they are in the scratch buffer.
     pub conversion: Option<DepthConversion>,
+    /// The same for a format with pairs.
+    pub pairs: Option<PairConversion>,
 }
 
 /// One fill of the scratch buffer. Each step must finish before the next one starts.
@@ -62,7 +64,9 @@ impl StagedCopy {
     /// The size that the scratch buffer needs.
     pub fn scratch_size(&self) -> u64 {
         let largest = self.copy.pieces(Self::MAX_PIECE_SIZE).next();
-        largest.map_or(0, |piece| piece.packed_size()) + Self::SLACK
+        // A pair is there as one word and as two texels.
+        let forms = if self.pairs.is_some() { 3 } else { 1 };
+        forms * largest.map_or(0, |piece| piece.packed_size()) + Self::SLACK
     }
 
     /// The steps, for scratch memory at `scratch_offset` in its `VkBuffer`: a multiple of 16.
@@ -70,13 +74,19 @@ impl StagedCopy {
     pub fn pieces(self, scratch_offset: u64) -> impl Iterator<Item = StagedPiece> {
         let offset = scratch_offset.next_multiple_of(self.copy.block_bytes.into());
         self.copy.pieces(Self::MAX_PIECE_SIZE).map(move |piece| {
-            let scratch = Place::Buffer(piece.packed_at(offset));
+            let (size, mut texels) = (piece.packed_size(), piece);
+            texels.block_bytes = 8;
+            let in_scratch = |other: &Place| match other.greens() {
+                None => (Place::Buffer(piece.packed_at(offset)), &piece),
+                Some(_) => (Place::Buffer(texels.packed_at(offset + size)), &texels),
+            };
             let src = Place::new(&piece.src, self.src, &piece);
             let dst = Place::new(&piece.dst, self.dst, &piece);
+            let ((gathered, gather), (scattered, scatter)) = (in_scratch(&src), in_scratch(&dst));
             StagedPiece {
-                gather: Transfer::between(&src, &scratch, &piece),
-                size: piece.packed_size(),
-                scatter: Transfer::between(&scratch, &dst, &piece),
+                gather: Transfer::between(&src, &gathered, gather),
+                size,
+                scatter: Transfer::between(&scattered, &dst, scatter),
             }
         })
     }

@@ -44,7 +44,8 @@ impl Transfer {
 #[inline]
 fn region(buffer: &BufferEnd, image: &ImageBox, copy: &CheckedCopy) -> vk::BufferImageCopy {
     let (mut row_length, mut image_height) = (0, 0);
-    if !copy.is_packed(buffer) {
+    // Vulkan does not know of pairs, so it would not round an odd row up to whole ones.
+    if !copy.is_packed(buffer) || image.greens.is_some() {
         row_length = (buffer.row_pitch / u64::from(copy.block_bytes)) as u32 * image.block.width;
         if copy.blocks.depth > 1 {
             image_height = (buffer.slice_pitch / buffer.row_pitch) as u32 * image.block.height;

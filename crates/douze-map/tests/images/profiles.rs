@@ -30,7 +30,7 @@ fn whatever_the_profile_accepts_can_be_planned() {
 #[test]
 fn formats_that_vulkan_lacks_support_nothing() {
     let profile = profile_of(&without(Vk::R32G32B32_SFLOAT));
-    for format in [Nv12, Yuy2, R1Unorm, R8G8B8G8Unorm, R32G32B32Float] {
+    for format in [Nv11, Yuy2, R1Unorm, R32G32B32Float] {
         assert_eq!(profile.formats[format], FormatSupport::default(), "{format}");
     }
 }

@@ -16,6 +16,17 @@ pub struct TextureEnd {
     pub mip_blocks: Extent,
 }
 
+impl TextureEnd {
+    /// The width and the height of a block of its plane, in texels.
+    #[inline]
+    pub const fn block_size(&self) -> [u32; 2] {
+        match self.format.is_planar_video() {
+            true => [1, 1],
+            false => [self.format.block_width(), self.format.block_height()],
+        }
+    }
+}
+
 /// Rows of blocks in a buffer, or in the caller's memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BufferEnd {

@@ -197,7 +197,7 @@ pub(super) fn whole_subresource(
     subresource: Subresource,
 ) -> (TextureEnd, Format) {
     let format = desc.format.plane_format(subresource.plane);
-    let mip_blocks = Block::of(format).cover(desc.mip_extent(subresource.mip));
+    let mip_blocks = Block::of(format).cover(desc.plane_extent(subresource.mip, subresource.plane));
     let end =
         TextureEnd { subresource, format: desc.format, first_block: Position::ORIGIN, mip_blocks };
     (end, format)

@@ -33,6 +33,16 @@ impl CheckedDesc {
         Extent::new(shrink(width), shrink(self.height), shrink(self.depth()))
     }
 
+    /// The size of one plane of a mip, in that plane's own texels. Video has less chroma than luma.
+    #[inline]
+    pub fn plane_extent(&self, mip: u32, plane: u32) -> Extent {
+        let (size, format) = (self.mip_extent(mip), self.format);
+        if plane == 0 || !format.is_planar_video() {
+            return size;
+        }
+        Extent::new(size.width / format.block_width(), size.height / format.block_height(), 1)
+    }
+
     /// Which of the three kinds of heap content this is (HEAP-4).
     #[inline]
     pub const fn category(&self) -> HeapCategory {

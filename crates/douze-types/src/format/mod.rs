@@ -197,6 +197,12 @@ impl Format {
         matches!(self.kind(), FormatKind::Video | FormatKind::VideoPlanar | FormatKind::VideoOpaque)
     }
 
+    /// Whether this is video with its luma and its chroma in planes of their own.
+    #[inline]
+    pub const fn is_planar_video(self) -> bool {
+        matches!(self.kind(), FormatKind::VideoPlanar)
+    }
+
     /// Whether this is one of the two sampler feedback formats.
     #[inline]
     pub const fn is_feedback(self) -> bool {

@@ -176,14 +176,18 @@ fn reference_views(format: Format) -> FormatSupport1 {
     }
     let color = format.kind() == FormatKind::Color && format != Format::R9G9B9E5SharedExp;
     let target = color && format.block_bytes().is_power_of_two();
+    // Planar video is written one plane at a time, and has one sample.
+    let written = target || matches!(format, Format::Nv12 | Format::P010 | Format::P016);
     let linear = component != ComponentType::Srgb;
     let filtered = !component.is_integer();
 
     let mut support = S::SHADER_LOAD;
     support.set(S::SHADER_SAMPLE | S::SHADER_GATHER, filtered);
     support.set(S::BUFFER | S::IA_VERTEX_BUFFER, color && linear);
-    support.set(S::RENDER_TARGET | S::MULTISAMPLE_RENDERTARGET | S::MULTISAMPLE_LOAD, target);
-    support.set(S::BLENDABLE | S::MULTISAMPLE_RESOLVE, target && filtered);
-    support.set(S::TYPED_UNORDERED_ACCESS_VIEW, target && linear);
+    support.set(S::RENDER_TARGET, written);
+    support.set(S::BLENDABLE, written && filtered);
+    support.set(S::TYPED_UNORDERED_ACCESS_VIEW, written && linear);
+    support.set(S::MULTISAMPLE_RENDERTARGET | S::MULTISAMPLE_LOAD, target);
+    support.set(S::MULTISAMPLE_RESOLVE, target && filtered);
     support
 }

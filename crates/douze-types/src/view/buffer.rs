@@ -1,16 +1,32 @@
 //! The rules for views of buffers.
 
 use super::check::Result;
+use super::dimension::{Coverage, Selection};
 use super::*;
 use crate::{CheckedDesc, Format, FormatSupport1, ResourceFlags};
 
 const MAX_STRIDE: u32 = 2048;
 const MAX_TEXELS: u32 = 1 << 27;
+/// `D3D12_REQ_RENDER_TO_BUFFER_WINDOW_WIDTH`
+const MAX_DRAWN_TEXELS: u32 = 16384;
 const WORD_BYTES: u32 = 4;
 
 const COUNTER_ALIGNMENT: u64 = 4096;
 
 impl Viewed<'_> {
+    /// Checks a render target view of a buffer.
+    pub fn check_buffer_rtv(&self, view: &RenderTargetViewDesc) -> Result<CheckedBufferView> {
+        match view.dimension.coverage() {
+            Coverage::Buffer(BufferElements { count, .. }) if count > MAX_DRAWN_TEXELS => {
+                Err(ViewError::TooManyTexels { count, limit: MAX_DRAWN_TEXELS })
+            }
+            Coverage::Buffer(texels) => self.buffer(ViewKind::RenderTarget, view.format, texels),
+            Coverage::Texture(Selection { shape, .. }) => {
+                Err(ViewError::WrongShape { shape, dimension: self.desc.dimension, samples: 1 })
+            }
+        }
+    }
+
     #[inline]
     pub(super) fn buffer(
         &self,

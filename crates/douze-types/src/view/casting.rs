@@ -46,6 +46,14 @@ impl Format {
         matches!(self, X24TypelessG8Uint | X32TypelessG8X24Uint) as u32
     }
 
+    /// The plane of this video format that a view in the format `view` covers, if it fits one.
+    pub fn video_plane_for(self, view: Self) -> Option<u32> {
+        let is_unsigned =
+            matches!(view.component_type(), ComponentType::Unorm | ComponentType::Uint);
+        let fits = |&plane: &u32| view.is_in_family_of(self.plane_format(plane));
+        (0..self.plane_count()).find(fits).filter(|_| self.is_planar_video() && is_unsigned)
+    }
+
     /// Whether a texture in this format may be viewed as `view`, when it has no list of castable
     /// formats. A typeless format becomes any typed member of its family. So does a typed one,
     /// except between float and other types, and between UNORM and SNORM.

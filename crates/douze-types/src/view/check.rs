@@ -176,12 +176,13 @@ impl Viewed<'_> {
         Ok(checked)
     }
 
-    /// Checks a render target view; `None` is the default view.
+    /// Checks a render target view of a texture; `None` is the default view.
     pub fn check_rtv(&self, view: Option<&RenderTargetViewDesc>) -> Result<CheckedTextureView> {
         let kind = ViewKind::RenderTarget;
-        match view {
-            Some(view) => self.texture(kind, view.format, view.dimension.selection()),
-            None => self.default_view(kind),
+        let Some(view) = view else { return self.default_view(kind) };
+        match view.dimension.coverage() {
+            Coverage::Texture(selection) => self.texture(kind, view.format, selection),
+            Coverage::Buffer(_) => Err(ViewError::NotABuffer { dimension: self.desc.dimension }),
         }
     }
 
@@ -306,6 +307,10 @@ impl Viewed<'_> {
         let resource = self.desc.format;
         let view = if format == Format::Unknown { resource } else { format };
         self.check_support(kind, view, FormatSupport1::NONE)?;
+        if resource.is_planar_video() {
+            let fits = resource.video_plane_for(view).is_some();
+            return fits.then_some(view).ok_or(ViewError::NotAPlaneFormat { resource, view });
+        }
         let is_uav_only = kind == ViewKind::UnorderedAccess
             && self.desc.uav_only_formats(self.castable_formats).contains(&view);
         if !self.desc.casts_to(view, self.castable_formats) && !is_uav_only {
@@ -323,7 +328,11 @@ impl Viewed<'_> {
     ) -> Result<(SubresourceRange, Extent, u32)> {
         let mip_levels = self.desc.mip_levels.into();
         let mips = mips.within(mip_levels).ok_or(ViewError::MipsOutOfRange { mips, mip_levels })?;
-        let extent = self.desc.mip_extent(mips.first);
+        // The format of a view of video says which plane it covers, so 0 serves for either.
+        let video_plane = self.desc.format.video_plane_for(format);
+        let first_plane = video_plane.unwrap_or(format.viewed_plane());
+        let plane = plane.filter(|&plane| plane != 0 || video_plane.is_none());
+        let extent = self.desc.plane_extent(mips.first, first_plane);
         let is_3d = shape == ViewShape::Texture3d;
         let available = if is_3d { extent.depth } else { self.desc.array_size() };
         let slices =
@@ -331,7 +340,6 @@ impl Viewed<'_> {
         if shape == ViewShape::TextureCubeArray && !slices.count.is_multiple_of(CUBE_FACES) {
             return Err(ViewError::PartialCube { faces: slices.count });
         }
-        let first_plane = format.viewed_plane();
         if let Some(plane) = plane.filter(|&plane| plane != first_plane) {
             return Err(ViewError::WrongPlane { plane, format, expected: first_plane });
         }

@@ -127,6 +127,11 @@ impl RenderTargetViewDesc {
     pub const fn texture_2d(format: Format, mip: u32) -> Self {
         Self::new(format, RtvDimension::Texture2d { mip })
     }
+
+    /// `count` texels of a buffer, from texel `first` on.
+    pub const fn buffer(format: Format, first: u64, count: u32) -> Self {
+        Self::new(format, RtvDimension::Buffer { first, count })
+    }
 }
 
 d3d12_flags! {

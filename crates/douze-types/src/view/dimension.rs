@@ -94,7 +94,7 @@ pub enum ViewShape {
 
 /// What a shader resource view covers.
 ///
-/// `plane` is 1 for a stencil format and otherwise 0. The `faces` of a cube array are array
+/// `plane` is 1 for stencil and for chroma, and otherwise 0. The `faces` of a cube array are array
 /// slices, six to a cube.
 #[doc(alias = "D3D12_SRV_DIMENSION")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -125,11 +125,13 @@ pub enum UavDimension {
     Texture3d { mip: u32, slices: Span },
 }
 
-/// What a render target view covers. The `slices` of a 3D texture run along its depth.
+/// What a render target view covers. The `slices` of a 3D texture run along its depth, and `count`
+/// texels of a buffer are drawn to as one row.
 #[doc(alias = "D3D12_RTV_DIMENSION")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "each variant is the HLSL type of the same name")]
 pub enum RtvDimension {
+    Buffer { first: u64, count: u32 },
     Texture1d { mip: u32 },
     Texture1dArray { mip: u32, slices: Span },
     Texture2d { mip: u32 },
@@ -176,7 +178,7 @@ impl Selection {
     }
 }
 
-/// What a dimension that shaders can use names.
+/// What a dimension names.
 pub(super) enum Coverage {
     Buffer(BufferElements),
     Texture(Selection),
@@ -223,9 +225,16 @@ impl UavDimension {
 }
 
 impl RtvDimension {
-    pub(super) const fn selection(self) -> Selection {
+    pub(super) const fn coverage(self) -> Coverage {
         use {Selection as S, ViewShape::*};
-        match self {
+        Coverage::Texture(match self {
+            Self::Buffer { first, count } => {
+                return Coverage::Buffer(BufferElements {
+                    first,
+                    count,
+                    layout: ElementLayout::Typed,
+                });
+            }
             Self::Texture1d { mip } => S::of_mip(Texture1d, mip, FIRST),
             Self::Texture1dArray { mip, slices } => S::of_mip(Texture1dArray, mip, slices),
             Self::Texture2d { mip } => S::of_mip(Texture2d, mip, FIRST),
@@ -233,7 +242,7 @@ impl RtvDimension {
             Self::Texture2dMs => S::new(Texture2dMs, FIRST, FIRST),
             Self::Texture2dMsArray { slices } => S::new(Texture2dMsArray, FIRST, slices),
             Self::Texture3d { mip, slices } => S::of_mip(Texture3d, mip, slices),
-        }
+        })
     }
 }
 

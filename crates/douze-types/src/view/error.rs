@@ -26,6 +26,9 @@ rule_errors! {
         FormatNotCastable { resource: Format, view: Format } => "VIEW-3",
             "a {resource} texture cannot be viewed as {view}; create it typeless, or with {view} \
              among its castable formats";
+        NotAPlaneFormat { resource: Format, view: Format } => "VIEW-3",
+            "a view of {resource} covers one plane, which {view} does not fit; choose the UNORM or \
+             UINT format with one channel for luma, or that with two for chroma";
         FormatNotSupported { kind: ViewKind, format: Format } => "VIEW-3",
             "{format} cannot be the format of this {kind} on this device; check its format \
              support, and note that shaders read depth through an R format, not a D format";
@@ -48,7 +51,7 @@ rule_errors! {
             "{count} elements of {element_size} bytes from element {first} on are empty or reach \
              past the buffer's {width} bytes";
         TooManyTexels { count: u32, limit: u32 } => "VIEW-5",
-            "a typed buffer view has at most {limit} elements, not {count}";
+            "such a view of a buffer has at most {limit} elements, not {count}";
         WrongBufferFormat { layout: ElementLayout, format: Format, expected: Format } => "VIEW-5",
             "a {layout:?} buffer view has the format {expected}, not {format}";
         BadStride { stride: u32 } => "VIEW-5",

@@ -12,6 +12,7 @@
 //! which is all of it after a new command buffer, a meta draw or the caller's raw commands.
 
 mod barrier;
+mod buffer_target;
 mod clear;
 mod conditional;
 mod draw;
@@ -37,6 +38,7 @@ use douze_types::SubresourceRange;
 
 pub(crate) use barrier::{COMPUTE, TRANSFER};
 pub use barrier::{EmittedBarrier, EmittedLayoutChange};
+pub use buffer_target::BufferTarget;
 pub use clear::TargetClear;
 pub use draw::{IndirectCommands, PreparedCommand};
 pub use hazards::ImageWrite;

@@ -5,7 +5,8 @@ use arrayvec::ArrayVec;
 use ash::vk::{self, ImageAspectFlags as Aspect};
 use douze_types::MAX_RENDER_TARGETS;
 
-use super::{CommandEncoder, ImageWrite};
+use super::buffer_target::Direction;
+use super::{BufferTarget, CommandEncoder, ImageWrite};
 use crate::Result;
 
 /// One attachment of a [`Pass`]. The default is none.
@@ -37,6 +38,8 @@ pub struct Pass {
     pub layers: u32,
     /// The subresources of all the views.
     pub writes: ArrayVec<ImageWrite, { MAX_RENDER_TARGETS + 1 }>,
+    /// The colour attachments that stand for texels of buffers.
+    pub buffer_targets: Vec<BufferTarget>,
 }
 
 impl Attachment {
@@ -77,6 +80,10 @@ impl CommandEncoder {
         self.end_capture();
         // SAFETY: the flag is set only while the current buffer has a pass open.
         unsafe { self.device.raw().cmd_end_rendering(self.buffer) };
+        if !self.pass.buffer_targets.is_empty() {
+            // SAFETY: the pass has ended, and its draws held the targets.
+            unsafe { self.copy_buffer_targets(Direction::IntoBuffers) };
+        }
     }
 
     /// Ends the open pass, if any, and begins one.
@@ -91,7 +98,7 @@ impl CommandEncoder {
             // SAFETY: the caller vouches for the targets.
             unsafe { self.clamp_counters(self.capture) }?;
         }
-        let Pass { ref colors, depth, stencil, shading_rates, extent, layers, ref writes } =
+        let Pass { ref colors, depth, stencil, shading_rates, extent, layers, ref writes, .. } =
             self.pass;
         let mut colors: ArrayVec<_, MAX_RENDER_TARGETS> =
             colors.iter().map(Attachment::info).collect();
@@ -121,6 +128,10 @@ impl CommandEncoder {
             info = info.push_next(shading_rates);
         }
         let buffer = self.flush();
+        if !self.pass.buffer_targets.is_empty() {
+            // SAFETY: the flush has ended any pass, and the caller vouches for the targets.
+            unsafe { self.copy_buffer_targets(Direction::IntoImages) };
+        }
         // SAFETY: the buffer is open and outside a pass, and the caller vouches for the attachments.
         unsafe { self.device.raw().cmd_begin_rendering(buffer, &info) };
         self.is_in_pass = true;

@@ -37,6 +37,11 @@ pub enum Zeroing {
         /// The bytes in a block.
         bytes: u32,
     },
+    /// By copies to the two planes of video, which cannot be cleared either.
+    Planes {
+        /// The bytes in a texel of luma. One of chroma has twice as many.
+        bytes: u32,
+    },
 }
 
 /// What a new image needs before its first use.
@@ -136,7 +141,9 @@ impl Memory {
     /// `allocation`.
     #[inline]
     pub unsafe fn start_image(&self, allocation: &mut Allocation, start: ImageStart) -> Result<()> {
-        if matches!(start.zeroing, Zeroing::Blocks { .. }) && self.zeros.get().is_none() {
+        if matches!(start.zeroing, Zeroing::Blocks { .. } | Zeroing::Planes { .. })
+            && self.zeros.get().is_none()
+        {
             let zeros = self.allocate_buffer(ZEROS_SIZE, MemoryKind::Video, false)?;
             self.zeros.get_or_init(|| zeros);
         }
@@ -294,6 +301,18 @@ impl Batch<'_> {
                     all,
                 )
             },
+            Zeroing::Planes { bytes } => {
+                let block = vk::Extent2D { width: 1, height: 1 };
+                let planes = [vk::ImageAspectFlags::PLANE_0, vk::ImageAspectFlags::PLANE_1];
+                for (plane, aspect_mask) in (0..).zip(planes) {
+                    let mut part = *start;
+                    part.range.aspect_mask = aspect_mask;
+                    part.extent.width >>= plane;
+                    part.extent.height >>= plane;
+                    part.zeroing = Zeroing::Blocks { block, bytes: bytes << plane };
+                    self.zero(&part);
+                }
+            }
             Zeroing::Blocks { block, bytes } => {
                 let regions = self.zero_regions(start, block, bytes);
                 // SAFETY: each region is whole blocks or ends at the edge, and fits the zeros.

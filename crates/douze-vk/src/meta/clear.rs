@@ -82,7 +82,8 @@ impl CommandEncoder {
         } else if let Some(largest) = texels.max() {
             let bytes = u64::from(largest) * u64::from(view.format.block_bytes());
             let (source, scratch) = self.pattern_scratch(pattern, bytes)?;
-            let block = Extent::new(desc.format.block_width(), desc.format.block_height(), 1);
+            let format = desc.format.plane_format(view.range.first_plane);
+            let block = Extent::new(format.block_width(), format.block_height(), 1);
             let copies =
                 |area| image_pattern_copies(view, area, image.plan, block, scratch.clone());
             let regions: Vec<_> = areas.flat_map(copies).collect();

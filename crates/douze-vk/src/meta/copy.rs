@@ -2,14 +2,14 @@
 
 use ash::vk::{self, ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
 use douze_map::{
-    CopyRoute, DepthConversion, DepthEncoding, DrawnCopy, ImageBox, ImageViewPlan, StagedCopy,
+    CopyRoute, DepthEncoding, DrawnCopy, ImageBox, ImageViewPlan, PairConversion, StagedCopy,
     Transfer,
 };
 use douze_types::{Span, Subresource, SubresourceRange, TexelBox};
 
 use super::plain_view;
 use super::shaders::*;
-use crate::encoder::meta_pass::{Binding, DrawTarget, MetaDraw, Scratch};
+use crate::encoder::meta_pass::{Binding, DrawTarget, MetaDraw, MetaShader, Scratch};
 use crate::encoder::{COMPUTE, Handles, TRANSFER, TRANSFER_WRITE};
 use crate::{BufferRange, CommandEncoder, ImageRef, Result};
 
@@ -116,11 +116,23 @@ impl CommandEncoder {
             }
             // SAFETY: the caller's contract; the scratch memory has the size that the plan needs.
             unsafe { self.transfer(&piece.gather, from, between) };
-            match staged.conversion {
-                // SAFETY: a plan with depth is for a graphics family, and ours can compute too. A
-                // piece is whole texels at the start of the scratch memory, and at most 8 MiB.
-                Some(conversion) => unsafe { self.convert_depth(conversion, scratch, piece.size) }?,
-                None => self.then(TRANSFER, TRANSFER),
+            let count = (piece.size / 4) as u32;
+            match (staged.conversion, staged.pairs) {
+                (Some(depth), _) => {
+                    // SAFETY: a plan that converts is for a graphics family, which can compute too.
+                    // A piece is whole words at the start of the scratch memory, and at most 8 MiB.
+                    unsafe { self.convert(&CONVERT_DEPTH, scratch, &[depth as u32, count], count) }?
+                }
+                // SAFETY: likewise, and the scratch memory has room for their texels.
+                (_, Some(PairConversion { greens, reads_texels })) => unsafe {
+                    self.convert(
+                        &CONVERT_PAIRS,
+                        scratch,
+                        &[greens, reads_texels.into(), count],
+                        count,
+                    )
+                }?,
+                (None, None) => self.then(TRANSFER, TRANSFER),
             }
             // SAFETY: as for the gather.
             unsafe { self.transfer(&piece.scatter, between, to) };
@@ -160,21 +172,19 @@ impl CommandEncoder {
 
     /// # Safety
     ///
-    /// The family can compute. `texels` has `size` bytes,
-    /// which is a multiple of 4 from 4 to 8 MiB.
-    unsafe fn convert_depth(
+    /// The family can compute. With these constants, `shader` converts `count` words, up to 8 MiB
+    /// of them, and stays inside `texels`.
+    unsafe fn convert(
         &mut self,
-        conversion: DepthConversion,
+        shader: &'static MetaShader,
         texels: Scratch,
-        size: u64,
+        constants: &[u32],
+        count: u32,
     ) -> Result<()> {
-        let count = (size / 4) as u32;
-        let bindings = [texels.whole];
-        let (constants, groups) = ([conversion as u32, count], groups_for(count));
         self.then(TRANSFER, COMPUTE);
         // SAFETY: the shader declares that one buffer, and 8 MiB take 32768 groups, where every
         // device allows 65535.
-        unsafe { self.meta_dispatch(&CONVERT_DEPTH, &bindings, &constants, groups) }?;
+        unsafe { self.meta_dispatch(shader, &[texels.whole], constants, groups_for(count)) }?;
         self.then(COMPUTE, TRANSFER);
         Ok(())
     }

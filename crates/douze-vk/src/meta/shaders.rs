@@ -12,6 +12,7 @@ macro_rules! shaders {
 shaders! {
     CLAMP_FILLED_SIZES = "clamp_filled_sizes";
     CONVERT_DEPTH = "convert_depth";
+    CONVERT_PAIRS = "convert_pairs";
     COPY_BITS_TO_COLOUR = "copy_bits_to_colour";
     COPY_BITS_TO_DEPTH = "copy_bits_to_depth";
     COPY_BITS_TO_STENCIL = "copy_bits_to_stencil";

@@ -6,7 +6,7 @@
 
 use ash::vk::{self, ImageLayout};
 use douze_map::Dependency;
-use douze_types::{Format, QUERY_RESULT_SIZE, SubresourceRange};
+use douze_types::{Format, FormatKind, QUERY_RESULT_SIZE, SubresourceRange};
 
 use super::shaders::{UNDO_IF_SKIPPED, groups_for};
 use crate::encoder::meta_pass::Binding;
@@ -113,13 +113,16 @@ impl Undo {
                 SubresourceRange { first_plane, plane_count: 1, first_mip, mip_count: 1, ..range };
             let region = level_copy(image.plan, &level);
             let vk::Extent3D { width, height, depth } = region.image_extent;
+            let format = match format.kind() {
+                // Their images have a word for each texel.
+                FormatKind::Feedback | FormatKind::Packed => Format::R32Uint,
+                _ => format.plane_format(first_plane),
+            };
             let across =
                 [width.div_ceil(format.block_width()), height.div_ceil(format.block_height())];
             let blocks: u64 =
                 across.into_iter().chain([depth, range.slice_count]).map(u64::from).product();
-            // Enough for either plane of any depth format, and for a feedback map's words.
-            let block_bytes = if format.is_feedback() { 4 } else { format.block_bytes() };
-            let size = blocks * u64::from(block_bytes);
+            let size = blocks * u64::from(format.block_bytes());
             self.save(
                 encoder,
                 Place::Level(image.part(level), layout_of(first_plane), region, size),
@@ -224,8 +227,7 @@ fn move_bytes(
 /// All of `level`, which is one mip of one plane, packed.
 fn level_copy(plan: &douze_map::ImagePlan, level: &SubresourceRange) -> vk::BufferImageCopy {
     let range = plan.subresource_range(level);
-    let (mip_level, vk::Extent3D { width, height, depth }) = (range.base_mip_level, plan.extent);
-    let [width, height, depth] = [width, height, depth].map(|size| (size >> mip_level).max(1));
+    let mip_level = range.base_mip_level;
     vk::BufferImageCopy {
         image_subresource: vk::ImageSubresourceLayers {
             aspect_mask: range.aspect_mask,
@@ -233,7 +235,7 @@ fn level_copy(plan: &douze_map::ImagePlan, level: &SubresourceRange) -> vk::Buff
             base_array_layer: range.base_array_layer,
             layer_count: range.layer_count,
         },
-        image_extent: vk::Extent3D { width, height, depth },
+        image_extent: plan.level_extent(mip_level, level.first_plane),
         ..Default::default()
     }
 }

@@ -1,10 +1,10 @@
 //! Clears of render targets, depth-stencil targets and unordered access views.
 
 use ash::vk;
-use douze_map::{color_clear_value, depth_clear_value};
+use douze_map::{Dependency, color_clear_value, depth_clear_value};
 use douze_types::{
-    CheckedView, ClearFlags, DsvFlags, Rect, ResourceStates, SubresourceRange, TexelBox,
-    UavClearValue, cleared_boxes,
+    CheckedBufferView, CheckedView, ClearFlags, DsvFlags, Rect, ResourceStates, SubresourceRange, TexelBox,
+    TexelLayout, UavClearValue, cleared_boxes,
 };
 use douze_vk::{ImageWrite, TargetClear};
 use smallvec::SmallVec;
@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::{AsView, CommandList, Recorder};
 use crate::debug::{Event, Logged, Part};
 use crate::resource::Target;
-use crate::{DepthStencilView, RenderTargetView, Result, UnorderedAccessView};
+use crate::{DepthStencilView, RenderTargetView, Resource, Result, UnorderedAccessView};
 
 impl CommandList {
     /// Sets `rects` of every slice of `view`, or all of it if there are none, to `color`. The
@@ -28,6 +28,11 @@ impl CommandList {
         rects: &[Rect],
     ) {
         let Some(view) = &self.view_of(&view) else { return };
+        if let Some(drawn) = view.0.drawn_texels() {
+            return self.record_predicated(|recorder| {
+                recorder.clear_drawn_texels(view.resource(), &drawn.texels, color, rects)
+            });
+        }
         self.record(|recorder| {
             let target = &view.0;
             let value = vk::ClearValue { color: color_clear_value(target.checked.format, color) };
@@ -149,6 +154,31 @@ impl Recorder {
         Ok(cleared?)
     }
 
+    /// Clears the buffer itself, since the texture of its view holds nothing between passes.
+    #[cold]
+    fn clear_drawn_texels(
+        &mut self,
+        buffer: &Resource,
+        texels: &CheckedBufferView,
+        color: [f32; 4],
+        rects: &[Rect],
+    ) -> Result<()> {
+        let convert = |layout: TexelLayout| layout.unpack_bits(layout.pack_floats(color));
+        let bits = texels.format.texel_layout().map(convert).unwrap_or_default();
+        let pattern = UavClearValue::Uint(bits).pattern(&CheckedView::Buffer(*texels))?;
+        self.access(
+            buffer,
+            Part::Bytes([texels.offset, texels.size]),
+            ResourceStates::RENDER_TARGET,
+        )?;
+        // This is a transfer, which the barriers for a render target do not cover.
+        self.encoder.barrier(Dependency::FULL);
+        // SAFETY: the buffer is retained, and the view is one of its own.
+        unsafe { self.encoder.clear_buffer_view(buffer.0.bytes, texels, pattern, rects) }?;
+        self.encoder.barrier(Dependency::FULL);
+        Ok(())
+    }
+
     /// `range` is the view's, narrowed to the planes that are cleared.
     fn clear_target(
         &mut self,
@@ -180,11 +210,14 @@ impl Recorder {
         }
         let (texture, whole) = (resource.texture()?, flatten(TexelBox::whole(view.checked.extent)));
         let (image, scope) = (texture.image.raw(), self.encoder.scopes().destination(state));
-        let aspect_mask = texture.plan.subresource_range(&range).aspect_mask;
+        let aspects = match state {
+            ResourceStates::RENDER_TARGET => vk::ImageAspectFlags::COLOR,
+            _ => texture.plan.subresource_range(&range).aspect_mask,
+        };
         let clear = TargetClear {
             write: ImageWrite { image, range, scope },
             view: view.raw,
-            aspects: aspect_mask,
+            aspects,
             layouts: [0, 1].map(|plane| resource.0.layouts.layout(state, plane)),
             extent: whole.extent,
             layers: layer_count,

@@ -73,7 +73,7 @@ impl Recorder {
         }
         for index in first..end.min(available) {
             let subresource = desc.subresource(index)?;
-            let size = desc.mip_extent(subresource.mip);
+            let size = desc.plane_extent(subresource.mip, subresource.plane);
             let covers = |rect: &Rect| {
                 rect.left.max(rect.top) <= 0
                     && i64::from(rect.right) >= size.width.into()
@@ -129,6 +129,10 @@ impl Recorder {
         resource: &Resource,
         range: SubresourceRange,
     ) -> Result<()> {
+        // The planes of video share a layout, so one alone cannot leave it without spoiling the other.
+        if range.plane_count == 1 && resource.desc().format.is_planar_video() {
+            return Ok(());
+        }
         if resource.0.texture.as_ref().is_some_and(|texture| texture.first_use.is_some()) {
             let layouts = |_| [ImageLayout::UNDEFINED, ImageLayout::GENERAL];
             self.change_layouts(

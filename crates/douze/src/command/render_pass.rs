@@ -124,11 +124,12 @@ impl CommandList {
         for target in targets {
             let Some(view) = target.descriptor.render_target_view()? else { continue };
             match target.color {
-                BeginningAccess::Discard => {
-                    let state = ResourceStates::RENDER_TARGET;
-                    self.discard_plane(view.resource(), view.checked(), 0, state);
+                BeginningAccess::Discard if !view.resource().desc().is_buffer() => {
+                    let (plane, state) =
+                        (view.checked().range.first_plane, ResourceStates::RENDER_TARGET);
+                    self.discard_plane(view.resource(), view.checked(), plane, state);
                 }
-                BeginningAccess::Preserve => {}
+                BeginningAccess::Discard | BeginningAccess::Preserve => {}
                 BeginningAccess::Clear(color) => self.clear_render_target_view(&view, color, &[]),
             }
         }

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use ash::vk;
 use douze_map::{Binding, Features, ImageOptions, ImagePlan, LayoutRule, plan_image};
 use douze_types::{
-    AllocationInfo, BarrierLayout, CheckedDesc, HeapFlags, HeapProperties, ResourceDesc,
-    StateRules, check_committed, check_placement,
+    AllocationInfo, BarrierLayout, CheckedDesc, FormatKind, HeapFlags, HeapProperties,
+    ResourceDesc, StateRules, check_committed, check_placement,
 };
 use douze_vk::{
     Allocation, BufferRange, Contents, ImageRequirements, ImageStart, MemoryKind, Owned, Request,
@@ -311,10 +311,13 @@ impl<'a> Draft<'a> {
             image: texture.image.raw(),
             range: texture.plan.full_range(),
             extent: texture.plan.extent,
-            zeroing: match (zeroed, block.width) {
-                (false, _) => Zeroing::None,
-                (true, 1) => Zeroing::Clear,
-                (true, _) => Zeroing::Blocks { block, bytes: format.block_bytes() },
+            zeroing: match format.kind() {
+                _ if !zeroed => Zeroing::None,
+                FormatKind::BlockCompressed => {
+                    Zeroing::Blocks { block, bytes: format.block_bytes() }
+                }
+                FormatKind::VideoPlanar => Zeroing::Planes { bytes: format.block_bytes() },
+                _ => Zeroing::Clear,
             },
             layouts: [0, 1].map(|plane| self.initial_layout(plane)),
         }

@@ -277,9 +277,10 @@ fn subresources(copy: &CheckedCopy, end: &TextureEnd) -> SubresourceRange {
 #[inline]
 fn texels(copy: &CheckedCopy, end: &TextureEnd) -> TexelBox {
     let axis = |first: u32, count: u32, block: u32| first * block..(first + count) * block;
+    let [block_width, block_height] = end.block_size();
     TexelBox::new(
-        axis(end.first_block.x, copy.blocks.width, end.format.block_width()),
-        axis(end.first_block.y, copy.blocks.height, end.format.block_height()),
+        axis(end.first_block.x, copy.blocks.width, block_width),
+        axis(end.first_block.y, copy.blocks.height, block_height),
         axis(end.first_block.z, copy.blocks.depth, 1),
     )
 }

@@ -1,5 +1,7 @@
 //! Render targets, and the passes that draw to them.
 
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 use ash::vk;
 use douze_map::{PassFormats, vulkan_format};
@@ -165,11 +167,10 @@ impl Targets {
         };
         for (second, later) in self.color_slots() {
             let overlaps = |&(first, earlier): &(usize, &RenderTargetView)| {
-                let [a, b] = [earlier, later].map(|view| view.checked().layers());
-                first < second
-                    && earlier.resource() == later.resource()
-                    && earlier.checked().range.first_mip == later.checked().range.first_mip
-                    && a.first.max(b.first) < (a.first + a.count).min(b.first + b.count)
+                first < second && earlier.resource() == later.resource() && {
+                    let [(level, a), (other, b)] = [earlier, later].map(place);
+                    level == other && a.start.max(b.start) < a.end.min(b.end)
+                }
             };
             let twice = self.color_slots().find(overlaps);
             let twice = twice.map(|(first, _)| DrawError::SameTargetTwice { first, second });
@@ -243,7 +244,10 @@ impl Targets {
     /// Logs the targets and planes that a draw uses.
     pub fn log(&self, log: &mut CommandLog, Graphics { plan, .. }: &Graphics) {
         for (_, view) in self.color_slots() {
-            let part = Part::Subresources(view.checked().range);
+            let part = match view.0.drawn_texels() {
+                Some(drawn) => Part::Bytes([drawn.texels.offset, drawn.texels.size]),
+                None => Part::Subresources(view.checked().range),
+            };
             log.add_use(view.resource(), part, ResourceStates::RENDER_TARGET);
         }
         let Some(view) = &self.depth else { return };
@@ -285,20 +289,24 @@ impl Targets {
         (self.area, self.slices) = (vk::Extent2D { width, height }, layers);
 
         let color = |view: &Option<RenderTargetView>| match view {
-            Some(view) => {
-                attachment(view.resource(), view.raw_image_view(), ResourceStates::RENDER_TARGET, 0)
-            }
+            Some(view) => attachment(
+                view.0.attached(),
+                view.raw_image_view(),
+                ResourceStates::RENDER_TARGET,
+                0,
+            ),
             None => Attachment::default(),
         };
         let colors = self.colors.iter().map(color).collect();
         let [depth, stencil] = [0, 1].map(|plane| self.depth_attachment(plane).unwrap_or_default());
-        let mut writes = ArrayVec::new();
+        let (mut writes, mut buffer_targets) = (ArrayVec::new(), Vec::new());
         for view in self.views() {
+            buffer_targets.extend(view.drawn_texels().map(|drawn| drawn.for_encoder));
             let is_depth = view.checked.format.is_depth();
             let state =
                 if is_depth { ResourceStates::DEPTH_WRITE } else { ResourceStates::RENDER_TARGET };
             let (image, scope) = (
-                view.resource.texture()?.image.raw(),
+                view.attached().texture()?.image.raw(),
                 recorder.encoder.scopes().destination(state),
             );
             writes.push(ImageWrite { image, range: view.checked.range, scope });
@@ -312,6 +320,7 @@ impl Targets {
             extent: self.area,
             layers,
             writes,
+            buffer_targets,
         });
         Ok(())
     }
@@ -333,6 +342,16 @@ fn drop_trailing_nulls(colors: &mut Colors) {
 
 fn samples_of(view: &Target) -> u32 {
     view.resource.desc().sample_desc.count
+}
+
+/// The mip and plane of a view, and its slices there; for a view of a buffer, its bytes.
+fn place(view: &RenderTargetView) -> ([u32; 2], Range<u64>) {
+    let (range, layers) = (view.checked().range, view.checked().layers());
+    let (first, count) = match view.0.drawn_texels() {
+        Some(drawn) => (drawn.texels.offset, drawn.texels.size),
+        None => (layers.first.into(), layers.count.into()),
+    };
+    ([range.first_mip, range.first_plane], first..first + count)
 }
 
 fn attachment(

@@ -13,6 +13,7 @@ use douze_types::{
 };
 use douze_vk::{DescriptorTable, Interner, RecordHandle, RecordId};
 
+use super::buffer_target::DrawnTexels;
 use super::raw::{RawPlan, RawView};
 use crate::{Result, WeakResource};
 
@@ -57,6 +58,7 @@ pub(crate) struct View {
 pub(super) enum Subject {
     Texture(CheckedTextureView),
     Buffer(Window),
+    DrawnTexels(Box<DrawnTexels>),
 }
 
 #[derive(Default)]

@@ -153,6 +153,10 @@ impl DeviceShared {
         };
         resource.extras().views.get(&self.descriptors, (&key, must_keep), || {
             let checked = match desc {
+                TargetDesc::Color(Some(desc)) if resource.desc().is_buffer() => {
+                    let texels = self.viewed(resource).check_buffer_rtv(desc)?;
+                    return self.create_buffer_target(resource, texels);
+                }
                 TargetDesc::Color(desc) => self.viewed(resource).check_rtv(desc),
                 TargetDesc::Depth(desc) => self.viewed(resource).check_dsv(desc),
             };
@@ -292,8 +296,18 @@ impl DeviceShared {
         plan: Option<RawPlan>,
         content: Content,
     ) -> Result<Arc<View>> {
-        let record = self.descriptors.reserve(content)?;
         let raw = plan.map(|plan| resource.create_raw_view(&plan)).transpose()?;
+        self.publish_view(resource, subject, raw, content)
+    }
+
+    pub(super) fn publish_view(
+        &self,
+        resource: &Resource,
+        subject: Subject,
+        raw: Option<RawView>,
+        content: Content,
+    ) -> Result<Arc<View>> {
+        let record = self.descriptors.reserve(content)?;
         let is_depth_24 =
             matches!(subject, Subject::Texture(view) if view.format == Format::R24UnormX8Typeless);
         let entry = HeapEntry { offset: is_depth_24.into(), ..record.entry() };

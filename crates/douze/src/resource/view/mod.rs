@@ -1,5 +1,6 @@
 //! Views: as objects here, and as descriptors in `create`.
 
+mod buffer_target;
 mod cache;
 mod create;
 mod named;
@@ -35,7 +36,7 @@ pub struct UnorderedAccessView {
     pub(crate) checked: CheckedView,
 }
 
-/// One mip of a texture, as it is drawn to. It keeps the texture alive.
+/// One mip of a texture or a row of texels in a buffer, as it is drawn to. It keeps the resource alive.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct RenderTargetView(pub(crate) Target);
 
@@ -53,9 +54,13 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    /// `None` unless `view`, which is of `resource`, is of a texture.
+    /// `None` unless `view`, which is of `resource`, can be drawn to.
     pub fn new(resource: Resource, view: Arc<View>) -> Option<Self> {
-        let Subject::Texture(checked) = view.subject else { return None };
+        let checked = match &view.subject {
+            Subject::Texture(checked) => *checked,
+            Subject::DrawnTexels(drawn) => drawn.checked,
+            Subject::Buffer(_) => return None,
+        };
         Some(Self { raw: view.raw.as_ref()?.image_view()?, resource, view, checked })
     }
 }
@@ -165,7 +170,7 @@ macro_rules! shader_view_methods {
 macro_rules! target_view_methods {
     ($($view:ident),+) => {$(
         impl $view {
-            /// The texture that it views.
+            /// The resource that it views.
             pub fn resource(&self) -> &Resource {
                 &self.0.resource
             }

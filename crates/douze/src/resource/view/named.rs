@@ -35,6 +35,7 @@ impl DeviceShared {
         let resource = view.resource.upgrade()?;
         let checked = match view.subject {
             Subject::Texture(checked) => CheckedView::Texture(checked),
+            Subject::DrawnTexels(ref drawn) => CheckedView::Buffer(drawn.texels),
             Subject::Buffer(Window { start, typed }) => {
                 let unit = typed.map_or(1, |(format, _)| u64::from(format.block_bytes()));
                 let [offset, size] =
