@@ -2,6 +2,8 @@
 
 use std::{env, fs, io, path::Path};
 
+mod c_interfaces;
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=douze-d3d12.pc.in");
     println!("cargo::rerun-if-changed=include");
@@ -23,7 +25,8 @@ fn main() -> io::Result<()> {
 /// Windows has a header for each version of DXGI. Here they all give the newest.
 fn write_headers(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    fs::write(folder.join("dxgi.h"), include_str!("include/dxgi.h"))?;
+    let header = include_str!("include/dxgi.h");
+    fs::write(folder.join("dxgi.h"), format!("{header}{}", c_interfaces::derive(header)))?;
     (2..=6).try_for_each(|minor| {
         fs::write(folder.join(format!("dxgi1_{minor}.h")), "#include \"dxgi.h\"\n")
     })

@@ -1,7 +1,8 @@
 // DXGI 1.6 for Linux, as libdouze_d3d12.so implements it. DirectX-Headers has no dxgi.h.
 //
 // Names, values and vtables are DXGI's own, so code that was written for Windows compiles. The one
-// difference is where an HWND comes from: see "Windows" below. The interfaces are for C++.
+// difference is where an HWND comes from: see "Windows" below.
+// The build appends the interfaces' C form, with lpVtbl and COBJMACROS, to its copy of this file.
 //
 // scripts/generate-bindings reads this file: keep to one field in a declaration, and annotate the
 // pointers that may be null or are arrays.

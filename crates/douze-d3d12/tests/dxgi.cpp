@@ -165,6 +165,21 @@ DXGI_TEST("a swap chain refuses what DXGI refuses, and declines the full screen 
     CHECK(chain->GetFrameLatencyWaitableObject() == nullptr);
 }
 
+DXGI_TEST("an engine falls back from a translucent window quietly, and draws through an sRGB view") {
+    desc.AlphaMode = DXGI_ALPHA_MODE_PREMULTIPLIED;
+    CHECK(open(0) == DXGI_ERROR_INVALID_CALL);
+    desc.AlphaMode = DXGI_ALPHA_MODE_IGNORE, desc.Format = DXGI_FORMAT_B8G8R8A8_UNORM;
+    OK(open(0));
+    const auto targets = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1), views = descriptors(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1);
+    const DXGI_FORMAT srgb = DXGI_FORMAT_B8G8R8A8_UNORM_SRGB;
+    device->CreateRenderTargetView(buffer(0).Get(), at(D3D12_RENDER_TARGET_VIEW_DESC{srgb, D3D12_RTV_DIMENSION_TEXTURE2D}), cpu(targets));
+    device->CreateShaderResourceView(buffer(0).Get(), nullptr, cpu(views));
+    const float dim_blue[] = {0, 0, 0.2158f, 0};
+    transition(buffer(0), D3D12_RESOURCE_STATE_PRESENT, D3D12_RESOURCE_STATE_RENDER_TARGET);
+    list->ClearRenderTargetView(cpu(targets), dim_blue, 0, nullptr);
+    CHECK(read(buffer(0), D3D12_RESOURCE_STATE_RENDER_TARGET) == Words(4, 128));
+}
+
 DXGI_TEST("a window shows each frame, follows a resize, and is occluded once it is closed") {
     const std::unique_ptr<xcb_connection_t, void (*)(xcb_connection_t *)> server(xcb_connect(nullptr, nullptr), xcb_disconnect);
     xcb_connection_t *const x = server.get();

@@ -26,6 +26,8 @@ pub struct Workarounds {
     pub loses_computed_cull_flags: bool,
     /// A mip tail can only be bound whole, where D3D12 maps it tile by tile.
     pub binds_only_whole_mip_tails: bool,
+    /// Drawing to any plane of video lands in the first.
+    pub draws_to_first_plane: bool,
     /// How many descriptor sets can be alive, where a driver crashes past some number.
     pub max_descriptor_sets: Option<u32>,
     /// An image that queue families share gets no compression. So targets belong to the graphics
@@ -74,6 +76,7 @@ impl Workarounds {
             samples_depth_24_high: true,
             draws_past_sparse_tiles: true,
             loses_computed_cull_flags: true,
+            draws_to_first_plane: true,
             // It maps memory for each set, and Linux allows a process 65,530 mappings.
             max_descriptor_sets: (!is_old).then_some(56_000),
             shares_ballots_across_turns: is_old,

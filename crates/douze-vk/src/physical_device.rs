@@ -343,6 +343,9 @@ impl FormatQuery<'_> {
         {
             image |= if ask(usage)?.sample_counts.is_empty() { Can::empty() } else { can };
         }
+        if self.capabilities.workarounds.draws_to_first_plane {
+            image &= !drawn;
+        }
         Ok(FormatCapabilities {
             image,
             image_types: [false, !properties.sample_counts.is_empty(), false],

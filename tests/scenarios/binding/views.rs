@@ -39,7 +39,9 @@ fn every_view_that_format_support_promises_can_be_made(gpu: &Gpu) -> Result<()> 
                 continue;
             };
             let texture = gpu.committed(&desc, States::COMMON)?;
-            for view in desc.view_formats(&[]) {
+            let planes = Format::ALL.iter().filter(|&&view| format.video_plane_for(view).is_some());
+            let whole = desc.view_formats(&[]).filter(|view| !view.is_planar_video());
+            for view in whole.chain(planes.copied()) {
                 let result = match flags {
                     RT if supports(view, FormatSupport1::RENDER_TARGET) => device
                         .render_target_view(

@@ -32,9 +32,11 @@ fn square(format: Format) -> ResourceDesc {
     ResourceDesc::texture_2d(format, SIDE, SIDE)
 }
 
+/// Video is viewed in the formats of its planes, so `resources::video` clears that.
 fn formats_with(gpu: &Gpu, support: FormatSupport1) -> impl Iterator<Item = Format> {
     let formats = &gpu.device.profile().formats;
-    Format::ALL.iter().copied().filter(move |&format| formats[format].support1.contains(support))
+    let plain = Format::ALL.iter().copied().filter(|format| !format.is_planar_video());
+    plain.filter(move |&format| formats[format].support1.contains(support))
 }
 
 /// Sets the part of `rect` that lies in a picture `width` texels wide to `texel`.

@@ -6,11 +6,19 @@ use super::{Convert, check_flags};
 use crate::error::{Result, refuse_if};
 use crate::sys::*;
 
+/// As `D3D12_DECODE_IS_ANISOTROPIC_FILTER` has it, the anisotropic bit counts only beside linear
+/// minification and magnification. SDL sets it beside any.
+fn effective(filter: u32) -> u32 {
+    const ANISOTROPIC: u32 = 0x40;
+    const LINEAR: u32 = 0x14;
+    if filter & LINEAR == LINEAR { filter } else { filter & !ANISOTROPIC }
+}
+
 /// The forms differ only in how they give the border colour.
 macro_rules! sampler {
     ($desc:ident, $border_color:expr) => {
         SamplerDesc {
-            filter: $desc.Filter.convert()?,
+            filter: effective($desc.Filter).convert()?,
             address: [
                 $desc.AddressU.convert()?,
                 $desc.AddressV.convert()?,

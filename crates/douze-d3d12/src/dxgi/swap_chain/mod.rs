@@ -12,7 +12,7 @@ use super::{DxgiOutput, as_dxgi, typed};
 use crate::com::{Body, Found, Interface, Object, Out};
 use crate::convert::{Convert, check_flags, check_node};
 use crate::device::Device;
-use crate::error::{Failure, Result, ensure, refuse_if};
+use crate::error::{Failure, Result, decline, ensure, refuse_if};
 use crate::event::Event;
 use crate::queue::{self, CommandQueue};
 use crate::resource;
@@ -134,6 +134,7 @@ impl DxgiFactory {
     }
 
     /// One that asks for the full screen is made in its window, which DXGI reports as occluded.
+    /// Engines ask for a translucent window first, and fall back to an opaque one.
     pub fn create_swap_chain_for_hwnd(
         &self,
         queue: Interface,
@@ -145,6 +146,9 @@ impl DxgiFactory {
     ) -> Result<HRESULT> {
         let out = typed(chain);
         refuse_if(only_on.is_some(), "restricting a swap chain to one output")?;
+        if desc.AlphaMode == DXGI_ALPHA_MODE_PREMULTIPLIED {
+            return Ok(decline(DXGI_ERROR_INVALID_CALL, "a window is opaque"));
+        }
         let (device, mut douze, queue) = as_dxgi(|| {
             let queue = queue.required::<CommandQueue>("pDevice, which is the command queue,")?;
             let is_direct = queue.get_desc().Type == D3D12_COMMAND_LIST_TYPE_DIRECT;
