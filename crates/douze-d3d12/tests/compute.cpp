@@ -192,7 +192,7 @@ TEST_CASE_FIXTURE(Sum, "a saved pipeline is refused for another root signature, 
 
     // The first format is a bare cache, which in a library follows the names and one more zero.
     const std::string cache = std::string(static_cast<char *>(blob->GetBufferPointer()), blob->GetBufferSize()).substr(24);
-    REQUIRE(cache[0] == 32);
+    REQUIRE(cache.substr(0, 4) == "DXBC");
     desc.CachedPSO = {cache.data(), cache.size()};
     OK(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&first)));
     std::string saved = std::string(reinterpret_cast<const char *>(L"old\0"), sizeof L"old\0") + cache;

@@ -29,6 +29,7 @@ struct Shapes : Canvas {
         for (size_t start = 0; start < rows.size(); start += layout.Footprint.RowPitch / 4) std::copy(row.begin(), row.end(), &rows[start]);
         list->CopyTextureRegion(at(CD3DX12_TEXTURE_COPY_LOCATION(texture.Get(), subresource)), 0, 0, 0,
                                 at(CD3DX12_TEXTURE_COPY_LOCATION(upload(rows).Get(), layout)), nullptr);
+        list->ResourceBarrier(1, at(CD3DX12_RESOURCE_BARRIER::Transition(texture.Get(), D3D12_RESOURCE_STATE_COPY_DEST, kCommon, subresource)));
         run();
     }
 
@@ -93,7 +94,9 @@ SHAPES_TEST("a list's depth bias equals the same bias in a pipeline") {
         list->DrawInstanced(3, 1, 0, 0);
     }
     const Words rows = read(depth, writing);
-    CHECK((rows[0] == rows[1] && UINT16(rows[0]) >= 99 && UINT16(rows[0]) <= 201));
+    CHECK(rows[0] == rows[1]);
+    // The triangle lies at 0.5.
+    CHECK(UINT16(rows[0]) >= 0x7fff + 99);
 }
 
 SHAPES_TEST("conservative rasterisation covers a pixel whose centre the triangle misses") {

@@ -19,9 +19,10 @@ extern "C" int dlclose(void *) noexcept { return 0; }
 
 // Lavapipe 26.2 itself loses an LLVM listener with each shader that it compiles, and its record of
 // a destroyed buffer that was bound for vertices. A Vulkan object that douze failed to destroy would
-// still be reported, by the validation layer, and by this sanitiser on other drivers.
+// still be reported, by the validation layer, and by this sanitiser on other drivers. Mesa
+// also loses the X server's error when it asks about a closed window; douze never calls XCB itself.
 extern "C" const char *__lsan_default_suppressions() {
-    return "leak:createIntelJITEventListener\nleak:llvmpipe_resource_create_all\n";
+    return "leak:createIntelJITEventListener\nleak:llvmpipe_resource_create_all\nleak:_xcb_in_read\n";
 }
 
 // One test runs out of address space on purpose, and some drivers take their memory from malloc.

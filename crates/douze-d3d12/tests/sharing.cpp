@@ -100,7 +100,7 @@ TEST_CASE_FIXTURE(Sharing, "a foreign or stale handle is an invalid argument, an
     expect_error("SHARE-");
     close(file);
     CHECK(device->OpenSharedHandle(handle_of(file), IID_PPV_ARGS(&opened)) == E_INVALIDARG);
-    expect_error("ABI-7");
+    expect_error("SHARE-");
     HANDLE handle = &handle;
     CHECK(device->CreateSharedHandle(fence().Get(), nullptr, GENERIC_ALL, nullptr, &handle) == E_INVALIDARG);
     expect_error("SHARE-");

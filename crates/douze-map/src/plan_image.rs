@@ -9,7 +9,8 @@ use douze_types::{
 
 use crate::casts::Casts;
 use crate::{
-    Capabilities, Features, FormatCapabilities, ImagePlan, PLANAR_FLAGS, ViewFormats, can_hold_shading_rates, format_aspects, is_planar, vulkan_format,
+    Capabilities, Features, FormatCapabilities, ImagePlan, PLANAR_FLAGS, ViewFormats,
+    can_hold_shading_rates, format_aspects, is_planar, vulkan_format,
 };
 
 /// How a resource gets its memory.

@@ -3,8 +3,8 @@
 use ash::vk;
 use douze_map::{Dependency, color_clear_value, depth_clear_value};
 use douze_types::{
-    CheckedBufferView, CheckedView, ClearFlags, DsvFlags, Rect, ResourceStates, SubresourceRange, TexelBox,
-    TexelLayout, UavClearValue, cleared_boxes,
+    CheckedBufferView, CheckedView, ClearFlags, DsvFlags, Rect, ResourceStates, SubresourceRange,
+    TexelBox, TexelLayout, UavClearValue, cleared_boxes,
 };
 use douze_vk::{ImageWrite, TargetClear};
 use smallvec::SmallVec;

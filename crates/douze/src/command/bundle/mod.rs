@@ -9,7 +9,8 @@ mod replay;
 use std::ops::Range;
 
 use douze_types::{
-    CommandSignature, DescriptorRangeType, IndirectArgumentType, PrimitiveTopology, SamplePosition, ShadingRate, ShadingRateCombiner, StripCutValue,
+    CommandSignature, DescriptorRangeType, IndirectArgumentType, PrimitiveTopology, SamplePosition,
+    ShadingRate, ShadingRateCombiner, StripCutValue,
 };
 
 use self::replay::{Call, Indirect};

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use douze_types::{
-    CommandSignature, DescriptorRangeType, Format, PrimitiveTopology, SamplePosition, ShadingRate, ShadingRateCombiner, StripCutValue,
+    CommandSignature, DescriptorRangeType, Format, PrimitiveTopology, SamplePosition, ShadingRate,
+    ShadingRateCombiner, StripCutValue,
 };
 
 use crate::pipeline::BindPoint;
