@@ -70,7 +70,7 @@ impl UnorderedAccessViewDesc {
 }
 
 impl RenderTargetViewDesc {
-    /// An array view of these slices, or these depth slices of a 3D view.
+    /// An array view of these slices, or these depth slices of a 3D view. A buffer stays as it is.
     #[must_use]
     pub fn with_slices(self, range: impl Into<Span>) -> Self {
         use RtvDimension::*;
@@ -80,6 +80,7 @@ impl RenderTargetViewDesc {
             Texture2d { mip } | Texture2dArray { mip, .. } => Texture2dArray { mip, slices },
             Texture2dMs | Texture2dMsArray { .. } => Texture2dMsArray { slices },
             Texture3d { mip, .. } => Texture3d { mip, slices },
+            buffer @ Buffer { .. } => buffer,
         };
         Self { dimension, ..self }
     }
