@@ -175,8 +175,11 @@ fn views_past_the_end_of_a_buffer_read_what_is_inside(gpu: &Gpu) -> Result<()> {
 }
 
 fn vertices_past_the_end_of_a_buffer_are_zeros(gpu: &Gpu) -> Result<()> {
-    let features = gpu.device.capabilities().features;
-    require!(features.contains(Features::ROBUST_BUFFER_ACCESS_2), "robustBufferAccess2");
+    let device = gpu.device.capabilities();
+    require!(device.features.contains(Features::ROBUST_BUFFER_ACCESS_2), "robustBufferAccess2");
+    let is_old_lavapipe = device.driver == ash::vk::DriverId::MESA_LLVMPIPE
+        && ash::vk::api_version_minor(device.api_version) < 4;
+    require!(!is_old_lavapipe, "sizes of vertex buffers, which lavapipe 22.3 ignores");
     let mut state = colored_state();
     state.input_layout[1].input_slot = 1;
     let pipeline = gpu.graphics(shader!("colored"), shader!("varying"), state)?;
@@ -220,7 +223,9 @@ fn indices_that_are_not_there_are_zero(gpu: &Gpu) -> Result<()> {
             list.ia_set_index_buffer(view);
             for &[first, count] in draws {
                 list.draw_indexed_instanced(count, 1, first, 0, 0);
-                list.resource_barrier(&[ResourceBarrier::Uav(None)]);
+                // Layer 1.3.239 takes an indexed draw to read to the end of the Vulkan buffer,
+                // where the results may lie, so a UAV barrier would not be enough for it.
+                list.resource_barrier(&[ResourceBarrier::Aliasing { before: None, after: None }]);
             }
         })?;
         Ok(gpu.read_words(&results)?.chunks(4).map(|record| record[2]).collect())

@@ -46,7 +46,8 @@ scenarios![a_mistake_is_reported_once];
 
 fn expect_reports(gpu: &Gpu, rules: &[&str]) {
     let advice = gpu.take_advice();
-    let reported = advice.iter().filter(|report| report.tolerated().is_some());
+    let reported =
+        advice.iter().filter(|it| matches!(it.finding, douze::Finding::Tolerated { .. }));
     if gpu.options().debug_layer == Some(true) {
         let reported: BTreeSet<_> = reported.map(douze::Report::rule).collect();
         assert_eq!(reported, rules.iter().copied().collect(), "{advice:#?}");

@@ -5,8 +5,6 @@ use douze_types::{
     BarrierAccess, BarrierLayout, CommandListType, EnhancedState, ResourceStates, rule_errors,
 };
 
-use crate::Error;
-
 rule_errors! {
     /// A fault, a warning or a piece of advice from the debug layer: see [`severity`](Self::severity).
     pub enum Finding {
@@ -108,8 +106,8 @@ rule_errors! {
         AccessLogFull { lost: u32 } => "WARN-8",
             "GPU-based validation had no room for {lost} different accesses, which went unchecked; \
              spread the work over more lists";
-        Tolerated { error: Box<Error> } => "WARN-9",
-            "{error}; douze carries on";
+        Tolerated { rule: &'static str, kind: &'static str, message: String } => "WARN-9",
+            "{message}; douze carries on";
 
         InactiveAlias { other: String } => "HINT-1",
             "{other} is the active resource in this memory; activate this one with an aliasing \

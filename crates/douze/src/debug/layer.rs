@@ -14,7 +14,6 @@ use super::model::{Model, NewResource};
 use super::report::{CauseKind, Report, Site};
 use super::reporter::DebugStyle;
 use super::submission::Step;
-use crate::Error;
 
 /// Receives the debug layer's advice and warnings, and the faults that no call is there to return.
 pub type ReportCallback = Arc<dyn Fn(&Report) + Send + Sync>;
@@ -63,9 +62,15 @@ impl DebugLayer {
     }
 
     /// Reports at once a mistake that douze carries on after. No lock may be held.
-    pub fn report_tolerated(&self, error: &Error, site: Site) {
-        let finding = Finding::Tolerated { error: Box::new(error.clone()) };
-        self.warn(site, error.kind(), || "a call".to_owned(), finding);
+    pub fn report_tolerated(
+        &self,
+        rule: &'static str,
+        kind: &'static str,
+        message: String,
+        site: Site,
+    ) {
+        let finding = Finding::Tolerated { rule, kind, message };
+        self.warn(site, kind, || "a call".to_owned(), finding);
         self.deliver();
     }
 

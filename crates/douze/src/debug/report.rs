@@ -4,7 +4,6 @@ use std::fmt;
 use std::panic::Location;
 
 use super::finding::Finding;
-use crate::Error;
 
 /// The place in the caller's source at which douze was called.
 pub(crate) type Site = &'static Location<'static>;
@@ -101,21 +100,20 @@ pub struct Report {
 }
 
 impl Report {
-    /// The id of the rule, such as `BAR-1`.
-    pub fn rule(&self) -> &'static str {
-        self.tolerated().and_then(Error::rule).unwrap_or(self.finding.rule())
+    /// The id of the rule, such as `BAR-1`. A tolerated mistake has that of its error.
+    pub const fn rule(&self) -> &'static str {
+        match self.finding {
+            Finding::Tolerated { rule, .. } => rule,
+            _ => self.finding.rule(),
+        }
     }
 
-    /// What identifies this kind of report, such as `Finding::WrongBeforeState`.
-    pub fn kind(&self) -> &'static str {
-        self.tolerated().and_then(Error::kind).unwrap_or(self.finding.kind())
-    }
-
-    /// The mistake, if it is one that douze carried on after. The rule and the kind are then its own.
-    pub fn tolerated(&self) -> Option<&Error> {
-        match &self.finding {
-            Finding::Tolerated { error } => Some(error),
-            _ => None,
+    /// What identifies this kind of report, such as `Finding::WrongBeforeState`. A tolerated mistake
+    /// has the kind of its error.
+    pub const fn kind(&self) -> &'static str {
+        match self.finding {
+            Finding::Tolerated { kind, .. } => kind,
+            _ => self.finding.kind(),
         }
     }
 }

@@ -17,16 +17,17 @@ use crate::{Device, Error};
 
 /// The kinds of mistake that a device has logged.
 #[derive(Default)]
-pub(super) struct LoggedKinds(Mutex<FxHashSet<Option<&'static str>>>);
+pub(super) struct LoggedKinds(Mutex<FxHashSet<&'static str>>);
 
 impl DeviceShared {
     /// Tells of a mistake at `site` that douze carries on after. The debug layer reports it once
     /// for each kind and site. Without the layer, it is logged once for each kind.
     #[cold]
     pub fn tolerate(&self, error: &Error, site: Site) {
+        let [rule, kind] = [error.rule(), error.kind()].map(Option::unwrap_or_default);
         match &self.debug {
-            Some(debug) => debug.report_tolerated(error, site),
-            None if self.logged_kinds.0.lock().insert(error.kind()) => {
+            Some(debug) => debug.report_tolerated(rule, kind, error.to_string(), site),
+            None if self.logged_kinds.0.lock().insert(kind) => {
                 log::warn!("{site}: {error}; douze carries on, and logs this only once")
             }
             None => {}
