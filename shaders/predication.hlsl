@@ -17,7 +17,8 @@ struct Constants
 void evaluate()
 {
     bool isZero = (predicate[0] | predicate[1]) == 0;
-    predicate[0] = isZero == (constants.value != 0) ? 0 : 1;
+    // The largest number can also serve as the count of indirect commands.
+    predicate[0] = isZero == (constants.value != 0) ? 0 : 0xffffffff;
 }
 
 [numthreads(64, 1, 1)]

@@ -15,6 +15,7 @@ mod feedback;
 mod frame;
 mod queries;
 mod queues;
+mod raytracing;
 mod resources;
 mod robustness;
 mod tolerance;
@@ -33,6 +34,7 @@ fn main() {
         frame::AREA,
         queries::AREA,
         queues::AREA,
+        raytracing::AREA,
         resources::AREA,
         robustness::AREA,
         tolerance::AREA,

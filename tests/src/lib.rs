@@ -29,7 +29,9 @@ pub use no_op_kernel::{no_op_kernel, with_busy_gpu};
 pub use profile::{Profile, force_fallback};
 pub use rules::{Rule, rules};
 pub use run::{Area, Scenario, resident_kib, run, run_bare, synchronization_settings};
-pub use shaders::{shader_for_profile, shaders_have_semantics, trusted_shader};
+pub use shaders::{
+    library_for_profile, shader_for_profile, shaders_have_semantics, trusted_shader,
+};
 pub use suboptimal::Suboptimal;
 pub use window::TestWindow;
 

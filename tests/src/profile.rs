@@ -26,7 +26,7 @@ pub enum Profile {
 }
 
 /// The scenarios that are about shaders, and so run with those of every compiler.
-const SHADER_MODULES: [&str; 8] = [
+const SHADER_MODULES: [&str; 9] = [
     "barriers::shader_hazards::",
     "binding::",
     "conformance::",
@@ -35,6 +35,7 @@ const SHADER_MODULES: [&str; 8] = [
     "debug_layer::gpu_validation::",
     "debug_layer::warnings::",
     "drawing::",
+    "raytracing::",
 ];
 /// Those among them that are about shaders without semantics.
 const SLANG_MODULE: &str = "conformance::linkage::";

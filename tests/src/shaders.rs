@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::Result;
-use douze::{Error, PipelineError, Shader};
+use douze::{Error, PipelineError, Shader, ShaderLibrary};
 
 use crate::{Lacks, Profile};
 
@@ -27,14 +27,36 @@ macro_rules! shader {
 
 #[doc(hidden)]
 pub fn shader_for_profile(name: &str, from_slang: &[u8]) -> Shader {
-    let Some(ending) = ENDING.get() else { return trusted_shader(from_slang) };
+    trusted_shader(&code_for_profile(name, from_slang))
+}
+
+/// Like [`shader!`], for a library of ray-tracing shaders.
+#[macro_export]
+macro_rules! library {
+    ($name:literal) => {
+        $crate::library_for_profile(
+            $name,
+            include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/spirv/", $name, ".spv")),
+        )
+    };
+}
+
+#[doc(hidden)]
+pub fn library_for_profile(name: &str, from_slang: &[u8]) -> ShaderLibrary {
+    // SAFETY: it is a compiler's output.
+    unsafe { ShaderLibrary::new(&code_for_profile(name, from_slang)) }
+        .expect("a committed library is well formed")
+}
+
+fn code_for_profile(name: &str, from_slang: &[u8]) -> Vec<u8> {
+    let Some(ending) = ENDING.get() else { return from_slang.into() };
     let folder = std::fs::canonicalize(concat!(env!("CARGO_MANIFEST_DIR"), "/spirv"));
     match std::fs::read(folder.expect("the shaders are there").join(format!("{name}{ending}"))) {
         // This skips the scenario, without making a `Result` of every use of a shader.
         Err(error) if error.kind() == ErrorKind::NotFound => {
             panic::resume_unwind(Box::new(Lacks("a shader that is not compiled to this format")))
         }
-        code => trusted_shader(&code.expect("a committed shader can be read")),
+        code => code.expect("a committed shader can be read"),
     }
 }
 

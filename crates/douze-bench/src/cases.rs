@@ -35,7 +35,7 @@ impl Group {
             Self::Operations => "Single operations",
             Self::WholeJobs => "Whole jobs",
             Self::DebugLayer => "With the debug layer",
-            Self::Features => "Meshes, tiles, feedback, tracker and planner",
+            Self::Features => "Meshes, rays, tiles, feedback, tracker and planner",
             Self::Untuned => "Seeded workloads",
             Self::Scale => "Scale",
         }
@@ -134,6 +134,8 @@ pub fn all() -> Vec<Case> {
     ];
     let features = vec![
         case("dispatch_mesh_record", W::MeshRecord),
+        case("build_record", W::BuildRecord),
+        case("dispatch_rays_record", W::RayRecord),
         case("tile_mapping", W::TileMapping),
         alone("feedback_off", W::TexturedPass { writes_feedback: false }),
         alone("feedback_write", W::TexturedPass { writes_feedback: true }),

@@ -41,6 +41,10 @@ pub enum Workload {
     DrawThreads(usize),
     /// Like `DrawRecord`, with a dispatch of one mesh shader group in place of each draw.
     MeshRecord,
+    /// Record builds of small bottom-level structures, each with memory of its own.
+    BuildRecord,
+    /// Record dispatches of rays, each after a change of one root constant.
+    RayRecord,
     /// Submit a list of one copy and wait for it.
     SubmitRoundtrip,
     /// Submit one of [`PIPELINED_LISTS`] such lists; there is one wait after the last.
@@ -206,6 +210,9 @@ pub const COPY_BYTES: u64 = 4;
 pub const COPY_BUFFER: ResourceDesc = ResourceDesc::buffer(COMMANDS_PER_LIST as u64 * 16);
 /// Barriers, copies or draws in one list. Closing the list is timed; resetting it is not.
 pub const COMMANDS_PER_LIST: u32 = 4096;
+pub const BUILDS_PER_LIST: u32 = 256;
+pub const VERTICES_PER_BUILD: u32 = 300;
+pub const RAY_SHADER: &[u8] = include_bytes!("../shaders/rays.spv");
 pub const PIPELINED_LISTS: u32 = 1000;
 pub const ROUND_TRIPS_PER_BATCH: u32 = 16;
 

@@ -105,12 +105,29 @@ impl Device {
         desc: Option<&D3D12_SHADER_RESOURCE_VIEW_DESC>,
         to: Handle,
     ) -> Result<()> {
+        if let Some(desc) = desc
+            .filter(|it| it.ViewDimension == D3D12_SRV_DIMENSION_RAYTRACING_ACCELERATION_STRUCTURE)
+        {
+            return self.create_acceleration_structure_view(desc, to);
+        }
         let desc = match desc.convert() {
             Err(failure) => self.read_mended(desc, failure, to)?,
             Ok(desc) => desc,
         };
         let resource = resource.map(Resource::douze);
         Ok(self.douze().create_shader_resource_view(resource, desc.as_ref(), to.find()?)?)
+    }
+
+    #[inline(never)]
+    fn create_acceleration_structure_view(
+        &self,
+        desc: &D3D12_SHADER_RESOURCE_VIEW_DESC,
+        to: Handle,
+    ) -> Result<()> {
+        // SAFETY: every member of the union is plain numbers.
+        let address = unsafe { desc.Anonymous.RaytracingAccelerationStructure.Location };
+        let location = to.clear_unless(self.locate(address))?;
+        Ok(self.douze().create_acceleration_structure_view(location, to.find()?)?)
     }
 
     pub fn create_unordered_access_view(

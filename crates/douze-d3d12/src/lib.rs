@@ -33,6 +33,7 @@ mod list;
 mod pipeline;
 mod queries;
 mod queue;
+mod raytracing;
 mod resource;
 mod root_signature;
 mod sharing;

@@ -14,6 +14,7 @@ use crate::list::{CommandAllocator, CommandList, CommandSignature};
 use crate::pipeline::{PipelineLibrary, PipelineState};
 use crate::queries::QueryHeap;
 use crate::queue::CommandQueue;
+use crate::raytracing::{StateObject, StateObjectProperties};
 use crate::resource::Resource;
 use crate::root_signature::{Deserializer, RootSignature, VersionedDeserializer};
 use crate::sys::*;

@@ -121,9 +121,9 @@ GPU_TEST("unknown values, null pointers and wrong objects are invalid arguments"
 
 GPU_TEST("what is not supported says so by name") {
     void *object = this;
-    CHECK(device->CreateStateObject(nullptr, IID_ID3D12StateObject, &object) == E_NOTIMPL);
+    CHECK(device->CreateProtectedResourceSession(nullptr, IID_ID3D12ProtectedResourceSession, &object) == E_NOTIMPL);
     CHECK(object == nullptr);
-    expect_error("CreateStateObject");
+    expect_error("CreateProtectedResourceSession");
     list->ExecuteMetaCommand(nullptr, nullptr, 0);
     expect_close(E_NOTIMPL, "ExecuteMetaCommand");
     run();

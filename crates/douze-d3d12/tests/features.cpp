@@ -13,7 +13,7 @@ GPU_TEST("Microsoft's CD3DX12FeatureSupport gets its answers") {
     CHECK(support.ResourceHeapTier() >= D3D12_RESOURCE_HEAP_TIER_1);
     CHECK(support.WaveLaneCountMin() > 0);
     CHECK(support.EnhancedBarriersSupported());
-    CHECK(support.RaytracingTier() == D3D12_RAYTRACING_TIER_NOT_SUPPORTED);
+    CHECK((!support.RaytracingTier() || support.ResourceBindingTier() == D3D12_RESOURCE_BINDING_TIER_3));
     CHECK(D3D12GetFormatPlaneCount(device.Get(), DXGI_FORMAT_D24_UNORM_S8_UINT) == 2);
 
     const auto pool = device->GetCustomHeapProperties(0, D3D12_HEAP_TYPE_DEFAULT).MemoryPoolPreference;

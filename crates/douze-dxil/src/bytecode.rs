@@ -1,5 +1,8 @@
 //! A shader in its container.
 
+use std::ffi::CString;
+use std::sync::Arc;
+
 use douze_types::{ShaderFormat, ShaderStage};
 
 use crate::{BytecodeError, Checksum, Container, ContainerError, PartName, Translation, words};
@@ -38,7 +41,9 @@ pub enum Trust {
 /// A DXIL or DXBC shader whose container is sound.
 #[derive(Debug, Clone)]
 pub struct Bytecode {
-    bytes: Box<[u8]>,
+    bytes: Arc<[u8]>,
+    /// Which function of a library it is.
+    entry_point: Option<CString>,
     checksum: Checksum,
     format: ShaderFormat,
     stage: ShaderStage,
@@ -49,6 +54,17 @@ impl Bytecode {
     /// Checks any bytes, in time linear in their length, and keeps a copy.
     pub fn read(bytes: &[u8], trust: Trust) -> Result<Self, BytecodeError> {
         let container = Container::read(bytes)?;
+        let (code, kind) = Self::of_any_kind(&container, trust)?;
+        let stage = STAGES.iter().find(|row| row.0 == kind).ok_or(BytecodeError::Stage { kind })?.1;
+        let group_size = group_size(&container).filter(|size| !size.contains(&0));
+        Ok(Self { stage, group_size, ..code })
+    }
+
+    /// The program of `container`, whose stage is yet to be set, and its program type.
+    pub(crate) fn of_any_kind(
+        container: &Container<'_>,
+        trust: Trust,
+    ) -> Result<(Self, u32), BytecodeError> {
         if trust == Trust::Signed && !container.is_signed() {
             return Err(BytecodeError::Unsigned);
         }
@@ -60,10 +76,20 @@ impl Bytecode {
             return Err(BytecodeError::Programs { count: programs.len() });
         };
         let kind = check_program(format, program)? >> 16;
-        let stage = STAGES.iter().find(|row| row.0 == kind).ok_or(BytecodeError::Stage { kind })?.1;
-        let group_size = group_size(&container).filter(|size| !size.contains(&0));
         let (bytes, checksum) = (container.bytes().into(), container.checksum());
-        Ok(Self { bytes, checksum, format, stage, group_size })
+        let stage = ShaderStage::Compute;
+        Ok((Self { bytes, entry_point: None, checksum, format, stage, group_size: None }, kind))
+    }
+
+    /// One shader of this library, which shares its bytes and has a checksum of its own.
+    pub(crate) fn entry_point(&self, name: &str, stage: ShaderStage) -> Self {
+        let checksum = crate::container::checksum(&[&self.checksum, name.as_bytes()].concat());
+        Self {
+            entry_point: Some(CString::new(name).unwrap_or_default()),
+            checksum,
+            stage,
+            ..self.clone()
+        }
     }
 
     /// The container.
@@ -101,7 +127,7 @@ impl Bytecode {
     pub unsafe fn translate(&self) -> Result<Translation, BytecodeError> {
         #[cfg(feature = "translate")]
         // SAFETY: the caller's contract.
-        return unsafe { crate::compiler::translate(&self.bytes) };
+        return unsafe { crate::compiler::translate(&self.bytes, self.entry_point.as_deref()) };
         #[cfg(not(feature = "translate"))]
         Err(BytecodeError::NoTranslator)
     }

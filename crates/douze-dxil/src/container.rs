@@ -111,7 +111,7 @@ impl<'a> Container<'a> {
 }
 
 /// MD5 with its own padding: the last block starts and ends with a word made from the length.
-fn checksum(bytes: &[u8]) -> Checksum {
+pub(crate) fn checksum(bytes: &[u8]) -> Checksum {
     let mut state = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
     let (blocks, rest) = bytes.as_chunks();
     md5::block_api::compress(&mut state, blocks);

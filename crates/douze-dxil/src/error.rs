@@ -14,6 +14,8 @@ rule_errors! {
             "the container's checksum is wrong; it is damaged";
         Truncated { offset: u64, size: usize } => "BLOB-4",
             "the data at byte {offset} runs past the end, at {size}; the blob is damaged";
+        Overshared => "BLOB-4",
+            "the records of the library name far more text than it has; it is damaged";
     }
 }
 
@@ -32,7 +34,9 @@ rule_errors! {
              it, or use `Shader::new_unsigned` or, in C, D3D12ExperimentalShaderModels";
         Stage { kind: u32 } => "DXIL-4",
             "program type {kind} is not a vertex, hull, domain, geometry, pixel, compute, mesh or \
-             amplification shader; libraries and ray tracing are not supported";
+             amplification shader; a library is for a state object";
+        NotALibrary => "DXIL-4",
+            "this shader is not a library; compile it for a target such as lib_6_3";
         Untranslatable { reason: String } => "DXIL-5",
             "the shader cannot be translated to SPIR-V: {reason}";
     }

@@ -14,9 +14,11 @@ mod bytecode;
 mod compiler;
 mod container;
 mod error;
+mod library;
 mod translation;
 
 pub use bytecode::{Bytecode, Trust};
 pub use container::{Checksum, Container, PartName, words};
 pub use error::{BytecodeError, ContainerError};
+pub use library::{Library, LibraryShader, LibrarySubobject};
 pub use translation::{SharedTranslations, Translation};

@@ -127,6 +127,16 @@ bitflags::bitflags! {
         const ACCELERATION_STRUCTURE = 1 << 33;
         /// `rayTracingPipeline`.
         const RAY_TRACING_PIPELINE = 1 << 34;
+        /// `rayQuery`.
+        const RAY_QUERY = 1 << 80;
+        /// `rayTraversalPrimitiveCulling`.
+        const RAY_PRIMITIVE_CULLING = 1 << 81;
+        /// `rayTracingMaintenance1`: queries of a structure's size and of its instances.
+        const STRUCTURE_SIZE_QUERIES = 1 << 82;
+        /// `rayTracingPipelineTraceRaysIndirect2`.
+        const INDIRECT_RAYS = 1 << 83;
+        /// `pipelineLibraryGroupHandles`: a shader group has one handle in every pipeline.
+        const RAY_LIBRARIES = 1 << 84;
         /// `meshShader`.
         const MESH_SHADER = 1 << 35;
         /// `taskShader`.
@@ -218,6 +228,10 @@ pub struct LaterLimits {
     pub shading_rate: ShadingRateLimits,
     /// `maxBufferSize`.
     pub max_buffer_size: u64,
+    /// `maxRayRecursionDepth`.
+    pub max_ray_recursion_depth: u32,
+    /// `maxRayDispatchInvocationCount`.
+    pub max_rays: u32,
     /// `maxVertexAttribDivisor`.
     pub max_vertex_divisor: u32,
     /// `supportedDepthResolveModes`.

@@ -43,6 +43,7 @@ pub fn profile(capabilities: &Capabilities, heap_tier: ResourceHeapTier) -> Prof
         },
         mesh_shader_tier: crate::mesh_shader_tier(capabilities, shader_model(capabilities)),
         shading_rates: crate::shading_rate_support(capabilities),
+        raytracing_tier: crate::raytracing_tier(capabilities),
         uma,
         cache_coherent_uma: memory.is_cache_coherent_uma(),
         gpu_upload: mappable_video_bytes(memory) > if uma { 0 } else { FIXED_WINDOW_BYTES },

@@ -147,6 +147,8 @@ fn later_limits() -> LaterLimits {
         mesh: crate::MeshLimits::REFERENCE,
         shading_rate: crate::ShadingRateLimits::REFERENCE,
         max_buffer_size: 1024 * GIB,
+        max_ray_recursion_depth: 31,
+        max_rays: 1 << 30,
         max_vertex_divisor: u32::MAX,
         depth_resolve_modes: exact | Mode::AVERAGE,
         stencil_resolve_modes: exact,

@@ -29,6 +29,13 @@ pub mod root_header {
     pub const WORDS: u32 = 9;
 }
 
+/// Root words from this number on are a ray-tracing shader's local root arguments, as D3D12 lays
+/// them out in its shader record. There a root descriptor has no size, and a table is a handle.
+pub const SHADER_RECORD: u32 = 1 << 16;
+
+/// The low word of a descriptor's handle is its index in the heap times this.
+pub const HANDLE_INCREMENT: u32 = 32;
+
 /// The records at the start of the table that stay zero. A load that fails its check can be sent
 /// there, since they are at least as long as any vector.
 pub const ZERO_RECORDS: u32 = 4;
@@ -119,6 +126,7 @@ impl Tag {
             ResourceKind::Sampler => (4, Scalar::Float, false),
             ResourceKind::Buffer { writable } => (5, Scalar::Float, writable),
             ResourceKind::Counter => (5, Scalar::Float, true),
+            ResourceKind::AccelerationStructure => (12, Scalar::Float, false),
             ResourceKind::TypedBuffer { scalar, writable } => (6, scalar, writable),
             ResourceKind::Texture { shape, scalar, writable } => {
                 (7 + dimension(shape), scalar, writable)

@@ -59,6 +59,7 @@ pub(crate) struct Declarations {
     /// Whether dxil-spirv made the module.
     pub is_translated: bool,
     pub capabilities: Vec<u32>,
+    pub has_ray_queries: bool,
     pub entry_points: Vec<EntryPoint>,
     pub modes: FxHashSet<ExecutionMode>,
     pub group_size: Option<[u32; 3]>,
@@ -126,6 +127,7 @@ impl Declarations {
         let text = |words: &[u32]| split_string(&words[..words.len().min(Self::MAX_NAME_WORDS)]).0;
         match (op, operands) {
             (Op::Capability, &[capability]) => self.capabilities.push(capability),
+            (Op::TypeRayQueryKHR, _) => self.has_ray_queries = true,
             (Op::EntryPoint, &[model, function, ..]) => {
                 self.entry_points.push(EntryPoint { model, function });
             }

@@ -21,8 +21,7 @@ rule_errors! {
         EntryPoints { count: usize } => "SPV-3",
             "a shader has one entry point, but this module has {count}; compile each by itself";
         Stage { model: u32 } => "SPV-3",
-            "SPIR-V execution model {model} is not a vertex, hull, domain, geometry, pixel, \
-             compute, mesh or amplification shader; ray-tracing shaders are not supported";
+            "SPIR-V execution model {model} is no stage of Direct3D 12; compile HLSL for one that is";
         UnknownCapability { number: u32 } => "SPV-4",
             "the shader needs SPIR-V capability {number}, which douze does not know";
         RegisterShift { name: String, binding: u32, letter: char, shift: u32 } => "SPV-5",

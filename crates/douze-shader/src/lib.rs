@@ -26,6 +26,7 @@ mod error;
 mod expectations;
 mod interface;
 mod layout;
+mod library;
 mod module;
 mod rebind;
 mod resources;

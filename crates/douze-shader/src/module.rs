@@ -32,7 +32,11 @@ impl Module {
 
     /// Reads a module of either byte order.
     pub fn parse(bytes: &[u8]) -> Result<Self, ShaderError> {
-        Self::without_resources(read_words(bytes)?, false)?.with_resources(None)
+        Self::from_words(read_words(bytes)?)
+    }
+
+    pub(crate) fn from_words(words: Vec<u32>) -> Result<Self, ShaderError> {
+        Self::without_resources(words, false)?.with_resources(None)
     }
 
     /// Reads what dxil-spirv made. Each binding number is an index into `bindings`, and inputs and
@@ -208,6 +212,10 @@ fn needed_capabilities(
         RuntimeDescriptorArray => {
             known.variables.iter().any(|it| known.element_of(it.pointee).1.is_none())
         }
+        // DXC declares this for any acceleration structure, which a pipeline needs no query to trace.
+        RayQueryKHR => {
+            known.has_ray_queries || !known.capabilities.contains(&(RayTracingKHR as u32))
+        }
         // dxil-spirv declares these for every array.
         UniformBufferArrayDynamicIndexing
         | SampledImageArrayDynamicIndexing
@@ -222,7 +230,7 @@ fn needed_capabilities(
     Ok(all)
 }
 
-fn stage_of(model: u32) -> Result<ShaderStage, ShaderError> {
+pub(crate) fn stage_of(model: u32) -> Result<ShaderStage, ShaderError> {
     match ExecutionModel::from_u32(model) {
         Some(ExecutionModel::Vertex) => Ok(ShaderStage::Vertex),
         Some(ExecutionModel::TessellationControl) => Ok(ShaderStage::Hull),
@@ -232,6 +240,12 @@ fn stage_of(model: u32) -> Result<ShaderStage, ShaderError> {
         Some(ExecutionModel::GLCompute) => Ok(ShaderStage::Compute),
         Some(ExecutionModel::TaskEXT) => Ok(ShaderStage::Amplification),
         Some(ExecutionModel::MeshEXT) => Ok(ShaderStage::Mesh),
+        Some(ExecutionModel::RayGenerationKHR) => Ok(ShaderStage::RayGeneration),
+        Some(ExecutionModel::IntersectionKHR) => Ok(ShaderStage::Intersection),
+        Some(ExecutionModel::AnyHitKHR) => Ok(ShaderStage::AnyHit),
+        Some(ExecutionModel::ClosestHitKHR) => Ok(ShaderStage::ClosestHit),
+        Some(ExecutionModel::MissKHR) => Ok(ShaderStage::Miss),
+        Some(ExecutionModel::CallableKHR) => Ok(ShaderStage::Callable),
         _ => Err(ShaderError::Stage { model }),
     }
 }

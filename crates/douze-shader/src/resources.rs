@@ -54,6 +54,8 @@ pub enum ResourceKind {
     },
     /// `SamplerState` or `SamplerComparisonState`.
     Sampler,
+    /// `RaytracingAccelerationStructure`.
+    AccelerationStructure,
 }
 
 impl ResourceKind {
@@ -62,7 +64,8 @@ impl ResourceKind {
         match self {
             Self::ConstantBuffer => DescriptorRangeType::Cbv,
             Self::Sampler => DescriptorRangeType::Sampler,
-            Self::Buffer { writable: false }
+            Self::AccelerationStructure
+            | Self::Buffer { writable: false }
             | Self::TypedBuffer { writable: false, .. }
             | Self::Texture { writable: false, .. } => DescriptorRangeType::Srv,
             _ => DescriptorRangeType::Uav,
@@ -79,6 +82,7 @@ impl fmt::Display for ResourceKind {
             Self::Counter => write!(f, "a UAV with a counter"),
             Self::TypedBuffer { scalar, .. } => write!(f, "a Buffer<{scalar}> {class}"),
             Self::Texture { shape, scalar, .. } => write!(f, "a {shape:?}<{scalar}> {class}"),
+            Self::AccelerationStructure => write!(f, "an acceleration structure"),
             Self::Sampler => write!(f, "a sampler"),
         }
     }
@@ -276,6 +280,7 @@ impl Reflector<'_> {
             Shape::Image { shape: Some(shape), storage: writable } => {
                 ResourceKind::Texture { shape, scalar, writable }
             }
+            Shape::AccelerationStructure => ResourceKind::AccelerationStructure,
             Shape::Sampler => ResourceKind::Sampler,
             Shape::Array { .. } => return Err("flatten the array of arrays"),
             _ => return Err("it is not a buffer, a texture or a separate sampler"),

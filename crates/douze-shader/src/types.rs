@@ -62,6 +62,7 @@ pub(crate) enum Shape {
         storage: bool,
     },
     Sampler,
+    AccelerationStructure,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -122,6 +123,7 @@ impl Type {
                 pointee,
                 is_uniform: class == spirv::StorageClass::Uniform as u32,
             }),
+            (Op::TypeAccelerationStructureKHR, _) => Self::of(Shape::AccelerationStructure),
             (Op::TypeSampler, _) => Self::of(Shape::Sampler),
             (Op::TypeImage, &[texel, dim, _, arrayed, multisampled, sampled, format, ..]) => {
                 let shape = match Dim::from_u32(dim)? {

@@ -6,7 +6,7 @@ use crate::ensure::ensure;
 use crate::{MAX_VERTEX_BUFFERS, RootParameter, RootParameterKind};
 
 d3d12_enum! {
-    /// One part of an indirect command. douze has all but rays.
+    /// One part of an indirect command.
     #[doc(alias = "D3D12_INDIRECT_ARGUMENT_TYPE")]
     pub enum IndirectArgumentType, prefix "D3D12_INDIRECT_ARGUMENT_TYPE_" {
         /// Four words: vertex count, instance count, start vertex, start instance.
@@ -28,6 +28,7 @@ d3d12_enum! {
         ConstantBufferView = 6 => "CONSTANT_BUFFER_VIEW",
         ShaderResourceView = 7 => "SHADER_RESOURCE_VIEW",
         UnorderedAccessView = 8 => "UNORDERED_ACCESS_VIEW",
+        /// 26 words: a `D3D12_DISPATCH_RAYS_DESC`.
         DispatchRays = 9 => "DISPATCH_RAYS",
         /// Three words: the groups of the amplification shader, or else of the mesh shader.
         #[doc(alias = "D3D12_DISPATCH_MESH_ARGUMENTS")]
@@ -38,12 +39,13 @@ d3d12_enum! {
 }
 
 impl IndirectArgumentType {
-    /// The bytes of its arguments, if it is a draw or a dispatch that douze has.
+    /// The bytes of its arguments, if it is a draw or a dispatch.
     pub const fn size(self) -> Option<u32> {
         match self {
             Self::Draw => Some(16),
             Self::DrawIndexed => Some(20),
             Self::Dispatch | Self::DispatchMesh => Some(12),
+            Self::DispatchRays => Some(104),
             _ => None,
         }
     }
@@ -239,12 +241,8 @@ impl CommandSignatureDesc {
 
     /// Applies D3D12's rules, and douze's limits.
     pub fn check(&self) -> Result<CommandSignature, IndirectError> {
-        use IndirectArgumentType::DispatchRays;
         let (arguments, stride) =
             (self.arguments.iter().map(|it| it.argument_type), self.byte_stride);
-        if let Some(argument) = arguments.clone().find(|it| *it == DispatchRays) {
-            return Err(IndirectError::UnsupportedCommand { argument });
-        }
         let count = arguments.clone().filter_map(IndirectArgumentType::size).count();
         let last =
             arguments.clone().next_back().and_then(|command| Some((command, command.size()?)));

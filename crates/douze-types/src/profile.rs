@@ -1,7 +1,8 @@
 //! What a D3D12 device supports, as plain data that the rules take as input.
 
 use crate::{
-    Format, FormatSupport, ResourceDimension, ShadingRateSupport, VariableShadingRateTier,
+    Format, FormatSupport, RaytracingTier, ResourceDimension, ShadingRateSupport,
+    VariableShadingRateTier,
 };
 
 d3d12_enum! {
@@ -148,6 +149,8 @@ pub struct Profile {
     pub mesh_shader_tier: MeshShaderTier,
     /// `VariableShadingRateTier`, and the options that go with it.
     pub shading_rates: ShadingRateSupport,
+    /// `RaytracingTier`.
+    pub raytracing_tier: RaytracingTier,
     /// `UMA`: the GPU has no memory of its own.
     pub uma: bool,
     /// `CacheCoherentUMA`: and it shares the CPU's caches.
@@ -217,6 +220,10 @@ impl Profile {
                     ..Default::default()
                 },
                 _ => ShadingRateSupport::default(),
+            },
+            raytracing_tier: match feature_level {
+                FeatureLevel::Level12_2 => RaytracingTier::Tier1_1,
+                _ => RaytracingTier::NotSupported,
             },
             uma: false,
             cache_coherent_uma: false,

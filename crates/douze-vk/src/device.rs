@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use arrayvec::ArrayVec;
 use ash::{ext, khr, vk};
-use douze_map::Capabilities;
+use douze_map::{Capabilities, Features};
 use parking_lot::Mutex;
 
 use crate::lifetime::Graveyard;
@@ -38,6 +38,12 @@ pub struct Extensions {
     /// `VK_EXT_pageable_device_local_memory`.
     pub pageable_memory: ext::pageable_device_local_memory::Device,
 
+    /// `VK_KHR_acceleration_structure`.
+    pub structures: khr::acceleration_structure::Device,
+    /// `VK_KHR_ray_tracing_pipeline`.
+    pub rays: khr::ray_tracing_pipeline::Device,
+    /// `VK_KHR_ray_tracing_maintenance1`.
+    pub indirect_rays: khr::ray_tracing_maintenance1::Device,
     /// `VK_KHR_swapchain`.
     pub swapchain: khr::swapchain::Device,
     /// `VK_EXT_transform_feedback`.
@@ -80,8 +86,18 @@ impl Device {
         // SAFETY: `info` names no extension yet.
         let info = unsafe { requirements.apply(info) };
         // SAFETY: the adapter has every family, extension and feature in `info`.
-        let raw = unsafe { adapter.instance().raw().create_device(adapter.raw(), &info, None) }
-            .context("vkCreateDevice")?;
+        let raw = unsafe { adapter.instance().raw().create_device(adapter.raw(), &info, None) };
+        let rays = Features::ACCELERATION_STRUCTURE;
+        // A driver may load its ray tracing from a library of its own, which a container can lack.
+        if matches!(raw, Err(vk::Result::ERROR_INITIALIZATION_FAILED))
+            && requirements.capabilities().features.contains(rays)
+        {
+            log::warn!("the driver made no device with ray tracing, so douze goes without it");
+            // SAFETY: this only takes a feature away.
+            unsafe { requirements.narrow(|device| device.features -= rays) };
+            return Self::new(requirements);
+        }
+        let raw = raw.context("vkCreateDevice")?;
         let queues: Vec<_> = families.iter().map(|&family| (family, 0)).collect();
         // SAFETY: the device has just been created so, and nothing else uses it.
         unsafe { Self::assemble(&requirements, raw.handle(), &queues, true) }
@@ -130,6 +146,9 @@ impl Device {
             sample_locations: ext::sample_locations::Device::new(instance, &raw),
             pageable_memory: ext::pageable_device_local_memory::Device::new(instance, &raw),
 
+            structures: khr::acceleration_structure::Device::new(instance, &raw),
+            rays: khr::ray_tracing_pipeline::Device::new(instance, &raw),
+            indirect_rays: khr::ray_tracing_maintenance1::Device::new(instance, &raw),
             swapchain: khr::swapchain::Device::new(instance, &raw),
             transform_feedback: ext::transform_feedback::Device::new(instance, &raw),
         };

@@ -214,6 +214,17 @@ pub(crate) const ROWS: &[Row] = rows! {
     RAY_TRACING_PIPELINE + ACCELERATION_STRUCTURE: NEVER [
         khr::ray_tracing_pipeline::NAME, khr::spirv_1_4::NAME, khr::shader_float_controls::NAME
     ] PhysicalDeviceRayTracingPipelineFeaturesKHR { ray_tracing_pipeline };
+    RAY_PRIMITIVE_CULLING + RAY_TRACING_PIPELINE: NEVER [khr::ray_tracing_pipeline::NAME]
+        PhysicalDeviceRayTracingPipelineFeaturesKHR { ray_traversal_primitive_culling };
+    RAY_QUERY + RAY_TRACING_PIPELINE: NEVER [khr::ray_query::NAME]
+        PhysicalDeviceRayQueryFeaturesKHR { ray_query };
+    STRUCTURE_SIZE_QUERIES + RAY_TRACING_PIPELINE: NEVER [khr::ray_tracing_maintenance1::NAME]
+        PhysicalDeviceRayTracingMaintenance1FeaturesKHR { ray_tracing_maintenance1 };
+    INDIRECT_RAYS + RAY_TRACING_PIPELINE: NEVER [khr::ray_tracing_maintenance1::NAME]
+        PhysicalDeviceRayTracingMaintenance1FeaturesKHR { ray_tracing_pipeline_trace_rays_indirect2 };
+    RAY_LIBRARIES + RAY_TRACING_PIPELINE: NEVER [
+        ext::pipeline_library_group_handles::NAME, khr::pipeline_library::NAME
+    ] PhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT { pipeline_library_group_handles };
     MESH_SHADER: NEVER [
         ext::mesh_shader::NAME, khr::spirv_1_4::NAME, khr::shader_float_controls::NAME
     ] PhysicalDeviceMeshShaderFeaturesEXT { mesh_shader };
@@ -230,8 +241,3 @@ pub(crate) const ROWS: &[Row] = rows! {
     ROBUST_SHADING_RATE_IMAGE + SHADING_RATE_IMAGE: NEVER [crate::shading_rate::MAINTENANCE_7]
         Maintenance7Features { maintenance7 };
 };
-
-/// douze records no command that needs these, and some drivers take long to set them up. They
-/// are enabled on request, for the caller's raw commands.
-pub(crate) const ON_REQUEST: Features =
-    Features::ACCELERATION_STRUCTURE.union(Features::RAY_TRACING_PIPELINE);

@@ -28,6 +28,7 @@ mod quota;
 mod requirements;
 mod shading_rate;
 mod sparse;
+mod structure;
 #[doc(hidden)]
 pub mod sync;
 
@@ -50,3 +51,4 @@ pub use queue::{Queue, QueueKind, SyncPoint};
 pub use quota::{Quota, Share};
 pub use raw_window_handle;
 pub use requirements::Requirements;
+pub use structure::{Structure, Structures};

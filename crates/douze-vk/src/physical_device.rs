@@ -146,6 +146,7 @@ fn properties(
     let mut feedback = vk::PhysicalDeviceTransformFeedbackPropertiesEXT::default();
     let mut divisor = vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT::default();
     let mut texels = vk::PhysicalDeviceTexelBufferAlignmentProperties::default();
+    let mut rays = vk::PhysicalDeviceRayTracingPipelinePropertiesKHR::default();
     let mut border = vk::PhysicalDeviceCustomBorderColorPropertiesEXT::default();
     let mut conservative = vk::PhysicalDeviceConservativeRasterizationPropertiesEXT::default();
     let mut locations = vk::PhysicalDeviceSampleLocationsPropertiesEXT::default();
@@ -157,10 +158,11 @@ fn properties(
         .push_next(&mut buffer)
         .push_next(&mut waves)
         .push_next(&mut resolve);
-    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 9] = [
+    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 10] = [
         (Features::FLOAT_CONTROLS, &mut floats),
         (Features::WAVE_SIZE_CONTROL, &mut wave_sizes),
         (Features::CUSTOM_BORDER_COLOR, &mut border),
+        (Features::RAY_TRACING_PIPELINE, &mut rays),
         (Features::SINGLE_TEXEL_ALIGNMENT, &mut texels),
         (Features::CONSERVATIVE_RASTER, &mut conservative),
         (Features::SAMPLE_LOCATIONS, &mut locations),
@@ -236,6 +238,8 @@ fn properties(
         mesh: crate::mesh::limits(adapter, *features),
         shading_rate: crate::shading_rate::limits(adapter, features),
         max_buffer_size: buffer.max_buffer_size,
+        max_ray_recursion_depth: rays.max_ray_recursion_depth,
+        max_rays: rays.max_ray_dispatch_invocation_count,
         max_vertex_divisor: divisor.max_vertex_attrib_divisor,
         depth_resolve_modes: resolve.supported_depth_resolve_modes,
         stencil_resolve_modes: resolve.supported_stencil_resolve_modes,

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_void};
 use ash::{khr, vk};
 use douze_map::{Capabilities, Features};
 
-use crate::features::{Members, ON_REQUEST, ROWS, Row};
+use crate::features::{Members, ROWS, Row};
 use crate::{Adapter, Context, QueueKind, Result, physical_device};
 
 /// A chain of Vulkan feature structs. Each is a type, a link and booleans, so one shape holds all.
@@ -72,12 +72,8 @@ impl Requirements {
             lent: Default::default(),
         };
         let core = this.query_features()?;
-        this.capabilities = physical_device::capabilities(
-            adapter,
-            &this.listed,
-            core,
-            this.supported - ON_REQUEST,
-        )?;
+        this.capabilities =
+            physical_device::capabilities(adapter, &this.listed, core, this.supported)?;
         QueueKind::Direct
             .family(&this.capabilities)
             .ok_or_else(|| adapter.lacks("a graphics queue"))?;

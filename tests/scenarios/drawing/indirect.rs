@@ -136,7 +136,7 @@ fn bad_signatures_are_refused_by_rule(gpu: &Gpu) -> Result<()> {
     };
     assert_error!(
         create(64, &[Argument::DispatchRays]),
-        Error::Indirect(E::UnsupportedCommand { .. })
+        Error::Indirect(E::Stride { size: 104, .. })
     );
     use IndirectArgumentDesc as Set;
     let setting = |bindings: &[Set], command| {

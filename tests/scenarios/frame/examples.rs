@@ -14,6 +14,8 @@ mod indirect;
 mod inside_ash;
 #[path = "../../../crates/douze/examples/meshlets.rs"]
 mod meshlets;
+#[path = "../../../crates/douze/examples/path_tracing.rs"]
+mod path_tracing;
 #[path = "../../../crates/douze/examples/small_textures.rs"]
 mod small_textures;
 #[path = "../../../crates/douze/examples/triangle.rs"]
@@ -22,7 +24,17 @@ mod triangle;
 use douze::ash::vk;
 use douze_tests::{Gpu, Profile, Result, require, scenarios};
 
-scenarios![aliasing, bindless, compute, indirect, inside_ash, meshlets, small_textures, triangle];
+scenarios![
+    aliasing,
+    bindless,
+    compute,
+    indirect,
+    inside_ash,
+    meshlets,
+    path_tracing,
+    small_textures,
+    triangle
+];
 
 fn aliasing(gpu: &Gpu) -> Result<()> {
     Ok(aliasing::run(&gpu.device)?)
@@ -47,6 +59,11 @@ fn indirect(gpu: &Gpu) -> Result<()> {
 fn meshlets(gpu: &Gpu) -> Result<()> {
     require!(gpu.device.profile().mesh_shader_tier >= douze::MeshShaderTier::Tier1, "mesh shaders");
     Ok(meshlets::run(&gpu.device)?)
+}
+
+fn path_tracing(gpu: &Gpu) -> Result<()> {
+    require!(gpu.device.profile().raytracing_tier >= douze::RaytracingTier::Tier1_0, "ray tracing");
+    Ok(path_tracing::run(&gpu.device).map(drop)?)
 }
 
 fn small_textures(gpu: &Gpu) -> Result<()> {

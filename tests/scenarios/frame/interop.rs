@@ -174,7 +174,6 @@ fn a_raw_submission_sees_the_tile_mappings_before_it(gpu: &Gpu) -> Result<()> {
 }
 
 fn an_acceleration_structure_is_built_through_raw_commands(gpu: &Gpu) -> Result<()> {
-    let gpu = gpu.another(|options| options.extra_features = Features::ACCELERATION_STRUCTURE)?;
     require!(
         gpu.device.capabilities().features.contains(Features::ACCELERATION_STRUCTURE),
         "acceleration structures"

@@ -45,20 +45,40 @@ pub struct Device {
     pub nanoseconds_per_tick: f64,
     /// The mappable memory types that suit staging: system memory, where the GPU has its own.
     pub staging_types: u32,
-    _instance: Instance,
+    adapter: String,
+    has_rays: bool,
+    instance: Instance,
+}
+
+/// Which cases a device has the features for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Most,
+    Frames,
+    Rays,
 }
 
 impl Device {
     pub fn new(adapter: &str) -> Result<Self> {
-        Self::create(adapter, false)
+        Self::create(adapter, Purpose::Most)
     }
 
     /// A device with descriptor indexing, addresses and pipeline libraries, or [`Unsupported`].
     pub fn for_frames(adapter: &str) -> Result<Self> {
-        Self::create(adapter, true)
+        Self::create(adapter, Purpose::Frames)
     }
 
-    fn create(adapter: &str, for_frames: bool) -> Result<Self> {
+    /// Another device of the same adapter with ray tracing, if it has that.
+    pub fn for_rays(&self) -> Result<Option<Self>> {
+        self.has_rays.then(|| Self::create(&self.adapter, Purpose::Rays)).transpose()
+    }
+
+    pub fn instance(&self) -> &ash::Instance {
+        &self.instance.raw
+    }
+
+    fn create(adapter: &str, purpose: Purpose) -> Result<Self> {
+        let for_frames = purpose == Purpose::Frames;
         let instance = Instance::new()?;
         let vk = &instance.raw;
         // SAFETY: queries on a live instance, and on the adapters that it has just listed.
@@ -117,7 +137,19 @@ impl Device {
             .map(CStr::as_ptr);
         let mut meshes = vk::PhysicalDeviceMeshShaderFeaturesEXT::default().mesh_shader(true);
         let mesh_extension = [vk::EXT_MESH_SHADER_NAME.as_ptr()];
-        let has_meshes = !for_frames && has_mesh_shaders(vk, physical);
+        let mut addresses =
+            vk::PhysicalDeviceVulkan12Features::default().buffer_device_address(true);
+        let mut structures = vk::PhysicalDeviceAccelerationStructureFeaturesKHR::default()
+            .acceleration_structure(true);
+        let mut rays =
+            vk::PhysicalDeviceRayTracingPipelineFeaturesKHR::default().ray_tracing_pipeline(true);
+        let ray_extensions = [
+            vk::KHR_ACCELERATION_STRUCTURE_NAME,
+            vk::KHR_DEFERRED_HOST_OPERATIONS_NAME,
+            vk::KHR_RAY_TRACING_PIPELINE_NAME,
+        ]
+        .map(CStr::as_ptr);
+        let has_meshes = purpose == Purpose::Most && has_mesh_shaders(vk, physical);
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_features(&enabled)
@@ -129,6 +161,12 @@ impl Device {
                 .enabled_extension_names(&extensions)
                 .push_next(&mut enabled_1_2)
                 .push_next(&mut libraries);
+        } else if purpose == Purpose::Rays {
+            info = info
+                .enabled_extension_names(&ray_extensions)
+                .push_next(&mut addresses)
+                .push_next(&mut structures)
+                .push_next(&mut rays);
         } else if has_meshes {
             info = info.enabled_extension_names(&mesh_extension).push_next(&mut meshes);
         }
@@ -139,7 +177,7 @@ impl Device {
             device: raw.clone(),
             physical_device: physical,
             debug_settings: Default::default(),
-            buffer_device_address: for_frames,
+            buffer_device_address: purpose != Purpose::Most,
             allocation_sizes: Default::default(),
         })?;
         Ok(Self {
@@ -152,7 +190,9 @@ impl Device {
             sparse,
             nanoseconds_per_tick: properties.limits.timestamp_period.into(),
             staging_types: staging_types(&memory),
-            _instance: instance,
+            adapter: adapter.into(),
+            has_rays: has_rays(vk, physical),
+            instance,
         })
     }
 }
@@ -163,6 +203,14 @@ fn has_mesh_shaders(instance: &ash::Instance, physical: vk::PhysicalDevice) -> b
     // SAFETY: the instance listed the adapter. A driver skips a structure that it does not know.
     unsafe { instance.get_physical_device_features2(physical, &mut features) };
     meshes.mesh_shader == vk::TRUE
+}
+
+fn has_rays(instance: &ash::Instance, physical: vk::PhysicalDevice) -> bool {
+    let mut rays = vk::PhysicalDeviceRayTracingPipelineFeaturesKHR::default();
+    let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut rays);
+    // SAFETY: the instance listed the adapter. A driver skips a structure that it does not know.
+    unsafe { instance.get_physical_device_features2(physical, &mut features) };
+    rays.ray_tracing_pipeline == vk::TRUE
 }
 
 fn check_frame_support(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<()> {

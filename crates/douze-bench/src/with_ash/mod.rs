@@ -13,6 +13,7 @@ mod descriptors;
 mod device;
 mod draws;
 mod frames;
+mod rays;
 mod resources;
 mod streaming;
 
@@ -103,6 +104,8 @@ impl Implementation for Gpu {
                 Some(functions) => self.mesh_record(functions),
                 None => return Ok(None),
             },
+            Workload::BuildRecord => return self.for_rays()?.map(Self::build_record).transpose(),
+            Workload::RayRecord => return self.for_rays()?.map(Self::ray_record).transpose(),
             Workload::DrawThreads(threads) => self.draw_threads(*threads),
             Workload::SubmitRoundtrip => self.submit_roundtrip(),
             Workload::SubmitPipelined => self.submit_pipelined(),

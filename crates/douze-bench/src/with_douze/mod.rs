@@ -9,6 +9,7 @@ mod frames;
 mod indirect;
 mod random_commands;
 mod random_draws;
+mod rays;
 mod resources;
 mod shader_formats;
 mod streaming;
@@ -106,6 +107,7 @@ impl Gpu {
 
 impl Implementation for Gpu {
     fn prepare(&self, workload: &Workload) -> Result<Option<Batch<'_>>> {
+        let has_rays = self.device.profile().raytracing_tier >= douze::RaytracingTier::Tier1_0;
         let batch = match workload {
             Workload::AllocInfoRepeat => self.alloc_info_repeat(),
             Workload::AllocInfoUnique => self.alloc_info_unique(),
@@ -127,6 +129,8 @@ impl Implementation for Gpu {
             {
                 self.mesh_record()
             }
+            Workload::BuildRecord if has_rays => self.build_record(),
+            Workload::RayRecord if has_rays => self.ray_record(),
             Workload::DrawThreads(threads) => self.draw_threads(*threads),
             Workload::Frame(clock) => self.frame(*clock),
             Workload::SubmitRoundtrip => self.submit_roundtrip(),

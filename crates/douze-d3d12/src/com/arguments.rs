@@ -123,3 +123,9 @@ pub unsafe fn required_wide(name: &'static str, pointer: *const u32) -> Result<V
     let units = (0..).map(|index| unsafe { pointer.add(index).read() });
     Ok(units.take_while(|&unit| unit != 0).chain([0]).flat_map(u32::to_ne_bytes).collect())
 }
+
+/// The text of such a string.
+pub unsafe fn wide_text(name: &'static str, pointer: *const u32) -> Result<String> {
+    // SAFETY: the module's contract.
+    Ok(decode_text(&unsafe { required_wide(name, pointer) }?, true))
+}

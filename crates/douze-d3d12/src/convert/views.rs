@@ -93,9 +93,6 @@ impl Convert<ShaderResourceViewDesc> for D3D12_SHADER_RESOURCE_VIEW_DESC {
                         Span::new(v.First2DArrayFace, v.NumCubes.saturating_mul(CUBE_FACES));
                     (TextureCubeArray { mips: mips!(v), faces }, v.ResourceMinLODClamp)
                 }
-                D3D12_SRV_DIMENSION_RAYTRACING_ACCELERATION_STRUCTURE => {
-                    return Err(AbiError::Unsupported { what: "ray tracing" }.into());
-                }
                 other => return unknown("D3D12_SRV_DIMENSION", other),
             }
         };

@@ -14,7 +14,7 @@ use crate::convert::{Convert, check_flags};
 use crate::debug::{GLOBAL_SETTINGS, Settings, Switches};
 use crate::error::Result;
 use crate::pipeline::{enable_experimental_features, experimental_features};
-use crate::root_signature::{VersionedDeserializer, serialize};
+use crate::root_signature::{VersionedDeserializer, read_part, serialize};
 use crate::sys::*;
 
 pub type SdkConfiguration = Object<Sdk>;
@@ -174,5 +174,16 @@ impl DeviceConfiguration {
         out: Out<'_>,
     ) -> Result<HRESULT> {
         VersionedDeserializer::open(blob, out)
+    }
+
+    pub unsafe fn create_versioned_root_signature_deserializer_from_subobject_in_library(
+        &self,
+        library: &[u8],
+        name: *const u32,
+        out: Out<'_>,
+    ) -> Result<HRESULT> {
+        // SAFETY: the caller's contract.
+        let part = unsafe { crate::raytracing::root_signature_in_library(library, name) }?;
+        VersionedDeserializer::of(read_part(&part)?, out)
     }
 }

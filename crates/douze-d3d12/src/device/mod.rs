@@ -194,8 +194,4 @@ impl Device {
         *count = 0;
         S_OK
     }
-
-    pub fn check_driver_matching_identifier<T>(&self, _kind: u32, _identifier: &T) -> u32 {
-        D3D12_DRIVER_MATCHING_IDENTIFIER_UNSUPPORTED_TYPE
-    }
 }

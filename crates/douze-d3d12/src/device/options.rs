@@ -98,6 +98,7 @@ impl Device {
             }
             D3D12_FEATURE_D3D12_OPTIONS5 => D3D12_FEATURE_DATA_D3D12_OPTIONS5 {
                 SRVOnlyTiledResourceTier3: profile.tiled_tier >= douze::TiledResourcesTier::Tier3,
+                RaytracingTier: profile.raytracing_tier,
             }
             D3D12_FEATURE_D3D12_OPTIONS6 => D3D12_FEATURE_DATA_D3D12_OPTIONS6 {
                 AdditionalShadingRatesSupported: profile.shading_rates.additional_rates,

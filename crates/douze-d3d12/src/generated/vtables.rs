@@ -89,11 +89,11 @@ vtable! {
     EndRenderPass() -> () { this.end_render_pass() }
     InitializeMetaCommand() -> () { refuse::<()>() }
     ExecuteMetaCommand() -> () { refuse::<()>() }
-    BuildRaytracingAccelerationStructure() -> () { refuse::<()>() }
-    EmitRaytracingAccelerationStructurePostbuildInfo() -> () { refuse::<()>() }
-    CopyRaytracingAccelerationStructure() -> () { refuse::<()>() }
-    SetPipelineState1() -> () { refuse::<()>() }
-    DispatchRays() -> () { refuse::<()>() }
+    BuildRaytracingAccelerationStructure(pDesc: *const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC, NumPostbuildInfoDescs: u32, pPostbuildInfoDescs: *const D3D12_RAYTRACING_ACCELERATION_STRUCTURE_POSTBUILD_INFO_DESC) -> () { this.build_raytracing_acceleration_structure(required("pDesc", pDesc)?, NumPostbuildInfoDescs, optional_slice("pPostbuildInfoDescs", pPostbuildInfoDescs, NumPostbuildInfoDescs as usize)?) }
+    EmitRaytracingAccelerationStructurePostbuildInfo(pDesc: *const D3D12_RAYTRACING_ACCELERATION_STRUCTURE_POSTBUILD_INFO_DESC, NumSourceAccelerationStructures: u32, pSourceAccelerationStructureData: *const u64) -> () { this.emit_raytracing_acceleration_structure_postbuild_info(required("pDesc", pDesc)?, required_slice("pSourceAccelerationStructureData", pSourceAccelerationStructureData, NumSourceAccelerationStructures as usize)?) }
+    CopyRaytracingAccelerationStructure(DestAccelerationStructureData: u64, SourceAccelerationStructureData: u64, Mode: u32) -> () { this.copy_raytracing_acceleration_structure(DestAccelerationStructureData, SourceAccelerationStructureData, Mode) }
+    SetPipelineState1(pStateObject: Interface) -> () { this.set_pipeline_state1(pStateObject.required("pStateObject")?) }
+    DispatchRays(pDesc: *const D3D12_DISPATCH_RAYS_DESC) -> () { this.dispatch_rays(required("pDesc", pDesc)?) }
     RSSetShadingRate(baseShadingRate: u32, combiners: *const u32) -> () { this.rs_set_shading_rate(baseShadingRate, combiners) }
     RSSetShadingRateImage(shadingRateImage: Interface) -> () { this.rs_set_shading_rate_image(shadingRateImage.optional("shadingRateImage")?) }
     DispatchMesh(ThreadGroupCountX: u32, ThreadGroupCountY: u32, ThreadGroupCountZ: u32) -> () { this.dispatch_mesh(ThreadGroupCountX, ThreadGroupCountY, ThreadGroupCountZ) }
@@ -248,11 +248,11 @@ vtable! {
     EnumerateMetaCommands(pNumMetaCommands: *mut u32, pDescs: *mut D3D12_META_COMMAND_DESC) -> HRESULT { this.enumerate_meta_commands(required_mut("pNumMetaCommands", pNumMetaCommands)?, pDescs) }
     EnumerateMetaCommandParameters() -> HRESULT { refuse::<HRESULT>() }
     CreateMetaCommand(_0: usize, _1: usize, _2: usize, _3: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
-    CreateStateObject(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
-    GetRaytracingAccelerationStructurePrebuildInfo() -> () { refuse::<()>() }
+    CreateStateObject(pDesc: *const D3D12_STATE_OBJECT_DESC, riid: *const GUID, ppStateObject: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppStateObject); this.create_state_object(required("pDesc", pDesc)?, out) }
+    GetRaytracingAccelerationStructurePrebuildInfo(pDesc: *const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS, pInfo: *mut D3D12_RAYTRACING_ACCELERATION_STRUCTURE_PREBUILD_INFO) -> () { this.get_raytracing_acceleration_structure_prebuild_info(required("pDesc", pDesc)?, required_mut("pInfo", pInfo)?) }
     CheckDriverMatchingIdentifier(SerializedDataType: u32, pIdentifierToCheck: *const D3D12_SERIALIZED_DATA_DRIVER_MATCHING_IDENTIFIER) -> u32 { this.check_driver_matching_identifier(SerializedDataType, required("pIdentifierToCheck", pIdentifierToCheck)?) }
     SetBackgroundProcessingMode() -> HRESULT { refuse::<HRESULT>() }
-    AddToStateObject(_0: usize, _1: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    AddToStateObject(pAddition: *const D3D12_STATE_OBJECT_DESC, pStateObjectToGrowFrom: Interface, riid: *const GUID, ppNewStateObject: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppNewStateObject); this.add_to_state_object(required("pAddition", pAddition)?, pStateObjectToGrowFrom.required("pStateObjectToGrowFrom")?, out) }
     CreateProtectedResourceSession1(_0: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
     GetResourceAllocationInfo2(visibleMask: u32, numResourceDescs: u32, pResourceDescs: *const D3D12_RESOURCE_DESC1, pResourceAllocationInfo1: *mut D3D12_RESOURCE_ALLOCATION_INFO1) -> D3D12_RESOURCE_ALLOCATION_INFO { this.get_resource_allocation_info1(visibleMask, required_slice("pResourceDescs", pResourceDescs, numResourceDescs as usize)?, optional_slice_mut("pResourceAllocationInfo1", pResourceAllocationInfo1, numResourceDescs as usize)?) }
     CreateCommittedResource2(pHeapProperties: *const D3D12_HEAP_PROPERTIES, HeapFlags: u32, pDesc: *const D3D12_RESOURCE_DESC1, InitialResourceState: u32, pOptimizedClearValue: *const D3D12_CLEAR_VALUE, pProtectedSession: Interface, riidResource: *const GUID, ppvResource: *mut *mut c_void) -> HRESULT { let out = Out::new(riidResource, ppvResource); this.create_committed_resource1(required("pHeapProperties", pHeapProperties)?, HeapFlags, required("pDesc", pDesc)?, InitialResourceState, optional("pOptimizedClearValue", pOptimizedClearValue)?, pProtectedSession, out) }
@@ -268,7 +268,7 @@ vtable! {
     CreateSampler2(pDesc: *const D3D12_SAMPLER_DESC2, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> () { this.create_sampler(required("pDesc", pDesc)?, DestDescriptor) }
     GetResourceAllocationInfo3(visibleMask: u32, numResourceDescs: u32, pResourceDescs: *const D3D12_RESOURCE_DESC1, pNumCastableFormats: *const u32, ppCastableFormats: *const *mut u32, pResourceAllocationInfo1: *mut D3D12_RESOURCE_ALLOCATION_INFO1) -> D3D12_RESOURCE_ALLOCATION_INFO { this.get_resource_allocation_info3(visibleMask, required_slice("pResourceDescs", pResourceDescs, numResourceDescs as usize)?, pNumCastableFormats, ppCastableFormats, optional_slice_mut("pResourceAllocationInfo1", pResourceAllocationInfo1, numResourceDescs as usize)?) }
     OpenExistingHeapFromAddress1(_0: usize, _1: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
-    CreateRootSignatureFromSubobjectInLibrary(_0: usize, _1: usize, _2: usize, _3: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    CreateRootSignatureFromSubobjectInLibrary(nodeMask: u32, pLibraryBlob: *const c_void, blobLengthInBytes: usize, subobjectName: *const u32, riid: *const GUID, ppvRootSignature: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvRootSignature); this.create_root_signature_from_subobject_in_library(nodeMask, required_slice("pLibraryBlob", pLibraryBlob.cast::<u8>(), blobLengthInBytes as usize)?, subobjectName, out) }
     RegisterTrimNotificationCallback() -> HRESULT { refuse::<HRESULT>() }
     UnregisterTrimNotificationCallback() -> HRESULT { refuse::<HRESULT>() }
     TryCreateShaderResourceView(pResource: Interface, pDesc: *const D3D12_SHADER_RESOURCE_VIEW_DESC, DestDescriptor: D3D12_CPU_DESCRIPTOR_HANDLE) -> HRESULT { this.create_shader_resource_view(pResource.optional("pResource")?, optional("pDesc", pDesc)?, DestDescriptor) }
@@ -288,7 +288,7 @@ vtable! {
     GetEnabledExperimentalFeatures(pGuids: *mut GUID, NumGuids: u32) -> HRESULT { this.get_enabled_experimental_features(required_slice_mut("pGuids", pGuids, NumGuids as usize)?) }
     SerializeVersionedRootSignature(pDesc: *const D3D12_VERSIONED_ROOT_SIGNATURE_DESC, ppResult: *mut Interface, ppError: *mut Interface) -> HRESULT { this.serialize_versioned_root_signature(required("pDesc", pDesc)?, required_mut("ppResult", ppResult)?, optional_mut("ppError", ppError)?) }
     CreateVersionedRootSignatureDeserializer(pBlob: *const c_void, Size: usize, riid: *const GUID, ppvDeserializer: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDeserializer); this.create_versioned_root_signature_deserializer(required_slice("pBlob", pBlob.cast::<u8>(), Size as usize)?, out) }
-    CreateVersionedRootSignatureDeserializerFromSubobjectInLibrary(_0: usize, _1: usize, _2: usize, riid: *const GUID, out: *mut *mut c_void) -> HRESULT { Out::new(riid, out); refuse::<HRESULT>() }
+    CreateVersionedRootSignatureDeserializerFromSubobjectInLibrary(pLibraryBlob: *const c_void, Size: usize, RootSignatureSubobjectName: *const u32, riid: *const GUID, ppvDeserializer: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDeserializer); this.create_versioned_root_signature_deserializer_from_subobject_in_library(required_slice("pLibraryBlob", pLibraryBlob.cast::<u8>(), Size as usize)?, RootSignatureSubobjectName, out) }
 }
 
 vtable! {
@@ -561,6 +561,23 @@ vtable! {
     SetSDKVersion(SDKVersion: u32, SDKPath: *const c_char) -> HRESULT { this.set_sdk_version(SDKVersion, SDKPath) }
     CreateDeviceFactory(SDKVersion: u32, SDKPath: *const c_char, riid: *const GUID, ppvFactory: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvFactory); this.create_device_factory(SDKVersion, SDKPath, out) }
     FreeUnusedSDKs() -> () { this.free_unused_sdks() }
+}
+
+vtable! {
+    StateObject as "ID3D12StateObject", [IID_ID3D12StateObject, IID_ID3D12Pageable, IID_ID3D12DeviceChild, IID_ID3D12Object], this;
+    GetPrivateData(guid: *const GUID, pDataSize: *mut u32, pData: *mut c_void) -> HRESULT { this.get_private_data(required("guid", guid)?, required_mut("pDataSize", pDataSize)?, pData) }
+    SetPrivateData(guid: *const GUID, DataSize: u32, pData: *const c_void) -> HRESULT { this.set_private_data(required("guid", guid)?, DataSize, optional_slice("pData", pData.cast::<u8>(), DataSize as usize)?) }
+    SetPrivateDataInterface(guid: *const GUID, pData: Interface) -> HRESULT { this.set_private_data_interface(required("guid", guid)?, pData) }
+    SetName(Name: *const u32) -> HRESULT { this.set_name(Name) }
+    GetDevice(riid: *const GUID, ppvDevice: *mut *mut c_void) -> HRESULT { let out = Out::new(riid, ppvDevice); this.get_device(out) }
+}
+
+vtable! {
+    StateObjectProperties as "ID3D12StateObjectProperties", [IID_ID3D12StateObjectProperties], this;
+    GetShaderIdentifier(pExportName: *const u32) -> *mut c_void { this.get_shader_identifier(pExportName) }
+    GetShaderStackSize(pExportName: *const u32) -> u64 { this.get_shader_stack_size(pExportName) }
+    GetPipelineStackSize() -> u64 { this.get_pipeline_stack_size() }
+    SetPipelineStackSize(PipelineStackSizeInBytes: u64) -> () { this.set_pipeline_stack_size(PipelineStackSizeInBytes) }
 }
 
 vtable! {

@@ -5,6 +5,7 @@ mod bundle;
 mod drawing;
 mod indirect;
 mod markers;
+mod rays;
 mod render_pass;
 mod root_arguments;
 mod transfers;

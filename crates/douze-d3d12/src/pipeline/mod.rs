@@ -14,7 +14,7 @@ use self::fingerprint::{Fingerprint, MARK};
 use self::library::Loaded;
 pub use self::library::PipelineLibrary;
 use self::recipe::Recipe;
-pub use self::shader::{enable_experimental_features, experimental_features};
+pub use self::shader::{enable_experimental_features, experimental_features, read_library};
 use crate::com::{Blob, Body, Interface, Object, Out};
 use crate::convert::Convert;
 use crate::device::Device;

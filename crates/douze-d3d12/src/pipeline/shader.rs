@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use douze::{Device, RootSignature, Shader};
+use douze::{Device, RootSignature, Shader, ShaderLibrary};
 
 use crate::error::{Result, ensure};
 use crate::root_signature;
@@ -32,6 +32,16 @@ pub(super) unsafe fn read(code: &[u8]) -> douze::Result<Shader> {
         true => Shader::new_unsigned,
         false => Shader::new,
     };
+    // SAFETY: the caller's contract.
+    unsafe { new(code) }
+}
+
+/// # Safety
+///
+/// As for [`ShaderLibrary::new_unsigned`].
+pub unsafe fn read_library(code: &[u8]) -> douze::Result<ShaderLibrary> {
+    let allows_unsigned = ALLOWS_UNSIGNED.load(Ordering::Relaxed);
+    let new = if allows_unsigned { ShaderLibrary::new_unsigned } else { ShaderLibrary::new };
     // SAFETY: the caller's contract.
     unsafe { new(code) }
 }

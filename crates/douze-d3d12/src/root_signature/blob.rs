@@ -83,7 +83,8 @@ pub fn read(bytes: &[u8]) -> Result<(RootSignatureDesc, Version)> {
     read_part(Container::read(bytes)?.part(PART).ok_or(BlobError::NoRootSignature)?)
 }
 
-fn read_part(part: &[u8]) -> Result<(RootSignatureDesc, Version)> {
+/// The same from the RTS0 part alone.
+pub fn read_part(part: &[u8]) -> Result<(RootSignatureDesc, Version)> {
     let [version, parameters, parameters_at, samplers, samplers_at, flags] = words(part, 0)?;
     let version: Version = version.convert()?;
     let ranges_left = part.len() / size_of::<D3D12_DESCRIPTOR_RANGE>();

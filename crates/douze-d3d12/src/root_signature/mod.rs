@@ -9,7 +9,7 @@ mod tests;
 
 use douze::{RootDescriptor, RootParameterKind, RootSignatureDesc};
 
-pub use self::blob::{BlobError, embedded_in, read as read_blob, write as write_blob};
+pub use self::blob::{BlobError, embedded_in, read as read_blob, read_part, write as write_blob};
 use self::structs::Expanded;
 use crate::com::{Blob, Body, Interface, Object, Out, present, put, required_mut};
 use crate::convert::{Convert, check_node, unknown};
@@ -112,7 +112,10 @@ impl Deserializer {
 
 impl VersionedDeserializer {
     pub fn open(bytes: &[u8], out: Out<'_>) -> Result<HRESULT> {
-        let (desc, original) = blob::read(bytes)?;
+        Self::of(blob::read(bytes)?, out)
+    }
+
+    pub fn of((desc, original): (RootSignatureDesc, Version), out: Out<'_>) -> Result<HRESULT> {
         let expanded = Version::ALL.map(|version| Expanded::new(&desc, version));
         out.create_in(None, EveryVersion { expanded, original })
     }
@@ -164,5 +167,18 @@ impl Device {
     pub fn create_root_signature(&self, node: u32, bytes: &[u8], out: Out<'_>) -> Result<HRESULT> {
         check_node(node)?;
         out.create(self, self.douze().create_root_signature(&blob::read(bytes)?.0)?)
+    }
+
+    pub unsafe fn create_root_signature_from_subobject_in_library(
+        &self,
+        node: u32,
+        library: &[u8],
+        name: *const u32,
+        out: Out<'_>,
+    ) -> Result<HRESULT> {
+        check_node(node)?;
+        // SAFETY: the caller's contract.
+        let part = unsafe { crate::raytracing::root_signature_in_library(library, name) }?;
+        out.create(self, self.douze().create_root_signature(&read_part(&part)?.0)?)
     }
 }

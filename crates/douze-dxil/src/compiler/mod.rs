@@ -17,16 +17,21 @@ use self::options::TypedLoads;
 use self::remap::Bindings;
 use crate::{BytecodeError, Translation};
 
+/// Translates the shader of `container`, or the one of a library that `entry_point` names.
+///
 /// # Safety
 ///
 /// `container` is a compiler's output.
-pub(crate) unsafe fn translate(container: &[u8]) -> Result<Translation, BytecodeError> {
+pub(crate) unsafe fn translate(
+    container: &[u8],
+    entry_point: Option<&CStr>,
+) -> Result<Translation, BytecodeError> {
     let mut log = String::new();
     // SAFETY: `log` is next used after the session is dropped.
     let session = unsafe { Session::begin(&raw mut log) };
     // SAFETY: the caller's contract.
     let translation = unsafe { Program::parse(container, &session) }.and_then(|program| {
-        let convert = |loads| program.convert(loads);
+        let convert = |loads| program.convert(entry_point, loads);
         convert(TypedLoads::GuessFormat).or_else(|| convert(TypedLoads::WithoutFormat))
     });
     drop(session);
@@ -102,13 +107,21 @@ impl<'a> Program<'a> {
         Some(program)
     }
 
-    fn convert(&self, loads: TypedLoads) -> Option<Result<Translation, ShaderError>> {
+    fn convert(
+        &self,
+        entry_point: Option<&CStr>,
+        loads: TypedLoads,
+    ) -> Option<Result<Translation, ShaderError>> {
         let mut converter = Converter(null_mut());
         // SAFETY: both blobs outlive the converter, and the second may be null.
         succeeded(unsafe {
             dxil_spv_create_converter_with_reflection(self.code, self.names, &mut converter.0)
         })?;
         options::set(&converter, loads)?;
+        if let Some(name) = entry_point {
+            // SAFETY: the converter is alive, and copies the name.
+            unsafe { dxil_spv_converter_set_entry_point(converter.0, name.as_ptr()) };
+        }
         let bindings = Bindings::default();
         // SAFETY: `bindings` lives until the converter has run, which is when it calls back.
         succeeded(unsafe {

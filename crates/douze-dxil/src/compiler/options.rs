@@ -47,6 +47,9 @@ pub(super) fn set(converter: &Converter, loads: TypedLoads) -> Option<()> {
         // Derivatives in compute shaders then come from wave operations, which more devices have.
         dxil_spv_option_DXIL_SPV_OPTION_COMPUTE_SHADER_DERIVATIVES
             => dxil_spv_option_compute_shader_derivatives { supports_nv: 0, supports_khr: 0 }
+        // Only ray-tracing shaders that may skip triangles or boxes then declare the capability.
+        dxil_spv_option_DXIL_SPV_OPTION_SHADER_RAY_TRACING_PRIMITIVE_CULLING
+            => dxil_spv_option_shader_ray_tracing_primitive_culling { supported: 1 }
         // So that a device without barycentrics refuses the standard capability, by its name.
         dxil_spv_option_DXIL_SPV_OPTION_BARYCENTRIC_KHR
             => dxil_spv_option_barycentric_khr { supported: 1 }

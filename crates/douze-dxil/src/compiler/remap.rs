@@ -55,6 +55,13 @@ impl Bindings {
 
         let mut answer = dxil_spv_vulkan_binding { binding: number as u32, ..Default::default() };
         answer.bindless.use_heap = (origin == Origin::Heap).into();
+        // The translator crashes on an array of acceleration structures unless it is told that the
+        // array is a heap, here one without a table's offset.
+        let structure = dxil_spv_resource_kind_DXIL_SPV_RESOURCE_KIND_RT_ACCELERATION_STRUCTURE;
+        if at.kind == structure && at.range_size != 1 {
+            answer.bindless.use_heap = 1;
+            answer.__bindgen_anon_1.root_constant_index = u32::MAX;
+        }
         let untyped = [
             dxil_spv_resource_kind_DXIL_SPV_RESOURCE_KIND_RAW_BUFFER,
             dxil_spv_resource_kind_DXIL_SPV_RESOURCE_KIND_STRUCTURED_BUFFER,

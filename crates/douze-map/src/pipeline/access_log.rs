@@ -18,6 +18,8 @@ impl ProgramPlan {
         let logs = |shader: &Module| {
             let can_store = match shader.stage() {
                 ShaderStage::Compute => vk::TRUE,
+                // Their one pipeline layout has no room for the words of a log.
+                stage if stage.is_raytracing() => vk::FALSE,
                 ShaderStage::Pixel => device.core.fragment_stores_and_atomics,
                 _ => device.core.vertex_pipeline_stores_and_atomics,
             };

@@ -5,6 +5,8 @@
 //! arrays, a set of static samplers, and the root words. Without them, a root signature's "SRV"
 //! does not say image or buffer, so the one classic set comes from reflection.
 
+use std::ops::Range;
+
 use ash::vk;
 use douze_shader::abi::VIEW_ARRAY_SET;
 use douze_shader::{
@@ -96,11 +98,11 @@ impl BindingPlan {
 }
 
 /// One resource of one shader, matched with the root signature.
-struct Use<'a> {
+pub(super) struct Use<'a> {
     stage: ShaderStage,
     resource: &'a ShaderResource,
     /// `None` for a directly indexed heap.
-    root: Option<RootBinding>,
+    pub root: Option<RootBinding>,
     /// Its index in [`LayoutPlan::bindings`], if it is there.
     binding: Option<usize>,
 }
@@ -137,7 +139,7 @@ pub(super) fn plan_layout(
     Ok((layout, shaders.iter().map(of_shader).collect()))
 }
 
-fn find<'a>(
+pub(super) fn find<'a>(
     root: &CheckedRootSignature,
     stage: ShaderStage,
     resource: &'a ShaderResource,
@@ -164,7 +166,10 @@ fn find<'a>(
     let fits_in_root = resource.count == Some(1)
         && matches!(
             kind,
-            ResourceKind::ConstantBuffer | ResourceKind::Buffer { .. } | ResourceKind::Sampler
+            ResourceKind::ConstantBuffer
+                | ResourceKind::Buffer { .. }
+                | ResourceKind::Sampler
+                | ResourceKind::AccelerationStructure
         );
     match resource.count {
         _ if !matches!(source, RootSource::Table { .. }) && !fits_in_root => {
@@ -179,7 +184,7 @@ fn find<'a>(
 
 impl LayoutPlan {
     /// Notes what one resource reads. Stages that read the same share a binding.
-    fn add<'a>(&mut self, found: Use<'a>) -> Use<'a> {
+    pub(super) fn add<'a>(&mut self, found: Use<'a>) -> Use<'a> {
         let ShaderResource { kind, count, has_atomics, .. } = *found.resource;
         let parameter = found.root.and_then(|root| root.source.parameter());
         self.parameters |= parameter.map_or(0, |parameter| 1 << parameter);
@@ -221,38 +226,8 @@ impl LayoutPlan {
             bindings: vec![SetBinding { descriptor_type, count: 1, stages }; count],
             static_samplers: (0..count as u32).map(|it| static_sampler(root, it, device)).collect(),
         };
-        let place = |found: &Use<'_>| {
-            let declared = found.resource.count.unwrap_or(u32::MAX);
-            let Some(RootBinding { source, count: available, .. }) = found.root else {
-                return Placement::Heap { start_word: None, offset: 0, length: declared };
-            };
-            match source {
-                RootSource::Constants { parameter } => constants(words, parameter),
-                RootSource::Descriptor { parameter } => {
-                    Placement::RootBuffer { first_word: words.words_of(parameter).start }
-                }
-                RootSource::Table { parameter, offset, .. } => Placement::Heap {
-                    start_word: Some(words.words_of(parameter).start),
-                    // Any offset from here on is past the end of every heap.
-                    offset: offset.min(DescriptorHeapDesc::MAX_VISIBLE_VIEWS),
-                    length: declared.min(available),
-                },
-                RootSource::StaticSampler(binding) => {
-                    Placement::Bound { set: STATIC_SAMPLER_SET, binding, first_range: 0 }
-                }
-            }
-        };
-        let cube_arrays = device.core.image_cube_array != vk::FALSE;
-        let depth_24 = vulkan_format(Format::D24UnormS8Uint, device);
-        let common = Rebinding {
-            root_storage,
-            array_views: true,
-            cube_arrays,
-            clamps_references: depth_24
-                .is_some_and(|it| it.format != vk::Format::D24_UNORM_S8_UINT),
-            robust_texels: device.features.contains(Features::ROBUST_BUFFER_ACCESS_2),
-            ..Default::default()
-        };
+        let place = |found| heap_placement(found, |parameter| words.words_of(parameter));
+        let common = Rebinding { root_storage, ..heap_rebinding(device) };
         Ok((common, uses.iter().map(place).collect()))
     }
 
@@ -298,7 +273,9 @@ impl LayoutPlan {
                 Placement::Bound { set: CLASSIC_SET, binding: index as u32, first_range }
             }
             // With no bindless access, only root constants have no binding.
-            None => constants(words, found.root.and_then(|it| it.source.parameter()).unwrap_or(0)),
+            None => constants(
+                words.words_of(found.root.and_then(|it| it.source.parameter()).unwrap_or(0)),
+            ),
         };
         let common = Rebinding {
             root_storage: self.root_binding.map_or(RootStorage::PushConstants, |binding| {
@@ -312,13 +289,48 @@ impl LayoutPlan {
     }
 }
 
-fn constants(words: &RootLayout, parameter: u32) -> Placement {
-    let range = words.words_of(parameter);
+/// Where a resource is, with descriptors on the GPU. `words_of` gives a parameter's root words.
+pub(super) fn heap_placement(found: &Use<'_>, words_of: impl Fn(u32) -> Range<u32>) -> Placement {
+    let declared = found.resource.count.unwrap_or(u32::MAX);
+    let Some(RootBinding { source, count: available, .. }) = found.root else {
+        return Placement::Heap { start_word: None, offset: 0, length: declared };
+    };
+    match source {
+        RootSource::Constants { parameter } => constants(words_of(parameter)),
+        RootSource::Descriptor { parameter } => {
+            Placement::RootBuffer { first_word: words_of(parameter).start }
+        }
+        RootSource::Table { parameter, offset, .. } => Placement::Heap {
+            start_word: Some(words_of(parameter).start),
+            // Any offset from here on is past the end of every heap.
+            offset: offset.min(DescriptorHeapDesc::MAX_VISIBLE_VIEWS),
+            length: declared.min(available),
+        },
+        RootSource::StaticSampler(binding) => {
+            Placement::Bound { set: STATIC_SAMPLER_SET, binding, first_range: 0 }
+        }
+    }
+}
+
+/// What every shader needs of the rewriter, with descriptors on the GPU.
+pub(super) fn heap_rebinding(device: &Capabilities) -> Rebinding {
+    let cube_arrays = device.core.image_cube_array != vk::FALSE;
+    let depth_24 = vulkan_format(Format::D24UnormS8Uint, device);
+    Rebinding {
+        array_views: true,
+        cube_arrays,
+        clamps_references: depth_24.is_some_and(|it| it.format != vk::Format::D24_UNORM_S8_UINT),
+        robust_texels: device.features.contains(Features::ROBUST_BUFFER_ACCESS_2),
+        ..Default::default()
+    }
+}
+
+fn constants(range: Range<u32>) -> Placement {
     Placement::RootConstants { first_word: range.start, words: range.len() as u32 }
 }
 
 /// A device makes no root signature with a sampler that it cannot plan.
-fn static_sampler(
+pub(super) fn static_sampler(
     root: &CheckedRootSignature,
     index: u32,
     device: &Capabilities,

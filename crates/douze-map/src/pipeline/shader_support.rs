@@ -18,6 +18,12 @@ pub const fn stage_flag(stage: ShaderStage) -> vk::ShaderStageFlags {
         ShaderStage::Compute => vk::ShaderStageFlags::COMPUTE,
         ShaderStage::Amplification => vk::ShaderStageFlags::TASK_EXT,
         ShaderStage::Mesh => vk::ShaderStageFlags::MESH_EXT,
+        ShaderStage::RayGeneration => vk::ShaderStageFlags::RAYGEN_KHR,
+        ShaderStage::Intersection => vk::ShaderStageFlags::INTERSECTION_KHR,
+        ShaderStage::AnyHit => vk::ShaderStageFlags::ANY_HIT_KHR,
+        ShaderStage::ClosestHit => vk::ShaderStageFlags::CLOSEST_HIT_KHR,
+        ShaderStage::Miss => vk::ShaderStageFlags::MISS_KHR,
+        ShaderStage::Callable => vk::ShaderStageFlags::CALLABLE_KHR,
     }
 }
 
@@ -33,8 +39,8 @@ pub fn check_shader(module: &Module, device: &Capabilities) -> Result {
     )?;
     super::shading_rate::check_rate_output(module, device)?;
     let limit = match vk::api_version_minor(device.api_version) {
-        // Mesh shaders bring `VK_KHR_spirv_1_4`.
-        ..=1 if has(Features::MESH_SHADER) => 4,
+        // Mesh shaders and ray tracing bring `VK_KHR_spirv_1_4`.
+        ..=1 if has(Features::MESH_SHADER) || has(Features::RAY_TRACING_PIPELINE) => 4,
         ..=1 => 3,
         2 => 5,
         _ => 6,
@@ -105,6 +111,11 @@ fn is_enabled(capability: Capability, stage: ShaderStage, device: &Capabilities)
         | StorageTexelBufferArrayNonUniformIndexing => return has_descriptor_arrays(device),
 
         VulkanMemoryModel | VulkanMemoryModelDeviceScope => return has(Features::MEMORY_MODEL),
+        RayTracingKHR => {
+            return has(Features::RAY_TRACING_PIPELINE) && has_descriptor_arrays(device);
+        }
+        RayQueryKHR => return has(Features::RAY_QUERY) && has_descriptor_arrays(device),
+        RayTraversalPrimitiveCullingKHR => return has(Features::RAY_PRIMITIVE_CULLING),
         Float16 => return has(Features::FLOAT16),
         Int8 => return has(Features::INT8),
         StorageBuffer16BitAccess | UniformAndStorageBuffer16BitAccess => {

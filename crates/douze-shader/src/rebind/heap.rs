@@ -49,7 +49,11 @@ pub(super) struct Handle {
 
 /// The alignment in bytes of the start of a buffer view.
 pub(super) fn alignment(kind: ResourceKind) -> u32 {
-    if kind == ResourceKind::ConstantBuffer { 16 } else { 4 }
+    match kind {
+        ResourceKind::ConstantBuffer => 16,
+        ResourceKind::AccelerationStructure => 256,
+        _ => 4,
+    }
 }
 
 impl Descriptor {
@@ -121,7 +125,7 @@ fn entry_address(
     let count = root.word(heap, 2, writer);
     let mut first = writer.uint(range.offset);
     if let Some(start_word) = range.start_word {
-        let start = root.word(start_word, 0, writer);
+        let start = root.table_start(start_word, writer);
         first = writer.math(Op::IAdd, &[start, first]);
     }
     // The element is compared before anything is added to it, since the sum could wrap.
@@ -152,7 +156,10 @@ fn suits(resource: &ShaderResource, entry_key: Id, record_key: Id, writer: &mut 
     };
     let needed = Tag::of(resource.kind).0;
     match resource.kind {
-        ResourceKind::ConstantBuffer | ResourceKind::Buffer { .. } | ResourceKind::Counter => {
+        ResourceKind::ConstantBuffer
+        | ResourceKind::Buffer { .. }
+        | ResourceKind::Counter
+        | ResourceKind::AccelerationStructure => {
             // Compilers mark a UAV that is never written as read-only, and in a directly indexed
             // heap it has no register to say otherwise.
             let may_be_uav = resource.origin == Origin::Heap

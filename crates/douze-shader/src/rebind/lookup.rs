@@ -1,18 +1,19 @@
 //! Finds one element of a resource at its placement.
 
-use spirv::Capability;
+use douze_types::ConstantBufferViewDesc;
+use spirv::{Capability, Op};
 
 use super::Placement;
 use super::access_log::LoggedArray;
-use super::address::{Access, Coherence};
+use super::address::{Access, Address, Coherence};
 use super::bound::{self, StorageBinding, StorageDescriptor};
 use super::buffer_pointer::BufferPointer;
 use super::buffers::{Buffer, Buffers, Memory};
 use super::code::Index;
-use super::heap::{self, Descriptor, Range};
+use super::heap::{self, Descriptor, Handle, Range};
 use super::images::{TexelPointer, View};
 use super::writer::Writer;
-use crate::abi::ViewArray;
+use crate::abi::{SHADER_RECORD, ViewArray};
 use crate::binary::Id;
 use crate::{Module, ResourceKind, ShaderResource};
 
@@ -24,6 +25,8 @@ pub(super) enum Pointer<'a> {
     Buffer(BufferPointer),
     View(View),
     Texel(TexelPointer),
+    /// The address of an acceleration structure as a `uvec2`. Every ray misses address 0.
+    Structure(Id),
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +55,11 @@ impl<'a> Placed<'a> {
         self.element_type(module) != self.resource.pointee
     }
 
+    /// Whether the shader record decides where it is, so that the lanes of a wave may differ.
+    pub fn is_in_local_table(self) -> bool {
+        matches!(self.placement, Placement::Heap { start_word: Some(SHADER_RECORD..), .. })
+    }
+
     pub fn access(self, module: &Module) -> Access {
         let ids = [self.resource.variable, self.element_type(module)];
         let [own, of_type] = ids.map(|id| module.known.decorations_of(id));
@@ -78,10 +86,17 @@ impl<'a> Placed<'a> {
             Placement::RootConstants { first_word, words } => {
                 (Memory::RootWords { first_word, words }, writer.uint(words.saturating_mul(4)))
             }
-            Placement::RootBuffer { first_word } => (
-                Memory::Address(root.address(first_word, writer)),
-                root.word(first_word, 2, writer),
-            ),
+            Placement::RootBuffer { first_word } => {
+                let is_cbv = resource.kind == ResourceKind::ConstantBuffer;
+                let largest = if is_cbv { ConstantBufferViewDesc::MAX_SIZE } else { u32::MAX };
+                let address = root.address(first_word, writer);
+                (Memory::Address(address), root.buffer_size(first_word, largest, writer))
+            }
+            Placement::Slot { slot } => {
+                let [slot, first, count] = [slot, 0, 1].map(|value| writer.uint(value));
+                let handle = Handle { slot, first, count };
+                return Pointer::View(View { type_id, handle, is_non_uniform: false });
+            }
             Placement::Heap { start_word, offset, length } => {
                 let (range, index) =
                     (Range { start_word, offset, length }, writer.index_value(element));
@@ -90,7 +105,8 @@ impl<'a> Placed<'a> {
                 if ViewArray::of(resource.kind).is_some() {
                     // Slang drops `NonUniformResourceIndex` from an index that comes straight from
                     // a buffer. Marking a uniform index changes no result, so all are marked.
-                    let is_non_uniform = matches!(element, Index::Computed(_));
+                    let is_non_uniform =
+                        matches!(element, Index::Computed(_)) || self.is_in_local_table();
                     let handle = descriptor.handle(writer);
                     return Pointer::View(View { type_id, handle, is_non_uniform });
                 }
@@ -112,6 +128,13 @@ impl<'a> Placed<'a> {
                 (Memory::Bound { descriptor, start }, size)
             }
         };
+        if let (ResourceKind::AccelerationStructure, Memory::Address(at)) = (resource.kind, memory)
+        {
+            let (uint, zero) = (writer.uint_type(), writer.uint(0));
+            let is_valid = writer.test(Op::INotEqual, size, zero);
+            let at = at.or(is_valid, Address { low: zero, high: zero }, writer);
+            return Pointer::Structure(writer.vector(uint, &[at.low, at.high]));
+        }
         let buffer =
             Buffer { memory, size, access: self.access(module), coherence: Coherence::NONE };
         let layout = module.known.layout_of(type_id);

@@ -79,9 +79,10 @@ impl<'a> Lowering<'a> {
             access.is_coherent || access.is_volatile
         });
         let coherent_types = coherent.map(|it| it.element_type(module)).collect();
-        let has_sampler_arrays = in_heap
-            .clone()
-            .any(|it| it.resource.kind == ResourceKind::Sampler && it.is_array(module));
+        let has_sampler_arrays = in_heap.clone().any(|it| {
+            it.resource.kind == ResourceKind::Sampler
+                && (it.is_array(module) || it.is_in_local_table())
+        });
         Self {
             module,
             kept,
@@ -240,7 +241,7 @@ impl<'a> Lowering<'a> {
             match pointer {
                 Pointer::Resource(array) => Some(self.element(array, index, writer)),
                 Pointer::Buffer(whole) => whole.part(index, writer).map(Pointer::Buffer),
-                Pointer::View(_) | Pointer::Texel(_) => None,
+                Pointer::View(_) | Pointer::Texel(_) | Pointer::Structure(_) => None,
             }
         })
     }
@@ -263,11 +264,15 @@ impl<'a> Lowering<'a> {
         access: &[u32],
         writer: &mut Writer<'_>,
     ) -> Option<()> {
-        if let Pointer::View(view) = self.resolve(pointer, writer)? {
-            self.images.load(view, output, writer);
-        } else {
-            let value = self.whole(pointer, access, writer)?.load(&mut self.buffers, writer)?;
-            writer.define(Op::CopyObject, output, &[value]);
+        match self.resolve(pointer, writer)? {
+            Pointer::View(view) => self.images.load(view, output, writer),
+            Pointer::Structure(address) => {
+                writer.define(Op::ConvertUToAccelerationStructureKHR, output, &[address]);
+            }
+            _ => {
+                let value = self.whole(pointer, access, writer)?.load(&mut self.buffers, writer)?;
+                writer.define(Op::CopyObject, output, &[value]);
+            }
         }
         Some(())
     }
@@ -295,7 +300,7 @@ impl<'a> Lowering<'a> {
         match self.pointers.get(&pointer)? {
             Pointer::Buffer(scalar) => scalar.atomic(atomic, &mut self.buffers, writer),
             Pointer::Texel(texel) => self.images.atomic(*texel, atomic, writer),
-            Pointer::Resource(_) | Pointer::View(_) => None,
+            Pointer::Resource(_) | Pointer::View(_) | Pointer::Structure(_) => None,
         }
     }
 

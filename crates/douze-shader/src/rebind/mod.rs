@@ -107,10 +107,11 @@ impl Module {
         let mut needed = self.capabilities().iter().map(|&capability| capability as u32);
         match (instruction.op, instruction.operands) {
             (Op::Capability, &[capability]) => !needed.any(|it| it == capability),
-            (Op::Extension, name) => {
-                split_string(name).0 == "SPV_EXT_descriptor_indexing"
-                    && !needed.any(|it| indexing.contains(&it))
-            }
+            (Op::Extension, name) => match split_string(name).0.as_str() {
+                "SPV_EXT_descriptor_indexing" => !needed.any(|it| indexing.contains(&it)),
+                "SPV_KHR_ray_query" => !needed.any(|it| it == Capability::RayQueryKHR as u32),
+                _ => false,
+            },
             _ => false,
         }
     }

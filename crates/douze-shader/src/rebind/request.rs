@@ -30,6 +30,11 @@ pub enum Placement {
         /// Descriptors from element 0 to the end of its range.
         length: u32,
     },
+    /// A sampler that stays in one slot of the device-wide array.
+    Slot {
+        /// That slot.
+        slot: u32,
+    },
     /// In a Vulkan descriptor set.
     ///
     /// An array of `n > 1` descriptors gets one more element, which must be null and takes every
@@ -122,6 +127,8 @@ pub struct Rebinding {
     pub root_storage: RootStorage,
     /// How many root words there are, with the header: 112 at most.
     pub root_words: u32,
+    /// How many more are in the [shader record](crate::abi::SHADER_RECORD).
+    pub record_words: u32,
     /// The set and binding of a uniform buffer with one `uvec4` for each bound raw or structured
     /// buffer: the bytes from the descriptor's start to the view's, the view's size, and two zeros.
     pub ranges: Option<[u32; 2]>,

@@ -2,19 +2,25 @@
 
 use rustc_hash::FxHashMap;
 use spirv::Op;
-use spirv::StorageClass::{PhysicalStorageBuffer, Private, PushConstant, Uniform};
+use spirv::StorageClass::{
+    PhysicalStorageBuffer, Private, PushConstant, ShaderRecordBufferKHR, Uniform,
+};
 
 use super::address::{Access, Address, Pointers, load_aligned};
 use super::writer::Writer;
 use super::{Rebinding, RootStorage, draw_index};
-use crate::abi::root_header;
+use crate::abi::{HANDLE_INCREMENT, SHADER_RECORD, root_header};
 use crate::binary::Id;
 
 const MAX_ROOT_WORDS: u32 = 112;
+const MAX_RECORD_WORDS: u32 = 1024;
 
 pub(super) struct Root {
     storage: RootStorage,
     length: u32,
+    record_length: u32,
+    /// The shader record, once something has read it.
+    record: Option<Id>,
     /// The push constants or the uniform buffer, once something has read them.
     variable: Option<Id>,
     /// The type of all the words, where they are behind an address.
@@ -31,6 +37,8 @@ impl Root {
         Self {
             storage: rebinding.root_storage,
             length: rebinding.root_words.min(MAX_ROOT_WORDS),
+            record_length: rebinding.record_words.min(MAX_RECORD_WORDS),
+            record: None,
             variable: None,
             array_type: None,
             pointers: Pointers::default(),
@@ -46,7 +54,7 @@ impl Root {
     /// The word `first + offset`, or 0 if there is none.
     pub fn word(&mut self, first: u32, offset: u32, writer: &mut Writer<'_>) -> Id {
         let word = first.saturating_add(offset);
-        if word >= self.length {
+        if word >= self.length && word.wrapping_sub(SHADER_RECORD) >= self.record_length {
             return writer.uint(0);
         }
         if let Some(&value) = self.words.get(&word) {
@@ -59,6 +67,27 @@ impl Root {
 
     pub fn address(&mut self, first: u32, writer: &mut Writer<'_>) -> Address {
         Address { low: self.word(first, 0, writer), high: self.word(first, 1, writer) }
+    }
+
+    /// The index in its heap at which the table of `word` starts.
+    pub fn table_start(&mut self, word: u32, writer: &mut Writer<'_>) -> Id {
+        let value = self.word(word, 0, writer);
+        if word < SHADER_RECORD {
+            value
+        } else {
+            writer.math_with(Op::UDiv, value, HANDLE_INCREMENT)
+        }
+    }
+
+    /// The size of the root descriptor at `first`. A local one has `largest`, unless it is null.
+    pub fn buffer_size(&mut self, first: u32, largest: u32, writer: &mut Writer<'_>) -> Id {
+        if first < SHADER_RECORD {
+            return self.word(first, 2, writer);
+        }
+        let (Address { low, high }, largest) = (self.address(first, writer), writer.uint(largest));
+        let bits = writer.math(Op::BitwiseOr, &[low, high]);
+        let is_set = writer.test_with(Op::INotEqual, bits, 0);
+        writer.value_or(is_set, largest, 0)
     }
 
     /// The address of the record table, and so of zeros that are always safe to read.
@@ -76,7 +105,7 @@ impl Root {
         index: Id,
         writer: &mut Writer<'_>,
     ) -> Id {
-        let count = count.min(self.length);
+        let count = count.min(self.length.max(self.record_length));
         let copy = self.copies.get(&(first, count)).copied();
         let copy = copy.unwrap_or_else(|| writer.in_prologue(|it| self.copy(first, count, it)));
         let (uint, last) = (writer.uint_type(), writer.uint(count));
@@ -98,6 +127,13 @@ impl Root {
 
     fn load(&mut self, word: u32, writer: &mut Writer<'_>) -> Id {
         let (uint, length) = (writer.uint_type(), self.length);
+        if let Some(word) = word.checked_sub(SHADER_RECORD) {
+            let variable = *(self.record).get_or_insert_with(|| {
+                words_block(ShaderRecordBufferKHR, self.record_length, writer)
+            });
+            let path = [variable, writer.uint(0), writer.uint(word)];
+            return writer.load(ShaderRecordBufferKHR, uint, &path);
+        }
         match self.storage {
             RootStorage::PushConstants => self.push_constant(word, length, writer),
             RootStorage::Address | RootStorage::PerDraw { .. } => {
@@ -126,12 +162,17 @@ impl Root {
 
     fn push_constant(&mut self, word: u32, length: u32, writer: &mut Writer<'_>) -> Id {
         let uint = writer.uint_type();
-        let variable = *self.variable.get_or_insert_with(|| {
-            let array = writer.strided_array_type(uint, 4, Some(length));
-            let block = writer.block_type(array, &[]);
-            writer.variable(PushConstant, block)
-        });
+        let variable =
+            *self.variable.get_or_insert_with(|| words_block(PushConstant, length, writer));
         let path = [variable, writer.uint(0), writer.uint(word)];
         writer.load(PushConstant, uint, &path)
     }
+}
+
+/// A variable of `class` that holds `length` words.
+fn words_block(class: spirv::StorageClass, length: u32, writer: &mut Writer<'_>) -> Id {
+    let uint = writer.uint_type();
+    let array = writer.strided_array_type(uint, 4, Some(length));
+    let block = writer.block_type(array, &[]);
+    writer.variable(class, block)
 }

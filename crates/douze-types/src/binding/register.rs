@@ -112,9 +112,27 @@ pub enum ShaderStage {
     Amplification,
     /// The mesh shader.
     Mesh,
+    /// Starts rays.
+    RayGeneration,
+    /// Finds where a ray meets a procedural primitive.
+    Intersection,
+    /// Accepts or rejects a hit.
+    AnyHit,
+    /// Runs for the nearest hit.
+    ClosestHit,
+    /// Runs for a ray that hits nothing.
+    Miss,
+    /// Runs where another ray-tracing shader calls it.
+    Callable,
 }
 
 impl ShaderStage {
+    /// Whether it is a stage of ray-tracing pipelines.
+    pub const fn is_raytracing(self) -> bool {
+        use ShaderStage::*;
+        matches!(self, RayGeneration | Intersection | AnyHit | ClosestHit | Miss | Callable)
+    }
+
     /// The narrowest visibility that includes this stage.
     pub const fn visibility(self) -> ShaderVisibility {
         match self {
@@ -125,13 +143,18 @@ impl ShaderStage {
             Self::Pixel => ShaderVisibility::Pixel,
             Self::Amplification => ShaderVisibility::Amplification,
             Self::Mesh => ShaderVisibility::Mesh,
-            Self::Compute => ShaderVisibility::All,
+            _ => ShaderVisibility::All,
         }
     }
 }
 
 impl fmt::Display for ShaderStage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+        match self {
+            Self::RayGeneration => f.pad("ray generation"),
+            Self::AnyHit => f.pad("any-hit"),
+            Self::ClosestHit => f.pad("closest-hit"),
+            _ => f.pad(&format!("{self:?}").to_lowercase()),
+        }
     }
 }

@@ -164,7 +164,7 @@ impl CheckedRootSignature {
             ShaderStage::Pixel => RootSignatureFlags::DENY_PIXEL_SHADER_ROOT_ACCESS,
             ShaderStage::Amplification => RootSignatureFlags::DENY_AMPLIFICATION_SHADER_ROOT_ACCESS,
             ShaderStage::Mesh => RootSignatureFlags::DENY_MESH_SHADER_ROOT_ACCESS,
-            ShaderStage::Compute => RootSignatureFlags::NONE,
+            _ => RootSignatureFlags::NONE,
         };
         let found = self.bindings.iter().find(|binding| {
             binding.contains(register) && binding.visibility.overlaps(stage.visibility())

@@ -268,6 +268,21 @@ impl RootSignatureDesc {
         Self { flags: self.flags | flags, ..self }
     }
 
+    /// The 32-bit words of each parameter among the local root arguments of a shader record. An
+    /// address and a descriptor handle take two, at an even word.
+    pub fn record_words(&self) -> Vec<std::ops::Range<u32>> {
+        let mut end = 0_u32;
+        let words_of = |parameter: &RootParameter| {
+            let (start, count) = match parameter.kind {
+                RootParameterKind::Constants(constants) => (end, constants.count),
+                _ => (end.saturating_add(end % 2), 2),
+            };
+            end = start.saturating_add(count);
+            start..end
+        };
+        self.parameters.iter().map(words_of).collect()
+    }
+
     /// The same signature as version 1.0 means it: every descriptor and all data volatile.
     pub fn into_version_1_0(mut self) -> Self {
         use RootParameterKind::*;

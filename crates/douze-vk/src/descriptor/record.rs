@@ -125,6 +125,11 @@ impl RecordHandle {
         HeapEntry { record: self.id.index, key, offset: 0, size }
     }
 
+    /// Its slot of a view array, if it has one.
+    pub fn slot(&self) -> Option<u32> {
+        self.slot.map(|(_, slot)| slot)
+    }
+
     /// Brings the record to life. [`DescriptorTable::owner`] then finds `owner`.
     ///
     /// # Safety

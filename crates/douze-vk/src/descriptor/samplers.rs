@@ -21,6 +21,11 @@ pub struct SamplerView {
 }
 
 impl SamplerView {
+    /// Its slot of the device-wide array, with descriptors on the GPU.
+    pub fn slot(&self) -> u32 {
+        self.record.slot().unwrap_or(0)
+    }
+
     /// Its Vulkan descriptor.
     pub fn info(&self) -> DescriptorInfo {
         DescriptorInfo::sampler(self.sampler.raw())
@@ -50,9 +55,21 @@ impl SamplerCache {
     ///
     /// `plan` was made for this device.
     pub unsafe fn descriptor(&self, plan: &SamplerPlan) -> Result<Descriptor> {
+        // SAFETY: the caller's contract.
+        let (view, is_kept) = unsafe { self.view(plan) }?;
+        let entry = view.record.entry();
+        Ok(Descriptor { entry, lease: (!is_kept).then_some(view as Lease), ..Default::default() })
+    }
+
+    /// The sampler of `plan`, and whether the cache keeps it for good.
+    ///
+    /// # Safety
+    ///
+    /// `plan` was made for this device.
+    pub unsafe fn view(&self, plan: &SamplerPlan) -> Result<(Arc<SamplerView>, bool)> {
         // A device may have as few as 32 custom borders.
         let keeps = |kept| kept < self.most_kept && plan.custom_border.is_none();
-        let (view, is_kept) = self.views.get(plan, keeps, || {
+        self.views.get(plan, keeps, || {
             let record = self.table.reserve(SAMPLER)?;
             // SAFETY: the caller's contract.
             let sampler = unsafe { self.table.sampler(plan) }?;
@@ -61,9 +78,7 @@ impl SamplerCache {
             // SAFETY: the record is new, and is dropped before its sampler.
             unsafe { view.record.publish(Arc::downgrade(&view) as _, Some(view.info())) };
             Result::Ok(view)
-        })?;
-        let entry = view.record.entry();
-        Ok(Descriptor { entry, lease: (!is_kept).then_some(view as Lease), ..Default::default() })
+        })
     }
 }
 

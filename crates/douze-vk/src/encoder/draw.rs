@@ -100,7 +100,8 @@ impl PreparedCommand<'_> {
     /// descriptor sets and the push constants since it last asked.
     #[inline]
     pub fn take_lost_bindings(&mut self) -> bool {
-        std::mem::take(&mut self.encoder.state.has_lost_bindings[self.point.as_raw() as usize])
+        let index = usize::from(self.point != PipelineBindPoint::GRAPHICS);
+        std::mem::take(&mut self.encoder.state.has_lost_bindings[index])
     }
 
     /// Sets the push constants from word `first` on.

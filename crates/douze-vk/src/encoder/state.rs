@@ -100,7 +100,10 @@ pub(super) struct BoundState {
     bound_indices: (BufferRange, vk::IndexType),
     /// The one that the command buffer has, or null.
     compute_pipeline: vk::Pipeline,
-    /// By bind point, whether descriptor sets and push constants have been disturbed.
+    /// The stack size, while that is a ray-tracing pipeline.
+    ray_stack_size: Option<u32>,
+    /// Whether descriptor sets and push constants have been disturbed: those of draws, and those of
+    /// dispatches and rays. The latter share their root arguments, but not their bind point.
     pub has_lost_bindings: [bool; 2],
 }
 
@@ -147,9 +150,18 @@ impl BoundState {
         pipeline: vk::Pipeline,
     ) {
         if std::mem::replace(&mut self.compute_pipeline, pipeline) != pipeline {
+            self.has_lost_bindings[1] |= self.ray_stack_size.take().is_some();
             // SAFETY: the caller's contract.
             unsafe { device.cmd_bind_pipeline(buffer, vk::PipelineBindPoint::COMPUTE, pipeline) };
         }
+    }
+
+    /// Notes that rays come next. Says whether the command buffer lacks either argument.
+    pub fn switch_to_rays(&mut self, pipeline: vk::Pipeline, stack_size: u32) -> bool {
+        let old_size = self.ray_stack_size.replace(stack_size);
+        self.has_lost_bindings[1] |= old_size.is_none();
+        std::mem::replace(&mut self.compute_pipeline, pipeline) != pipeline
+            || old_size != Some(stack_size)
     }
 
     /// Records the graphics state that `buffer` lacks.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::query::QueryPools;
+use super::rays::PropertyPools;
 use super::{KINDS, UploadArena};
 use crate::{CommandPool, Device, QueueKind, Result};
 
@@ -12,6 +13,7 @@ pub struct CommandStore {
     /// By [`QueueKind`], since a recording may move to another family.
     pools: [Option<CommandPool>; KINDS.len()],
     pub(super) query_pools: QueryPools,
+    pub(super) property_pools: PropertyPools,
     pub(super) uploads: UploadArena,
 }
 
@@ -34,6 +36,7 @@ impl CommandStore {
     /// No work that was recorded into the store is running, or will run.
     pub unsafe fn reset(&mut self) -> Result<()> {
         self.query_pools.reset();
+        self.property_pools.reset();
         // SAFETY: the caller's contract.
         unsafe { self.uploads.reset() };
         // SAFETY: likewise.

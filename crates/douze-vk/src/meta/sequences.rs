@@ -8,6 +8,7 @@
 //! The recipe says where each word of a record comes from, so one shader serves every signature.
 
 use douze_map::{Dependency, RootLayout};
+use douze_types::IndirectArgumentType::DispatchRays;
 
 use super::shaders::{GATHER_ROOT_WORDS, groups_for};
 use crate::encoder::{COMPUTE, TRANSFER};
@@ -16,7 +17,10 @@ use crate::{CommandEncoder, Device, Result, Sequences, Token};
 /// Of records and of the recipe, as for root words in upload memory.
 const ALIGNMENT: u64 = 16;
 /// The root words, an address, the views and a command, rounded up.
-const MAX_RECORD_WORDS: u32 = RootLayout::MAX_WORDS + 4 * Sequences::MAX_VIEWS as u32 + 12;
+const MAX_RECORD_WORDS: u32 = RootLayout::MAX_WORDS + 4 * Sequences::MAX_VIEWS as u32 + 32;
+
+/// A dispatch of rays has its tables first. Any other command starts with how much it does.
+const RAYS_WIDTH_WORD: u32 = 22;
 
 /// Where a word of a record comes from. `gather_root_words.hlsl` has the same numbers.
 #[derive(Clone, Copy)]
@@ -63,8 +67,9 @@ impl Sequences {
                 Token::Index(word) => recipe[word as usize] = Source::Index.of(0),
                 Token::Vertices(_) | Token::Indices => recipe.extend(arguments(4)),
                 Token::Command(command) => {
-                    recipe.push(Source::CountedArgument.of(start));
-                    recipe.extend(arguments(command.size().unwrap_or(0) / 4).skip(1));
+                    let extent = if command == DispatchRays { RAYS_WIDTH_WORD } else { 0 };
+                    recipe.extend(arguments(command.size().unwrap_or(0) / 4));
+                    recipe[place + extent as usize] = Source::CountedArgument.of(start + extent);
                 }
             }
             tokens.extend((recipe.len() > place).then_some((token, place as u32)));

@@ -31,7 +31,9 @@ impl Program {
         modules.collect::<Result<_>>().map(Self)
     }
 
-    fn stages(&self) -> impl Iterator<Item = vk::PipelineShaderStageCreateInfo<'static>> {
+    pub(super) fn stages(
+        &self,
+    ) -> impl Iterator<Item = vk::PipelineShaderStageCreateInfo<'static>> {
         self.0.iter().map(|(stage, module)| {
             let info = vk::PipelineShaderStageCreateInfo::default();
             info.stage(*stage).module(module.raw()).name(c"main")

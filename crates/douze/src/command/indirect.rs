@@ -40,6 +40,12 @@ impl Device {
         {
             return Err(UsageError::Unsupported { feature: "drawIndirectFirstInstance" }.into());
         }
+        if signature.command() == IndirectArgumentType::DispatchRays
+            && (self.shared().require_raytracing().is_err()
+                || !self.shared().has(crate::Features::INDIRECT_RAYS))
+        {
+            return Err(IndirectError::UnsupportedCommand { argument: signature.command() }.into());
+        }
         let is_root = signature.bindings().iter().map(|binding| binding.is_root());
         if is_root.clone().any(|is_root| is_root) && !self.shared().descriptors.is_on_gpu() {
             return Err(NO_ROOT_ARGUMENTS.into());
@@ -63,6 +69,7 @@ impl CommandList {
     /// buffer's view, and its groups within the device's limits. Each address that it uses is an
     /// aligned [address](Resource::get_gpu_virtual_address) in a buffer that is in the right state
     /// and lives until the list is queued. Shaders stay within such a buffer, as they must in D3D12.
+    /// Rays keep to the contract of [`dispatch_rays`](Self::dispatch_rays).
     #[doc(alias = "ExecuteIndirect")]
     #[track_caller]
     pub unsafe fn execute_indirect(
@@ -85,6 +92,10 @@ impl CommandList {
             let first = recorder.read_indirect(arguments, offset, signature.span(max_count))?;
             let count = count.map(|(buffer, at)| recorder.read_indirect(buffer, at, COUNT_SIZE));
             let count = count.transpose()?;
+            if signature.command() == IndirectArgumentType::DispatchRays {
+                // SAFETY: as for any other commands, below.
+                return unsafe { state.execute_rays(recorder, signature, max_count, first, count) };
+            }
             let is_many_dispatches = signature.command() == IndirectArgumentType::Dispatch
                 && (MAX_SEPARATE_DISPATCHES + 1..=Sequences::MAX_COUNT).contains(&max_count)
                 && can_set_views(&recorder.shared);

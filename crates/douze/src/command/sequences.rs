@@ -118,7 +118,7 @@ impl DrawState {
 }
 
 /// The steps of each command, short of the vertex buffers that `pipeline` does not read.
-fn tokens(signature: &CommandSignature, pipeline: &Pipeline) -> Vec<(Token, u32)> {
+pub(super) fn tokens(signature: &CommandSignature, pipeline: &Pipeline) -> Vec<(Token, u32)> {
     let slots = pipeline.graphics.iter().flat_map(|graphics| &graphics.plan.vertex_slots);
     let steps = signature.arguments().filter_map(|(argument, start)| {
         let root_word = || pipeline.signature.layout().words_of(argument.index).start;

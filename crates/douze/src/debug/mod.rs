@@ -46,7 +46,7 @@ mod uncertain;
 
 pub(crate) use self::log::{CommandLog, Logged, access_of};
 pub(crate) use event::{
-    Coverage, EnhancedBarrier, Entry, Event, ObjectKey, Transition as LoggedTransition,
+    Access, Coverage, EnhancedBarrier, Entry, Event, ObjectKey, Transition as LoggedTransition,
 };
 pub use finding::{Finding, Severity};
 pub use layer::ReportCallback;

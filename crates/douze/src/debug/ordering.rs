@@ -54,8 +54,13 @@ pub(super) fn holds_back(after: EnhancedState, needed: ResourceStates) -> bool {
 }
 
 fn names_work(side: EnhancedState, state: ResourceStates) -> bool {
+    // Builds, copies and every shader stage use acceleration structures, as they do UAVs.
+    let is_structure = state == ResourceStates::RAYTRACING_ACCELERATION_STRUCTURE;
+    let work = if is_structure { EnhancedState::UAV_BARRIER } else { state.to_enhanced() };
+    let builds = side.sync.contains(BarrierSync::BUILD_RAYTRACING_ACCELERATION_STRUCTURE);
     side.sync.intersects(BarrierSync::ALL | BarrierSync::SPLIT)
-        || side.sync.expanded().intersects(state.to_enhanced().sync.expanded())
+        || (builds && state == ResourceStates::NON_PIXEL_SHADER_RESOURCE)
+        || side.sync.expanded().intersects(work.sync.expanded())
 }
 
 fn names_access(side: EnhancedState, state: ResourceStates) -> bool {

@@ -131,9 +131,18 @@ impl Replay<'_> {
                 tracked.note_use(now, needed, access.writes);
                 return Ok(());
             }
-            let unordered = tracked.unordered & needed == ResourceStates::UNORDERED_ACCESS
-                && (uav_step..now.command_step).contains(&tracked.used)
-                && (access.writes || tracked.written > uav_step.max(tracked.changed));
+            let is_written = tracked.written > uav_step.max(tracked.changed);
+            let unordered = match tracked.unordered & needed {
+                ResourceStates::UNORDERED_ACCESS => {
+                    (uav_step..now.command_step).contains(&tracked.used)
+                        && (access.writes || is_written)
+                }
+                // Many structures share a buffer and are built together, so only a read is suspect.
+                ResourceStates::RAYTRACING_ACCELERATION_STRUCTURE => {
+                    !access.writes && is_written && tracked.written < now.command_step
+                }
+                _ => false,
+            };
             let advice = unordered.then(|| Finding::MissingUavBarrier.after(tracked.last_use));
             tracked.apply_use(rules, now, needed, access.writes)?;
             tracked.check_image_layout(layouts, needed)?;

@@ -13,7 +13,7 @@ use douze_vk::Descriptor;
 
 use crate::debug::Site;
 use crate::resource::TargetDesc;
-use crate::{BindingError, CpuDescriptorHandle, Device, Error, Resource, Result};
+use crate::{BindingError, BufferLocation, CpuDescriptorHandle, Device, Error, Resource, Result};
 
 impl Device {
     /// Writes a constant buffer view. With no buffer, it is a null descriptor. Whatever lies past
@@ -49,6 +49,20 @@ impl Device {
         destination.write(self.shared(), CbvSrvUav, || match resource.into() {
             Some(resource) => self.mending(site, desc, |desc| self.shared().srv(resource, desc)),
             None => null(desc),
+        })
+    }
+
+    /// Writes a shader resource view of a top-level acceleration structure. With a null location it
+    /// is a null descriptor, which every ray misses.
+    #[doc(alias = "D3D12_SRV_DIMENSION_RAYTRACING_ACCELERATION_STRUCTURE")]
+    pub fn create_acceleration_structure_view<'a>(
+        &self,
+        location: impl Into<BufferLocation<'a>>,
+        destination: CpuDescriptorHandle<'_>,
+    ) -> Result<()> {
+        destination.write(self.shared(), CbvSrvUav, || match location.into() {
+            BufferLocation { buffer: None, .. } => Ok(Descriptor::null()),
+            location => self.shared().acceleration_structure(location),
         })
     }
 

@@ -35,8 +35,8 @@ pub struct DeviceOptions {
     /// Lets COMPUTE queues overlap with rendering even where that costs every target its compression:
     /// on AMD's GPUs before RDNA, and on Intel's before Xe2. Elsewhere they always overlap.
     pub async_compute: bool,
-    /// Features that only raw commands use, such as acceleration structures.
-    /// Those that the adapter has are enabled.
+    /// Features to enable for raw commands, if the adapter has them. Every one of [`Features`] is
+    /// enabled by default, so this adds none.
     pub extra_features: Features,
     /// Takes capabilities away, to see how a renderer fares on a lesser device.
     pub narrow: Option<Narrowing>,

@@ -115,6 +115,11 @@ impl PipelineChecks {
         root: &CheckedRootSignature,
         shaders: &[&Module],
     ) -> Arc<Self> {
+        // Shader tables decide which ray-tracing shaders run, unless only one can start the rays.
+        let starts = shaders.iter().filter(|it| it.stage() == ShaderStage::RayGeneration).count();
+        let is_sure_to_run = |stage: ShaderStage| {
+            !stage.is_raytracing() || (stage == ShaderStage::RayGeneration && starts == 1)
+        };
         let uses_of = |&shader: &&Module| {
             let uses = shader.resources().iter().zip(shader.expectations());
             Vec::from_iter(uses.map(|(resource, expected)| ResourceUse {
@@ -124,7 +129,10 @@ impl PipelineChecks {
                 kind: resource.kind,
                 has_atomics: resource.has_atomics,
                 stage: shader.stage(),
-                expected,
+                expected: Expectation {
+                    is_always_used: expected.is_always_used && is_sure_to_run(shader.stage()),
+                    ..expected
+                },
             }))
         };
         let resources: Vec<_> = shaders.iter().flat_map(uses_of).collect();
@@ -138,7 +146,13 @@ impl PipelineChecks {
             number: COUNT.fetch_add(1, Ordering::Relaxed),
             label: Mutex::new(format!(
                 "the {} pipeline",
-                if is_compute { "compute" } else { "graphics" }
+                if is_compute {
+                    "compute"
+                } else if starts > 0 {
+                    "ray-tracing"
+                } else {
+                    "graphics"
+                }
             )),
             bindings: plan.bindings.iter().map(shared).collect(),
             indexes_uavs: resources

@@ -5,10 +5,13 @@ mod by_address;
 mod cache;
 mod cache_file;
 mod checks;
+mod library;
 mod mesh;
 mod reflection;
 mod root_signature;
 mod shader;
+mod shader_table;
+mod state_object;
 
 use std::sync::Arc;
 
@@ -22,11 +25,17 @@ use parking_lot::RwLock;
 pub(crate) use bindings::{BindPoint, PipelineBindings};
 pub use cache::PipelineCache;
 pub(crate) use checks::{PipelineChecks, ResourceUse};
+pub use library::ShaderLibrary;
 pub use mesh::MeshPipelineDesc;
 pub use reflection::{ShaderBinding, ShaderReflection, SignatureParameter};
 pub use root_signature::RootSignature;
 pub(crate) use root_signature::{Parameter, ParameterKind};
 pub use shader::Shader;
+pub use shader_table::{
+    DispatchRaysDesc, LocalArgument, ShaderRecords, ShaderTable, ShaderTableBuilder,
+};
+pub(crate) use state_object::RayPipeline;
+pub use state_object::{StateObject, StateObjectDesc, Subobject};
 
 use self::by_address::AddressVariants;
 use crate::{Device, Result};
@@ -118,9 +127,10 @@ impl<'a> ComputePipelineDesc<'a> {
 pub struct PipelineState(pub(crate) Arc<Pipeline>);
 
 pub(crate) struct Pipeline {
-    /// A compute pipeline, or the likely variant of a graphics one.
+    /// A compute or ray-tracing pipeline, or the likely variant of a graphics one.
     pub raw: Owned<vk::Pipeline>,
     pub graphics: Option<Graphics>,
+    pub rays: Option<Arc<RayPipeline>>,
     pub bindings: PipelineBindings,
     pub signature: RootSignature,
     by_address: AddressVariants,
@@ -184,6 +194,7 @@ impl Device {
         let pipeline = Pipeline {
             raw,
             graphics: Some(graphics),
+            rays: None,
             bindings,
             signature: root.clone(),
             by_address: AddressVariants::default(),
@@ -211,6 +222,7 @@ impl Device {
         Ok(PipelineState(Arc::new(Pipeline {
             raw,
             graphics: None,
+            rays: None,
             bindings,
             signature: root.clone(),
             by_address,
@@ -271,6 +283,11 @@ impl Pipeline {
     #[inline]
     pub fn point(&self) -> BindPoint {
         if self.graphics.is_some() { BindPoint::Graphics } else { BindPoint::Compute }
+    }
+
+    /// Whether it runs with whatever root signature is set, or with none.
+    pub fn suits_any_signature(&self) -> bool {
+        self.rays.is_some() && self.signature.parameters().is_empty()
     }
 
     /// The Vulkan pipeline for one of this pipeline's variants. It lives as long as this does.

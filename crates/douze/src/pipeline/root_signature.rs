@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use douze_map::{RootLayout, plan_sampler};
 use douze_types::{
-    CheckedRootSignature, DescriptorHeapType, DescriptorRangeType, RootParameterKind,
-    RootSignatureDesc,
+    CheckedRootSignature, DescriptorHeapType, DescriptorRangeType, MAX_SHADER_RECORD_STRIDE,
+    RootParameterKind, RootSignatureDesc, RootSignatureFlags, ShaderIdentifier, StateObjectError,
 };
 
 use crate::{BindingError, Device, Result};
@@ -70,7 +70,14 @@ impl Device {
     #[doc(alias = "CreateRootSignature")]
     pub fn create_root_signature(&self, desc: &RootSignatureDesc) -> Result<RootSignature> {
         let (checked, count) = (desc.check()?, desc.parameters.len());
-        if count > RootSignatureDesc::MAX_COST as usize {
+        if desc.flags.contains(RootSignatureFlags::LOCAL_ROOT_SIGNATURE) {
+            let value = desc.record_words().last().map_or(0, |last| 4 * u64::from(last.end));
+            let limit = MAX_SHADER_RECORD_STRIDE - ShaderIdentifier::SIZE as u64;
+            if value > limit {
+                let what = "size in bytes of the local root arguments";
+                return Err(StateObjectError::OverLimit { what, value, limit }.into());
+            }
+        } else if count > RootSignatureDesc::MAX_COST as usize {
             return Err(BindingError::TooManyParameters { count }.into());
         }
         for declared in &desc.static_samplers {

@@ -49,6 +49,9 @@ impl Shader {
     /// SPIR-V is valid for Vulkan. If it dereferences buffer addresses of its own making, each
     /// is within a buffer that was alive when the list was queued.
     ///
+    /// A shader traces rays only through null, or through a built top-level structure whose
+    /// bottom-level ones are alive.
+    ///
     /// As in D3D12, a shader filters only views whose format has `SHADER_SAMPLE` support, and compares
     /// only those with `SHADER_SAMPLE_COMPARISON`.
     pub unsafe fn new(code: &[u8]) -> Result<Self> {
@@ -68,13 +71,20 @@ impl Shader {
 
     fn read(code: &[u8], trust: Trust) -> Result<Self> {
         if !Container::has_magic(code) {
-            return Ok(Self(Code::Spirv(Arc::new(Module::parse(code)?))));
+            return Ok(Self::of_module(Module::parse(code)?));
         }
         if !cfg!(feature = "dxil") {
             return Err(BytecodeError::NoTranslator.into());
         }
-        let (bytecode, translation) = (Bytecode::read(code, trust)?, OnceLock::new());
-        Ok(Self(Code::Bytecode(Arc::new(Translatable { bytecode, translation }))))
+        Ok(Self::of_bytecode(Bytecode::read(code, trust)?))
+    }
+
+    pub(super) fn of_module(module: Module) -> Self {
+        Self(Code::Spirv(Arc::new(module)))
+    }
+
+    pub(super) fn of_bytecode(bytecode: Bytecode) -> Self {
+        Self(Code::Bytecode(Arc::new(Translatable { bytecode, translation: OnceLock::new() })))
     }
 
     /// The stage that it was compiled for.

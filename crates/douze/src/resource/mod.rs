@@ -6,6 +6,7 @@ mod debug;
 mod first_use;
 mod heap;
 mod heap_buffer;
+mod location;
 mod mapping;
 mod options;
 
@@ -32,6 +33,8 @@ use parking_lot::Mutex;
 pub(crate) use create::Draft;
 pub(crate) use first_use::{AliasGroups, FirstUse};
 pub use heap::Heap;
+pub use location::BufferLocation;
+pub(crate) use location::Located;
 pub use options::*;
 pub use residency::{Pageable, ResidencyPriority};
 pub use view::{DepthStencilView, RenderTargetView, ShaderResourceView, UnorderedAccessView};
@@ -162,6 +165,7 @@ pub(crate) struct Extras {
     name: Mutex<String>,
     pub residency: residency::Residency,
     pub views: view::Views,
+    structures: douze_vk::Structures,
     pub debug: OnceLock<Registration>,
     /// The handle that an opened resource came from. Vulkan cannot export what it has imported.
     pub opened_from: OnceLock<std::fs::File>,

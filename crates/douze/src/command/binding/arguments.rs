@@ -4,6 +4,7 @@
 
 use arrayvec::ArrayVec;
 use douze_map::RootLayout;
+use douze_shader::abi::root_header;
 use douze_types::{
     ConstantBufferViewDesc, DescriptorHeapType, DescriptorRangeType, ResourceFlags,
     RootSignatureDesc, RootSignatureFlags,
@@ -28,6 +29,7 @@ pub(super) struct Arguments {
     parameters: ArrayVec<Parameter, MAX_PARAMETERS>,
     /// As shaders get them: see [`RootLayout`].
     pub words: [u32; MAX_WORDS],
+    /// With no signature there is still the header, for rays that have only local arguments.
     word_count: u32,
     /// The buffer of each root descriptor that is set and not null, by parameter.
     buffers: Vec<Option<HeldBuffer>>,
@@ -45,7 +47,7 @@ impl Default for Arguments {
             signature: None,
             parameters: ArrayVec::new(),
             words: [0; MAX_WORDS],
-            word_count: 0,
+            word_count: root_header::WORDS,
             buffers: Vec::new(),
             stranded: Vec::new(),
             unset: u64::MAX,
@@ -60,7 +62,7 @@ impl Arguments {
         (self.signature, self.unset, self.changed) = (signature.cloned(), u64::MAX, 0);
         self.parameters.clear();
         self.parameters.extend(signature.into_iter().flat_map(RootSignature::parameters).copied());
-        self.word_count = signature.map_or(0, |signature| signature.layout().word_count());
+        self.word_count = signature.map_or(root_header::WORDS, |it| it.layout().word_count());
         self.words[..self.word_count as usize].fill(0);
         self.stranded.clear();
         self.buffers.clear();

@@ -13,9 +13,9 @@ use douze_shader::abi::access_log::{Entry, INSIDE, ROOT_WORDS, VALID};
 use douze_types::{DescriptorRangeType, ShaderStage};
 use douze_vk::{AccessLog, SyncPoint};
 
-use super::log::{part_of, states_of};
+use super::log::{access_through, part_of};
 use super::mistakes::{check_view, explain_null};
-use crate::debug::{DebugLayer, Logged, Site, Step, access_of};
+use crate::debug::{DebugLayer, Logged, Site, Step};
 use crate::device::DeviceShared;
 use crate::pipeline::PipelineChecks;
 use crate::{Finding, Result};
@@ -133,7 +133,7 @@ impl Command {
             } else {
                 used.kind.class()
             };
-            let needed = access_of(part_of(&named), states_of(class, stage_flag(used.stage)));
+            let needed = access_through(used.kind, class, stage_flag(used.stage), part_of(&named));
             debug.check_logged_access(
                 (named.resource.debug_key(), needed),
                 (step, self.site),

@@ -12,7 +12,7 @@ use super::Binder;
 use super::mistakes::{UsedBinding, check_constants};
 use super::tables::TableSlot;
 use crate::command::Recorder;
-use crate::debug::{Coverage, Entry, Event, Logged, ObjectKey, Part, access_of};
+use crate::debug::{Access, Coverage, Entry, Event, Logged, ObjectKey, Part, access_of};
 use crate::device::DeviceShared;
 use crate::pipeline::Pipeline;
 use crate::resource::Named;
@@ -46,7 +46,10 @@ impl Binder {
             let writes = checks.indexes_uavs || pipeline.bindings.uses_addresses;
             log.add(|| if writes { Event::Unseen } else { Event::UnseenReads });
         }
-        if plan.bindings.iter().any(|binding| binding.kind.class() == DescriptorRangeType::Uav) {
+        let is_unordered = |kind: ResourceKind| {
+            kind.class() == DescriptorRangeType::Uav || kind == ResourceKind::AccelerationStructure
+        };
+        if plan.bindings.iter().any(|binding| is_unordered(binding.kind)) {
             log.add(|| Event::UnorderedCommand);
         }
         for (index, (binding, used)) in plan.bindings.iter().zip(&checks.bindings).enumerate() {
@@ -122,7 +125,7 @@ pub(super) fn part_of(named: &Named) -> Part {
 }
 
 fn use_of(key: ObjectKey, part: Part, binding: &BindingPlan, expected: Expectation) -> Event {
-    let access = access_of(part, states_of(binding.kind.class(), binding.stages));
+    let access = access_through(binding.kind, binding.kind.class(), binding.stages, part);
     // D3D12 asks nothing of the volatile and root descriptors that a shader does not reach.
     let is_volatile = !matches!(binding.source, RootSource::Table { volatile: false, .. });
     match part {
@@ -139,17 +142,23 @@ fn use_of(key: ObjectKey, part: Part, binding: &BindingPlan, expected: Expectati
     }
 }
 
-/// The states that `stages` need of the resources behind descriptors of this class.
-pub(super) fn states_of(
+/// The use that `stages` make of `part` through a descriptor of `class`, which they take as `kind`.
+pub(super) fn access_through(
+    kind: ResourceKind,
     class: DescriptorRangeType,
     stages: vk::ShaderStageFlags,
-) -> ResourceStates {
+    part: Part,
+) -> Access {
     let pixel = vk::ShaderStageFlags::FRAGMENT;
-    match class {
+    let states = match class {
+        _ if kind == ResourceKind::AccelerationStructure => {
+            ResourceStates::RAYTRACING_ACCELERATION_STRUCTURE
+        }
         DescriptorRangeType::Cbv => ResourceStates::VERTEX_AND_CONSTANT_BUFFER,
         DescriptorRangeType::Uav => ResourceStates::UNORDERED_ACCESS,
         _ if stages == pixel => ResourceStates::PIXEL_SHADER_RESOURCE,
         _ if stages.contains(pixel) => ResourceStates::ALL_SHADER_RESOURCE,
         _ => ResourceStates::NON_PIXEL_SHADER_RESOURCE,
-    }
+    };
+    Access { writes: class == DescriptorRangeType::Uav, ..access_of(part, states) }
 }

@@ -20,6 +20,7 @@ impl Binder {
     ) -> Result<()> {
         let plan = &pipeline.bindings.plan;
         if self.arguments[pipeline.point() as usize].signature.as_ref() != Some(&pipeline.signature)
+            && !pipeline.suits_any_signature()
         {
             self.accept_other_signature(recorder, pipeline)?;
         }

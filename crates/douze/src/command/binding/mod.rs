@@ -64,6 +64,11 @@ impl Binder {
         self.heaps.iter().flatten().any(|set| set == heap)
     }
 
+    #[inline]
+    pub fn compute_signature(&self) -> Option<&crate::RootSignature> {
+        self.arguments[BindPoint::Compute as usize].signature.as_ref()
+    }
+
     /// Makes the next draw or dispatch look at every argument.
     #[inline]
     pub fn invalidate(&mut self) {
@@ -189,6 +194,8 @@ impl Binder {
         unsafe { prepared.push_constants(layout.raw(), first, words) };
     }
 }
+
+const _: () = assert!(douze_shader::abi::HANDLE_INCREMENT == crate::CpuDescriptorHandle::INCREMENT);
 
 /// Where shaders find the records and the heaps, and how many slices they can draw to.
 fn header(

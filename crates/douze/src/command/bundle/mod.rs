@@ -96,6 +96,23 @@ impl Bundle {
         self.calls.push(Call::Pipeline(pipeline.clone()));
     }
 
+    /// As [`CommandList::set_pipeline_state1`].
+    pub fn set_pipeline_state1(&mut self, state_object: &crate::StateObject) {
+        self.has_pipeline = true;
+        self.calls.push(Call::StateObject(state_object.clone()));
+    }
+
+    /// As [`CommandList::dispatch_rays`].
+    ///
+    /// # Safety
+    ///
+    /// That method's contract holds each time that the bundle is executed.
+    pub unsafe fn dispatch_rays(&mut self, desc: &crate::DispatchRaysDesc<'_>) {
+        let tables = [desc.ray_generation, desc.miss, desc.hit_groups, desc.callable]
+            .map(|it| (it.start.buffer.cloned(), [it.start.offset, it.size, it.stride]));
+        self.run(IndirectArgumentType::DispatchRays, Call::Rays(Box::new((tables, desc.size))));
+    }
+
     /// As [`CommandList::ia_set_primitive_topology`].
     pub fn ia_set_primitive_topology(&mut self, topology: PrimitiveTopology) {
         self.has_topology = true;

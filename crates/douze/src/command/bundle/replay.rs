@@ -43,6 +43,8 @@ pub(super) enum Call {
     DrawIndexed([u32; 4], i32),
     Dispatch([u32; 3]),
     DispatchMesh([u32; 3]),
+    StateObject(crate::StateObject),
+    Rays(Box<([KeptRecords; 4], [u32; 3])>),
     Indirect(Box<Indirect>),
     BeginEvent(Box<str>),
     EndEvent,
@@ -50,6 +52,9 @@ pub(super) enum Call {
     /// In place of a draw or a dispatch for which the bundle has not set this.
     NotInherited(&'static str),
 }
+
+/// The buffer of a shader table, and its offset, size and stride.
+type KeptRecords = (Option<Resource>, [u64; 3]);
 
 pub(super) struct Indirect {
     pub signature: CommandSignature,
@@ -123,6 +128,25 @@ impl CommandList {
             }
             Call::DrawIndexed([indices, instances, start, start_instance], base) => {
                 self.draw_indexed_instanced(indices, instances, start, base, start_instance);
+            }
+            Call::StateObject(ref state_object) => self.set_pipeline_state1(state_object),
+            Call::Rays(ref call) => {
+                let (tables, size) = &**call;
+                let [ray_generation, miss, hit_groups, callable] =
+                    tables.each_ref().map(|(buffer, [offset, size, stride])| {
+                        let start =
+                            crate::BufferLocation { buffer: buffer.as_ref(), offset: *offset };
+                        crate::ShaderRecords { start, size: *size, stride: *stride }
+                    });
+                let desc = crate::DispatchRaysDesc {
+                    ray_generation,
+                    miss,
+                    hit_groups,
+                    callable,
+                    size: *size,
+                };
+                // SAFETY: whoever put the call in the bundle vouched for every use of it.
+                unsafe { self.dispatch_rays(&desc) };
             }
             Call::Dispatch([x, y, z]) => self.dispatch(x, y, z),
             Call::DispatchMesh([x, y, z]) => self.dispatch_mesh(x, y, z),

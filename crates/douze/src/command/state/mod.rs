@@ -11,6 +11,7 @@ mod input;
 mod overrides;
 mod pipelines;
 mod raster;
+mod rays;
 mod shading_rate;
 mod stream_output;
 mod targets;
@@ -63,6 +64,7 @@ impl Default for Changed {
 pub(crate) struct DrawState {
     pub binder: Binder,
     pipelines: Pipelines,
+    state_object: Option<crate::StateObject>,
     pub(super) input: Input,
     raster: Raster,
     overrides: Overrides,
@@ -101,6 +103,7 @@ impl DrawState {
     pub fn clear(&mut self) {
         self.binder.clear();
         self.pipelines.clear();
+        self.state_object = None;
         self.input.clear();
         (self.raster, self.overrides, self.stream_output, self.targets) = Default::default();
         (self.shading_rates, self.changed, self.was_indexed) = Default::default();

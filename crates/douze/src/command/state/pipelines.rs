@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use crate::DrawError;
 use crate::command::Recorder;
 use crate::pipeline::BindPoint;
-use crate::pipeline::{Graphics, Pipeline};
-use crate::{PipelineState, Result};
+use crate::pipeline::{Graphics, Pipeline, RayPipeline};
+use crate::{PipelineState, RaytracingError, Result};
 
 #[derive(Default)]
 pub(super) struct Pipelines {
@@ -68,7 +68,7 @@ impl Pipelines {
 
     #[inline]
     pub fn compute(&self) -> Result<&Pipeline, DrawError> {
-        let pipeline = self.current().filter(|pipeline| pipeline.point() == BindPoint::Compute);
+        let pipeline = self.current().filter(|it| it.graphics.is_none() && it.rays.is_none());
         pipeline.ok_or(DrawError::NoPipeline { point: BindPoint::Compute.name() })
     }
 
@@ -88,6 +88,12 @@ impl Pipelines {
     pub fn mesh_groups(&self) -> Result<&GroupLimits, DrawError> {
         let limits = self.current().and_then(|it| it.graphics.as_ref()?.plan.mesh_groups.as_ref());
         limits.ok_or(DrawError::NoPipeline { point: "mesh" })
+    }
+
+    #[inline]
+    pub fn rays(&self) -> Result<(&Pipeline, &RayPipeline), RaytracingError> {
+        let both = self.current().and_then(|it| Some((it, it.rays.as_deref()?)));
+        both.ok_or(RaytracingError::NoStateObject)
     }
 
     /// Call when the targets or the topology change.

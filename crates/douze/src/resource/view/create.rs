@@ -16,7 +16,7 @@ use super::cache::{Key, Subject, View, Window};
 use super::raw::{RawPlan, RawView};
 use crate::debug::Site;
 use crate::device::DeviceShared;
-use crate::{Resource, Result};
+use crate::{BufferLocation, Resource, Result};
 
 /// D3D keeps eight fractional bits of a level of detail. Rounding to them bounds the number of
 /// views that a streamer makes as it fades mips in.
@@ -133,6 +133,12 @@ impl DeviceShared {
         }
         descriptor.counter = self.bytes(counter, &words(offset, 4), ResourceKind::Counter)?.entry;
         Ok(descriptor)
+    }
+
+    /// Shaders need only its address, so the view covers no more than its first word.
+    pub fn acceleration_structure(&self, location: BufferLocation<'_>) -> Result<Descriptor> {
+        let at = location.locate_structure(self, "acceleration structure", 4)?;
+        self.bytes(at.buffer, &words(at.offset, 4), ResourceKind::AccelerationStructure)
     }
 
     pub fn target(&self, resource: &Resource, desc: TargetDesc<'_>) -> Result<Descriptor> {
