@@ -28,7 +28,9 @@ pub use gpu::{Gpu, pattern};
 pub use no_op_kernel::{no_op_kernel, with_busy_gpu};
 pub use profile::{Profile, force_fallback};
 pub use rules::{Rule, rules};
-pub use run::{Area, Scenario, resident_kib, run, run_bare, synchronization_settings};
+pub use run::{
+    Area, Scenario, layer_is_older_than, resident_kib, run, run_bare, synchronization_settings,
+};
 pub use shaders::{
     library_for_profile, shader_for_profile, shaders_have_semantics, trusted_shader,
 };

@@ -95,7 +95,8 @@ fn check(scenario: Scenario, profile: Profile) -> Result<()> {
     outcome
 }
 
-fn layer_is_older_than(version: u32) -> bool {
+/// Whether the validation layer is installed, in a release before this version of Vulkan.
+pub fn layer_is_older_than(version: u32) -> bool {
     // SAFETY: the system's loader is trusted, and listing layers needs nothing else.
     let layers =
         unsafe { ash::Entry::load().map(|entry| entry.enumerate_instance_layer_properties()) };

@@ -70,7 +70,10 @@ TEST_CASE_FIXTURE(Sharing, "a texture and a fence cross two processes") {
 
     std::string handles = "DOUZE_TEST_HANDLES=" + std::to_string(files[0]) + " " + std::to_string(files[1]);
     std::vector<char *> variables = {handles.data()};
-    for (char **variable = environ; *variable; variable++) variables.push_back(*variable);
+    for (char **variable = environ; *variable; variable++) {
+        // Validation layer 1.3.239 takes an opened texture for undefined.
+        if (std::string(*variable).rfind("VK_INSTANCE_LAYERS=", 0) != 0) variables.push_back(*variable);
+    }
     variables.push_back(nullptr);
     const char *const arguments[] = {"guest", "--minimal", "-tc=a texture and a fence cross two processes", nullptr};
     pid_t guest;

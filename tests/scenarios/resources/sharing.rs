@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use douze::{ResourceStates as States, *};
-use douze_tests::{Gpu, Result, assert_error, pattern, require, scenarios};
+use douze_tests::{Gpu, Result, assert_error, layer_is_older_than, pattern, require, scenarios};
 
 scenarios![
     a_texture_and_a_fence_cross_two_processes,
@@ -41,12 +41,20 @@ fn picture() -> ResourceDesc {
     ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, 64, 32)
 }
 
+/// Layer 1.3.239 overlooks an acquire from `GENERAL` to `GENERAL`, and takes the image for undefined.
+fn require_acquires() -> Result<()> {
+    let is_old = layer_is_older_than(ash::vk::make_api_version(0, 1, 3, 240));
+    require!(!is_old, "a validation layer that sees a shared image acquired");
+    Ok(())
+}
+
 fn handle_of(fd: impl Into<OwnedFd>) -> SharedHandle {
     // SAFETY: these tests forge no handle.
     unsafe { SharedHandle::from_fd(fd.into()) }
 }
 
 fn a_texture_and_a_fence_cross_two_processes(gpu: &Gpu) -> Result<()> {
+    require_acquires()?;
     let texels = pattern(1, 64 * 32 * 4);
     if std::env::var_os(IS_GUEST).is_some() {
         return check_and_paint_over(gpu, &texels);
@@ -121,6 +129,7 @@ fn placed_resources_meet_in_a_shared_heap(gpu: &Gpu) -> Result<()> {
         gpu.device.capabilities().features.contains(Features::EXTERNAL_MEMORY),
         "shared memory"
     );
+    require_acquires()?;
     let (other, bytes) = (gpu.another(|_| {})?, pattern(3, 64 * 32 * 4));
     let target = picture().with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
     let kinds = [
