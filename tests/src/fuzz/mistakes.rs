@@ -26,6 +26,13 @@ struct Props {
 const COLORS: [Format; 4] =
     [Format::R8G8B8A8Unorm, Format::R8G8B8A8Unorm, Format::R32Float, Format::R32Uint];
 const DEPTHS: [Format; 2] = [Format::D32Float, Format::D24UnormS8Uint];
+/// Not the minimum and maximum: layer 1.3.239 does not see that their extension enables them.
+const FILTERS: [Filter; 4] = [
+    Filter::MinMagMipLinear,
+    Filter::Anisotropic,
+    Filter::ComparisonMinMagMipPoint,
+    Filter::ComparisonAnisotropic,
+];
 
 fn samples(input: &mut Input<'_>) -> u32 {
     input.pick(&[1, 1, 1, 4])
@@ -124,7 +131,7 @@ impl World<'_> {
             6 => list.set_compute_root_unordered_access_view(parameter, results, offset),
             7 => list.set_graphics_root_constant_buffer_view(parameter, &props.buffer, offset),
             8 => {
-                let filter = input.pick(Filter::ALL);
+                let filter = input.pick(&FILTERS);
                 let mut desc = SamplerDesc::new(filter, input.pick(TextureAddressMode::ALL));
                 [desc.mip_lod_bias, desc.min_lod, desc.max_lod] = [(); 3].map(|()| input.float());
                 desc.max_anisotropy = input.word(20);
