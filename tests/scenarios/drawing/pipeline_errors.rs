@@ -391,7 +391,7 @@ fn objects_of_another_device_are_refused(gpu: &Gpu) -> Result<()> {
                 "root signature",
             ),
             (&|list| list.set_descriptor_heaps(&[&views]), "USE-1", "heap"),
-            (&|list| target.set(list, None), "USE-1", "heap"),
+            (&|list| target.set(list, None), "USE-1", "target"),
             (
                 &|list| list.set_graphics_root_unordered_access_view(2, &buffer, 0),
                 "USE-1",

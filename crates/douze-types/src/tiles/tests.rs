@@ -149,11 +149,16 @@ fn regions_and_ranges_need_not_share_boundaries() {
 }
 
 #[test]
-fn a_bad_range_updates_nothing() {
+fn a_bad_range_updates_nothing_and_a_short_one_its_own_tiles() {
     let regions = [TileRegion::run(at(0, 0, 0), 3)];
     let good = TileRange::Heap { offset: 0, count: 1 };
     let totals = TileError::TotalsDiffer { region_tiles: 3, range_tiles: 1 };
-    assert_eq!(updates(&regions, &[good]), Err(totals));
+    let mut shorter = Vec::new();
+    let paired = array().pair_with_ranges(&regions, &[good], Some(8), |it| shorter.push(it));
+    assert_eq!(
+        (paired, Ok(shorter)),
+        (Err(totals), updates(&[TileRegion::run(at(0, 0, 0), 1)], &[good]))
+    );
     for bad in [
         TileRange::Heap { offset: 7, count: 2 },
         TileRange::Heap { offset: u32::MAX, count: 2 },

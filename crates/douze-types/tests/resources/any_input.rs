@@ -74,10 +74,9 @@ fn exercise(rng: &mut Rng, given: &ResourceDesc, desc: &CheckedDesc, profile: &P
     }
     let offset = edge(rng);
     if heap.check(profile).and_then(|heap| check_placement(&heap, offset, desc, info)).is_ok() {
-        assert!(
-            offset.is_multiple_of(info.alignment)
-                && offset + info.size_in_bytes <= heap.size_in_bytes
-        );
+        // The padding after a buffer need not be in the heap.
+        let size = if desc.is_buffer() { desc.width } else { info.size_in_bytes };
+        assert!(offset.is_multiple_of(info.alignment) && offset + size <= heap.size_in_bytes);
     }
 }
 

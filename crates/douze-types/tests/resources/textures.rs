@@ -215,7 +215,9 @@ fn fb_1_to_4_a_feedback_map_has_a_region_that_fits_its_texture() {
     assert_breaks!("FB-1", ordinary, DescError::MipRegionWithoutFeedback { .. });
     let unsupported = with_region(4, 4).check(&basic());
     assert_breaks!("FB-2", unsupported, DescError::FeedbackUnsupported { .. });
-    assert_breaks!("FB-3", check(map.with_mip_region(4, 4)), DescError::FeedbackMap { .. });
+    valid(map.with_mip_region(4, 4));
+    let volume = ResourceDesc { dimension: ResourceDimension::Texture3d, ..with_region(4, 4) };
+    assert_breaks!("FB-3", check(volume), DescError::FeedbackMap { .. });
     for (width, height) in [(0, 0), (2, 4), (12, 4), (4, 32)] {
         assert_breaks!("FB-4", check(with_region(width, height)), DescError::MipRegionSize { .. });
     }
