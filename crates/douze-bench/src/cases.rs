@@ -6,7 +6,7 @@ use crate::Api;
 use crate::churn::Churn;
 use crate::workload::{
     Barriers, COMMANDS_PER_LIST, Clock, Commands, Draws, KIB, LARGEST_NOVEL_TEXTURE, MIB,
-    RENDER_TARGET, Workload, texture,
+    RENDER_TARGET, ShaderWork, Workload, texture,
 };
 
 pub struct Case {
@@ -25,6 +25,7 @@ pub enum Group {
     /// Timed with the debug layer on.
     DebugLayer,
     Features,
+    Shaders,
     Untuned,
     Scale,
 }
@@ -36,6 +37,7 @@ impl Group {
             Self::WholeJobs => "Whole jobs",
             Self::DebugLayer => "With the debug layer",
             Self::Features => "Meshes, rays, tiles, feedback, tracker and planner",
+            Self::Shaders => "GPU time of shaders",
             Self::Untuned => "Seeded workloads",
             Self::Scale => "Scale",
         }
@@ -145,6 +147,16 @@ pub fn all() -> Vec<Case> {
         alone("tracked_array", tracked(Barriers::ARRAY)),
         case("plan_transients", W::PlanTransients),
     ];
+    let shaders = [
+        ("gpu_samples", ShaderWork::Samples),
+        ("gpu_constants", ShaderWork::Constants),
+        ("gpu_structures", ShaderWork::Structures),
+        ("gpu_dispatches", ShaderWork::SmallDispatches),
+    ];
+    let shaders = shaders.into_iter().flat_map(|(name, work)| {
+        let both = [("", false), ("_classic", true)];
+        both.map(|(end, is_classic)| alone(&format!("{name}{end}"), W::Shader { work, is_classic }))
+    });
     let untuned = vec![
         case("novel_committed", novel(&committed_texture)),
         case("novel_placed", novel(&placed_texture)),
@@ -192,6 +204,7 @@ pub fn all() -> Vec<Case> {
         (Group::WholeJobs, whole_jobs),
         (Group::DebugLayer, debug_layer),
         (Group::Features, features),
+        (Group::Shaders, shaders.collect()),
         (Group::Untuned, untuned),
         (Group::Scale, scale),
     ];

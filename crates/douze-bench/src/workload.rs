@@ -83,6 +83,8 @@ pub enum Workload {
     TexturedPass { writes_feedback: bool },
     /// GPU time to decode the MIN_MIP map of [`DECODED_TEXTURE`] into a buffer.
     FeedbackDecode,
+    /// The GPU time of compute shaders, with classic descriptor sets or with douze's own binding.
+    Shader { work: ShaderWork, is_classic: bool },
 }
 
 /// What a random list holds.
@@ -385,3 +387,13 @@ pub const FEEDBACK_TARGET: ResourceDesc =
     flat_texture(1920, 1080).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
 pub const FEEDBACK_TEXTURE: ResourceDesc = texture(4096, 4096);
 pub const DECODED_TEXTURE: ResourceDesc = texture(16384, 16384);
+
+/// What the shaders of [`Workload::Shader`] spend their time on.
+#[derive(Debug, Clone, Copy)]
+pub enum ShaderWork {
+    Samples,
+    Constants,
+    Structures,
+    /// Short loops over constants, with a barrier after each.
+    SmallDispatches,
+}

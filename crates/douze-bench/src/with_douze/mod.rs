@@ -6,6 +6,7 @@ mod draws;
 mod feedback;
 mod frame_graph;
 mod frames;
+mod gpu_bound;
 mod indirect;
 mod random_commands;
 mod random_draws;
@@ -57,7 +58,10 @@ fn committed(device: &Device, desc: &ResourceDesc, state: ResourceStates) -> Res
 
 impl Gpu {
     pub fn new(debug_layer: bool) -> Result<Self> {
-        let device = create_device(debug_layer)?;
+        Self::on(create_device(debug_layer)?)
+    }
+
+    fn on(device: Device) -> Result<Self> {
         let mut gpu = Self {
             queue: device.create_command_queue(CommandListType::Direct),
             fence: device.create_fence(0),
@@ -160,6 +164,7 @@ impl Implementation for Gpu {
             Workload::DropAll { in_flight } => self.drop_all(*in_flight),
             Workload::TexturedPass { writes_feedback } => self.textured_pass(*writes_feedback),
             Workload::FeedbackDecode => self.feedback_decode(),
+            &Workload::Shader { work, is_classic } => gpu_bound::shader_work(work, is_classic),
             _ => return Ok(None),
         };
         batch.map(Some)
