@@ -2,9 +2,10 @@
 
 use douze::*;
 use douze_tests::probe::{Access, Kind, Probe, Route, Subject};
-use douze_tests::{Gpu, Result, require, scenarios};
+use douze_tests::{Gpu, Result, require, scenarios, set_compute, shader, word_bytes};
 
 scenarios![
+    a_list_keeps_the_buffers_that_it_has_set_and_no_others,
     a_list_keeps_what_its_tables_reach_until_it_is_reset_or_dropped,
     a_bindless_list_keeps_nothing_until_it_is_queued,
     work_that_was_queued_before_a_drop_sees_the_resource,
@@ -109,5 +110,38 @@ fn work_that_follows_a_drop_closely_sees_the_resource_or_null(gpu: &Gpu) -> Resu
         assert_eq!(gpu.read_values(&findings)?, [7], "{probe}");
         probe.assert_null(gpu, &views, &READ)?;
     }
+    Ok(())
+}
+
+/// Each buffer is likely to get the memory, and the key, of the one before, if that is let go.
+fn a_list_keeps_the_buffers_that_it_has_set_and_no_others(gpu: &Gpu) -> Result<()> {
+    let parameters = [RootParameter::cbv(0), RootParameter::uav(0)];
+    let pipeline = gpu.compute(shader!("lowering_constants"), parameters)?;
+    let (results, used) = (gpu.results(64 * 20)?, || gpu.device.memory_statistics().used);
+    let set_one = |list: &mut CommandList, value: u32| {
+        let constants = gpu.upload(&word_bytes(&[value; 1 << 14])).expect("there is memory");
+        list.set_compute_root_constant_buffer_view(0, &constants, 0);
+        list.set_compute_root_unordered_access_view(1, &results, 256 * u64::from(value));
+        list.dispatch(1, 1, 1);
+    };
+    let record = |values: std::ops::Range<u32>| {
+        gpu.record(CommandListType::Direct, |list| {
+            set_compute(list, &pipeline);
+            values.for_each(|value| set_one(list, value));
+        })
+    };
+    let list = record(0..20)?;
+    let with_list = used();
+    drop(record(0..20)?);
+    gpu.device.wait_idle()?;
+    assert_eq!(used(), with_list);
+
+    gpu.queue.execute_command_lists(&[&list])?;
+    // The shader adds two of the words.
+    let sums: Vec<_> = gpu.read_words(&results)?.into_iter().step_by(64).collect();
+    assert_eq!(sums, Vec::from_iter((0..20).map(|value| 2 * value)));
+    drop(list);
+    gpu.device.wait_idle()?;
+    assert!(used() <= with_list - (20 << 16));
     Ok(())
 }

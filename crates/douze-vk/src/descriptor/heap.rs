@@ -7,7 +7,7 @@
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use douze_shader::abi::{GENERATION_SHIFT, HeapEntry};
 use parking_lot::Mutex;
@@ -64,6 +64,8 @@ pub struct HeapBuffer {
     gpu: Option<(Allocation, MappedEntries)>,
     /// The descriptors whose entries have [`HAS_EXTRA`], by index.
     extras: Mutex<FxHashMap<u32, Descriptor>>,
+    /// Whether it has ever had one. If not, a write need not fetch the entry that it replaces.
+    has_extras: AtomicBool,
 }
 
 /// Where an allocation is mapped, close at hand.
@@ -86,7 +88,7 @@ impl HeapBuffer {
             let entries = std::ptr::slice_from_raw_parts(memory.mapped().cast(), length);
             Ok((memory, MappedEntries(entries)))
         });
-        Ok(Self { host, gpu: gpu.transpose()?, extras: Mutex::default() })
+        Ok(Self { host, gpu: gpu.transpose()?, extras: Mutex::default(), has_extras: false.into() })
     }
 
     /// The number of its descriptors.
@@ -119,7 +121,7 @@ impl HeapBuffer {
     }
 
     /// Replaces the descriptor at `index`.
-    #[inline]
+    #[inline(always)]
     pub fn set(&self, index: u32, descriptor: Descriptor) {
         let is_plain = descriptor.counter.key == 0 && descriptor.lease.is_none();
         if !(is_plain && self.try_set_plain(index, descriptor.entry)) {
@@ -138,7 +140,9 @@ impl HeapBuffer {
     /// Stores `entry`, unless it or the one that it replaces has more in the side table.
     #[inline]
     fn try_set_plain(&self, index: u32, entry: HeapEntry) -> bool {
-        let is_plain = (load(&self.host[index as usize]).key | entry.key) & HAS_EXTRA == 0;
+        let old =
+            if self.has_extras.load(Relaxed) { load(&self.host[index as usize]).key } else { 0 };
+        let is_plain = (old | entry.key) & HAS_EXTRA == 0;
         if is_plain {
             self.store_entry(index, entry);
         }
@@ -160,6 +164,7 @@ impl HeapBuffer {
         let mut extras = self.extras.lock();
         let replaced = if counter.key != 0 || descriptor.lease.is_some() {
             entry.key |= HAS_EXTRA;
+            self.has_extras.store(true, Relaxed);
             extras.insert(index, descriptor)
         } else {
             extras.remove(&index)

@@ -17,7 +17,7 @@
 //! that may happen.
 //!
 //! A device without descriptor indexing has the same heaps and records, in host memory only. The
-//! front end reads them at each draw and fills a classic set .
+//! front end reads them at each draw and fills a classic set.
 
 mod access_log;
 mod arrays;
@@ -34,7 +34,7 @@ pub use access_log::AccessLog;
 pub use heap::{Descriptor, HeapBuffer, Lease};
 pub use interner::Interner;
 pub(crate) use readers::Readers;
-pub use readers::{HeapReader, Reach};
+pub use readers::{HeapReader, Reach, Reads};
 pub use record::{Content, RecordHandle, RecordId};
 pub use samplers::{SamplerCache, SamplerView};
 pub use sets::{DescriptorInfo, DescriptorWrites, SetLayout};

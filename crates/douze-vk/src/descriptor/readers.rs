@@ -1,10 +1,12 @@
 //! When the descriptors of a dropped resource become null, and its memory free.
 //!
-//! No draw records which resources it reaches, so the question is asked the other way round, and
-//! only when a resource with descriptors is dropped. It then goes through three stages:
+//! Draws count no references: that would take an atomic operation each, on memory that all
+//! recording threads share. A list only notes the runs of descriptors that it reads, and the
+//! buffers that it sets. The question is asked the other way round, when a resource that has
+//! descriptors or has been set is dropped. It then goes through three stages:
 //!
-//! 1. It stays with any [`HeapReader`] that can reach it: a list that uses it through a table, or
-//!    work that a fence holds back.
+//! 1. It stays with any [`HeapReader`] that can reach it: a list that has noted it, or work that a
+//!    fence holds back.
 //! 2. It waits for the work that has been submitted, which still sees it. Then its records die.
 //! 3. Its Vulkan objects wait for the work that was submitted meanwhile, which may have found a
 //!    record alive.
@@ -34,10 +36,19 @@ pub(crate) struct Readers {
 pub enum Reach {
     /// Any resource, whether it has descriptors or not.
     Anything,
-    /// Any resource that has descriptors.
-    AnyDescriptor,
-    /// What these runs of descriptors name.
-    Ranges(Vec<(Arc<HeapBuffer>, Vec<Range<u32>>)>),
+    /// Any resource that has descriptors, or that some list has set.
+    Undecided,
+    /// Just these.
+    Known(Reads),
+}
+
+/// What some commands read.
+#[derive(Default)]
+pub struct Reads {
+    /// Runs of descriptors, by heap.
+    pub descriptors: Vec<(Arc<HeapBuffer>, Vec<Range<u32>>)>,
+    /// The keys of buffers, in any order and any number of times.
+    pub buffers: Vec<usize>,
 }
 
 /// Stands for commands that will read descriptors, and that Vulkan has not been given yet. While
@@ -52,12 +63,16 @@ struct State {
     reach: Reach,
     /// The records that `reach` named when a drop first asked.
     named: Option<FxHashSet<RecordId>>,
+    /// Its buffers, once a drop has asked.
+    buffers: FxHashSet<usize>,
     kept: Vec<Retired>,
 }
 
 /// A dropped resource on its way through the stages.
 struct Retired {
     records: Option<(Arc<DescriptorTable>, Vec<RecordId>)>,
+    /// Its key, if it is a buffer that some list has set.
+    buffer: Option<usize>,
     /// The latest reader at the time of the drop. Later ones came too late to keep it.
     last_reader: u64,
     _resource: Box<dyn Send>,
@@ -82,14 +97,15 @@ impl Device {
     }
 
     /// Kills the `records` of a dropped `resource` once no earlier work can reach them, and then
-    /// drops it. This may drop other resources, so hold no lock.
+    /// drops it. `buffer` is its key among [`Reads::buffers`], if it may be there. This may drop other resources, so hold no lock.
     pub fn retire(
         &self,
         resource: Box<dyn Send>,
         records: Option<(Arc<DescriptorTable>, Vec<RecordId>)>,
+        buffer: Option<usize>,
     ) {
         let last_reader = self.readers.all.lock().0;
-        self.pass_on(Retired { records, last_reader, _resource: resource });
+        self.pass_on(Retired { records, buffer, last_reader, _resource: resource });
     }
 
     fn pass_on(&self, retired: Retired) {
@@ -109,14 +125,20 @@ impl Device {
 
 impl State {
     fn reaches(&mut self, retired: &Retired) -> bool {
-        match (&mut self.reach, &retired.records) {
-            (Reach::Anything, _) | (Reach::AnyDescriptor, Some(_)) => true,
-            (_, None) => false,
-            (Reach::Ranges(heaps), Some((_, ids))) => {
-                let named = self.named.get_or_insert_with(|| named_records(heaps));
+        let reads = match &mut self.reach {
+            Reach::Anything => return true,
+            Reach::Undecided => return retired.records.is_some() || retired.buffer.is_some(),
+            Reach::Known(reads) => reads,
+        };
+        let is_set = retired.buffer.is_some_and(|key| {
+            self.buffers.extend(std::mem::take(&mut reads.buffers));
+            self.buffers.contains(&key)
+        });
+        is_set
+            || retired.records.as_ref().is_some_and(|(_, ids)| {
+                let named = self.named.get_or_insert_with(|| named_records(&mut reads.descriptors));
                 ids.iter().any(|id| named.contains(id))
-            }
-        }
+            })
     }
 }
 
@@ -142,17 +164,22 @@ impl HeapReader {
         }
         let (latest, all) = &mut *device.readers.all.lock();
         *latest += 1;
-        let state = Mutex::new(State { reach, named: None, kept: Vec::new() });
+        let state = Mutex::new(State {
+            reach,
+            named: None,
+            buffers: FxHashSet::default(),
+            kept: Vec::new(),
+        });
         let reader = Arc::new(Self { device: device.clone(), number: *latest, state });
         all.insert(*latest, Arc::downgrade(&reader));
         reader
     }
 
-    /// Says what a reader of [`Reach::AnyDescriptor`] has turned out to read, and lets go of the
+    /// Says what a reader of [`Reach::Undecided`] has turned out to read, and lets go of the
     /// rest. This may drop resources, so hold no lock.
-    pub fn narrow(&self, ranges: Vec<(Arc<HeapBuffer>, Vec<Range<u32>>)>) {
+    pub fn narrow(&self, reads: Reads) {
         let mut state = self.state.lock();
-        state.reach = Reach::Ranges(ranges);
+        state.reach = Reach::Known(reads);
         let kept = std::mem::take(&mut state.kept);
         drop(state);
         kept.into_iter().for_each(|retired| self.device.pass_on(retired));

@@ -19,6 +19,7 @@ mod weak;
 use std::any::Any;
 
 use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
@@ -68,9 +69,10 @@ use crate::{Result, UsageError};
 pub struct Resource(pub(crate) ManuallyDrop<Arc<ResourceInner>>);
 
 impl Drop for Resource {
-    /// The last owner hands the whole resource on if a shader could still reach it unannounced.
+    /// The last owner hands the whole resource on if a draw could still reach it.
     #[inline]
     fn drop(&mut self) {
+        let id = self.id();
         // SAFETY: the field is not used again.
         let Some(mut inner) = Arc::into_inner(unsafe { ManuallyDrop::take(&mut self.0) }) else {
             return;
@@ -79,23 +81,29 @@ impl Drop for Resource {
             extras.debug.take();
             extras.views.records()
         });
-        if records.is_some() || inner.vk().has_unbounded_readers() {
-            inner.vk().clone().retire(Box::new(inner), records);
+        let buffer = inner.has_been_set.get_mut().then_some(id);
+        if records.is_some() || buffer.is_some() || inner.vk().has_unbounded_readers() {
+            inner.vk().clone().retire(Box::new(inner), records, buffer);
         }
     }
 }
 
 /// A program may hold a million buffers, so what few of them need goes in [`Extras`], and what
 /// only textures need in [`Texture`].
+///
+/// The fields that every draw reads come first, so that they share as few cache lines as they can.
+#[repr(C)]
 pub(crate) struct ResourceInner {
     pub device_id: usize,
-    pub rules: StateRules,
-    pub layouts: LayoutRule,
-    pub desc: CheckedDesc,
     /// Where a buffer's bytes are; null for a texture.
     pub bytes: BufferRange,
     /// The device address of a buffer, on a device that has addresses; otherwise 0.
     pub address: u64,
+    pub desc: CheckedDesc,
+    /// Whether a list has set it as vertices, indices or a root descriptor.
+    has_been_set: AtomicBool,
+    pub rules: StateRules,
+    pub layouts: LayoutRule,
     /// Dropped before `texture`, which takes the image out of the initialisation batch in time.
     pub backing: Backing,
     pub texture: Option<Box<Texture>>,
@@ -277,6 +285,16 @@ impl Resource {
     #[inline]
     pub(crate) fn id(&self) -> usize {
         std::ptr::from_ref::<ResourceInner>(&self.0).addr()
+    }
+
+    /// Has its drop look for the lists that have set it. Gives the key that they know it by.
+    #[inline]
+    pub(crate) fn mark_as_set(&self) -> usize {
+        // Only the first time writes, since all recording threads read this memory.
+        if !self.0.has_been_set.load(Ordering::Relaxed) {
+            self.0.has_been_set.store(true, Ordering::Relaxed);
+        }
+        self.id()
     }
 
     #[inline]

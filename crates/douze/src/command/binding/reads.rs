@@ -1,4 +1,4 @@
-//! Which descriptors a list reads, for those who ask later: a resource that is dropped, a queue
+//! Which descriptors and buffers a list's draws read, for those who ask later: a resource that is dropped, a queue
 //! that has to hold the list back, and the debug layer at each submission.
 
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use douze_shader::abi::HeapEntry;
 use douze_types::DescriptorHeapType;
-use douze_vk::{HeapBuffer, HeapReader, Reach};
+use douze_vk::{HeapBuffer, HeapReader, Reach, Reads};
 
 use super::gpu_validation::AccessLogs;
 use super::log::{LoggedSlot, amend};
@@ -19,13 +19,15 @@ use crate::pipeline::PipelineBindings;
 
 #[derive(Default)]
 pub(crate) struct HeapReads {
-    /// From the first draw with a bounded table, keeps what the list's tables name.
+    /// From the first bounded table or buffer that is set, keeps what those name.
     reader: Option<Arc<HeapReader>>,
     /// While the list is open, the runs that those tables cover in the heap that is set.
     ranges: Vec<Range<u32>>,
     heap: Option<Arc<HeapBuffer>>,
     /// The same for the heaps that were set before.
     earlier: Vec<(Arc<HeapBuffer>, Vec<Range<u32>>)>,
+    /// While the list is open, the buffers that it has set.
+    buffers: Vec<usize>,
     /// The heaps that shaders index without a bound.
     indexed: Vec<Arc<HeapBuffer>>,
     /// Whether it has raw commands, or shaders that use addresses of their own.
@@ -48,7 +50,7 @@ impl HeapReads {
         if !bindings.tables.is_empty()
             && !self.heap.as_ref().is_some_and(|set| Arc::ptr_eq(set, heap))
         {
-            self.reader.get_or_insert_with(|| HeapReader::new(device, Reach::AnyDescriptor));
+            self.start_reading(device);
             self.leave_heap();
             self.heap = Some(heap.clone());
         }
@@ -56,6 +58,20 @@ impl HeapReads {
         if is_indexed && !self.indexed.iter().any(|known| Arc::ptr_eq(known, heap)) {
             self.indexed.push(heap.clone());
         }
+    }
+
+    #[inline]
+    fn start_reading(&mut self, device: &Arc<douze_vk::Device>) {
+        if self.reader.is_none() {
+            self.reader = Some(HeapReader::new(device, Reach::Undecided));
+        }
+    }
+
+    /// Keeps the memory of the buffer that has this key for as long as the list can run.
+    #[inline]
+    pub fn add_buffer(&mut self, device: &Arc<douze_vk::Device>, key: usize) {
+        self.start_reading(device);
+        self.buffers.push(key);
     }
 
     /// Notes a run of the heap of the latest pipeline.
@@ -77,7 +93,12 @@ impl HeapReads {
     /// Call when the list closes.
     pub fn finish(&mut self) {
         self.leave_heap();
-        self.reader.iter().for_each(|reader| reader.narrow(std::mem::take(&mut self.earlier)));
+        if let Some(reader) = &self.reader {
+            reader.narrow(Reads {
+                descriptors: std::mem::take(&mut self.earlier),
+                buffers: self.buffers.clone(),
+            });
+        }
     }
 
     /// Empties it, keeping capacity.
@@ -85,6 +106,7 @@ impl HeapReads {
         (self.reader, self.heap, self.can_reach_anything) = (None, None, false);
         self.ranges.clear();
         self.earlier.clear();
+        self.buffers.clear();
         self.indexed.clear();
         self.captured.clear();
         self.logged.clear();
@@ -120,7 +142,10 @@ impl HeapReads {
         let reach = match &self.indexed[..] {
             _ if self.can_reach_anything => Reach::Anything,
             [] => return None,
-            heaps => Reach::Ranges(heaps.iter().map(whole).collect()),
+            heaps => Reach::Known(Reads {
+                descriptors: heaps.iter().map(whole).collect(),
+                ..Reads::default()
+            }),
         };
         Some(HeapReader::new(device, reach))
     }

@@ -6,7 +6,7 @@ use crate::command::Recorder;
 use crate::debug::ObjectKey;
 use crate::{Resource, Result};
 
-/// Part of a buffer that the list retains, so that setting it counts no reference.
+/// Part of a buffer whose memory the list keeps, although setting it counts no reference.
 #[derive(Clone, Copy)]
 pub(crate) struct HeldBuffer {
     id: usize,
@@ -28,9 +28,11 @@ impl Recorder {
         at: BufferRange,
         bytes: [u64; 2],
     ) -> Result<()> {
-        let id = buffer.id();
+        self.shared.check_owns(buffer.0.device_id, "resource")?;
+        // A new buffer can have the key of one that has been dropped, so each is marked.
+        let id = buffer.mark_as_set();
         if place.as_ref().is_none_or(|held| held.id != id) {
-            self.retain_resource(buffer)?;
+            self.recording.reads.add_buffer(&self.shared.vk, id);
         }
         *place = Some(HeldBuffer { id, at, bytes, key: self.log.key_of(buffer) });
         Ok(())

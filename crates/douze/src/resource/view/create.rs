@@ -208,7 +208,7 @@ impl DeviceShared {
     }
 
     /// A descriptor of untyped bytes, which shaders see as `kind`.
-    #[inline]
+    #[inline(always)]
     fn bytes(
         &self,
         buffer: &Resource,
