@@ -81,6 +81,8 @@ bitflags::bitflags! {
         const ORDERED_CAPTURE = 1 << 60;
         /// `borderColorSwizzleFromImage`: a view's component mapping applies to the border too.
         const BORDER_SWIZZLE = 1 << 61;
+        /// `extendedDynamicState3ColorWriteMask`.
+        const DYNAMIC_WRITE_MASK = 1 << 117;
         /// `customBorderColors` and `customBorderColorWithoutFormat`.
         const CUSTOM_BORDER_COLOR = 1 << 15;
         /// `VK_EXT_conservative_rasterization`, overestimating by at most half a pixel.

@@ -37,6 +37,8 @@ pub struct Workarounds {
     pub keeps_targets_unaliased: bool,
     /// Textures that are no targets have no metadata, so taking over memory needs no transition.
     pub compresses_only_targets: bool,
+    /// A pixel shader is compiled anew for each write mask, unless the mask is dynamic state.
+    pub compiles_write_masks: bool,
 }
 
 impl Workarounds {
@@ -48,9 +50,10 @@ impl Workarounds {
         let none = Self::default();
         match driver {
             DriverId::MESA_LLVMPIPE => Self::lavapipe(vk::api_version_minor(api_version) < 4),
-            DriverId::NVIDIA_PROPRIETARY | DriverId::GOOGLE_SWIFTSHADER => {
-                Self { compresses_only_targets: true, ..none }
+            DriverId::NVIDIA_PROPRIETARY => {
+                Self { compresses_only_targets: true, compiles_write_masks: true, ..none }
             }
+            DriverId::GOOGLE_SWIFTSHADER => Self { compresses_only_targets: true, ..none },
             // Before RDNA, which brought waves of 32, shaders cannot write compressed colour.
             DriverId::MESA_RADV | DriverId::AMD_PROPRIETARY | DriverId::AMD_OPEN_SOURCE => Self {
                 keeps_targets_exclusive: fewest_lanes == 64,

@@ -27,6 +27,8 @@ pub struct Extensions {
     pub(crate) generated_commands: Option<crate::generated::raw::Functions>,
     /// `VK_EXT_depth_bias_control`.
     pub depth_bias_control: ext::depth_bias_control::Device,
+    /// `VK_EXT_extended_dynamic_state3`.
+    pub dynamic_state3: ext::extended_dynamic_state3::Device,
     /// `VK_KHR_external_memory_fd`.
     pub external_memory: khr::external_memory_fd::Device,
     /// `VK_KHR_fragment_shading_rate`.
@@ -140,6 +142,7 @@ impl Device {
                 crate::generated::raw::Functions::load(|name| load(instance, handle, name))
             },
             depth_bias_control: ext::depth_bias_control::Device::new(instance, &raw),
+            dynamic_state3: ext::extended_dynamic_state3::Device::new(instance, &raw),
             external_memory: khr::external_memory_fd::Device::new(instance, &raw),
             shading_rate: khr::fragment_shading_rate::Device::new(instance, &raw),
             mesh_shader: ext::mesh_shader::Device::new(instance, &raw),

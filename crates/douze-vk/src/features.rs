@@ -126,6 +126,8 @@ pub(crate) const ROWS: &[Row] = rows! {
         PhysicalDeviceLineRasterizationFeaturesKHR { smooth_lines };
     RECTANGULAR_LINES: NEVER [ext::line_rasterization::NAME]
         PhysicalDeviceLineRasterizationFeaturesKHR { rectangular_lines };
+    DYNAMIC_WRITE_MASK: NEVER [ext::extended_dynamic_state3::NAME]
+        PhysicalDeviceExtendedDynamicState3FeaturesEXT { extended_dynamic_state3_color_write_mask };
     EXACT_DEPTH_BIAS: NEVER [ext::depth_bias_control::NAME]
         PhysicalDeviceDepthBiasControlFeaturesEXT {
             depth_bias_control,

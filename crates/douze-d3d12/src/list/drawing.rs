@@ -9,7 +9,7 @@ use douze::{
 use super::CommandList;
 use super::bundle::record_or_keep;
 use crate::com::{Interface, at_most, required_slice};
-use crate::convert::{Convert, try_map};
+use crate::convert::{Convert, Few, try_map, try_map_into};
 use crate::error::{AbiError, Result, refuse_if};
 use crate::heap::check_unprotected;
 use crate::pipeline::PipelineState;
@@ -121,13 +121,15 @@ impl CommandList {
     }
 
     pub fn rs_set_viewports(&self, viewports: &[D3D12_VIEWPORT]) -> Result<()> {
-        let viewports = viewports.convert()?;
-        self.record(|list| list.rs_set_viewports(&viewports))
+        let mut converted = Few::new();
+        try_map_into(&mut converted, viewports, Convert::convert)?;
+        self.record(|list| list.rs_set_viewports(&converted))
     }
 
     pub fn rs_set_scissor_rects(&self, rects: &[RECT]) -> Result<()> {
-        let rects = rects.convert()?;
-        self.record(|list| list.rs_set_scissor_rects(&rects))
+        let mut converted = Few::new();
+        try_map_into(&mut converted, rects, Convert::convert)?;
+        self.record(|list| list.rs_set_scissor_rects(&converted))
     }
 
     pub unsafe fn rs_set_shading_rate(&self, rate: u32, combiners: *const u32) -> Result<()> {
@@ -159,7 +161,8 @@ impl CommandList {
         let given = if is_range { count.min(1) } else { count };
         // SAFETY: the start of a range, or else an array, by the caller's contract.
         let handles = unsafe { required_slice("pRenderTargetDescriptors", handles, given) }?;
-        let targets = try_map(0..count, |index| match is_range {
+        let mut targets = Few::new();
+        try_map_into(&mut targets, 0..count, |index| match is_range {
             true if handles[0].ptr == 0 => self.find_target(&handles[0]),
             true => Ok(handles[0].find()?.offset(index as u32)),
             false => self.find_target(&handles[index]),

@@ -53,6 +53,8 @@ pub struct GraphicsPlan {
     pub strip_cut: StripCutValue,
     /// Whether topology and vertex strides are dynamic state.
     pub has_dynamic_input: bool,
+    /// Whether write masks that leave out some channels are dynamic state.
+    pub has_dynamic_masks: bool,
     /// The primitives that the geometry shader takes from the input assembler, as a list.
     pub geometry_input: Option<PrimitiveTopology>,
     /// The planes that a draw can write, as the flags that would protect them.
@@ -214,6 +216,8 @@ pub fn plan_graphics(
         attributes: input.attributes,
         topology_type,
         strip_cut: state.strip_cut,
+        has_dynamic_masks: device.workarounds.compiles_write_masks
+            && device.features.contains(Features::DYNAMIC_WRITE_MASK),
         has_dynamic_input: mesh_groups.is_none()
             && device.features.contains(Features::EXTENDED_DYNAMIC_STATE),
         geometry_input,

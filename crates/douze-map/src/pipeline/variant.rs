@@ -109,13 +109,32 @@ impl GraphicsPlan {
     }
 
     /// The blending of each of `variant`'s attachments. Those that nothing reaches are masked.
-    pub fn blending_of(&self, variant: &Variant) -> Vec<vk::PipelineColorBlendAttachmentState> {
+    pub fn blending_of(
+        &self,
+        variant: &Variant,
+    ) -> ArrayVec<vk::PipelineColorBlendAttachmentState, MAX_RENDER_TARGETS> {
         let blending = |(slot, &set): (usize, &vk::Format)| match self.targets.get(slot) {
             _ if variant.pass.masked >> slot & 1 != 0 => Default::default(),
             Some(&(_, blending)) if set != vk::Format::UNDEFINED => blending,
             _ => Default::default(),
         };
         variant.pass.colors.iter().enumerate().map(blending).collect()
+    }
+
+    /// The write masks of `variant`, if they are dynamic state; otherwise none. Most pipelines write
+    /// all of a target or nothing, and are quicker to bind with their masks compiled in.
+    pub fn dynamic_masks_of(
+        &self,
+        variant: &Variant,
+    ) -> ArrayVec<vk::ColorComponentFlags, MAX_RENDER_TARGETS> {
+        let is_partial = |(_, blending): &(_, vk::PipelineColorBlendAttachmentState)| {
+            ![vk::ColorComponentFlags::empty(), vk::ColorComponentFlags::RGBA]
+                .contains(&blending.color_write_mask)
+        };
+        match self.has_dynamic_masks && self.targets.iter().any(is_partial) {
+            true => self.blending_of(variant).iter().map(|it| it.color_write_mask).collect(),
+            false => ArrayVec::new(),
+        }
     }
 
     /// The depth and stencil tests of the planes that `variant` has, writing none that it protects.

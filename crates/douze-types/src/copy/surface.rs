@@ -20,7 +20,7 @@ pub(super) struct Surface {
 }
 
 impl Surface {
-    #[inline]
+    #[inline(always)]
     pub fn new(
         side: CopySide,
         desc: &CheckedDesc,

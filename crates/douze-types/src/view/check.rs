@@ -156,7 +156,7 @@ impl Viewed<'_> {
     }
 
     /// Checks an unordered access view and the buffer that holds its counter, if it has one.
-    #[inline]
+    #[inline(always)]
     pub fn check_uav(
         &self,
         view: Option<&UnorderedAccessViewDesc>,

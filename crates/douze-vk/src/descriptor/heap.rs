@@ -130,11 +130,16 @@ impl HeapBuffer {
     }
 
     /// Copies the descriptor at `from` in `source` to `index`.
-    #[inline]
+    #[inline(always)]
     pub fn copy(&self, index: u32, source: &Self, from: u32) {
         if !self.try_set_plain(index, load(&source.host[from as usize])) {
-            self.set_with_extras(index, source.get(from));
+            self.copy_with_extras(index, source, from);
         }
+    }
+
+    #[cold]
+    fn copy_with_extras(&self, index: u32, source: &Self, from: u32) {
+        self.set_with_extras(index, source.get(from));
     }
 
     /// Stores `entry`, unless it or the one that it replaces has more in the side table.

@@ -58,7 +58,7 @@ impl CommandEncoder {
     /// This recording has set a pass, a pipeline, viewports, and the vertex buffers and capture
     /// targets that the pipeline uses. Those and any index buffer are held, valid for the device,
     /// and suit each other as Vulkan's draws require.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn prepare_draw(&mut self) -> Result<PreparedCommand<'_>> {
         if !self.is_in_pass || self.barriers.is_pending() {
             // SAFETY: the caller's contract.
@@ -163,7 +163,7 @@ impl PreparedCommand<'_> {
     /// # Safety
     ///
     /// As for [`draw`](Self::draw), and the index buffer has those indices.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn draw_indexed(
         self,
         indices: u32,

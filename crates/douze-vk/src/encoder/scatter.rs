@@ -53,6 +53,7 @@ impl Scatter {
 
     /// Turns the copies into granules, no two of which write the same word.
     fn divide(&mut self) {
+        self.claimed.reserve(self.copies.len());
         for SmallCopy { to, from, size } in self.copies.drain(..).rev() {
             let end = to + size;
             for start in (to - to % GRANULE..end).step_by(GRANULE as usize) {
@@ -76,7 +77,7 @@ impl CommandEncoder {
     /// # Safety
     ///
     /// As for `copy_buffer`, and the device has addresses.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn copy_by_address(
         &mut self,
         (written, to): (BufferRange, u64),
@@ -99,6 +100,7 @@ impl CommandEncoder {
     }
 
     /// Has the dispatch wait for all that a copy would wait for.
+    #[cold]
     fn begin_scatter(&mut self) {
         self.order_earlier_writes();
         self.then(TRANSFER, COMPUTE);

@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 use ash::vk;
 use douze_map::{GraphicsPlan, Variant};
-use douze_types::{MAX_VERTEX_BUFFERS, MAX_VIEWPORTS};
+use douze_types::{MAX_RENDER_TARGETS, MAX_VERTEX_BUFFERS, MAX_VIEWPORTS};
 
 use super::query::Kind;
 use super::{CommandEncoder, RasterOverrides};
@@ -36,6 +36,8 @@ pub struct GraphicsPipeline {
     has_static_strides: bool,
     /// Whether its geometry comes from a mesh shader.
     is_mesh: bool,
+    /// The write masks that are dynamic state, and how many there are.
+    masks: ([u8; MAX_RENDER_TARGETS], u8),
 }
 
 impl GraphicsPipeline {
@@ -44,9 +46,12 @@ impl GraphicsPipeline {
     pub fn new(raw: vk::Pipeline, plan: &GraphicsPlan, variant: &Variant) -> Self {
         let vertex_slots = plan.vertex_slots.iter().fold(0, |read, slot| read | 1 << slot.slot);
         let has_static_strides = !variant.strides.is_empty();
+        let (dynamic, mut masks) = (plan.dynamic_masks_of(variant), [0; MAX_RENDER_TARGETS]);
+        masks.iter_mut().zip(&dynamic).for_each(|(mask, flags)| *mask = flags.as_raw() as u8);
         Self {
             raw,
             vertex_slots,
+            masks: (masks, dynamic.len() as u8),
             has_dynamic_input: plan.has_dynamic_input,
             has_static_strides,
             is_mesh: plan.mesh_groups.is_some(),
@@ -211,6 +216,12 @@ impl BoundState {
             unsafe {
                 device.cmd_bind_pipeline(buffer, vk::PipelineBindPoint::GRAPHICS, pipeline.raw)
             };
+            if let (masks, count @ 1..) = pipeline.masks {
+                let masks = masks.map(|mask| vk::ColorComponentFlags::from_raw(mask.into()));
+                let functions = &owner.extensions().dynamic_state3;
+                // SAFETY: only a device with the feature has such a pipeline.
+                unsafe { functions.cmd_set_color_write_mask(buffer, 0, &masks[..count.into()]) };
+            }
             // Binding such a pipeline makes Vulkan forget the dynamic strides.
             let forgets = pipeline.vertex_slots == 0
                 || (pipeline.has_static_strides && pipeline.has_dynamic_input);

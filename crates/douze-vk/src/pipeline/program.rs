@@ -110,7 +110,13 @@ impl Program {
             multisample = multisample.push_next(&mut locations);
         }
         let (pass, depth_stencil) = (&variant.pass, plan.depth_stencil_of(variant));
-        let attachments = plan.blending_of(variant);
+        let mut attachments = plan.blending_of(variant);
+        if !plan.dynamic_masks_of(variant).is_empty() {
+            // They are ignored, but may still be part of the driver's cache key.
+            attachments
+                .iter_mut()
+                .for_each(|it| it.color_write_mask = vk::ColorComponentFlags::RGBA);
+        }
         let blend = vk::PipelineColorBlendStateCreateInfo::default()
             .logic_op_enable(plan.logic_op.is_some())
             .logic_op(plan.logic_op.unwrap_or_default())
@@ -199,6 +205,7 @@ fn dynamic_states(plan: &GraphicsPlan, variant: &Variant) -> Vec<vk::DynamicStat
             states.push(State::VERTEX_INPUT_BINDING_STRIDE);
         }
     }
+    states.extend(plan.dynamic_masks_of(variant).first().map(|_| State::COLOR_WRITE_MASK_EXT));
     states.extend(plan.rasterizer.has_dynamic_bias.then_some(State::DEPTH_BIAS));
     states.extend(variant.has_sample_positions.then_some(State::SAMPLE_LOCATIONS_EXT));
     states.extend(variant.has_shading_rate.then_some(State::FRAGMENT_SHADING_RATE_KHR));

@@ -183,7 +183,7 @@ impl CommandList {
     }
 
     /// Like [`record`](Self::record), for a call that sets or uses the state of draws.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn record_with(
         &mut self,

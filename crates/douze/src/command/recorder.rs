@@ -194,7 +194,7 @@ impl Recorder {
 
     /// Checks, logs and retains a use of `part` of `resource`, which must be in `states`, by the
     /// next command.
-    #[inline]
+    #[inline(always)]
     pub fn access(
         &mut self,
         resource: &Resource,

@@ -149,7 +149,7 @@ impl Device {
     }
 
     /// The descriptor that `make` gives for `desc`, or else for the nearest valid description.
-    #[inline]
+    #[inline(always)]
     fn mending<T: Mend>(
         &self,
         site: Site,

@@ -126,7 +126,7 @@ impl CpuDescriptorHandle<'_> {
     }
 
     /// Writes the descriptor that `make` gives, or a null one if that is refused.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(
         self,
         shared: &DeviceShared,

@@ -220,7 +220,7 @@ impl<'a> Draft<'a> {
         Storage { bytes, address, texture, extras }: Storage,
     ) -> Resource {
         let resource = Resource::new(Arc::new(ResourceInner {
-            has_been_set: false.into(),
+            set_key: 0.into(),
             device_id: self.shared.id(),
             rules: self.rules,
             layouts: self.layouts,

@@ -19,7 +19,7 @@ mod weak;
 use std::any::Any;
 
 use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
@@ -72,7 +72,6 @@ impl Drop for Resource {
     /// The last owner hands the whole resource on if a draw could still reach it.
     #[inline]
     fn drop(&mut self) {
-        let id = self.id();
         // SAFETY: the field is not used again.
         let Some(mut inner) = Arc::into_inner(unsafe { ManuallyDrop::take(&mut self.0) }) else {
             return;
@@ -81,7 +80,7 @@ impl Drop for Resource {
             extras.debug.take();
             extras.views.records()
         });
-        let buffer = inner.has_been_set.get_mut().then_some(id);
+        let buffer = Some(*inner.set_key.get_mut()).filter(|&key| key != 0);
         if records.is_some() || buffer.is_some() || inner.vk().has_unbounded_readers() {
             inner.vk().clone().retire(Box::new(inner), records, buffer);
         }
@@ -99,9 +98,10 @@ pub(crate) struct ResourceInner {
     pub bytes: BufferRange,
     /// The device address of a buffer, on a device that has addresses; otherwise 0.
     pub address: u64,
+    /// What lists know it by, once one has set it as vertices, indices or a root descriptor; or 0.
+    set_key: AtomicU64,
     pub desc: CheckedDesc,
-    /// Whether a list has set it as vertices, indices or a root descriptor.
-    has_been_set: AtomicBool,
+
     pub rules: StateRules,
     pub layouts: LayoutRule,
     /// Dropped before `texture`, which takes the image out of the initialisation batch in time.
@@ -287,14 +287,22 @@ impl Resource {
         std::ptr::from_ref::<ResourceInner>(&self.0).addr()
     }
 
-    /// Has its drop look for the lists that have set it. Gives the key that they know it by.
+    /// The key by which a list that sets it knows it. Its drop will then look for such lists.
     #[inline]
-    pub(crate) fn mark_as_set(&self) -> usize {
-        // Only the first time writes, since all recording threads read this memory.
-        if !self.0.has_been_set.load(Ordering::Relaxed) {
-            self.0.has_been_set.store(true, Ordering::Relaxed);
+    pub(crate) fn set_key(&self) -> u64 {
+        match self.0.set_key.load(Ordering::Relaxed) {
+            0 => self.assign_set_key(),
+            key => key,
         }
-        self.id()
+    }
+
+    /// An address would not do, since the next buffer may get it while a list still has the key.
+    #[cold]
+    fn assign_set_key(&self) -> u64 {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        let new = NEXT.fetch_add(1, Ordering::Relaxed);
+        let earlier = self.0.set_key.compare_exchange(0, new, Ordering::Relaxed, Ordering::Relaxed);
+        earlier.err().unwrap_or(new)
     }
 
     #[inline]

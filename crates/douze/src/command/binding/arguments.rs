@@ -97,7 +97,7 @@ impl Arguments {
     }
 
     /// Marks a parameter as set, if it is of the kind that was `given`. Any table matches a table.
-    #[inline]
+    #[inline(always)]
     fn claim(
         &mut self,
         point: BindPoint,
@@ -211,7 +211,7 @@ impl Binder {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_constants(
         &mut self,
         point: BindPoint,
@@ -265,7 +265,7 @@ impl Binder {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_buffer(
         &mut self,
         recorder: &mut Recorder,
@@ -303,7 +303,7 @@ impl Binder {
 }
 
 /// Where a root descriptor starts for Vulkan. After an error it is null.
-#[inline]
+#[inline(always)]
 fn check_root_buffer(
     recorder: &mut Recorder,
     (parameter, class): (u32, DescriptorRangeType),

@@ -81,7 +81,7 @@ impl Binder {
     }
 
     /// Readies the arguments of one draw or dispatch with `pipeline`, whose bind point is `point`.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(
         &mut self,
         recorder: &mut Recorder,
@@ -115,6 +115,7 @@ impl Binder {
     }
 
     /// The part of [`resolve`](Self::resolve) that follows a change of pipeline, signature or heap.
+    #[inline(never)]
     fn start_again(&mut self, recorder: &mut Recorder, pipeline: &Pipeline) -> Result<()> {
         self.supply_missing(recorder, pipeline)?;
         let (arguments, bindings) =
@@ -163,7 +164,7 @@ impl Binder {
     }
 
     /// Records what the command buffer lacks of the arguments that were last resolved.
-    #[inline]
+    #[inline(always)]
     pub fn emit(
         &mut self,
         prepared: &mut PreparedCommand<'_>,

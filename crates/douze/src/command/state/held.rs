@@ -9,7 +9,7 @@ use crate::{Resource, Result};
 /// Part of a buffer whose memory the list keeps, although setting it counts no reference.
 #[derive(Clone, Copy)]
 pub(crate) struct HeldBuffer {
-    id: usize,
+    id: u64,
     /// Where the part starts for Vulkan.
     pub at: BufferRange,
     /// Its offset in the resource, and its size.
@@ -20,7 +20,7 @@ pub(crate) struct HeldBuffer {
 
 impl Recorder {
     /// Puts `bytes` of `buffer`, which start `at`, in `place`.
-    #[inline]
+    #[inline(always)]
     pub fn hold(
         &mut self,
         place: &mut Option<HeldBuffer>,
@@ -28,10 +28,9 @@ impl Recorder {
         at: BufferRange,
         bytes: [u64; 2],
     ) -> Result<()> {
-        self.shared.check_owns(buffer.0.device_id, "resource")?;
-        // A new buffer can have the key of one that has been dropped, so each is marked.
-        let id = buffer.mark_as_set();
+        let id = buffer.set_key();
         if place.as_ref().is_none_or(|held| held.id != id) {
+            self.shared.check_owns(buffer.0.device_id, "resource")?;
             self.recording.reads.add_buffer(&self.shared.vk, id);
         }
         *place = Some(HeldBuffer { id, at, bytes, key: self.log.key_of(buffer) });

@@ -57,7 +57,7 @@ impl CommandList {
 }
 
 impl Indices {
-    #[inline]
+    #[inline(always)]
     pub(super) fn set(
         &mut self,
         recorder: &mut Recorder,

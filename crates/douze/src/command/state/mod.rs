@@ -236,7 +236,7 @@ impl DrawState {
         self.apply_variant(recorder)
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply_vertices(&mut self, recorder: &mut Recorder) -> Result<()> {
         let plan = &self.pipelines.graphics()?.1.plan;
         if self.input.vertices.apply(recorder, plan)? {

@@ -59,8 +59,10 @@ impl CommandList {
     ) {
         self.record_with(|recorder, state| {
             check_target_count(recorder, render_targets.len())?;
-            let colors = render_targets.iter().map(|handle| handle.render_target_view());
-            let colors = colors.collect::<Result<Colors>>()?;
+            let mut colors = Colors::new();
+            for handle in render_targets {
+                colors.push(handle.render_target_view()?);
+            }
             let depth = depth_stencil.map_or(Ok(None), CpuDescriptorHandle::depth_stencil_view)?;
             if recorder.log.is_on() {
                 render_targets

@@ -73,7 +73,7 @@ impl Vertices {
         (self.is_set, self.corrected) = (0, 0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set(
         &mut self,
         recorder: &mut Recorder,

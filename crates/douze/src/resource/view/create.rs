@@ -39,7 +39,7 @@ impl DeviceShared {
         Viewed { desc, castable_formats, profile: &self.profile }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cbv(
         &self,
         buffer: &Resource,
@@ -96,17 +96,19 @@ impl DeviceShared {
             clamp if clamp > 0.0 => desc.with_min_lod_clamp((clamp * LOD_STEPS).ceil() / LOD_STEPS),
             _ => *desc,
         });
-        let key = desc.map_or(Key::DefaultSrv, |desc| Key::Srv {
-            format: desc.format,
-            dimension: desc.dimension,
-            mapping: desc.component_mapping,
-            min_lod_bits: desc.min_lod_clamp.to_bits(),
-        });
+        let key = || {
+            desc.map_or(Key::DefaultSrv, |desc| Key::Srv {
+                format: desc.format,
+                dimension: desc.dimension,
+                mapping: desc.component_mapping,
+                min_lod_bits: desc.min_lod_clamp.to_bits(),
+            })
+        };
         let check = || Ok(self.viewed(resource).check_srv(desc.as_ref())?);
-        self.shader_view(resource, (ViewKind::ShaderResource, &key), check)
+        self.shader_view(resource, ViewKind::ShaderResource, key, check)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn uav(
         &self,
         resource: &Resource,
@@ -114,10 +116,11 @@ impl DeviceShared {
         desc: Option<&UnorderedAccessViewDesc>,
         site: Site,
     ) -> Result<Descriptor> {
-        let plain = desc.map(|desc| counter.map_or(*desc, |_| desc.with_counter_offset(0)));
-        let check = || Ok(self.viewed(resource).check_uav(plain.as_ref(), None)?);
-        let mut descriptor =
-            self.shader_view(resource, (ViewKind::UnorderedAccess, &Key::Uav(plain)), check)?;
+        let uncounted = counter.and(desc).map(|desc| desc.with_counter_offset(0));
+        let plain = uncounted.as_ref().or(desc);
+        let check = || Ok(self.viewed(resource).check_uav(plain, None)?);
+        let key = || Key::Uav(plain.copied());
+        let mut descriptor = self.shader_view(resource, ViewKind::UnorderedAccess, key, check)?;
         let Some(counter) = counter else { return Ok(descriptor) };
         self.check_owns(counter.0.device_id, "counter resource")?;
         let offset = desc.map_or(0, |desc| desc.counter_offset);
@@ -170,16 +173,17 @@ impl DeviceShared {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn shader_view(
         &self,
         resource: &Resource,
-        (kind, key): (ViewKind, &Key),
-        check: impl Fn() -> Result<CheckedView>,
+        kind: ViewKind,
+        key: impl Fn() -> Key,
+        check: impl FnOnce() -> Result<CheckedView>,
     ) -> Result<Descriptor> {
         self.check_owns(resource.0.device_id, "resource")?;
         if !resource.desc().is_buffer()
-            && let Some(entry) = resource.extras().views.named.peek(key, |view| view.entry)
+            && let Some(entry) = resource.extras().views.named.peek(&key(), |view| view.entry)
         {
             return Ok(Descriptor { entry, ..Descriptor::default() });
         }
@@ -188,7 +192,7 @@ impl DeviceShared {
             CheckedView::Texture(view) => {
                 let create = || self.create_texture_view(resource, view);
                 let views = &resource.extras().views;
-                views.get(&self.descriptors, (key, false), create).map(descriptor_of)
+                views.get(&self.descriptors, (&key(), false), create).map(descriptor_of)
             }
             CheckedView::Buffer(view) if view.layout == ElementLayout::Typed => {
                 self.texels(resource, kind, &view)
