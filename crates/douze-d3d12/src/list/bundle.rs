@@ -12,10 +12,11 @@ use crate::error::{Result, ensure};
 use crate::pipeline::PipelineState;
 use crate::sys::*;
 
-/// Like [`CommandList::record`], for calls that a bundle can take too.
+/// Like [`CommandList::record`], for calls that a bundle can take too. The arguments are copied,
+/// since borrowing them for the bundle would keep them out of registers for lists as well.
 macro_rules! record_or_keep {
     ($this:expr, |$list:ident| $call:expr) => {
-        $this.record_or_keep(|$list| $call, |$list| $call)
+        $this.record_or_keep(move |$list| $call, move |$list| $call)
     };
 }
 pub(super) use record_or_keep;

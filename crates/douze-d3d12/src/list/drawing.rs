@@ -210,7 +210,8 @@ impl CommandList {
         // SAFETY: an array and its count, by the caller's contract.
         let positions = unsafe { required_slice("pSamplePositions", positions, count) }?;
         let positions = try_map(positions, |at| Ok(SamplePosition { x: at.X, y: at.Y }))?;
-        record_or_keep!(self, |list| list.set_sample_positions(&positions))
+        let positions = &positions[..];
+        record_or_keep!(self, |list| list.set_sample_positions(positions))
     }
 
     // Renderers reset the following state whether or not the device has the feature. The default

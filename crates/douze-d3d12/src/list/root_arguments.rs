@@ -22,7 +22,8 @@ impl CommandList {
         let heaps = try_map(heaps.iter().filter(|heap| !heap.is_null()), |heap| {
             Ok(&heap.required::<DescriptorHeap>("ppDescriptorHeaps[i]")?.body)
         })?;
-        record_or_keep!(self, |list| list.set_descriptor_heaps(&heaps))
+        let heaps = &heaps[..];
+        record_or_keep!(self, |list| list.set_descriptor_heaps(heaps))
     }
 
     /// Constants come from any memory, which need not be aligned.

@@ -80,6 +80,7 @@ impl ResourceStates {
 
 impl CommandListType {
     /// Checks that a list of this type may use `states`, or name them in a barrier.
+    #[inline]
     pub fn check_states(self, states: ResourceStates) -> Result<(), StateError> {
         let states = states - self.allowed_states();
         if states.is_empty() {

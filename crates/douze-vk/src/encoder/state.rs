@@ -174,7 +174,7 @@ impl BoundState {
     /// # Safety
     ///
     /// `buffer` is open, and the state is as [`CommandEncoder::prepare_draw`] needs it.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn flush(&mut self, device: &Device, buffer: vk::CommandBuffer) {
         if !self.dirty.is_empty() {
             // SAFETY: the caller's contract.

@@ -2,6 +2,8 @@
 //!
 //! They only take notes. Nothing reaches Vulkan until a draw or a dispatch.
 
+use std::hint::black_box;
+
 use arrayvec::ArrayVec;
 use douze_map::RootLayout;
 use douze_shader::abi::root_header;
@@ -75,7 +77,7 @@ impl Arguments {
     }
 
     /// The shortest run of words that has all of these `parameters`, and where it starts.
-    #[inline]
+    #[inline(always)]
     pub fn words_of(&self, parameters: u64) -> (u32, &[u32]) {
         let Some(last) = parameters.checked_ilog2() else { return (0, &[]) };
         let [first, last] =
@@ -225,6 +227,11 @@ impl Binder {
         let (count, own) =
             (values.len(), &mut arguments.words[first_word as usize..][..length as usize]);
         match own.get_mut(first as usize..).and_then(|rest| rest.get_mut(..count)) {
+            // A few words have just been written one by one. Reading them at once, as `memcpy` does,
+            // stalls the CPU until all earlier stores have reached its cache.
+            Some(words) if count <= 8 => {
+                words.iter_mut().zip(values).for_each(|(word, &value)| *word = black_box(value))
+            }
             Some(words) => words.copy_from_slice(values),
             None => {
                 let rest = own.iter_mut().skip(first as usize);
