@@ -69,6 +69,25 @@ fn the_readme_lists_every_page() -> Result<()> {
     Ok(())
 }
 
+/// A reader who pastes the tutorial's blocks gets the example, which is compiled and run.
+#[test]
+fn the_tutorial_shows_all_of_its_example() -> Result<()> {
+    let read = |path: &str| fs::read_to_string(Path::new(ROOT).join(path));
+    let code = |text: &str| -> Vec<String> {
+        let is_code = |line: &&str| !line.is_empty() && !line.starts_with("// compile:");
+        text.lines().filter(is_code).map(str::to_owned).collect()
+    };
+    let page = read("docs/tutorial.md")?;
+    let blocks = |language| -> String {
+        page.split("```").filter_map(|part| part.strip_prefix(language)).collect()
+    };
+    let rust = read("crates/douze-cli/examples/tutorial/renderer.rs")?
+        + &read("crates/douze-cli/examples/tutorial/main.rs")?;
+    assert_eq!(code(&blocks("rust")), code(&rust));
+    assert_eq!(code(&blocks("hlsl")), code(&read("shaders/examples/tutorial.hlsl")?));
+    Ok(())
+}
+
 #[test]
 fn the_rules_page_has_exactly_the_ids_that_are_cited() -> Result<()> {
     let listed: BTreeSet<_> = rules().map(|rule| rule.id.to_owned()).collect();

@@ -20,8 +20,11 @@ mod path_tracing;
 mod small_textures;
 #[path = "../../../crates/douze/examples/triangle.rs"]
 mod triangle;
+#[path = "../../../crates/douze-cli/examples/tutorial/renderer.rs"]
+mod tutorial;
 
 use douze::ash::vk;
+use douze::{ResourceStates, SwapChainDesc};
 use douze_tests::{Gpu, Profile, Result, require, scenarios};
 
 scenarios![
@@ -33,7 +36,8 @@ scenarios![
     meshlets,
     path_tracing,
     small_textures,
-    triangle
+    triangle,
+    tutorial
 ];
 
 fn aliasing(gpu: &Gpu) -> Result<()> {
@@ -82,4 +86,30 @@ fn inside_ash(gpu: &Gpu) -> Result<()> {
     // SAFETY: the adapter is the instance's, which only the narrowed profile holds below 1.3.
     unsafe { inside_ash::run(instance.entry(), instance.raw(), adapter.raw()) }
         .map_err(anyhow::Error::from_boxed)
+}
+
+/// The camera sees the cube's top in full light, its front in half light and its right in shade.
+fn tutorial(gpu: &Gpu) -> Result<()> {
+    let desc = |side| SwapChainDesc::new(tutorial::BACK_BUFFER, side, side);
+    let mut renderer = tutorial::Renderer::new(&gpu.device)?;
+    let mut swap_chain = gpu.device.create_headless_swap_chain(&desc(16))?;
+    for seconds in [3.0, 2.0, 1.0] {
+        renderer.draw(&mut swap_chain, seconds)?;
+    }
+    swap_chain.resize_buffers(&desc(100))?;
+    renderer.draw(&mut swap_chain, 0.0)?;
+    gpu.device.wait_idle()?;
+
+    let bytes = gpu.queue.read_texture(swap_chain.get_buffer(0)?, ResourceStates::PRESENT)?;
+    let square = |x: usize, y: usize| {
+        let rows = bytes.chunks(400).skip(y).take(12);
+        rows.flat_map(move |row| row[4 * x..][..48].chunks(4))
+    };
+    let reddest = [(44, 26), (34, 50), (66, 50)].map(|(x, y)| {
+        let orange = square(x, y).filter(|bgra| bgra[0] < bgra[2] / 2).count();
+        assert!((10..134).contains(&orange), "the face at {x}, {y} has {orange} orange pixels");
+        square(x, y).map(|bgra| bgra[2]).max()
+    });
+    assert!(reddest.is_sorted_by(|lighter, darker| lighter > darker), "{reddest:?}");
+    Ok(())
 }
