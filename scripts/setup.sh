@@ -10,6 +10,7 @@ lavapipe|mesa-vulkan-drivers libvulkan1|mesa-vulkan-drivers vulkan-loader|vulkan
 validation|vulkan-validationlayers|vulkan-validation-layers|vulkan-validation-layers
 opengl|libgl1-mesa-dri libglx-mesa0 glmark2-x11 piglit python3||
 xvfb|xvfb|xorg-x11-server-Xvfb libxcb|xorg-server-xvfb
+weston|weston|weston|weston
 c++|g++ pkg-config directx-headers-dev doctest-dev libx11-dev|gcc-c++ liblsan pkgconf DirectX-Headers-devel doctest-devel libX11-devel|gcc pkgconf directx-headers doctest libx11
 translator|cmake make g++ libclang-dev|cmake make gcc-c++ clang-devel|cmake make gcc clang
 wine|wine wine64 gcc-mingw-w64-x86-64-win32|wine-core mingw64-gcc|wine mingw-w64-gcc

@@ -9,6 +9,7 @@ mod bytecode;
 mod conformance;
 mod copies;
 mod debug_layer;
+mod devices;
 mod drawing;
 mod drivers;
 mod feedback;
@@ -28,6 +29,7 @@ fn main() {
         conformance::AREA,
         copies::AREA,
         debug_layer::AREA,
+        devices::AREA,
         drawing::AREA,
         drivers::AREA,
         feedback::AREA,

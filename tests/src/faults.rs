@@ -93,6 +93,7 @@ static CALLS: LazyLock<Vec<(&Call, Void)>> = LazyLock::new(|| {
             PFN_vkEnumerateInstanceExtensionProperties(A B C)
             PFN_vkEnumeratePhysicalDevices(A B C)
             PFN_vkGetPhysicalDeviceImageFormatProperties(A B C D E F G)
+            PFN_vkGetPhysicalDeviceImageFormatProperties2(A B C)
             PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR(A B C)
             PFN_vkGetPhysicalDeviceSurfaceFormatsKHR(A B C D)
             PFN_vkGetPhysicalDeviceSurfacePresentModesKHR(A B C D)

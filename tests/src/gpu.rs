@@ -66,7 +66,8 @@ impl Gpu {
         }));
         if options.instance.entry.is_none() {
             options.instance.entry =
-                crate::no_op_kernel::entry(options.instance.validation.is_some());
+                crate::no_op_kernel::entry(options.instance.validation.is_some())
+                    .or_else(crate::wine::entry);
         }
         let device = Device::with_options(&options)?;
         let queue = device.create_command_queue(CommandListType::Direct);
@@ -94,6 +95,12 @@ impl Gpu {
     /// which writes descriptor sets as a list is recorded.
     pub fn has_gpu_descriptors(&self) -> bool {
         self.device.profile().binding_tier >= douze::ResourceBindingTier::Tier2
+    }
+
+    /// Whether the driver is SwiftShader, which uses freedoms of Vulkan's that D3D's GPUs do not.
+    pub fn is_swiftshader(&self) -> bool {
+        const GOOGLE: u32 = 0x1ae0;
+        self.device.adapter().info().vendor_id == GOOGLE
     }
 
     /// Another device, whose capabilities `narrow` reduces in place of the profile's narrowing.

@@ -4,12 +4,15 @@
 //! own, and fails on any message of the validation layer, any hazard and any leak. One
 //! piece of performance advice is expected, and is counted and printed instead.
 
+pub mod disguise;
 mod drawing;
 mod expected;
 pub mod faults;
 pub mod feedback;
 pub mod fuzz;
 mod gpu;
+pub mod imitate;
+mod lacks;
 mod loader;
 pub mod model;
 mod no_op_kernel;
@@ -20,7 +23,9 @@ mod run;
 mod shaders;
 mod suboptimal;
 pub mod tiles;
+#[cfg(target_os = "linux")]
 mod window;
+mod wine;
 
 pub use anyhow::Result;
 pub use drawing::*;
@@ -35,14 +40,15 @@ pub use shaders::{
     library_for_profile, shader_for_profile, shaders_have_semantics, trusted_shader,
 };
 pub use suboptimal::Suboptimal;
+#[cfg(target_os = "linux")]
 pub use window::TestWindow;
 
 /// Lists a module's scenarios as its `SCENARIOS`.
 #[macro_export]
 macro_rules! scenarios {
-    ($($function:ident),+ $(,)?) => {
+    ($($(#[$condition:meta])* $function:ident),+ $(,)?) => {
         /// The scenarios of this module.
-        pub const SCENARIOS: &[$crate::Scenario] = &[$($crate::Scenario {
+        pub const SCENARIOS: &[$crate::Scenario] = &[$($(#[$condition])* $crate::Scenario {
             name: concat!(module_path!(), "::", stringify!($function)),
             run: $function,
         }),+];

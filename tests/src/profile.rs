@@ -3,6 +3,8 @@
 use douze::ash::vk;
 use douze::{Capabilities, DeviceOptions, Features, LayoutPolicy, Narrowing};
 
+use crate::imitate;
+
 /// One way to open the device.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Profile {
@@ -23,6 +25,10 @@ pub enum Profile {
     Dxil,
     /// The same with DXBC.
     Dxbc,
+    /// An Intel GPU before Arc.
+    Intel,
+    /// MoltenVK on Apple's GPUs.
+    MoltenVk,
 }
 
 /// The scenarios that are about shaders, and so run with those of every compiler.
@@ -40,8 +46,19 @@ const SHADER_MODULES: [&str; 9] = [
 /// Those among them that are about shaders without semantics.
 const SLANG_MODULE: &str = "conformance::linkage::";
 
+/// The imitated devices, each with the scenarios that meet what only it lacks.
+const IMITATIONS: [(Profile, &[&str]); 2] = [
+    (
+        Profile::Intel,
+        &["barriers::shader_hazards::", "bytecode::", "devices::lesser::", "feedback::"],
+    ),
+    (Profile::MoltenVk, &["conformance::", "devices::lesser::", "drawing::", "queries::"]),
+];
+/// These are about the driver itself, so one profile is enough.
+const DRIVER_MODULES: [&str; 2] = ["devices::formats::", "devices::requirements::"];
+
 impl Profile {
-    /// Every profile that has a device of its own.
+    /// The profiles that every scenario runs on.
     pub const ALL: [Self; 5] =
         [Self::Unified, Self::Attachments, Self::Narrowed, Self::Shipped, Self::Fallback];
 
@@ -56,7 +73,11 @@ impl Profile {
         let devices = Self::ALL.into_iter().filter(move |&it| is_shipped || it != Self::Shipped);
         // RADV is asked about its own layout policy.
         let is_radv = path.starts_with("drivers::radv::");
-        devices.chain(formats).filter(move |&it| !is_radv || it == Self::Attachments)
+        let devices = devices.filter(move |&it| !is_radv || it == Self::Attachments);
+        let is_in = |modules: &[&str]| modules.iter().any(|module| path.starts_with(module));
+        let imitations = IMITATIONS.map(|(profile, modules)| is_in(modules).then_some(profile));
+        let count = if is_in(&DRIVER_MODULES) { 1 } else { usize::MAX };
+        devices.chain(formats).chain(imitations.into_iter().flatten()).take(count)
     }
 
     /// The ending of its shaders' files, unless they are Slang's.
@@ -72,18 +93,20 @@ impl Profile {
     pub(crate) fn options(self) -> DeviceOptions {
         let layout_policy = match self {
             Self::Unified => Some(LayoutPolicy::Unified),
-            Self::Attachments | Self::Narrowed | Self::Fallback => Some(LayoutPolicy::Attachments),
+            Self::Attachments | Self::Narrowed | Self::Fallback | Self::Intel | Self::MoltenVk => {
+                Some(LayoutPolicy::Attachments)
+            }
             Self::Shipped | Self::Dxc | Self::Dxil | Self::Dxbc => None,
         };
         let debug_layer = Some(self != Self::Shipped);
         let mut options = DeviceOptions { layout_policy, debug_layer, ..Default::default() };
-        if self == Self::Narrowed {
-            options.instance.max_api_version = Some(vk::API_VERSION_1_1);
-            options.narrow = narrowing(narrow);
-        }
-        if self == Self::Fallback {
-            options.narrow = narrowing(force_fallback);
-        }
+        (options.instance.max_api_version, options.narrow) = match self {
+            Self::Intel => (None, narrowing(imitate::intel)),
+            Self::Narrowed => (Some(vk::API_VERSION_1_1), narrowing(narrow)),
+            Self::Fallback => (None, narrowing(force_fallback)),
+            Self::MoltenVk => (Some(vk::API_VERSION_1_2), narrowing(imitate::molten_vk)),
+            _ => (None, None),
+        };
         options
     }
 }
@@ -103,6 +126,7 @@ fn narrow(capabilities: &mut Capabilities) {
     capabilities.formats.set(vk::Format::D24_UNORM_S8_UINT, Default::default());
     capabilities.features -=
         Features::ROBUST_BUFFER_ACCESS_2 | Features::NULL_DESCRIPTOR | Features::STENCIL_EXPORT;
+    capabilities.features -= Features::DRAW_PARAMETERS;
     capabilities.limits.buffer_image_granularity = 64 << 10;
     capabilities.limits.max_memory_allocation_count = 4096;
     capabilities.limits.max_push_constants_size = 128;

@@ -79,8 +79,11 @@ pub fn resident_kib() -> Option<u64> {
 
 fn check(scenario: Scenario, profile: Profile) -> Result<()> {
     let messages = Arc::new(Mutex::new(Vec::new()));
-    let run = || excuse_values(|| (scenario.run)(&Gpu::new(profile, &messages)?));
-    let outcome = with_shaders_of(profile, run);
+    let run = || {
+        let gpu = Gpu::new(profile, &messages)?;
+        (scenario.run)(&gpu).map_err(|error| crate::lacks::excuse(error, gpu.device.capabilities()))
+    };
+    let outcome = with_shaders_of(profile, || excuse_values(run));
     let reported = crate::gpu::take(&messages);
     let shown = &reported[..reported.len().min(4)];
     ensure!(

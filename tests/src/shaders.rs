@@ -62,6 +62,9 @@ fn code_for_profile(name: &str, from_slang: &[u8]) -> Vec<u8> {
 
 /// A shader that `scripts/compile-shaders` wrote.
 pub fn trusted_shader(code: &[u8]) -> Shader {
+    if code.starts_with(b"DXBC") && !cfg!(feature = "dxil") {
+        panic::resume_unwind(Box::new(Lacks("the `dxil` feature")))
+    }
     // SAFETY: every caller passes a compiler's output.
     unsafe { Shader::new(code) }.expect("a committed shader is well formed")
 }

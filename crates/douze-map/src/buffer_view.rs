@@ -81,6 +81,19 @@ pub struct BufferViewPlan {
     pub size: u64,
 }
 
+/// The typed `view`, extended back to an offset at which any device can start one, and the number of
+/// elements that this adds.
+pub fn aligned_view(
+    view: &CheckedBufferView,
+    capabilities: &Capabilities,
+) -> (CheckedBufferView, u32) {
+    let texel = u64::from(view.format.block_bytes());
+    let alignment = capabilities.limits.min_texel_buffer_offset_alignment;
+    let added = view.offset / texel % (alignment >> texel.trailing_zeros()).max(1);
+    let (offset, size) = (view.offset - added * texel, view.size + added * texel);
+    (CheckedBufferView { offset, size, ..*view }, added as u32)
+}
+
 /// The parameters of the typed `view`, in a buffer that starts at `buffer_offset` in its `VkBuffer`.
 pub fn plan_buffer_view(
     kind: ViewKind,

@@ -179,6 +179,22 @@ bitflags::bitflags! {
         const GEOMETRY_STREAMS = 1 << 49;
         /// `VK_KHR_shader_float_controls`.
         const FLOAT_CONTROLS = 1 << 50;
+
+        /// `maintenance4`: memory requirements without an object, and inputs narrower than outputs.
+        const MAINTENANCE_4 = 1 << 70;
+        // Only a device with `VK_KHR_portability_subset` can lack the next six.
+        /// `imageView2DOn3DImage`: a slice of a 3D image can be a render target.
+        const VOLUME_TARGETS = 1 << 71;
+        /// `samplerMipLodBias`.
+        const SAMPLER_LOD_BIAS = 1 << 72;
+        /// `shaderSampleRateInterpolationFunctions`.
+        const INTERPOLATION_FUNCTIONS = 1 << 73;
+        /// `tessellationIsolines`.
+        const TESSELLATED_LINES = 1 << 74;
+        /// `tessellationPointMode`.
+        const TESSELLATED_POINTS = 1 << 75;
+        /// `triangleFans`.
+        const TRIANGLE_FANS = 1 << 76;
     }
 }
 
@@ -236,6 +252,8 @@ pub struct LaterLimits {
     pub max_rays: u32,
     /// `maxVertexAttribDivisor`.
     pub max_vertex_divisor: u32,
+    /// `minVertexInputBindingStrideAlignment`, which only the portability subset has.
+    pub vertex_stride_alignment: u32,
     /// `supportedDepthResolveModes`.
     pub depth_resolve_modes: vk::ResolveModeFlags,
     /// `supportedStencilResolveModes`.

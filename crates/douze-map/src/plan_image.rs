@@ -48,6 +48,12 @@ rule_errors! {
         UnsupportedUse { format: Format, flag: ResourceFlags } => "FLAG-3",
             "on this device no view of {format} allows {flag}; remove the flag or choose another \
              format";
+        VolumeTarget => "FLAG-3",
+            "this device cannot draw to the slices of a TEXTURE3D; remove ALLOW_RENDER_TARGET and \
+             write it through an unordered access view";
+        UnsupportedCombination { format: Format, flags: ResourceFlags } => "FLAG-3",
+            "this driver has no {format} image of this shape with {flags} and all the formats that \
+             it may be viewed in; remove a flag, or give a typed format and no castable ones";
         UnsupportedSamples { format: Format, count: u32 } => "DESC-22",
             "this device has no {format} target with {count} samples; check the multisample \
              quality levels";
@@ -158,6 +164,11 @@ pub fn plan_image(
     }
     check_size(&plan, desc, &capabilities.limits)?;
     plan.flags |= shape_flags(&plan, &capabilities.limits);
+    if plan.flags.contains(Create::TYPE_2D_ARRAY_COMPATIBLE)
+        && !capabilities.features.contains(Features::VOLUME_TARGETS)
+    {
+        return Err(ImageError::VolumeTarget);
+    }
     // A description never announces sample positions.
     if count > 1
         && plan.aspects.contains(vk::ImageAspectFlags::DEPTH)

@@ -7,6 +7,7 @@ use douze_types::{
     ShaderModel, TiledResourcesTier,
 };
 
+use crate::pipeline::has_formatless_loads;
 use crate::plan_image::TEXTURE_FEATURES;
 use crate::{Capabilities, Features, MemoryCapabilities, vulkan_format};
 
@@ -216,7 +217,7 @@ fn format_support(
         support1 |= S1::SHADER_SAMPLE_COMPARISON | S1::SHADER_GATHER_COMPARISON;
     }
 
-    let mut support2 = unordered_access(allowed.support2 - S2::TILED, image, capabilities);
+    let mut support2 = unordered_access(format, allowed.support2 - S2::TILED, image, capabilities);
     let tiled_sample_counts = match tiled_tier {
         TiledResourcesTier::NotSupported => 0,
         _ => sample_counts & u32::from(device.sparse_2d) & format.tileable_sample_counts(),
@@ -228,9 +229,9 @@ fn format_support(
     FormatSupport { support1, support2, sample_counts, tiled_sample_counts }
 }
 
-/// HLSL does not declare a UAV's format, so loads need Vulkan's access without one. The formats
-/// with atomics are the exception: D3D12 requires them, and a shader can name their format.
-fn unordered_access(allowed: S2, image: Can, capabilities: &Capabilities) -> S2 {
+/// HLSL does not declare a UAV's format, so loads need Vulkan's access without one. The three
+/// that D3D12 requires are the exception, since those are what compilers guess.
+fn unordered_access(format: Format, allowed: S2, image: Can, capabilities: &Capabilities) -> S2 {
     if !image.contains(Can::STORAGE_IMAGE) {
         return S2::NONE;
     }
@@ -238,8 +239,9 @@ fn unordered_access(allowed: S2, image: Can, capabilities: &Capabilities) -> S2 
     if !image.contains(Can::STORAGE_IMAGE_ATOMIC) {
         support &= S2::UAV_TYPED_LOAD | S2::UAV_TYPED_STORE;
     }
-    let loads = support.contains(S2::UAV_ATOMIC_ADD)
-        || image.contains(Can::STORAGE_READ_WITHOUT_FORMAT)
-        || capabilities.core.shader_storage_image_read_without_format == vk::TRUE;
+    let is_listed = image.contains(Can::STORAGE_READ_WITHOUT_FORMAT)
+        || !capabilities.features.contains(Features::FORMAT_FEATURES_2);
+    let loads = matches!(format, Format::R32Float | Format::R32Uint | Format::R32Sint)
+        || is_listed && has_formatless_loads(capabilities);
     if loads { support } else { support - S2::UAV_TYPED_LOAD }
 }

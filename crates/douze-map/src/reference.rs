@@ -150,6 +150,7 @@ fn later_limits() -> LaterLimits {
         max_ray_recursion_depth: 31,
         max_rays: 1 << 30,
         max_vertex_divisor: u32::MAX,
+        vertex_stride_alignment: 0,
         depth_resolve_modes: exact | Mode::AVERAGE,
         stencil_resolve_modes: exact,
         resolve_one_plane: true,
@@ -193,13 +194,17 @@ fn format_table() -> FormatTable {
 fn allow(row: &mut FormatCapabilities, format: Format) {
     let FormatSupport { support1, sample_counts, .. } = FormatSupport::reference(format);
     let given = |uses, features| if support1.contains(uses) { features } else { Can::empty() };
+    let storage = Can::STORAGE_IMAGE
+        | Can::STORAGE_IMAGE_ATOMIC
+        | Can::STORAGE_READ_WITHOUT_FORMAT
+        | Can::STORAGE_WRITE_WITHOUT_FORMAT;
     row.image |= TEXTURE_FEATURES
         | Can::BLIT_SRC
         | given(S1::SHADER_SAMPLE, Can::SAMPLED_IMAGE_FILTER_LINEAR)
         | given(S1::RENDER_TARGET, Can::COLOR_ATTACHMENT)
         | given(S1::BLENDABLE, Can::COLOR_ATTACHMENT_BLEND)
         | given(S1::DEPTH_STENCIL, Can::DEPTH_STENCIL_ATTACHMENT)
-        | given(S1::TYPED_UNORDERED_ACCESS_VIEW, Can::STORAGE_IMAGE | Can::STORAGE_IMAGE_ATOMIC);
+        | given(S1::TYPED_UNORDERED_ACCESS_VIEW, storage);
     row.buffer |= given(S1::BUFFER, Can::UNIFORM_TEXEL_BUFFER | Can::VERTEX_BUFFER)
         | given(S1::TYPED_UNORDERED_ACCESS_VIEW, Can::STORAGE_TEXEL_BUFFER);
     for (exists, shape) in

@@ -28,6 +28,8 @@ pub struct Workarounds {
     pub binds_only_whole_mip_tails: bool,
     /// Drawing to any plane of video lands in the first.
     pub draws_to_first_plane: bool,
+    /// A8 and the packed 16-bit formats are offered for vertices, and fetched as other formats.
+    pub misfetches_small_formats: bool,
     /// How many descriptor sets can be alive, where a driver crashes past some number.
     pub max_descriptor_sets: Option<u32>,
     /// An image that queue families share gets no compression. So targets belong to the graphics
@@ -53,7 +55,9 @@ impl Workarounds {
             DriverId::NVIDIA_PROPRIETARY => {
                 Self { compresses_only_targets: true, compiles_write_masks: true, ..none }
             }
-            DriverId::GOOGLE_SWIFTSHADER => Self { compresses_only_targets: true, ..none },
+            DriverId::GOOGLE_SWIFTSHADER => {
+                Self { compresses_only_targets: true, shares_ballots_across_turns: true, ..none }
+            }
             // Before RDNA, which brought waves of 32, shaders cannot write compressed colour.
             DriverId::MESA_RADV | DriverId::AMD_PROPRIETARY | DriverId::AMD_OPEN_SOURCE => Self {
                 keeps_targets_exclusive: fewest_lanes == 64,
@@ -78,6 +82,7 @@ impl Workarounds {
             copies_both_planes: true,
             samples_depth_24_high: true,
             draws_past_sparse_tiles: true,
+            misfetches_small_formats: true,
             loses_computed_cull_flags: true,
             draws_to_first_plane: true,
             // It maps memory for each set, and Linux allows a process 65,530 mappings.

@@ -6,7 +6,7 @@ use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel, StorageClass};
 use crate::binary::{VERSION_WORD, read_words};
 use crate::declarations::{Declarations, EntryPoint};
 use crate::usage::Usage;
-use crate::{Binding, ShaderError, ShaderResource, Varying, interface, resources};
+use crate::{Binding, Scalar, ShaderError, ShaderResource, Varying, interface, resources};
 
 /// A SPIR-V module with one entry point, and what it asks of a pipeline.
 #[derive(Debug, Clone)]
@@ -28,6 +28,12 @@ impl Module {
         ExecutionMode::SpacingEqual,
         ExecutionMode::SpacingFractionalEven,
         ExecutionMode::SpacingFractionalOdd,
+    ];
+
+    /// Each id that Vulkan counts from a draw's start, and the built-in that holds that start.
+    pub(crate) const IDS_AND_BASES: [(BuiltIn, BuiltIn); 2] = [
+        (BuiltIn::VertexIndex, BuiltIn::BaseVertex),
+        (BuiltIn::InstanceIndex, BuiltIn::BaseInstance),
     ];
 
     /// Reads a module of either byte order.
@@ -117,12 +123,17 @@ impl Module {
         &self.outputs
     }
 
-    /// Whether the code loads from any typed UAV.
-    pub fn reads_typed_uavs(&self) -> bool {
-        self.usage.has_image_reads
+    /// The types in which a vertex shader needs the start vertex and the start instance of its draw,
+    /// to count its ids from 0.
+    pub fn draw_starts(&self) -> [Option<Scalar>; 2] {
+        Self::IDS_AND_BASES.map(|(id, base)| {
+            let variable = self.known.built_in(base).or(self.known.built_in(id))?;
+            Some(self.known.type_of(variable.pointee).scalar)
+        })
     }
 
-    /// Whether it loads from one that has no declared format.
+    /// Whether it loads from a typed UAV whose format is not declared and cannot be guessed. If it
+    /// uses only the first channel, the guess is the 32-bit format that every device can load.
     pub fn reads_formatless_uavs(&self) -> bool {
         self.usage.has_formatless_reads
     }

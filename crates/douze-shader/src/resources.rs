@@ -134,6 +134,9 @@ pub struct ShaderResource {
     pub size: u32,
     /// Whether it is a typed UAV that the code may use atomics on, or that must share the type of one.
     pub has_atomics: bool,
+    /// Whether it is a typed buffer or a texture UAV that can have a
+    /// [range](crate::Rebinding::texel_ranges). One that the code passes on cannot.
+    pub takes_texel_range: bool,
     pub(crate) variable: Id,
     pub(crate) pointee: Id,
 }
@@ -232,7 +235,19 @@ impl Reflector<'_> {
         );
         let has_atomics = is_typed_uav
             && (self.usage.may_have_atomics(id) || self.usage.fixed_types.contains(&element));
-        Ok(ShaderResource { name, origin, kind, count, size, has_atomics, variable: id, pointee })
+        let takes_texel_range = (is_typed_uav || matches!(kind, ResourceKind::TypedBuffer { .. }))
+            && self.usage.can_follow(id);
+        Ok(ShaderResource {
+            name,
+            origin,
+            kind,
+            count,
+            size,
+            has_atomics,
+            takes_texel_range,
+            variable: id,
+            pointee,
+        })
     }
 
     fn binding(&self, variable: Id) -> Result<Option<Binding>, ShaderError> {

@@ -44,10 +44,19 @@ pub(crate) struct Usage {
     passed_on: FxHashSet<Id>,
     /// Whether some array of resources has an index that is not a constant.
     pub has_computed_elements: bool,
-    pub has_image_reads: bool,
+    /// The types of the storage images that are loaded from.
+    pub read_types: FxHashSet<Id>,
+    /// The variables of those images, where that is known.
+    pub read_variables: FxHashSet<Id>,
+    /// The types of those that cannot change their type, because they are passed on.
+    pub fixed_read_types: FxHashSet<Id>,
+    /// Whether a load needs a format that is not declared, and is not one channel of 32 bits.
     pub has_formatless_reads: bool,
+    /// What has been loaded from images of no declared format.
+    formatless_texels: FxHashSet<Id>,
     resource_arrays: FxHashSet<Id>,
-    formatless_images: FxHashSet<Id>,
+    /// The type of each value that is loaded, passed or copied.
+    value_types: FxHashMap<Id, Id>,
 }
 
 impl Usage {
@@ -68,7 +77,12 @@ impl Usage {
                 usage.atomic_types.insert(image);
                 usage.fixed_types.extend(usage.passed_on.contains(&variable.id).then_some(image));
             }
+            if usage.read_variables.contains(&variable.id) && !usage.can_follow(variable.id) {
+                usage.fixed_read_types.insert(known.element_of(variable.pointee).0);
+            }
         }
+        usage.has_formatless_reads |=
+            usage.fixed_read_types.iter().any(|&image| known.type_of(image).is_formatless);
         usage
     }
 
@@ -76,15 +90,36 @@ impl Usage {
         self.image_atomics.contains(&variable)
     }
 
+    /// Whether rebinding can find every instruction that uses the images of `variable`.
+    pub fn can_follow(&self, variable: Id) -> bool {
+        !self.passed_on.contains(&variable)
+    }
+
     fn add_image_use(&mut self, op: Op, operands: &[u32], known: &Declarations) {
+        if !self.formatless_texels.is_empty() && !matches!(op, Op::Line | Op::Label) {
+            let takes_red = op == Op::CompositeExtract && operands.get(3) == Some(&0);
+            self.has_formatless_reads |=
+                !takes_red && operands.iter().any(|id| self.formatless_texels.contains(id));
+        }
         match (op, operands) {
-            (Op::Load | Op::FunctionParameter | Op::CopyObject, &[type_id, result, ..]) => {
-                self.formatless_images
-                    .extend(known.type_of(type_id).is_formatless.then_some(result));
-            }
-            (Op::ImageRead | Op::ImageSparseRead, [_, _, image, ..]) => {
-                self.has_image_reads = true;
-                self.has_formatless_reads |= self.formatless_images.contains(image);
+            (
+                Op::Load
+                | Op::FunctionParameter
+                | Op::CopyObject
+                | Op::FunctionCall
+                | Op::Select
+                | Op::Phi,
+                &[type_id, result, ..],
+            ) => _ = self.value_types.insert(result, type_id),
+            (Op::ImageRead | Op::ImageSparseRead, &[_, texel, image, ..]) => {
+                let image_type = self.value_types.get(&image).copied().unwrap_or_default();
+                let is_formatless = known.type_of(image_type).is_formatless;
+                self.read_types.insert(image_type);
+                self.formatless_texels.extend(is_formatless.then_some(texel));
+                match self.loaded.get(&image) {
+                    Some(&variable) => self.read_variables.insert(variable),
+                    None => self.fixed_read_types.insert(image_type),
+                };
             }
             (Op::ImageTexelPointer, [_, _, image, ..]) => {
                 self.image_atomics.extend(self.roots.get(image));

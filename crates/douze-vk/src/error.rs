@@ -23,7 +23,7 @@ pub enum Error {
     Unsuitable {
         /// The adapter's name.
         adapter: String,
-        /// The Vulkan version, extension or feature.
+        /// The Vulkan version, or every extension and feature, with commas between them.
         missing: String,
     },
     /// No adapter has the index or name that was asked for.

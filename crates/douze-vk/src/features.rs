@@ -35,6 +35,16 @@ pub(crate) struct Row {
     pub members: Option<Members>,
 }
 
+impl Row {
+    /// Whether it is part of Vulkan 1.0, except on a device that lists the portability subset.
+    pub fn is_of_subset(&self) -> bool {
+        self.extensions == [SUBSET]
+    }
+}
+
+/// Listed by a driver that is built on another API, such as MoltenVK, and lacks parts of Vulkan 1.0.
+pub(crate) const SUBSET: &CStr = khr::portability_subset::NAME;
+
 const NEVER: u32 = u32::MAX;
 const V1_1: u32 = vk::API_VERSION_1_1;
 const V1_2: u32 = vk::API_VERSION_1_2;
@@ -76,7 +86,32 @@ pub(crate) const ROWS: &[Row] = rows! {
         PhysicalDeviceDynamicRenderingFeatures { dynamic_rendering };
     : V1_3 [khr::synchronization2::NAME]
         PhysicalDeviceSynchronization2Features { synchronization2 };
-    : V1_3 [khr::maintenance4::NAME] PhysicalDeviceMaintenance4Features { maintenance4 };
+    // D3D defines every access beyond the edge of a texture, and most dispatches make some.
+    : V1_3 [ext::image_robustness::NAME]
+        PhysicalDeviceImageRobustnessFeatures { robust_image_access };
+    : NEVER [SUBSET] PhysicalDevicePortabilitySubsetFeaturesKHR {
+        constant_alpha_color_blend_factors,
+        image_view_format_reinterpretation,
+        image_view_format_swizzle,
+        multisample_array_image,
+        mutable_comparison_samplers,
+        separate_stencil_mask_ref,
+        vertex_attribute_access_beyond_stride
+    };
+
+    VOLUME_TARGETS: NEVER [SUBSET]
+        PhysicalDevicePortabilitySubsetFeaturesKHR { image_view2_d_on3_d_image };
+    SAMPLER_LOD_BIAS: NEVER [SUBSET]
+        PhysicalDevicePortabilitySubsetFeaturesKHR { sampler_mip_lod_bias };
+    INTERPOLATION_FUNCTIONS: NEVER [SUBSET]
+        PhysicalDevicePortabilitySubsetFeaturesKHR { shader_sample_rate_interpolation_functions };
+    TESSELLATED_LINES: NEVER [SUBSET]
+        PhysicalDevicePortabilitySubsetFeaturesKHR { tessellation_isolines };
+    TESSELLATED_POINTS: NEVER [SUBSET]
+        PhysicalDevicePortabilitySubsetFeaturesKHR { tessellation_point_mode };
+    TRIANGLE_FANS: NEVER [SUBSET] PhysicalDevicePortabilitySubsetFeaturesKHR { triangle_fans };
+    MAINTENANCE_4: V1_3 [khr::maintenance4::NAME]
+        PhysicalDeviceMaintenance4Features { maintenance4 };
 
     BUFFER_ADDRESS: V1_2 [khr::buffer_device_address::NAME]
         PhysicalDeviceBufferDeviceAddressFeatures { buffer_device_address };
@@ -193,7 +228,7 @@ pub(crate) const ROWS: &[Row] = rows! {
     FORMAT_FEATURES_2: V1_3 [khr::format_feature_flags2::NAME];
     MAINTENANCE_5: NEVER [khr::maintenance5::NAME]
         PhysicalDeviceMaintenance5FeaturesKHR { maintenance5 };
-    GENERATED_COMMANDS + BUFFER_ADDRESS: NEVER [
+    GENERATED_COMMANDS + BUFFER_ADDRESS + DRAW_PARAMETERS: NEVER [
         crate::generated::raw::NAME, khr::maintenance5::NAME, khr::buffer_device_address::NAME
     ] GeneratedCommandsFeatures { device_generated_commands };
     STENCIL_EXPORT: NEVER [ext::shader_stencil_export::NAME];

@@ -26,7 +26,7 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// `douze_map::plan_image` made the plan for this device.
+    /// `douze_map::plan_image` made the plan for this device, which [supports](Self::supports_image) it.
     #[inline]
     pub unsafe fn create_image(self: &Arc<Self>, plan: &ImagePlan) -> Result<Owned<vk::Image>> {
         // SAFETY: a plan holds only parameters that the device's capabilities allow.
@@ -35,19 +35,60 @@ impl Device {
         Ok(unsafe { Owned::new(self, raw.context("vkCreateImage")?) })
     }
 
-    /// What the image of `plan` would need, without creating it.
+    /// What the image of `plan` would need. Only a device without maintenance4 has to create it.
     ///
     /// # Safety
     ///
     /// As for [`create_image`](Self::create_image).
-    pub unsafe fn planned_requirements(&self, plan: &ImagePlan) -> ImageRequirements {
-        self.requirements(|out| {
+    pub unsafe fn planned_requirements(
+        self: &Arc<Self>,
+        plan: &ImagePlan,
+    ) -> Result<ImageRequirements> {
+        if !self.capabilities().features.contains(Features::MAINTENANCE_4) {
+            // SAFETY: the caller's contract.
+            return Ok(self.image_requirements(&unsafe { self.create_image(plan) }?));
+        }
+        Ok(self.requirements(|out| {
             self.with_info(plan, |info| {
                 let query = vk::DeviceImageMemoryRequirements::default().create_info(info);
-                // SAFETY: as in `create_image`; maintenance4 is enabled on every device.
+                // SAFETY: as in `create_image`, and maintenance4 is enabled.
                 unsafe { self.raw().get_device_image_memory_requirements(&query, out) }
             })
-        })
+        }))
+    }
+
+    /// Whether the driver has an image with exactly the flags, usage and size of `plan`. A format's
+    /// features promise each use by itself, and not their combinations.
+    pub fn supports_image(&self, plan: &ImagePlan) -> Result<bool> {
+        let mut formats = vk::ImageFormatListCreateInfo::default().view_formats(&plan.view_formats);
+        let query = vk::PhysicalDeviceImageFormatInfo2::default()
+            .format(plan.format)
+            .ty(plan.image_type)
+            .tiling(plan.tiling)
+            .usage(plan.usage)
+            .flags(plan.flags)
+            .push_next(&mut formats);
+        let (adapter, mut answer) = (self.adapter(), vk::ImageFormatProperties2::default());
+        // SAFETY: a query on a live adapter, which takes any combination of valid bits.
+        let result = unsafe {
+            let instance = adapter.instance().raw();
+            instance.get_physical_device_image_format_properties2(
+                adapter.raw(),
+                &query,
+                &mut answer,
+            )
+        };
+        if result == Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) {
+            return Ok(false);
+        }
+        result.context("vkGetPhysicalDeviceImageFormatProperties2")?;
+        let (most, extent) = (answer.image_format_properties, plan.extent);
+        Ok(most.sample_counts.contains(plan.samples)
+            && extent.width <= most.max_extent.width
+            && extent.height <= most.max_extent.height
+            && extent.depth <= most.max_extent.depth
+            && plan.mip_levels <= most.max_mip_levels
+            && plan.array_layers <= most.max_array_layers)
     }
 
     /// What `image` needs.
@@ -122,14 +163,25 @@ impl Device {
         unsafe { self.own("vkCreateBufferView", |raw| raw.create_buffer_view(&info, None)) }
     }
 
-    pub(crate) fn buffer_requirements(&self, size: u64, is_shared: bool) -> vk::MemoryRequirements {
-        let mut out = vk::MemoryRequirements2::default();
+    pub(crate) fn buffer_requirements(
+        self: &Arc<Self>,
+        size: u64,
+        is_shared: bool,
+    ) -> Result<vk::MemoryRequirements> {
         self.with_buffer_info(size, is_shared, |info| {
+            if !self.capabilities().features.contains(Features::MAINTENANCE_4) {
+                // SAFETY: as in `create_buffer`.
+                let buffer =
+                    unsafe { self.own("vkCreateBuffer", |raw| raw.create_buffer(info, None)) }?;
+                // SAFETY: the buffer is alive.
+                return Ok(unsafe { self.raw().get_buffer_memory_requirements(buffer.raw()) });
+            }
             let query = vk::DeviceBufferMemoryRequirements::default().create_info(info);
-            // SAFETY: as in `create_buffer`; maintenance4 is enabled on every device.
-            unsafe { self.raw().get_device_buffer_memory_requirements(&query, &mut out) }
-        });
-        out.memory_requirements
+            let mut out = vk::MemoryRequirements2::default();
+            // SAFETY: as in `create_buffer`, and maintenance4 is enabled.
+            unsafe { self.raw().get_device_buffer_memory_requirements(&query, &mut out) };
+            Ok(out.memory_requirements)
+        })
     }
 
     /// The device address of `buffer`; 0 on a device without addresses.

@@ -155,10 +155,10 @@ fn properties(
     let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
     let mut all = vk::PhysicalDeviceProperties2::default()
         .push_next(&mut allocation)
-        .push_next(&mut buffer)
         .push_next(&mut waves)
         .push_next(&mut resolve);
-    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 10] = [
+    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 11] = [
+        (Features::MAINTENANCE_4, &mut buffer),
         (Features::FLOAT_CONTROLS, &mut floats),
         (Features::WAVE_SIZE_CONTROL, &mut wave_sizes),
         (Features::CUSTOM_BORDER_COLOR, &mut border),
@@ -176,6 +176,9 @@ fn properties(
     // SAFETY: the chain holds only structs of features that the adapter has.
     unsafe { adapter.instance().raw().get_physical_device_properties2(adapter.raw(), &mut all) };
     let properties = all.properties;
+    if !features.contains(Features::MAINTENANCE_4) {
+        buffer.max_buffer_size = allocation.max_memory_allocation_size;
+    }
     if texels.storage_texel_buffer_offset_single_texel_alignment == vk::FALSE
         || texels.uniform_texel_buffer_offset_single_texel_alignment == vk::FALSE
     {
@@ -241,6 +244,7 @@ fn properties(
         max_ray_recursion_depth: rays.max_ray_recursion_depth,
         max_rays: rays.max_ray_dispatch_invocation_count,
         max_vertex_divisor: divisor.max_vertex_attrib_divisor,
+        vertex_stride_alignment: 0,
         depth_resolve_modes: resolve.supported_depth_resolve_modes,
         stencil_resolve_modes: resolve.supported_stencil_resolve_modes,
         resolve_one_plane: resolve.independent_resolve_none == vk::TRUE,
@@ -286,7 +290,14 @@ struct FormatQuery<'a> {
 
 impl FormatQuery<'_> {
     fn run(&self) -> Result<FormatCapabilities> {
-        let (image, buffer) = self.features();
+        let (image, mut buffer) = self.features();
+        let packed = vk::Format::R4G4B4A4_UNORM_PACK16..=vk::Format::A1R5G5B5_UNORM_PACK16;
+        let others = [vk::Format::A4R4G4B4_UNORM_PACK16, vk::Format::A8_UNORM_KHR];
+        if self.capabilities.workarounds.misfetches_small_formats
+            && (packed.contains(&self.format) || others.contains(&self.format))
+        {
+            buffer &= !Can::VERTEX_BUFFER;
+        }
         let mut support = FormatCapabilities { image, buffer, ..Default::default() };
         if !image.contains(Can::SAMPLED_IMAGE | Can::TRANSFER_SRC | Can::TRANSFER_DST) {
             return Ok(support);

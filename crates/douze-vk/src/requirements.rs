@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_void};
 use ash::{khr, vk};
 use douze_map::{Capabilities, Features};
 
-use crate::features::{Members, ROWS, Row};
+use crate::features::{Members, ROWS, Row, SUBSET};
 use crate::{Adapter, Context, QueueKind, Result, physical_device};
 
 /// A chain of Vulkan feature structs. Each is a type, a link and booleans, so one shape holds all.
@@ -55,7 +55,7 @@ pub struct Requirements {
 }
 
 impl Requirements {
-    /// Everything that douze can use of `adapter`, or the essential that it lacks.
+    /// Everything that douze can use of `adapter`, or an error with every essential that it lacks.
     pub fn of(adapter: &Adapter) -> Result<Self> {
         if adapter.api_version() < vk::API_VERSION_1_1 {
             return Err(adapter.lacks("Vulkan 1.1"));
@@ -74,6 +74,13 @@ impl Requirements {
         let core = this.query_features()?;
         this.capabilities =
             physical_device::capabilities(adapter, &this.listed, core, this.supported)?;
+        if this.lists(SUBSET) {
+            // SAFETY: the adapter lists the extension.
+            let subset: vk::PhysicalDevicePortabilitySubsetPropertiesKHR<'_> =
+                unsafe { physical_device::properties_of(adapter) };
+            this.capabilities.later_limits.vertex_stride_alignment =
+                subset.min_vertex_input_binding_stride_alignment;
+        }
         QueueKind::Direct
             .family(&this.capabilities)
             .ok_or_else(|| adapter.lacks("a graphics queue"))?;
@@ -126,9 +133,7 @@ impl Requirements {
     /// The device extensions to enable.
     pub fn extensions(&self) -> Vec<&'static CStr> {
         let wanted = self.rows().flat_map(|row| row.extensions.iter().copied());
-        // A device that lists the portability subset must be created with it.
-        let mut names: Vec<_> =
-            wanted.chain([khr::portability_subset::NAME]).filter(|e| self.lists(e)).collect();
+        let mut names: Vec<_> = wanted.filter(|e| self.lists(e)).collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -183,50 +188,70 @@ impl Requirements {
         info.enabled_extension_names(&self.lent.1).enabled_features(&self.capabilities.core)
     }
 
-    fn rows(&self) -> impl Iterator<Item = &'static Row> + use<> {
+    fn rows(&self) -> impl Iterator<Item = &'static Row> {
         let features = self.capabilities.features;
-        ROWS.iter().filter(move |row| features.contains(row.feature))
+        ROWS.iter().filter(move |row| features.contains(row.feature) && !self.is_implied(row))
     }
 
     fn lists(&self, name: &CStr) -> bool {
         physical_device::lists(&self.listed, name)
     }
 
-    /// The first extension of `row` that the adapter needs and lacks.
-    fn missing_extension(&self, row: &Row) -> Option<&'static CStr> {
-        let needed = if self.adapter.api_version() >= row.core { &[] } else { row.extensions };
-        needed.iter().copied().find(|name| !self.lists(name))
+    /// Whether `row` is there with nothing to query or enable.
+    fn is_implied(&self, row: &Row) -> bool {
+        row.is_of_subset() && !self.lists(SUBSET)
     }
 
-    /// Fills in `supported`, and returns the Vulkan 1.0 features.
+    /// The extensions of `row` that the adapter needs and lacks.
+    fn missing_extensions(&self, row: &Row) -> Vec<String> {
+        let needed = if self.adapter.api_version() >= row.core { &[] } else { row.extensions };
+        let missing = needed.iter().filter(|name| !self.lists(name));
+        missing.map(|name| name.to_string_lossy().into()).collect()
+    }
+
+    /// The extensions of `row` that are missing, or else its features that `chain` has off.
+    fn missing_from(&self, row: &Row, chain: &mut Chain) -> Vec<String> {
+        let extensions = self.missing_extensions(row);
+        let Some(members) = row.members.as_ref().filter(|_| extensions.is_empty()) else {
+            return extensions;
+        };
+        let off = members.members.iter().filter(|it| *chain.member(members, it.1) == vk::FALSE);
+        off.map(|member| vulkan_name(member.0)).collect()
+    }
+
+    /// Fills in `supported`. Returns the Vulkan 1.0 features, or all that douze needs and misses.
     fn query_features(&mut self) -> Result<vk::PhysicalDeviceFeatures> {
         let mut chain = Chain::default();
-        let known = ROWS.iter().filter(|row| self.missing_extension(row).is_none());
+        let known = ROWS.iter().filter(|row| self.missing_extensions(row).is_empty());
         for members in known.filter_map(|row| row.members.as_ref()) {
             chain.find(members);
         }
         let p_next = chain.link(std::ptr::null_mut());
         let mut core = vk::PhysicalDeviceFeatures2 { p_next, ..Default::default() };
-        let instance = self.adapter.instance();
+        let (instance, physical) = (self.adapter.instance(), self.adapter.raw());
         // SAFETY: the chain holds only structs of this version or of listed extensions.
-        unsafe { instance.raw().get_physical_device_features2(self.adapter.raw(), &mut core) };
-        if core.features.robust_buffer_access == vk::FALSE {
-            return Err(self.adapter.lacks("robustBufferAccess"));
-        }
+        unsafe { instance.raw().get_physical_device_features2(physical, &mut core) };
+        // SAFETY: a query on a live adapter.
+        let families =
+            unsafe { instance.raw().get_physical_device_queue_family_properties(physical) };
 
-        let mut supported = Features::all();
-        for row in ROWS {
-            let extension = self.missing_extension(row).map(|name| name.to_string_lossy());
-            let missing = extension.or_else(|| {
-                let members = row.members.as_ref()?;
-                let off = |member: &&(_, usize)| *chain.member(members, member.1) == vk::FALSE;
-                members.members.iter().find(off).map(|member| member.0.into())
-            });
-            match missing {
-                Some(missing) if row.feature.is_empty() => return Err(self.adapter.lacks(missing)),
-                None if supported.contains(row.needs) => {}
-                _ => supported -= row.feature,
+        let (mut supported, mut lacked) = (Features::all(), Vec::new());
+        if !families.iter().any(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS)) {
+            lacked.push("a graphics queue".into());
+        }
+        if core.features.robust_buffer_access == vk::FALSE {
+            lacked.push("robustBufferAccess".into());
+        }
+        for row in ROWS.iter().filter(|row| !self.is_implied(row)) {
+            let missing = self.missing_from(row, &mut chain);
+            if row.feature.is_empty() {
+                lacked.extend(missing);
+            } else if !missing.is_empty() || !supported.contains(row.needs) {
+                supported -= row.feature;
             }
+        }
+        if !lacked.is_empty() {
+            return Err(self.adapter.lacks(lacked.join(", ")));
         }
         if !instance.has_extension(khr::surface::NAME) {
             supported -= Features::SWAPCHAIN;
@@ -234,6 +259,13 @@ impl Requirements {
         self.supported = supported;
         Ok(core.features)
     }
+}
+
+/// The specification's spelling of one of ash's member names.
+fn vulkan_name(member: &str) -> String {
+    let mut words = member.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
 }
 
 #[cfg(test)]

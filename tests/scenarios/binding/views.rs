@@ -104,6 +104,7 @@ fn a_typeless_texture_has_an_srgb_view_and_a_unorm_uav(gpu: &Gpu) -> Result<()> 
 fn a_castable_list_lets_a_uav_write_compressed_blocks(gpu: &Gpu) -> Result<()> {
     let options =
         ResourceOptions::new(States::UNORDERED_ACCESS).with_castable_formats(&[R32G32Uint]);
+    require!(!gpu.is_swiftshader(), "compressed images with storage views");
     let texture = gpu.committed(&square(Bc1Unorm).with_mips(0).with_flags(UAV), options)?;
     // The list is what makes this description legal, also with the alignment that it was given.
     let tight = square(Bc1Unorm).with_flags(UAV | Flags::USE_TIGHT_ALIGNMENT);

@@ -1,7 +1,7 @@
 //! Clears convert their values as D3D does (5.2.3, 3.2).
 
 use douze::{Format::*, *};
-use douze_tests::{Gpu, Result, scenarios};
+use douze_tests::{Gpu, Result, require, scenarios};
 
 use super::scene::{bytes, floats, square};
 
@@ -41,6 +41,7 @@ fn fixed_point_takes_nan_as_zero_and_clamps(gpu: &Gpu) -> Result<()> {
 }
 
 fn small_floats_round_towards_zero_and_stay_finite(gpu: &Gpu) -> Result<()> {
+    require!(!gpu.is_swiftshader(), "half-float targets that can hold infinity");
     let texel = halves([0x7bff, 0xfbff, 0x7c00, 0x3bff]);
     assert_clears(gpu, R16G16B16A16Float, [1e9, -65520.0, INFINITY, 0.9999], &texel)?;
     let packed: u32 = 0x7bf | 0x1df << 22;

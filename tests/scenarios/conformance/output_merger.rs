@@ -1,7 +1,7 @@
 //! The depth test, coverage, blending, and what a target makes of an output (17, 3.2).
 
 use douze::{Format::*, *};
-use douze_tests::{Gpu, Result, paint, scenarios, set_graphics, shader};
+use douze_tests::{Gpu, Result, paint, require, scenarios, set_graphics, shader};
 
 use super::scene::{bytes, cover, floats, picture, square};
 
@@ -116,6 +116,7 @@ fn nan_is_written_to_fixed_point_as_zero(gpu: &Gpu) -> Result<()> {
 
 /// 3.2.2
 fn a_finite_value_stays_finite_in_a_small_float(gpu: &Gpu) -> Result<()> {
+    require!(!gpu.is_swiftshader(), "half-float targets that can hold infinity");
     let large = [1e9, -1e9, f32::INFINITY, 1.0].map(f32::to_bits);
     let halves = [0x7bff, 0xfbff, 0x7c00, 0x3c00].map(u16::to_le_bytes).concat();
     assert_eq!(written(gpu, shader!("flat"), R16G16B16A16Float, large)?, halves);
@@ -126,6 +127,7 @@ fn a_finite_value_stays_finite_in_a_small_float(gpu: &Gpu) -> Result<()> {
 
 /// 3.2.3.13
 fn integers_are_clamped_to_the_target(gpu: &Gpu) -> Result<()> {
+    require!(!gpu.is_swiftshader(), "targets that clamp integers above 2^31");
     let found = written(gpu, shader!("given_bits"), R8G8B8A8Uint, [1, 255, 256, u32::MAX])?;
     assert_eq!(found, [1, 255, 255, 255]);
     Ok(())

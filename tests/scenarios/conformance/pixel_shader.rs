@@ -1,7 +1,7 @@
 //! What a pixel shader is given, what it computes, and what `discard` does (16, 22).
 
 use douze::*;
-use douze_tests::{Gpu, Result, paint, scenarios, set_graphics, set_viewport, shader};
+use douze_tests::{Gpu, Result, paint, require, scenarios, set_graphics, set_viewport, shader};
 
 use super::scene::{FLOAT4, corner_state, cover, draw_corners, floats, picture, square};
 
@@ -71,6 +71,10 @@ fn min_max_and_saturate_pass_over_nan_and_ties_round_to_even(gpu: &Gpu) -> Resul
 
 /// 16.9.2, 17.10
 fn given_depth_is_clamped_to_the_viewport_and_not_biased(gpu: &Gpu) -> Result<()> {
+    require!(
+        gpu.device.capabilities().features.contains(Features::DEPTH_CLIP_ENABLE),
+        "depthClipEnable"
+    );
     let (format, tests) = (Format::D16Unorm, DepthStencilDesc::read_write(ComparisonFunc::Always));
     let mut state = GraphicsState::default().with_depth_stencil(format, tests);
     state.rasterizer.depth_bias = 1000.0;

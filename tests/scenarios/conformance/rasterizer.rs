@@ -77,6 +77,7 @@ fn top_and_left_edges_are_inside(gpu: &Gpu) -> Result<()> {
 
 /// 3.4.3: a pixel is drawn if the line leaves its diamond.
 fn an_aliased_line_leaves_out_its_last_pixel(gpu: &Gpu) -> Result<()> {
+    require!(!gpu.is_swiftshader(), "the exact diamond-exit rule");
     require!(has(gpu, Features::BRESENHAM_LINES), "Bresenham lines");
     let found = shape(gpu, LineList, Lines::Aliased, &[[0.7, 1.5], [3.7, 1.5]])?;
     assert_eq!(found, ["....", "###.", "....", "...."]);
@@ -135,6 +136,7 @@ fn biased_depth(
 
 /// 15.10
 fn depth_bias_is_clamped_in_steps_of_the_format(gpu: &Gpu) -> Result<()> {
+    require!(has(gpu, Features::DEPTH_RANGE_UNRESTRICTED), "an unrestricted depth range");
     let step = 0.5_f32.powi(24);
     let without_extension = gpu.narrowed(|it| it.features -= Features::EXACT_DEPTH_BIAS)?;
     for gpu in [gpu, &without_extension] {

@@ -186,6 +186,7 @@ fn a_slice_is_rounded_to_even_and_clamped(gpu: &Gpu) -> Result<()> {
 
 /// 7.18.11: where the bounds cross, the least level wins.
 fn the_samplers_bias_and_bounds_apply_to_a_given_level(gpu: &Gpu) -> Result<()> {
+    require!(has(gpu, Features::SAMPLER_LOD_BIAS), "samplerMipLodBias");
     let probe = Probe { sample_at: [0.5, 0.5, 0.0, 1.0], ..Probe::new(RED) };
     for ([mip_lod_bias, min_lod, max_lod], value) in [
         ([1.0, 0.0, f32::MAX], 3.0),

@@ -219,6 +219,12 @@ fn depth_is_sampled_in_the_layouts_of_the_per_state_policy(gpu: &Gpu) -> Result<
 }
 
 fn a_bias_on_24_bit_depth_has_one_size_at_every_depth(gpu: &Gpu) -> Result<()> {
+    require!(
+        gpu.device.capabilities().features.intersects(
+            douze::Features::EXACT_DEPTH_BIAS | douze::Features::DEPTH_RANGE_UNRESTRICTED
+        ),
+        "depth bias control or an unrestricted depth range"
+    );
     let tests = DepthStencilDesc::read_write(ComparisonFunc::Always);
     let mut state = GraphicsState::default().with_depth_stencil(D24S8, tests);
     let depth = gpu.target(ResourceDesc::texture_2d(D24S8, 3, 1))?;

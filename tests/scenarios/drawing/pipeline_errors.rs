@@ -2,8 +2,8 @@
 
 use douze::{DescriptorRange as Range, RootParameter as Parameter, *};
 use douze_tests::{
-    Gpu, Result, assert_error, paint, scenarios, set_compute, set_graphics, set_viewport, shader,
-    shaders_have_semantics,
+    Gpu, Result, assert_error, paint, require, scenarios, set_compute, set_graphics, set_viewport,
+    shader, shaders_have_semantics,
 };
 
 use super::draws::{PAINT_RED, RED, RGBA, canvas, colored_state, flat_pipeline};
@@ -114,6 +114,7 @@ fn stages_that_do_not_fit_together_are_refused(gpu: &Gpu) -> Result<()> {
     assert_fails(gpu.graphics(colored, varying, state), "LINK-5", &format!("{tint}` (location 1)"));
     assert_fails(gpu.graphics(shader!("record_ids"), varying, plain), "LINK-6", value);
 
+    require!(gpu.device.capabilities().core.geometry_shader != 0, "geometry shaders");
     let root = gpu.paint_signature()?;
     let lines = colored_state().with_topology_type(PrimitiveTopologyType::Line);
     let desc = GraphicsPipelineDesc::new(&root, colored, varying, lines);

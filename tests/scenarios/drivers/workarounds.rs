@@ -3,15 +3,15 @@
 use douze::ash::vk::ImageLayout;
 use douze::{
     CommandListType, Features, Format, HeapCategory, QueryHeapDesc, QueryHeapType, QueryType,
-    ResourceBarrier, ResourceDesc, ResourceFlags as Flags, ResourceStates as States, SwapChainDesc,
-    Vsync,
+    ResourceBarrier, ResourceDesc, ResourceFlags as Flags, ResourceStates as States,
 };
-use douze_tests::{Gpu, Result, Suboptimal, pattern, require, scenarios};
+use douze_tests::{Gpu, Result, pattern, require, scenarios};
 
 scenarios![
     every_type_of_queue_sees_a_target_that_only_the_graphics_family_has,
     a_whole_copy_initialises_a_placed_texture_where_textures_have_metadata,
     timestamps_of_36_bits_agree_with_the_calibrations,
+    #[cfg(target_os = "linux")]
     a_swapchain_that_turns_suboptimal_is_rebuilt_once,
 ];
 
@@ -95,7 +95,11 @@ fn timestamps_of_36_bits_agree_with_the_calibrations(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
+#[cfg(target_os = "linux")]
 fn a_swapchain_that_turns_suboptimal_is_rebuilt_once(gpu: &Gpu) -> Result<()> {
+    use douze::{SwapChainDesc, Vsync};
+    use douze_tests::Suboptimal;
+
     require!(douze_tests::no_op_kernel().is_none(), "a GPU that executes");
     let loader = Suboptimal::take_turn();
     let gpu = gpu.another(|options| options.instance.entry = Some(loader.entry()))?;

@@ -7,6 +7,7 @@ pub mod planner;
 pub mod pools;
 pub mod rings;
 pub mod streaming;
+#[cfg(target_os = "linux")]
 pub mod swap_chain;
 pub mod tracker;
 
@@ -18,6 +19,7 @@ pub const AREA: douze_tests::Area = &[
     pools::SCENARIOS,
     rings::SCENARIOS,
     streaming::SCENARIOS,
+    #[cfg(target_os = "linux")]
     swap_chain::SCENARIOS,
     tracker::SCENARIOS,
 ];

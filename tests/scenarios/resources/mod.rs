@@ -5,6 +5,7 @@ pub mod heaps;
 pub mod memory;
 pub mod reserved_buffers;
 pub mod reserved_textures;
+#[cfg(target_os = "linux")]
 pub mod sharing;
 pub mod video;
 
@@ -14,6 +15,7 @@ pub const AREA: douze_tests::Area = &[
     memory::SCENARIOS,
     reserved_buffers::SCENARIOS,
     reserved_textures::SCENARIOS,
+    #[cfg(target_os = "linux")]
     sharing::SCENARIOS,
     video::SCENARIOS,
 ];

@@ -44,6 +44,9 @@ pub struct BindingPlan {
     pub source: RootSource,
     /// Whether a shader uses atomics on its texels.
     pub has_atomics: bool,
+    /// In a classic set, whether shaders learn from the ranges' buffer where each of its
+    /// descriptors starts and ends.
+    pub has_ranges: bool,
 }
 
 /// One binding of a descriptor set's layout.
@@ -90,11 +93,6 @@ impl BindingPlan {
     pub const fn classic_count(&self) -> u32 {
         if self.count > 1 { self.count.saturating_add(1) } else { 1 }
     }
-
-    /// Whether shaders learn from the ranges' buffer where each of its descriptors starts and ends.
-    pub const fn has_ranges(&self) -> bool {
-        matches!(self.kind, ResourceKind::Buffer { .. } | ResourceKind::Counter)
-    }
 }
 
 /// One resource of one shader, matched with the root signature.
@@ -122,7 +120,7 @@ pub(super) fn plan_layout(
         within("resources in one shader", shader.resources().len() as u64, 4096)?;
         limits::check_stores(shader, device)?;
         for resource in shader.resources() {
-            uses.push(layout.add(find(root, shader.stage(), resource, device)?));
+            uses.push(layout.add(find(root, shader.stage(), resource, device)?, device));
         }
     }
     let words = RootLayout::new(root, device);
@@ -184,7 +182,7 @@ pub(super) fn find<'a>(
 
 impl LayoutPlan {
     /// Notes what one resource reads. Stages that read the same share a binding.
-    pub(super) fn add<'a>(&mut self, found: Use<'a>) -> Use<'a> {
+    pub(super) fn add<'a>(&mut self, found: Use<'a>, device: &Capabilities) -> Use<'a> {
         let ShaderResource { kind, count, has_atomics, .. } = *found.resource;
         let parameter = found.root.and_then(|root| root.source.parameter());
         self.parameters |= parameter.map_or(0, |parameter| 1 << parameter);
@@ -197,7 +195,9 @@ impl LayoutPlan {
             return found;
         }
         let stages = stage_flag(found.stage);
-        let wanted = BindingPlan { kind, count, stages, register, source, has_atomics };
+        let has_ranges = matches!(kind, ResourceKind::Buffer { .. } | ResourceKind::Counter)
+            || found.resource.takes_texel_range && needs_texel_ranges(device);
+        let wanted = BindingPlan { kind, count, stages, register, source, has_atomics, has_ranges };
         let is_same = |other: &BindingPlan| wanted == BindingPlan { stages, ..*other };
         let index = self.bindings.iter().position(is_same).unwrap_or_else(|| {
             self.bindings.push(wanted);
@@ -249,7 +249,7 @@ impl LayoutPlan {
                 _ => None,
             });
             first_ranges.push(range_count);
-            range_count = range_count.saturating_add(if binding.has_ranges() { count } else { 0 });
+            range_count = range_count.saturating_add(if binding.has_ranges { count } else { 0 });
         }
         let set = &mut self.pipeline.bindings;
         let mut uniform_buffer = || {
@@ -283,10 +283,17 @@ impl LayoutPlan {
             }),
             ranges: self.ranges_binding.map(|binding| [CLASSIC_SET, binding]),
             range_count,
+            texel_ranges: needs_texel_ranges(device),
             ..Default::default()
         };
         Ok((common, uses.iter().map(place).collect()))
     }
+}
+
+/// Whether shaders must offset typed buffers, and keep their writes from null views, themselves.
+pub fn needs_texel_ranges(device: &Capabilities) -> bool {
+    !has_descriptor_arrays(device)
+        && !device.features.contains(Features::NULL_DESCRIPTOR | Features::SINGLE_TEXEL_ALIGNMENT)
 }
 
 /// Where a resource is, with descriptors on the GPU. `words_of` gives a parameter's root words.

@@ -9,7 +9,7 @@ use douze_types::{
 
 use super::error::{PipelineError, Result, need, within};
 use super::fixed_function::{blend_attachment, compare_op, logic_op, stencil_face};
-use super::shader_support::has_formatless_uavs;
+use super::shader_support::has_formatless_loads;
 use super::{
     GroupLimits, LayoutPlan, RasterizerPlan, VertexSlot, has_descriptor_arrays, link, mesh,
     plan_layout, shading_rate, stage_flag,
@@ -47,6 +47,9 @@ pub struct GraphicsPlan {
     pub vertex_slots: Vec<VertexSlot>,
     /// The vertex attributes.
     pub attributes: Vec<vk::VertexInputAttributeDescription>,
+    /// On a device without draw parameters, a binding of stride 0 that is not among the slots. Each
+    /// draw must point it at its start vertex and start instance.
+    pub starts_slot: Option<u32>,
     /// The kind of primitive that is drawn.
     pub topology_type: PrimitiveTopologyType,
     /// The index that cuts a strip.
@@ -130,10 +133,11 @@ pub fn plan_graphics(
         None => Vec::new(),
     };
     if shaders.mesh.is_none() {
-        modules.windows(2).try_for_each(|pair| link::check_stages(pair[0], pair[1]))?;
+        modules.windows(2).try_for_each(|pair| link::check_stages(pair[0], pair[1], device))?;
     }
     shading_rate::check_rate_with_viewports(&modules, device)?;
     check_features(state, device)?;
+    check_tessellator(shaders, device)?;
     let geometry_input =
         shaders.geometry.filter(|_| shaders.domain.is_none()).and_then(Module::input_primitive);
     let topology_type = state.topology_type;
@@ -152,8 +156,7 @@ pub fn plan_graphics(
     let program = plan_program(root, &modules, device, |module, rebinding| {
         const POINTS: Option<PrimitiveTopologyType> = Some(PrimitiveTopologyType::Point);
         let stage = module.stage();
-        rebinding.zero_based_ids =
-            stage == ShaderStage::Vertex && device.features.contains(Features::DRAW_PARAMETERS);
+        rebinding.zero_based_ids = stage == ShaderStage::Vertex;
         rebinding.dual_source =
             stage == ShaderStage::Pixel && state.blend.render_targets[0].mode.is_dual_source();
         let has_size = device.core.shader_tessellation_and_geometry_point_size != vk::FALSE;
@@ -165,7 +168,10 @@ pub fn plan_graphics(
         };
         rebinding.sample_count = state.sample_count.max(state.rasterizer.forced_sample_count);
         match stage {
-            ShaderStage::Vertex => rebinding.retyped.clone_from(&input.retyped),
+            ShaderStage::Vertex => {
+                rebinding.retyped.clone_from(&input.retyped);
+                rebinding.starts_location = input.starts.map(|(_, location)| location);
+            }
             // Slang gives every domain shader a partitioning, which Vulkan would let win.
             ShaderStage::Domain => {
                 rebinding.drops_spacing = shaders.hull.is_some_and(Module::has_spacing);
@@ -214,6 +220,7 @@ pub fn plan_graphics(
         mesh_groups,
         vertex_slots: input.slots,
         attributes: input.attributes,
+        starts_slot: input.starts.map(|(slot, _)| slot),
         topology_type,
         strip_cut: state.strip_cut,
         has_dynamic_masks: device.workarounds.compiles_write_masks
@@ -278,7 +285,9 @@ fn plan_program(
 ) -> Result<ProgramPlan> {
     let (layout, rebindings) = plan_layout(root, modules, device)?;
     let rebindings = modules.iter().zip(rebindings).map(|(module, mut rebinding)| {
-        rebinding.formatless_uavs = has_formatless_uavs(module, device);
+        rebinding.formatless_uavs =
+            device.core.shader_storage_image_write_without_format != vk::FALSE;
+        rebinding.formatless_loads = has_formatless_loads(device);
         adjust(module, &mut rebinding).map(|()| rebinding)
     });
     Ok(ProgramPlan { rebindings: rebindings.collect::<Result<_>>()?, layout })
@@ -335,6 +344,19 @@ fn check_features(state: &CheckedGraphicsState, device: &Capabilities) -> Result
     rows.into_iter().try_for_each(|(wanted, available, what, feature)| {
         need(wanted, available != vk::FALSE, what, feature)
     })
+}
+
+fn check_tessellator(shaders: GraphicsShaders<'_>, device: &Capabilities) -> Result {
+    let (feature, what, name) = match shaders.tessellated_primitive() {
+        Some(PrimitiveTopologyType::Point) => {
+            (Features::TESSELLATED_POINTS, "tessellating into points", "`tessellationPointMode`")
+        }
+        Some(PrimitiveTopologyType::Line) => {
+            (Features::TESSELLATED_LINES, "the isoline domain", "`tessellationIsolines`")
+        }
+        _ => return Ok(()),
+    };
+    need(true, device.features.contains(feature), what, name)
 }
 
 fn attachment(

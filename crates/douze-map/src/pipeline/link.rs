@@ -4,7 +4,7 @@ use ash::vk;
 use douze_shader::{Capture, Module, Scalar, Varying};
 use douze_types::{
     ComponentType, Format, GraphicsState, InputElementDesc, InputRate, MAX_STREAM_OUTPUT_BUFFERS,
-    Semantic, StreamOutputDesc,
+    MAX_VERTEX_BUFFERS, Semantic, StreamOutputDesc,
 };
 
 use super::error::{PipelineError, Result, need, within};
@@ -30,6 +30,8 @@ pub(super) struct VertexInput {
     pub attributes: Vec<vk::VertexInputAttributeDescription>,
     /// For [`Rebinding::retyped`](douze_shader::Rebinding::retyped).
     pub retyped: Vec<(usize, Scalar)>,
+    /// The binding and the first location of the start vertex and instance, if they are fetched.
+    pub starts: Option<(u32, u32)>,
 }
 
 /// The kind of number that formats give to each of a shader's inputs, or outputs, by its index.
@@ -90,7 +92,8 @@ pub(super) fn vertex_input(
                 format: held.format,
                 offset,
             });
-            let (extent, alignment) = (offset + format.block_bytes(), element.alignment());
+            let alignment = element.alignment().max(device.later_limits.vertex_stride_alignment);
+            let extent = offset + format.block_bytes();
             match slots.iter_mut().find(|known| known.slot == slot) {
                 Some(known) => {
                     known.extent = known.extent.max(extent);
@@ -102,7 +105,46 @@ pub(super) fn vertex_input(
     }
     slots.sort_by_key(|known| known.slot);
     slots.iter().try_for_each(|known| check_slot(known, device))?;
-    Ok(VertexInput { slots, attributes, retyped: types.changed(shader.inputs()) })
+    let retyped = types.changed(shader.inputs());
+    let mut input = VertexInput { slots, attributes, retyped, starts: None };
+    if !device.features.contains(Features::DRAW_PARAMETERS) {
+        input.fetch_starts(shader, device)?;
+    }
+    Ok(input)
+}
+
+impl VertexInput {
+    /// Without draw parameters, a shader learns where its draw starts from two more attributes. The
+    /// two numbers are neighbours in the arguments of an indirect draw, so those can feed them too.
+    fn fetch_starts(&mut self, shader: &Module, device: &Capabilities) -> Result {
+        let (scalars, limits) = (shader.draw_starts(), &device.limits);
+        if scalars == [None; 2] {
+            return Ok(());
+        }
+        let first = self.attributes.iter().map(|it| it.location + 1).max().unwrap_or(0);
+        let is_free = |slot: &u32| self.slots.iter().all(|known| known.slot != *slot);
+        let binding = (0..).find(is_free).unwrap_or_default();
+        within(
+            "vertex inputs, with two for its ids",
+            first + 2,
+            limits.max_vertex_input_attributes,
+        )?;
+        let most_slots = limits.max_vertex_input_bindings.min(MAX_VERTEX_BUFFERS as u32);
+        within("input slots, with one for its ids", binding + 1, most_slots)?;
+        for (index, scalar) in (0..).zip(scalars) {
+            self.attributes.extend(scalar.map(|scalar| vk::VertexInputAttributeDescription {
+                location: first + index,
+                binding,
+                format: match scalar {
+                    Scalar::Int => vk::Format::R32_SINT,
+                    _ => vk::Format::R32_UINT,
+                },
+                offset: 4 * index,
+            }));
+        }
+        self.starts = Some((binding, first));
+        Ok(())
+    }
 }
 
 /// By semantic where the compiler recorded one, and otherwise by explicit location. The order of
@@ -137,13 +179,23 @@ fn check_slot(known: &VertexSlot, device: &Capabilities) -> Result {
 }
 
 /// As in D3D12, the two sides must declare their values in the same order.
-pub(super) fn check_stages(earlier: &Module, later: &Module) -> Result {
+pub(super) fn check_stages(earlier: &Module, later: &Module, device: &Capabilities) -> Result {
     within("outputs of one shader", earlier.outputs().len() as u64, 256)?;
     for input in later.inputs() {
         if input.location.is_some() && !is_fed(input, earlier.outputs()) {
             let (stage, name) = (later.stage(), input.name.clone());
             return Err(PipelineError::UnwrittenInput { stage, name, earlier: earlier.stage() });
         }
+        let is_wider = |output: &Varying| {
+            (output.location, output.built_in) == (input.location, None)
+                && output.components > input.components
+        };
+        need(
+            input.location.is_some() && earlier.outputs().iter().any(is_wider),
+            device.features.contains(Features::MAINTENANCE_4),
+            "an input with fewer components than the output that feeds it",
+            "`maintenance4`",
+        )?;
     }
     Ok(())
 }

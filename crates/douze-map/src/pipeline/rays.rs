@@ -15,7 +15,7 @@ use douze_types::{
 
 use super::bindings::{Use, find, heap_placement, heap_rebinding, static_sampler};
 use super::error::Result;
-use super::shader_support::has_formatless_uavs;
+use super::shader_support::has_formatless_loads;
 use super::{LayoutPlan, PipelineLayoutPlan, RootLayout, SamplerPlan};
 use crate::Capabilities;
 
@@ -105,7 +105,8 @@ impl<'a> RayShader<'a> {
             root_storage: RootStorage::Address,
             root_words: global_words.word_count(),
             record_words: local_words.last().map_or(0, |last| last.end),
-            formatless_uavs: has_formatless_uavs(self.module, device),
+            formatless_uavs: device.core.shader_storage_image_write_without_format != vk::FALSE,
+            formatless_loads: has_formatless_loads(device),
             ..heap_rebinding(device)
         };
         let mut plan = RayShaderPlan { rebinding, static_samplers: Vec::new() };
@@ -140,7 +141,7 @@ pub fn plan_ray_layout<'a>(
     for shader in shaders {
         for resource in shader.module.resources() {
             if let (_, false, found) = shader.find(resource, device)? {
-                layout.add(found);
+                layout.add(found, device);
             }
         }
     }

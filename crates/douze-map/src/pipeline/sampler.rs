@@ -70,7 +70,9 @@ pub fn plan_sampler(
         return Err(SamplerSupportError::Border { color: desc.border_color });
     }
     let limits = &device.limits;
-    let bias = desc.mip_lod_bias.min(limits.max_sampler_lod_bias).max(-limits.max_sampler_lod_bias);
+    // A picture that is a little too sharp or too soft is better than none.
+    let most_bias = if has(Features::SAMPLER_LOD_BIAS) { limits.max_sampler_lod_bias } else { 0.0 };
+    let bias = desc.mip_lod_bias.min(most_bias).max(-most_bias);
     // Where the bounds cross, D3D lets the least level win.
     let bounds = [desc.min_lod, desc.max_lod.max(desc.min_lod)];
     let [least, greatest] = bounds.map(|lod| lod.clamp(-vk::LOD_CLAMP_NONE, vk::LOD_CLAMP_NONE));

@@ -1,7 +1,7 @@
 //! Whether a device can run a shader.
 
 use ash::vk;
-use douze_shader::{Capability, Module};
+use douze_shader::{BuiltIn, Capability, Module};
 use douze_types::ShaderStage;
 
 use super::error::{PipelineError, Result, need, within};
@@ -48,18 +48,16 @@ pub fn check_shader(module: &Module, device: &Capabilities) -> Result {
     if module.minor_version() > limit {
         return Err(PipelineError::ShaderVersion { minor: module.minor_version(), limit });
     }
-    let features = device.formats.get(vk::Format::R8G8B8A8_UNORM).image;
     need(
         module.reads_formatless_uavs(),
-        device.core.shader_storage_image_read_without_format != vk::FALSE
-            || features.contains(vk::FormatFeatureFlags2::STORAGE_READ_WITHOUT_FORMAT),
+        has_formatless_loads(device),
         "a load from a typed UAV that has no `[[vk::image_format]]`",
         "`shaderStorageImageReadWithoutFormat`",
     )?;
     let last_stream = module.outputs().iter().map(|output| output.stream).max().unwrap_or(0);
     let streams = device.later_limits.max_geometry_streams.max(1);
     within("geometry streams", u64::from(last_stream) + 1, streams)?;
-    let is_missing = |&&capability: &&Capability| !is_enabled(capability, module.stage(), device);
+    let is_missing = |&&capability: &&Capability| !is_enabled(capability, module, device);
     match module.capabilities().iter().find(is_missing) {
         Some(Capability::Float16) => Err(PipelineError::HalfFloats),
         Some(&capability) => Err(PipelineError::ShaderCapability { capability }),
@@ -67,18 +65,23 @@ pub fn check_shader(module: &Module, device: &Capabilities) -> Result {
     }
 }
 
-/// Whether a shader's typed UAVs can leave their format to the view, whichever it has.
-pub(super) fn has_formatless_uavs(module: &Module, device: &Capabilities) -> bool {
-    let can_read = device.core.shader_storage_image_read_without_format != vk::FALSE;
-    device.core.shader_storage_image_write_without_format != vk::FALSE
-        && (can_read || !module.reads_typed_uavs())
+/// Whether loads from typed UAVs leave their format to the view. A device may allow that format by
+/// format, as Intel's do before Arc. It is then enough that those which D3D12 requires are allowed.
+pub(crate) fn has_formatless_loads(device: &Capabilities) -> bool {
+    let allows = |format| {
+        let features = device.formats.get(format).image;
+        features.contains(vk::FormatFeatureFlags2::STORAGE_READ_WITHOUT_FORMAT)
+    };
+    device.core.shader_storage_image_read_without_format != vk::FALSE
+        || [vk::Format::R32_SFLOAT, vk::Format::R32_UINT, vk::Format::R32_SINT].map(allows)
+            == [true; 3]
 }
 
-fn is_enabled(capability: Capability, stage: ShaderStage, device: &Capabilities) -> bool {
+fn is_enabled(capability: Capability, module: &Module, device: &Capabilities) -> bool {
     use {Capability::*, vk::SubgroupFeatureFlags as Wave};
     let LaterLimits { wave_stages, wave_operations, .. } = device.later_limits;
     let has_waves =
-        |class| wave_stages.contains(stage_flag(stage)) && wave_operations.contains(class);
+        |class| wave_stages.contains(stage_flag(module.stage())) && wave_operations.contains(class);
     let (core, has) = (&device.core, |feature| device.features.contains(feature));
     let per_format = vk::Bool32::from(has(Features::FORMAT_FEATURES_2));
     let core_feature = match capability {
@@ -131,7 +134,12 @@ fn is_enabled(capability: Capability, stage: ShaderStage, device: &Capabilities)
         DenormFlushToZero => return device.later_limits.flushes_denormals,
         MeshShadingEXT => return has(Features::MESH_SHADER),
         FragmentShadingRateKHR => return has(Features::SHADING_RATE),
-        DrawParameters => return has(Features::DRAW_PARAMETERS),
+        // The start vertex and instance can be fetched as attributes instead.
+        DrawParameters => {
+            return has(Features::DRAW_PARAMETERS)
+                || module.draw_starts() != [None; 2] && !module.reads(BuiltIn::DrawIndex);
+        }
+        InterpolationFunction if !has(Features::INTERPOLATION_FUNCTIONS) => return false,
         DemoteToHelperInvocation => return has(Features::DEMOTE_TO_HELPER),
         PhysicalStorageBufferAddresses => return has(Features::BUFFER_ADDRESS),
         TransformFeedback => return has(Features::TRANSFORM_FEEDBACK),
@@ -160,7 +168,8 @@ fn is_enabled(capability: Capability, stage: ShaderStage, device: &Capabilities)
         SparseResidency => core.shader_resource_residency,
         MinLod => core.shader_resource_min_lod,
         MultiViewport => core.multi_viewport,
-        StorageImageReadWithoutFormat => core.shader_storage_image_read_without_format | per_format,
+        // The rewriter removes this where the device lacks it.
+        StorageImageReadWithoutFormat => return true,
         StorageImageWriteWithoutFormat => {
             core.shader_storage_image_write_without_format | per_format
         }

@@ -60,6 +60,15 @@ impl<'a> Conventions<'a> {
                 }
                 true
             }
+            (Op::Decorate, &[id, decoration, built_in])
+                if decoration == Decoration::BuiltIn as u32 =>
+            {
+                let location = self.start_location(built_in);
+                location.inspect(|&it| writer.decorate(id, Decoration::Location, &[it])).is_some()
+            }
+            (Op::Capability, &[capability]) if capability == Capability::DrawParameters as u32 => {
+                self.rebinding.starts_location.is_some()
+            }
             // The sample count is the only specialisation constant of a translated shader.
             (Op::SpecConstant, &[type_id, id, _]) if self.module.known.is_translated => {
                 writer.globals.emit(Op::SpecConstant, &[type_id, id, self.rebinding.sample_count]);
@@ -105,21 +114,27 @@ impl<'a> Conventions<'a> {
 
     fn declare_bases(&mut self, writer: &mut Writer<'_>) {
         let known = &self.module.known;
-        for (index, base) in [
-            (BuiltIn::VertexIndex, BuiltIn::BaseVertex),
-            (BuiltIn::InstanceIndex, BuiltIn::BaseInstance),
-        ] {
+        for (index, base) in Module::IDS_AND_BASES {
             let (Some(index), None) = (known.built_in(index), known.built_in(base)) else {
                 continue;
             };
             let variable = writer.variable(StorageClass::Input, index.pointee);
-            writer.decorate(variable, Decoration::BuiltIn, &[base as u32]);
+            match self.start_location(base as u32) {
+                Some(location) => writer.decorate(variable, Decoration::Location, &[location]),
+                None => writer.decorate(variable, Decoration::BuiltIn, &[base as u32]),
+            }
             self.bases.push((index.id, variable));
         }
-        if !self.bases.is_empty() {
+        if !self.bases.is_empty() && self.rebinding.starts_location.is_none() {
             writer.require(Capability::DrawParameters);
             writer.require_extension("SPV_KHR_shader_draw_parameters", 3);
         }
+    }
+
+    /// The location of the attribute that takes the place of `built_in`, if one does.
+    fn start_location(&self, built_in: u32) -> Option<u32> {
+        let index = Module::IDS_AND_BASES.iter().position(|pair| pair.1 as u32 == built_in)?;
+        Some(self.rebinding.starts_location?.saturating_add(index as u32))
     }
 
     fn declare_point_size(&mut self, writer: &mut Writer<'_>) {

@@ -1,11 +1,11 @@
 //! An image type as a shader declares it, and the type of the view that stands behind it.
 
-use spirv::{Capability, Dim, ImageFormat, Op};
+use spirv::{Capability, Dim, Op};
 
 use super::Rebinding;
+use super::formats::{UNKNOWN, one_channel};
 use super::view_arrays::ViewType;
 use super::writer::Writer;
-use crate::Scalar;
 use crate::abi::ViewArray;
 use crate::binary::Id;
 
@@ -20,6 +20,7 @@ pub(super) struct ImageType {
     /// Whether the view is an array though the shader declares a single texture.
     pub gains_layer: bool,
     formatless_uavs: bool,
+    formatless_loads: bool,
     is_coherent: bool,
 }
 
@@ -42,6 +43,7 @@ impl ImageType {
             format,
             gains_layer,
             formatless_uavs: rebinding.formatless_uavs,
+            formatless_loads: rebinding.formatless_loads,
             is_coherent,
         })
     }
@@ -62,23 +64,17 @@ impl ImageType {
     /// The type of the view that the instruction `op` is to work on.
     pub fn view(self, op: Op, writer: &mut Writer<'_>) -> ViewType {
         // Compilers guess a format from the HLSL type, where D3D takes the view's. Only atomics
-        // cannot do without.
-        let unknown = ImageFormat::Unknown as u32;
-        let format = match op {
-            Op::ImageTexelPointer if self.format == unknown => {
-                // Slang gives no format to an image from a directly indexed heap.
-                match writer.module.known.type_of(self.texel).scalar {
-                    Scalar::Float => ImageFormat::R32f as u32,
-                    Scalar::Int => ImageFormat::R32i as u32,
-                    Scalar::Uint => ImageFormat::R32ui as u32,
-                }
-            }
-            Op::ImageTexelPointer => self.format,
-            _ if self.is_storage && !self.formatless_uavs => self.format,
-            _ => unknown,
+        // cannot do without, and on some devices loads.
+        let needs_format = op == Op::ImageTexelPointer
+            || matches!(op, Op::ImageRead | Op::ImageSparseRead) && !self.formatless_loads;
+        let format = match self.format {
+            // Slang gives none to floats, nor to an image from a directly indexed heap.
+            UNKNOWN if needs_format => one_channel(writer.module.known.type_of(self.texel).scalar),
+            declared if needs_format || self.is_storage && !self.formatless_uavs => declared,
+            _ => UNKNOWN,
         };
         match op {
-            _ if format == self.format => {}
+            _ if format != UNKNOWN => {}
             Op::ImageWrite => writer.require(Capability::StorageImageWriteWithoutFormat),
             Op::ImageRead | Op::ImageSparseRead => {
                 writer.require(Capability::StorageImageReadWithoutFormat);

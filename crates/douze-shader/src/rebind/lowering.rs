@@ -11,6 +11,7 @@ use spirv::{Capability, Decoration, MemoryAccess, Op, StorageClass};
 
 use super::access_log::LoggedArray;
 use super::address::Coherence;
+use super::bound_texels::BoundTexels;
 use super::buffer_pointer::BufferPointer;
 use super::buffers::{Atomic, Buffers};
 use super::code::{Index, Output};
@@ -39,6 +40,8 @@ pub(super) struct Lowering<'a> {
     buffers: Buffers<'a>,
     images: Images<'a>,
     formats: Formats<'a>,
+    formatless_loads: bool,
+    bound_texels: BoundTexels,
     /// What is left of [`Layout::budget`]. Only code that lies about its types can use it up.
     budget: u64,
 }
@@ -83,8 +86,12 @@ impl<'a> Lowering<'a> {
             it.resource.kind == ResourceKind::Sampler
                 && (it.is_array(module) || it.is_in_local_table())
         });
+        let mut bound_texels = BoundTexels::default();
+        kept.values().filter(|_| rebinding.texel_ranges).for_each(|&it| bound_texels.add(it));
         Self {
             module,
+            bound_texels,
+            formatless_loads: rebinding.formatless_loads,
             kept,
             pointers: replaced.into_iter().map(|(id, it)| (id, Pointer::Resource(it))).collect(),
             hoisted: FxHashMap::default(),
@@ -92,7 +99,7 @@ impl<'a> Lowering<'a> {
             has_heap_images: images.count() > 0,
             buffers: Buffers::new(rebinding),
             images: Images::new(rebinding, coherent_types, has_sampler_arrays),
-            formats: Formats::new(module, rebinding.formatless_uavs),
+            formats: Formats::new(module, rebinding),
             budget: Layout::budget(&module.words),
         }
     }
@@ -109,6 +116,12 @@ impl<'a> Lowering<'a> {
         writer: &mut Writer<'_>,
     ) -> Option<()> {
         match (instruction.op, instruction.operands) {
+            // Slang declares this for every typed UAV, and all loads are about to get a format.
+            (Op::Capability, &[capability])
+                if capability == Capability::StorageImageReadWithoutFormat as u32 =>
+            {
+                (!self.formatless_loads).then_some(())
+            }
             // Buffers that are reached by address are no arrays of descriptors. Only the capability
             // that these two imply is still needed.
             (Op::Capability, &[capability]) if !self.has_bound_buffers => {
@@ -142,6 +155,9 @@ impl<'a> Lowering<'a> {
 
     /// Writes what replaces an instruction of a function.
     pub fn rewrite(&mut self, instruction: Instruction<'_>, writer: &mut Writer<'_>) -> Option<()> {
+        if self.bound_texels.rewrite(instruction, &mut self.buffers.storage, writer).is_some() {
+            return Some(());
+        }
         let Instruction { op, operands, .. } = instruction;
         match (op, operands) {
             (Op::Function, _) => {
@@ -315,13 +331,15 @@ impl<'a> Lowering<'a> {
         if matches!(self.module.known.type_of(operands[0]).shape, Shape::Sampler) {
             self.images.note_static_sampler(operands[1]);
         }
+        let mut chosen = None;
         if let Some(placed) = self.kept.get(&base) {
             operands[2] = placed.resource.variable;
             if let Some(index) = operands.get_mut(3).filter(|_| placed.is_array(self.module)) {
                 let element = bound::clamp(writer.index(*index), placed.resource.count, writer);
-                *index = writer.index_value(element);
+                (*index, chosen) = (writer.index_value(element), Some(element));
             }
         }
+        self.bound_texels.follow(operands[1], operands[2], chosen);
         if op != Op::Load
             && matches!(
                 self.module.known.type_of(operands[0]).shape,

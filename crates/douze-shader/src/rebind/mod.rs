@@ -8,6 +8,7 @@
 //! | `root`, `draw_index`, `heap`, `bound` | read root words, heap entries and descriptor sets |
 //! | `buffer_pointer`, `buffers`, `offset`, `address` | make buffer accesses into checked words |
 //! | `images`, `image_type`, `view_arrays`, `formats` | do the same for textures and typed buffers |
+//! | `bound_texels` | offset and bound the coordinates of those that are in descriptor sets |
 //! | `access_log` | note each indexed descriptor, for GPU-based validation |
 //! | `conventions` | vertex ids, point size, dual sources and stream output |
 //! | `retype`, `outputs` | the types and ranges of inputs and outputs |
@@ -20,6 +21,7 @@
 mod access_log;
 mod address;
 mod bound;
+mod bound_texels;
 mod buffer_pointer;
 mod buffers;
 mod code;

@@ -134,6 +134,9 @@ pub struct Rebinding {
     pub ranges: Option<[u32; 2]>,
     /// How many elements `ranges` has.
     pub range_count: u32,
+    /// Whether bound typed buffers and texture UAVs have ranges too. A buffer's counts elements. A
+    /// texture's has a size of 1, or of 0 if it is null.
+    pub texel_ranges: bool,
     /// Whether every 1D and 2D view in the device-wide arrays is an array view.
     pub array_views: bool,
     /// Whether, with `array_views`, every cube view is one too.
@@ -171,8 +174,12 @@ pub struct Rebinding {
     pub point_size: bool,
     /// Takes the base out of vertex and instance ids, unless the compiler has.
     pub zero_based_ids: bool,
+    /// Has a vertex shader read those two bases from this location and the next, as attributes.
+    pub starts_location: Option<u32>,
     /// What `GetRenderTargetSampleCount` gives in a translated shader.
     pub sample_count: u32,
     /// Lets the view decide a typed UAV's format, as it always decides an SRV's.
     pub formatless_uavs: bool,
+    /// Whether that goes for loads too. If not, a UAV that is loaded from keeps its declared format.
+    pub formatless_loads: bool,
 }

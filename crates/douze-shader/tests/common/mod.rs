@@ -66,6 +66,7 @@ pub fn placed(module: &Module, place: impl Fn(u32, &ShaderResource) -> Placement
         array_views: true,
         cube_arrays: true,
         formatless_uavs: true,
+        formatless_loads: true,
         ..Rebinding::default()
     }
 }

@@ -1,6 +1,9 @@
 //! Draws and dispatches.
 
+use std::mem::offset_of;
+
 use ash::vk::{self, PipelineBindPoint};
+use douze_map::Features;
 use douze_types::{CommandSignature, IndirectArgumentType};
 
 use super::CommandEncoder;
@@ -34,11 +37,19 @@ impl IndirectCommands<'_> {
     pub(crate) fn per_call(&self, device: &Device) -> u32 {
         let (capabilities, kind) = (device.capabilities(), self.signature.command());
         match kind != IndirectArgumentType::Dispatch
+            && !self.may_fetch_starts(device)
             && capabilities.core.multi_draw_indirect == vk::TRUE
         {
             true => capabilities.limits.max_draw_indirect_count.max(1),
             false => 1,
         }
+    }
+
+    /// Whether vertex shaders may read each draw's start vertex and instance as attributes.
+    pub(crate) fn may_fetch_starts(&self, device: &Device) -> bool {
+        use IndirectArgumentType::{Draw, DrawIndexed};
+        matches!(self.signature.command(), Draw | DrawIndexed)
+            && !device.capabilities().features.contains(Features::DRAW_PARAMETERS)
     }
 
     /// Whether the driver would ignore the index buffer's offset, which must then be part of each
@@ -47,6 +58,21 @@ impl IndirectCommands<'_> {
         self.signature.command() == IndirectArgumentType::DrawIndexed
             && device.capabilities().workarounds.drops_indirect_index_offset
     }
+}
+
+/// Where the start vertex and the start instance are among the `arguments` of a draw.
+pub(super) fn starts_in(
+    command: IndirectArgumentType,
+    arguments: BufferRange,
+) -> Option<BufferRange> {
+    let offset = match command {
+        IndirectArgumentType::Draw => offset_of!(vk::DrawIndirectCommand, first_vertex),
+        IndirectArgumentType::DrawIndexed => {
+            offset_of!(vk::DrawIndexedIndirectCommand, vertex_offset)
+        }
+        _ => return None,
+    };
+    Some(arguments.skip(offset as u64))
 }
 
 impl CommandEncoder {
@@ -146,16 +172,31 @@ impl PreparedCommand<'_> {
     /// A draw was prepared, and all that its shaders read is bound.
     #[inline]
     pub unsafe fn draw(
-        self,
+        mut self,
         vertices: u32,
         instances: u32,
         first_vertex: u32,
         first_instance: u32,
-    ) {
+    ) -> Result<()> {
+        if self.encoder.state.fetches_starts() {
+            self.upload_starts([first_vertex, first_instance])?;
+        }
         // SAFETY: the caller's contract.
         unsafe {
             self.raw().cmd_draw(self.buffer(), vertices, instances, first_vertex, first_instance)
         };
+        Ok(())
+    }
+
+    #[cold]
+    fn upload_starts(&mut self, starts: [u32; 2]) -> Result<()> {
+        let mut upload = self.encoder.upload(size_of_val(&starts) as u64, 4)?;
+        upload.write(bytemuck::cast_slice(&starts));
+        let at = upload.range;
+        let CommandEncoder { device, state, buffer, .. } = self.encoder;
+        // SAFETY: a draw is prepared, and upload memory lives as long as the recording.
+        unsafe { state.bind_starts(device.raw(), *buffer, at) };
+        Ok(())
     }
 
     /// Records the draw, with indices.
@@ -165,13 +206,16 @@ impl PreparedCommand<'_> {
     /// As for [`draw`](Self::draw), and the index buffer has those indices.
     #[inline(always)]
     pub unsafe fn draw_indexed(
-        self,
+        mut self,
         indices: u32,
         instances: u32,
         first_index: u32,
         vertex_offset: i32,
         first_instance: u32,
-    ) {
+    ) -> Result<()> {
+        if self.encoder.state.fetches_starts() {
+            self.upload_starts([vertex_offset as u32, first_instance])?;
+        }
         // Many meshes share one Vulkan buffer. Bound from its start, it serves them all.
         let offset = self.encoder.state.indices.0.offset;
         let (offset, first_index) = match offset < MAX_FOLDED_OFFSET {
@@ -192,6 +236,7 @@ impl PreparedCommand<'_> {
                 first_instance,
             )
         };
+        Ok(())
     }
 
     /// Records the dispatch.
@@ -235,8 +280,12 @@ impl PreparedCommand<'_> {
         }
         let (stride, per_call) = (commands.signature.byte_stride(), commands.per_call(device));
         for first in (0..commands.max_count).step_by(per_call as usize) {
-            let BufferRange { buffer, offset } =
-                commands.first.skip(u64::from(first) * u64::from(stride));
+            let arguments = commands.first.skip(u64::from(first) * u64::from(stride));
+            if let Some(starts) = starts_in(commands.signature.command(), arguments) {
+                // SAFETY: where they are fetched, lowering has copied the arguments for that use.
+                unsafe { state.bind_starts(raw, into, starts) };
+            }
+            let BufferRange { buffer, offset } = arguments;
             let most = per_call.min(commands.max_count - first);
             // SAFETY: the caller's contract; lowering leaves a count only where the device takes it.
             unsafe {

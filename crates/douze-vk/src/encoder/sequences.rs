@@ -3,6 +3,7 @@
 use ash::vk;
 use douze_types::IndirectArgumentType::{Dispatch, DispatchMesh, Draw};
 
+use super::draw::starts_in;
 use super::{CommandEncoder, PreparedCommand};
 use crate::generated::raw::{self, Functions, Header};
 use crate::{BufferRange, PipelineLayout, Result, Sequences, Token};
@@ -101,9 +102,14 @@ impl PreparedCommand<'_> {
             unsafe {
                 self.push_constants(layout.raw(), 0, &[address as u32, (address >> 32) as u32])
             };
-            let BufferRange { buffer, offset } = first.skip(start + 4 * u64::from(word));
+            let arguments = first.skip(start + 4 * u64::from(word));
             let (raw, into) = (self.encoder.device.raw(), self.encoder.buffer);
             let mesh = &self.encoder.device.extensions().mesh_shader;
+            if let Some(starts) = starts_in(command, arguments) {
+                // SAFETY: gathering ends with a full barrier.
+                unsafe { self.encoder.state.bind_starts(raw, into, starts) };
+            }
+            let BufferRange { buffer, offset } = arguments;
             // SAFETY: the contract of `execute_sequences`; those past the count are empty.
             unsafe {
                 match command {

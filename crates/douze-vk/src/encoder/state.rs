@@ -30,6 +30,8 @@ pub struct GraphicsPipeline {
     raw: vk::Pipeline,
     /// One bit for each vertex binding that it reads.
     vertex_slots: u32,
+    /// The binding from which it reads where a draw starts, if it needs one.
+    starts_slot: Option<u32>,
     /// Whether its topology is dynamic, and vertex buffers are bound with their sizes.
     has_dynamic_input: bool,
     /// Whether its strides are compiled in.
@@ -52,6 +54,7 @@ impl GraphicsPipeline {
             raw,
             vertex_slots,
             masks: (masks, dynamic.len() as u8),
+            starts_slot: plan.starts_slot,
             has_dynamic_input: plan.has_dynamic_input,
             has_static_strides,
             is_mesh: plan.mesh_groups.is_some(),
@@ -128,6 +131,39 @@ impl BoundState {
         } else {
             self.pipeline.raw
         }
+    }
+
+    /// Whether each draw must [bind its starts](Self::bind_starts).
+    #[inline]
+    pub fn fetches_starts(&self) -> bool {
+        self.pipeline.starts_slot.is_some()
+    }
+
+    /// Has the next draw read its start vertex and start instance from `at`, if it fetches them.
+    ///
+    /// # Safety
+    ///
+    /// A draw has been prepared in `buffer`, and the two words are held and visible to it.
+    pub unsafe fn bind_starts(
+        &mut self,
+        device: &ash::Device,
+        buffer: vk::CommandBuffer,
+        at: BufferRange,
+    ) {
+        let Some(slot) = self.pipeline.starts_slot else { return };
+        let (buffers, offsets) = (&[at.buffer], &[at.offset]);
+        let GraphicsPipeline { has_dynamic_input, has_static_strides, vertex_slots, .. } =
+            self.pipeline;
+        if has_dynamic_input && !has_static_strides && vertex_slots != 0 {
+            // SAFETY: the caller's contract, and such a pipeline has dynamic strides.
+            unsafe {
+                device.cmd_bind_vertex_buffers2(buffer, slot, buffers, offsets, None, Some(&[0]))
+            };
+        } else {
+            // SAFETY: the caller's contract.
+            unsafe { device.cmd_bind_vertex_buffers(buffer, slot, buffers, offsets) };
+        }
+        self.vertices.dirty |= 1 << slot;
     }
 
     /// Notes that the command buffer's vertex buffers, index buffer and push constants are unknown.

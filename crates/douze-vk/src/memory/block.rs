@@ -71,7 +71,7 @@ impl BlockSource {
             allocation_sizes: AllocationSizes::new(SHARED_SIZE, SHARED_SIZE),
         });
         let allocator = allocator.map_err(|error| device.adapter().lacks(error.to_string()))?;
-        let buffers = device.buffer_requirements(1, false);
+        let buffers = device.buffer_requirements(1, false)?;
         Ok(Self {
             device: device.clone(),
             buffer_type_bits: buffers.memory_type_bits,
@@ -100,7 +100,7 @@ impl BlockSource {
         }
         let has_buffer = wants_buffer && self.buffer_type_bits & (1 << memory_type) != 0;
         let bytes =
-            if has_buffer { self.device.buffer_requirements(size, false).size } else { size };
+            if has_buffer { self.device.buffer_requirements(size, false)?.size } else { size };
 
         let Some((mut state, heap)) = self.lock_with_room(memory_type, bytes) else {
             return Ok(None);

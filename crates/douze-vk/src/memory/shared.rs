@@ -116,7 +116,7 @@ impl Memory {
             (request.size, request.size, 0)
         } else {
             let size = request.size.next_multiple_of(4);
-            let needs = self.device.buffer_requirements(size, true);
+            let needs = self.device.buffer_requirements(size, true)?;
             (size, needs.size, needs.memory_type_bits)
         };
         let has_buffer = |memory_type: u32| buffer_bits & 1 << memory_type != 0;

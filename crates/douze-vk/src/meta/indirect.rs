@@ -28,6 +28,7 @@ impl IndirectCommands<'_> {
         self.max_count > self.per_call(device)
             || (self.count.is_some() && !can_count)
             || self.must_rebase(device)
+            || self.may_fetch_starts(device)
     }
 }
 
@@ -51,7 +52,9 @@ impl CommandEncoder {
         let index_shift =
             if commands.must_rebase(&self.device) { self.indices_before_start() } else { 0 };
         let (span, count_size) = (signature.span(max_count), u64::from(COUNT_SIZE));
-        if span == 0 || (count.is_none() && index_shift == 0) {
+        // The caller's barriers do not make the arguments visible to vertex fetches.
+        let is_fetched = commands.may_fetch_starts(&self.device);
+        if span == 0 || (count.is_none() && index_shift == 0 && !is_fetched) {
             return Ok(IndirectCommands { count: None, ..commands });
         }
         let scratch = self.scratch(count_size + span)?;
@@ -74,7 +77,9 @@ impl CommandEncoder {
                 groups_for(max_count),
             )
         }?;
-        self.then(TRANSFER | COMPUTE, self.scopes().destination(ResourceStates::INDIRECT_ARGUMENT));
+        let mut uses = ResourceStates::INDIRECT_ARGUMENT;
+        uses.set(ResourceStates::VERTEX_AND_CONSTANT_BUFFER, is_fetched);
+        self.then(TRANSFER | COMPUTE, self.scopes().destination(uses));
         Ok(IndirectCommands { first: copy, count: None, ..commands })
     }
 }

@@ -184,6 +184,8 @@ fn vertex_bindings(
             divisors.push(vk::VertexInputBindingDivisorDescriptionEXT { binding, divisor });
         }
     }
+    let starts = |binding| vk::VertexInputBindingDescription { binding, ..Default::default() };
+    bindings.extend(plan.starts_slot.map(starts));
     (bindings, divisors)
 }
 

@@ -25,7 +25,7 @@ impl CommandList {
             let is_certain = vertex_count > 0 && instance_count > 0;
             let prepared = state.prepare_draw(recorder, Fetch { is_indexed: false, is_certain })?;
             // SAFETY: `prepare_draw` has bound everything that the pipeline reads.
-            unsafe { prepared.draw(vertex_count, instance_count, start_vertex, start_instance) };
+            unsafe { prepared.draw(vertex_count, instance_count, start_vertex, start_instance) }?;
             Ok(())
         });
     }
@@ -58,8 +58,7 @@ impl CommandList {
             if !state.input.indices.has(start_index, index_count) {
                 return state.draw_past_indices(recorder, fetch, [start_index, index_count], draw);
             }
-            draw(state.prepare_draw(recorder, fetch)?, start_index, index_count);
-            Ok(())
+            Ok(draw(state.prepare_draw(recorder, fetch)?, start_index, index_count)?)
         });
     }
 

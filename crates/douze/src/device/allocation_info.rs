@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use douze_map::{Binding, ImageOptions, plan_image};
+use douze_map::{Binding, ImageError, ImageOptions, ImagePlan, plan_image};
 use douze_types::{
-    AllocationInfo, Format, Packer, PlacedAllocation, ResourceDesc, check_node_mask,
+    AllocationInfo, CheckedDesc, Format, Packer, PlacedAllocation, ResourceDesc, check_node_mask,
 };
 
 use super::DeviceShared;
@@ -95,9 +95,20 @@ impl DeviceShared {
         let desc = self
             .without_own_alignment(desc, options.castable_formats)
             .check_castable(options.castable_formats, &self.profile)?;
-        let plan = plan_image(&desc, options, self.vk.capabilities())?;
+        let plan = self.supported_plan(&desc, options)?;
         // SAFETY: the plan has just been made for this device.
-        Ok(ImageMemoryInfo::new(&desc, unsafe { self.vk.planned_requirements(&plan) }))
+        Ok(ImageMemoryInfo::new(&desc, unsafe { self.vk.planned_requirements(&plan) }?))
+    }
+
+    /// The plan of a texture's image, once the driver has confirmed that it has such an image.
+    pub fn supported_plan(
+        &self,
+        desc: &CheckedDesc,
+        options: &ImageOptions<'_>,
+    ) -> Result<ImagePlan> {
+        let plan = plan_image(desc, options, self.vk.capabilities())?;
+        let refusal = ImageError::UnsupportedCombination { format: desc.format, flags: desc.flags };
+        if self.vk.supports_image(&plan)? { Ok(plan) } else { Err(refusal.into()) }
     }
 }
 

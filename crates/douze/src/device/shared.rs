@@ -59,10 +59,11 @@ impl DeviceShared {
     pub fn new(vk: Arc<douze_vk::Device>, options: &DeviceOptions) -> Result<Self> {
         let (capabilities, memory) = (vk.capabilities(), Arc::new(Memory::new(&vk)?));
         let mut profile = douze_map::profile(capabilities, ResourceHeapTier::Tier2);
-        let type_bits = HeapCategory::ALL.map(|category| match category {
-            HeapCategory::Buffers => memory.buffer_type_bits(),
+        let [first, second, third] = HeapCategory::ALL.map(|category| match category {
+            HeapCategory::Buffers => Ok(memory.buffer_type_bits()),
             category => texture_type_bits(&vk, &profile, category),
         });
+        let type_bits = [first?, second?, third?];
         let best = |bits| memory.best_type(MemoryKind::Video, bits);
         let heap_of = |bits| best(bits).map(|i| capabilities.memory.types[i as usize].heap_index);
         let for_all = type_bits.iter().fold(u32::MAX, |all, bits| all & bits);
@@ -139,7 +140,11 @@ impl DeviceShared {
 
 /// Vulkan promises that memory types vary only between colour and each depth format, so a few
 /// small textures stand for all.
-fn texture_type_bits(vk: &douze_vk::Device, profile: &Profile, category: HeapCategory) -> u32 {
+fn texture_type_bits(
+    vk: &Arc<douze_vk::Device>,
+    profile: &Profile,
+    category: HeapCategory,
+) -> Result<u32> {
     let depth = ResourceFlags::ALLOW_DEPTH_STENCIL;
     let samples: &[_] = match category {
         HeapCategory::Targets => &[
@@ -150,12 +155,12 @@ fn texture_type_bits(vk: &douze_vk::Device, profile: &Profile, category: HeapCat
         _ => &[(Format::R8G8B8A8Unorm, ResourceFlags::NONE)],
     };
     let options = ImageOptions { binding: Binding::Placed, ..Default::default() };
-    let type_bits = samples.iter().filter_map(|&(format, flags)| {
+    let mut needs = samples.iter().filter_map(|&(format, flags)| {
         let desc =
             ResourceDesc::texture_2d(format, 64, 64).with_flags(flags).check(profile).ok()?;
         let plan = plan_image(&desc, &options, vk.capabilities()).ok()?;
         // SAFETY: the plan has just been made for this device.
-        Some(unsafe { vk.planned_requirements(&plan) }.type_bits)
+        Some(unsafe { vk.planned_requirements(&plan) })
     });
-    type_bits.fold(u32::MAX, |all, bits| all & bits)
+    needs.try_fold(u32::MAX, |all, needs| Ok(all & needs?.type_bits))
 }

@@ -19,6 +19,7 @@ rule_errors! {
         Adjacency { topology: PrimitiveTopology, taken: PrimitiveTopology } => "DRAW-2",
             "the geometry shader takes the primitives of a {taken:?}, and the topology is \
              {topology:?}; set that list or its strip";
+        NoFans => "DRAW-2", "this device draws no triangle fans; draw a list or a strip";
         VertexSlots { first: u32, count: usize } => "DRAW-3",
             "{count} vertex buffers from slot {first} run past slot 31";
         VertexBufferNotSet { slot: u32 } => "DRAW-3",

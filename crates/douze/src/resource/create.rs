@@ -187,16 +187,14 @@ impl<'a> Draft<'a> {
     }
 
     /// The image, with no memory yet.
-    #[inline(always)]
     pub fn create_texture(&self) -> Result<Box<Texture>> {
         let plan = self.plan()?;
         // SAFETY: the plan has just been made for this device.
         Ok(self.texture(unsafe { self.shared.vk.create_image(&plan) }?, plan))
     }
 
-    #[inline(always)]
     pub fn plan(&self) -> Result<ImagePlan> {
-        Ok(plan_image(self.desc, &self.image, self.shared.vk.capabilities())?)
+        self.shared.supported_plan(self.desc, &self.image)
     }
 
     #[inline(always)]
@@ -257,12 +255,21 @@ impl<'a> Draft<'a> {
         Ok(Storage::own_buffer(own, address))
     }
 
-    /// The driver's needs for `texture`.
+    /// Like [`create_texture`](Self::create_texture), with the driver's needs for the image. The
+    /// driver is asked nothing about a description that it has answered for before.
     #[inline(always)]
-    fn memory_info(&self, given: &ResourceDesc, texture: &Texture) -> Result<ImageMemoryInfo> {
-        self.shared.image_memory_info(given, &self.image, || {
-            Ok(ImageMemoryInfo::new(self.desc, self.shared.vk.image_requirements(&texture.image)))
-        })
+    fn create_measured(&self, given: &ResourceDesc) -> Result<(Box<Texture>, ImageMemoryInfo)> {
+        let (vk, mut first) = (&self.shared.vk, None);
+        let memory_info = self.shared.image_memory_info(given, &self.image, || {
+            let texture = first.insert(self.create_texture()?);
+            Ok(ImageMemoryInfo::new(self.desc, vk.image_requirements(&texture.image)))
+        })?;
+        if let Some(texture) = first {
+            return Ok((texture, memory_info));
+        }
+        let plan = plan_image(self.desc, &self.image, vk.capabilities())?;
+        // SAFETY: the plan has just been made for this device, which has had one like it.
+        Ok((self.texture(unsafe { vk.create_image(&plan) }?, plan), memory_info))
     }
 
     /// Allocates memory for `texture` alone, and binds it.
@@ -350,8 +357,7 @@ impl DeviceShared {
             let backing = || Backing::Committed { memory, properties: *properties, flags };
             return Ok(draft.finish(backing, storage));
         }
-        let mut texture = draft.create_texture()?;
-        let ImageMemoryInfo { requirements, info } = draft.memory_info(given, &texture)?;
+        let (mut texture, ImageMemoryInfo { requirements, info }) = draft.create_measured(given)?;
         texture.alignment = desc.reported(info.committed()).alignment;
         let mut memory = draft.give_memory(&texture, requirements, kind)?;
         // SAFETY: the image is bound there, and a resource drops its backing first.
@@ -383,8 +389,7 @@ impl DeviceShared {
         if heap.0.memory.is_shared() {
             return draft.place_shared_texture(heap, offset, given);
         }
-        let mut texture = draft.create_texture()?;
-        let memory_info = draft.memory_info(given, &texture)?;
+        let (mut texture, memory_info) = draft.create_measured(given)?;
         // Allocation info is never told the Xbox flags, and its answer is what the caller placed by.
         let info = match options.state.preserve.is_empty() {
             true => memory_info.info,

@@ -24,7 +24,7 @@ fn a_failed_call_loses_nothing_leaks_nothing_and_leaves_no_wait_hanging(gpu: &Gp
         Profile::Unified | Profile::Shipped | Profile::Fallback => {
             &[Fault::HostMemory, Fault::DeviceMemory]
         }
-        Profile::Dxc | Profile::Dxil | Profile::Dxbc => &[],
+        Profile::Dxc | Profile::Dxil | Profile::Dxbc | Profile::Intel | Profile::MoltenVk => &[],
         Profile::Attachments => &[Fault::Loss],
         Profile::Narrowed => &[Fault::Shortage],
     };

@@ -4,7 +4,7 @@
 use std::sync::Once;
 
 use ash::vk;
-use douze_map::{BindingPlan, descriptor_type, view_type};
+use douze_map::{BindingPlan, aligned_view, descriptor_type, view_type};
 use douze_shader::ResourceKind;
 use douze_shader::abi::HeapEntry;
 use douze_types::{CheckedView, RootSource, ViewKind};
@@ -21,15 +21,19 @@ enum Element {
     Null,
     /// Where some bytes are, and their number.
     Bytes(BufferRange, u64),
-    View(DescriptorInfo),
+    /// A descriptor, and the start and size of the view within it, in elements.
+    View(DescriptorInfo, [u32; 2]),
 }
+
+/// The range of any view but a typed buffer's.
+const WHOLE: [u32; 2] = [0, 1];
 
 /// A set that is being gathered.
 #[derive(Default)]
 struct Set {
     writes: DescriptorWrites,
-    /// For each raw or structured buffer, the bytes between its descriptor's start and its own,
-    /// and its size.
+    /// For each view that has a range, the distance from its descriptor's start to its own, and
+    /// its size.
     ranges: Vec<[u32; 4]>,
 }
 
@@ -57,7 +61,7 @@ impl Binder {
             }
             for (index, slot) in (0..).zip(self.slots(point, binding)) {
                 let entry = slot.entry();
-                let element = retain(recorder, binding.kind, entry)?;
+                let element = retain(recorder, binding, entry)?;
                 set.add(recorder, binding, [number, index], element)?;
                 recorder
                     .recording
@@ -106,9 +110,12 @@ impl Set {
         let (shared, mut range) = (&recorder.shared, [0; 4]);
         let limits = &shared.vk.capabilities().limits;
         let info = match element {
-            Element::View(info) => info,
+            Element::View(info, [start, size]) => {
+                range = [start, size, 0, 0];
+                info
+            }
             // Vulkan wants a storage buffer aligned, so the shader adds what is left.
-            Element::Bytes(at, size) if binding.has_ranges() => {
+            Element::Bytes(at, size) if binding.has_ranges => {
                 let skipped = at.offset % limits.min_storage_buffer_offset_alignment.max(1);
                 let bound = (skipped + size).min(limits.max_storage_buffer_range.into());
                 if bound < skipped + size {
@@ -125,18 +132,19 @@ impl Set {
             }
             _ => shared.descriptors.null_descriptor(&shared.memory, binding.kind)?,
         };
-        self.ranges.extend(binding.has_ranges().then_some(range));
+        self.ranges.extend(binding.has_ranges.then_some(range));
         self.writes.add(number, index, descriptor_type(binding.kind), info);
         Ok(())
     }
 }
 
-/// Has the list keep what `entry` names, which suits `kind` or is blank.
-fn retain(recorder: &mut Recorder, kind: ResourceKind, entry: HeapEntry) -> Result<Element> {
+/// Has the list keep what `entry` names, which suits `binding` or is blank.
+fn retain(recorder: &mut Recorder, binding: &BindingPlan, entry: HeapEntry) -> Result<Element> {
+    let (kind, mut range) = (binding.kind, WHOLE);
     if kind == ResourceKind::Sampler {
         let sampler = recorder.shared.descriptors.owner::<SamplerView>(entry);
         let sampler = sampler.inspect(|sampler| _ = recorder.retain(sampler));
-        return Ok(sampler.map_or(Element::Null, |sampler| Element::View(sampler.info())));
+        return Ok(sampler.map_or(Element::Null, |sampler| Element::View(sampler.info(), WHOLE)));
     }
     let Some(named) = recorder.shared.named(entry) else { return Ok(Element::Null) };
     let Named { resource, checked, .. } = &named;
@@ -151,10 +159,15 @@ fn retain(recorder: &mut Recorder, kind: ResourceKind, entry: HeapEntry) -> Resu
             if view_type(shape) == view_type(view.shape) =>
         {
             recorder.retain(&named.view);
-            return Ok(Element::View(raw.info()));
+            return Ok(Element::View(raw.info(), WHOLE));
         }
         (ResourceKind::Texture { shape, .. }, ..) => {
             resource.plan_raw_view(view_kind, checked)?.map(|plan| plan.with_shape(shape))
+        }
+        (ResourceKind::TypedBuffer { .. }, CheckedView::Buffer(view), _) if binding.has_ranges => {
+            let (aligned, added) = aligned_view(view, recorder.shared.vk.capabilities());
+            range = [added, (view.size / u64::from(view.format.block_bytes())) as u32];
+            resource.plan_raw_view(view_kind, &CheckedView::Buffer(aligned))?
         }
         (ResourceKind::TypedBuffer { .. }, ..) => resource.plan_raw_view(view_kind, checked)?,
         (_, CheckedView::Buffer(view), _) => {
@@ -165,7 +178,7 @@ fn retain(recorder: &mut Recorder, kind: ResourceKind, entry: HeapEntry) -> Resu
     let Some(plan) = plan else { return Ok(Element::Null) };
     let raw = resource.raw_view(&plan, false)?;
     recorder.retain(&raw);
-    Ok(Element::View(raw.info()))
+    Ok(Element::View(raw.info(), range))
 }
 
 /// Nobody knows how far a shader reads, and most stay near the start, so this is no error.

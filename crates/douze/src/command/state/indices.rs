@@ -116,7 +116,7 @@ impl DrawState {
         recorder: &mut Recorder,
         fetch: Fetch,
         [first, count]: [u32; 2],
-        draw: impl FnOnce(PreparedCommand<'_>, u32, u32),
+        draw: impl FnOnce(PreparedCommand<'_>, u32, u32) -> douze_vk::Result<()>,
     ) -> Result<()> {
         recorder.require_list_for(BindPoint::Graphics)?;
         if count == 0 {
@@ -133,7 +133,7 @@ impl DrawState {
         // `inside` indices from `first`.
         let view = unsafe { recorder.encoder.pad_indices(first, inside, count) }?;
         let prepared = self.prepare_draw(recorder, Fetch { is_indexed: inside > 0, ..fetch });
-        let result = prepared.map(|prepared| draw(prepared, 0, count));
+        let result = prepared.and_then(|prepared| Ok(draw(prepared, 0, count)?));
         if length.is_some() {
             recorder.encoder.set_index_buffer(view.0, view.1);
         }

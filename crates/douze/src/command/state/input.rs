@@ -72,6 +72,11 @@ impl Input {
         if let Some(taken) = plan.geometry_input.filter(|&taken| taken != topology.as_list()) {
             return Err(DrawError::Adjacency { topology, taken });
         }
+        if topology == PrimitiveTopology::TriangleFan
+            && !recorder.shared.has(Features::TRIANGLE_FANS)
+        {
+            return Err(DrawError::NoFans);
+        }
         recorder.encoder.set_topology(douze_map::topology(topology));
         Ok(())
     }

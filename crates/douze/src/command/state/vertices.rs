@@ -152,7 +152,12 @@ impl Vertices {
                 return Err(DrawError::VertexStride { slot, stride }.into());
             }
             if (offset as u32 | stride) & (alignment - 1) != 0 {
-                recorder.tolerate(DrawError::VertexAlignment { slot, offset, stride, alignment });
+                let fault = DrawError::VertexAlignment { slot, offset, stride, alignment };
+                // Such a device asks more than D3D12, so rounding could spoil a correct draw.
+                if recorder.shared.vk.capabilities().later_limits.vertex_stride_alignment > 1 {
+                    return Err(fault.into());
+                }
+                recorder.tolerate(fault);
             }
             self.bind_aligned(recorder, slot as usize, alignment);
             corrected |= 1 << slot;

@@ -256,8 +256,12 @@ impl DeviceShared {
         view: &CheckedBufferView,
     ) -> Result<Descriptor> {
         if !self.descriptors.is_on_gpu() {
-            // A draw will make a Vulkan view of just these elements.
-            buffer.plan_raw_view(kind, &CheckedView::Buffer(*view))?;
+            // A draw will make a Vulkan view of just these elements, or of a few more before them.
+            let capabilities = self.vk.capabilities();
+            let is_offset = douze_map::needs_texel_ranges(capabilities);
+            let bound =
+                if is_offset { douze_map::aligned_view(view, capabilities).0 } else { *view };
+            buffer.plan_raw_view(kind, &CheckedView::Buffer(bound))?;
         }
         let window = plan_window(view, buffer.desc().width, self.vk.capabilities())?;
         let writable = kind == ViewKind::UnorderedAccess;
