@@ -1,6 +1,7 @@
 //! Why a call failed, and the `HRESULT` that says so.
 
-use douze::{PipelineCacheError, QueryError, SharingError, UsageError, VulkanError, rule_errors};
+use douze::{PipelineCacheError, QueryError, SharingError, UsageError, VulkanError};
+use douze_types::rule_errors;
 
 use crate::root_signature::BlobError;
 use crate::sys::*;

@@ -4,12 +4,12 @@
 //! range of a large [`BufferWindow`] that its neighbours share, and the shader adds the offset.
 
 use ash::vk::{self, FormatFeatureFlags2 as Can};
-use douze_types::{CheckedBufferView, ElementLayout, Format, ViewKind};
+use douze_types::{CheckedBufferView, ElementLayout, Format, ViewError, ViewKind};
 
 use crate::view::at_most;
-use crate::{Capabilities, Features, ViewPlanError, has_descriptor_arrays, vulkan_format};
+use crate::{Capabilities, Features, has_descriptor_arrays, vulkan_format};
 
-type Result<T> = std::result::Result<T, ViewPlanError>;
+type Result<T> = std::result::Result<T, ViewError>;
 
 /// A view of a buffer, as part of a window on it. Most buffers have one window, which is all of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub fn plan_window(
         return Ok(window(unit, [first, count, total], limit));
     }
     if !view.offset.is_multiple_of(4) {
-        return Err(ViewPlanError::OffsetMisaligned { offset: view.offset, alignment: 4 });
+        return Err(ViewError::OffsetMisaligned { offset: view.offset, alignment: 4 });
     }
     let has_addresses = has_descriptor_arrays(capabilities);
     let limit = if has_addresses { u32::MAX } else { limits.max_storage_buffer_range };
@@ -112,7 +112,7 @@ pub fn plan_buffer_view(
     }
     // Vulkan's alignments are powers of two.
     if offset & alignment.saturating_sub(1) != 0 {
-        return Err(ViewPlanError::OffsetMisaligned { offset, alignment });
+        return Err(ViewError::OffsetMisaligned { offset, alignment });
     }
     let is_read_only = !capabilities.formats.get(format).buffer.contains(Can::STORAGE_TEXEL_BUFFER);
     let usage = is_read_only.then_some(vk::BufferUsageFlags2KHR::UNIFORM_TEXEL_BUFFER);
@@ -130,7 +130,7 @@ fn texel_buffer_format(
     };
     let held = vulkan_format(format, capabilities);
     let held = held.filter(|held| held.buffer_features(capabilities).contains(needed));
-    held.map(|held| held.format).ok_or(ViewPlanError::FormatNotSupported { kind, format })
+    held.map(|held| held.format).ok_or(ViewError::FormatNotViewable { kind, format })
 }
 
 #[cfg(test)]

@@ -8,11 +8,11 @@
 use ash::vk;
 use douze_types::{
     Channel, CheckedResolve, ComponentType, Format, ResolveMode, Span, Subresource, TexelLayout,
-    ViewKind,
+    ViewError, ViewKind,
 };
 
 use crate::view::{IDENTITY, view_format};
-use crate::{Capabilities, ImagePlan, ImageViewPlan, ViewPlanError};
+use crate::{Capabilities, ImagePlan, ImageViewPlan};
 
 /// The commands that carry out a resolve.
 #[derive(Debug, Clone, Copy)]
@@ -52,7 +52,7 @@ pub fn plan_resolve(
     dst: &ImagePlan,
     src: &ImagePlan,
     capabilities: &Capabilities,
-) -> Result<ResolvePlan, ViewPlanError> {
+) -> Result<ResolvePlan, ViewError> {
     let (kind, viewed) = (ViewKind::ShaderResource, resolve.format);
     let (format, _) = view_format(kind, viewed, src, capabilities)?;
     let destination = layers(dst, resolve.dst);
@@ -81,8 +81,8 @@ pub fn plan_resolve(
         depth_slices: None,
         min_lod_bits: None,
     };
-    let texel = copied_texel(resolve, dst)
-        .ok_or(ViewPlanError::FormatNotSupported { kind, format: viewed })?;
+    let texel =
+        copied_texel(resolve, dst).ok_or(ViewError::FormatNotViewable { kind, format: viewed })?;
     let samples = src.samples.as_raw();
     Ok(ResolvePlan::Computed(ComputedResolve {
         source,

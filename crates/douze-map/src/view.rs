@@ -5,34 +5,11 @@ use ash::vk::{
     ImageUsageFlags as Usage,
 };
 use douze_types::{
-    CheckedTextureView, ComponentSource, Format, Span, ViewKind, ViewShape, rule_errors,
+    CheckedTextureView, ComponentSource, Format, Span, ViewError, ViewKind, ViewShape,
 };
 
 use crate::formats::format_in_image;
 use crate::{Capabilities, Features, ImagePlan, Swizzle, is_planar};
-
-rule_errors! {
-    /// A valid view that this device cannot create.
-    pub enum ViewPlanError {
-        FormatNotSupported { kind: ViewKind, format: Format } => "VIEW-3",
-            "on this device {kind}s of this resource cannot have the format {format}; choose \
-             another of its family";
-        CubeOfVideo => "VIEW-2",
-            "a video texture cannot be a cube; view it as a 2D array";
-        DepthAsOtherType { format: Format } => "VIEW-3",
-            "Vulkan cannot read depth as {format}; read it as UNORM or FLOAT, or copy it to a \
-             colour texture";
-        FeatureMissing { what: &'static str, feature: &'static str } => "VIEW-8",
-            "{what} needs {feature}, which this device lacks";
-        TooLarge { what: &'static str, value: u64, limit: u32 } => "VIEW-8",
-            "the view's {what}, {value}, exceeds this device's limit of {limit}; use several \
-             smaller views";
-
-        OffsetMisaligned { offset: u64, alignment: u64 } => "VIEW-8",
-            "the view starts at byte {offset} of its Vulkan buffer, but this device needs a \
-             multiple of {alignment}; start at an element that lies on one";
-    }
-}
 
 /// Everything that `vkCreateImageView` needs, apart from the image.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -113,7 +90,7 @@ const DEPTH: Swizzle = [S::R, S::ZERO, S::ZERO, S::ONE];
 /// D3D12's stencil formats name green; Vulkan reads stencil in red.
 const STENCIL: Swizzle = [S::ZERO, S::R, S::ZERO, S::ONE];
 
-type Result<T> = std::result::Result<T, ViewPlanError>;
+type Result<T> = std::result::Result<T, ViewError>;
 
 /// The parameters of `view`, which was checked against the texture that `image` holds.
 pub fn plan_image_view(
@@ -136,7 +113,7 @@ pub fn plan_image_view(
         min_lod_bits: None,
     };
     let require = |feature, what, name| {
-        let missing = ViewPlanError::FeatureMissing { what, feature: name };
+        let missing = ViewError::FeatureMissing { what, feature: name };
         capabilities.features.contains(feature).then_some(()).ok_or(missing)
     };
     match view.kind {
@@ -204,7 +181,7 @@ pub(crate) fn view_format(
         return match format {
             _ if format.is_depth() || format.reads_depth() => Ok((image.format, DEPTH)),
             _ if format.viewed_plane() == 1 => Ok((image.format, STENCIL)),
-            _ => Err(ViewPlanError::DepthAsOtherType { format }),
+            _ => Err(ViewError::DepthAsOtherType { format }),
         };
     }
     format_in_image(format, image.format, capabilities)
@@ -214,17 +191,17 @@ pub(crate) fn view_format(
             (counts | vk::SampleCountFlags::TYPE_1).contains(image.samples)
         })
         .map(|held| (held.format, held.swizzle))
-        .ok_or(ViewPlanError::FormatNotSupported { kind, format })
+        .ok_or(ViewError::FormatNotViewable { kind, format })
 }
 
 fn check_shape(shape: ViewShape, image: &ImagePlan, capabilities: &Capabilities) -> Result<()> {
     if shape == ViewShape::TextureCubeArray && capabilities.core.image_cube_array == vk::FALSE {
         let (what, feature) = ("a cube array", "imageCubeArray");
-        return Err(ViewPlanError::FeatureMissing { what, feature });
+        return Err(ViewError::FeatureMissing { what, feature });
     }
     match shape {
         ViewShape::TextureCube | ViewShape::TextureCubeArray if is_planar(image.format) => {
-            Err(ViewPlanError::CubeOfVideo)
+            Err(ViewError::CubeOfVideo)
         }
         ViewShape::TextureCube | ViewShape::TextureCubeArray => at_most(
             "face size",
@@ -250,5 +227,5 @@ pub const fn view_type(shape: ViewShape) -> vk::ImageViewType {
 }
 
 pub(crate) fn at_most(what: &'static str, value: u64, limit: u32) -> Result<()> {
-    if value <= limit.into() { Ok(()) } else { Err(ViewPlanError::TooLarge { what, value, limit }) }
+    if value <= limit.into() { Ok(()) } else { Err(ViewError::TooLarge { what, value, limit }) }
 }

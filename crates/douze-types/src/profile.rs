@@ -8,6 +8,7 @@ use crate::{
 d3d12_enum! {
     /// A generation of hardware, which sets the size limits of textures.
     #[doc(alias = "D3D_FEATURE_LEVEL")]
+    #[non_exhaustive]
     pub enum FeatureLevel, prefix "D3D_FEATURE_LEVEL_" {
         Level9_1 = 0x9100 => "9_1",
         Level9_2 = 0x9200 => "9_2",
@@ -25,6 +26,7 @@ d3d12_enum! {
 d3d12_enum! {
     /// A version of what shaders can do.
     #[doc(alias = "D3D_SHADER_MODEL")]
+    #[non_exhaustive]
     pub enum ShaderModel, prefix "D3D_SHADER_MODEL_" {
         Model5_1 = 0x51 => "5_1",
         Model6_0 = 0x60 => "6_0",
@@ -40,6 +42,7 @@ d3d12_enum! {
 d3d12_enum! {
     /// What reserved resources can do (TILE-2).
     #[doc(alias = "D3D12_TILED_RESOURCES_TIER")]
+    #[non_exhaustive]
     pub enum TiledResourcesTier, prefix "D3D12_TILED_RESOURCES_TIER_" {
         /// There are none.
         NotSupported = 0 => "NOT_SUPPORTED",
@@ -57,6 +60,7 @@ d3d12_enum! {
 d3d12_enum! {
     /// Whether a heap can mix categories of resource (HEAP-4).
     #[doc(alias = "D3D12_RESOURCE_HEAP_TIER")]
+    #[non_exhaustive]
     pub enum ResourceHeapTier, prefix "D3D12_RESOURCE_HEAP_TIER_" {
         /// A heap holds one category.
         Tier1 = 1 => "1",
@@ -68,6 +72,7 @@ d3d12_enum! {
 d3d12_enum! {
     /// How many descriptors a shader can reach.
     #[doc(alias = "D3D12_RESOURCE_BINDING_TIER")]
+    #[non_exhaustive]
     pub enum ResourceBindingTier, prefix "D3D12_RESOURCE_BINDING_TIER_" {
         /// Only arrays that have a length.
         Tier1 = 1 => "1",
@@ -81,6 +86,7 @@ d3d12_enum! {
 d3d12_enum! {
     /// What sampler feedback can do (FB-2).
     #[doc(alias = "D3D12_SAMPLER_FEEDBACK_TIER")]
+    #[non_exhaustive]
     pub enum SamplerFeedbackTier, prefix "D3D12_SAMPLER_FEEDBACK_TIER_" {
         /// There is none.
         NotSupported = 0 => "NOT_SUPPORTED",
@@ -94,6 +100,7 @@ d3d12_enum! {
 d3d12_enum! {
     /// Whether there are mesh and amplification shaders.
     #[doc(alias = "D3D12_MESH_SHADER_TIER")]
+    #[non_exhaustive]
     pub enum MeshShaderTier, prefix "D3D12_MESH_SHADER_TIER_" {
         /// There are none.
         NotSupported = 0 => "NOT_SUPPORTED",

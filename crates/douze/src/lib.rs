@@ -22,21 +22,22 @@ mod scheduler;
 mod sharing;
 mod staging;
 mod swap_chain;
+mod types;
 
 pub use ash;
 pub use douze_dxil::{BytecodeError, ContainerError};
-pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy, Workarounds};
-pub use douze_types::*;
-pub use douze_vk::{Adapter, AdapterInfo, Error as VulkanError, InstanceOptions, MessageCallback};
-pub use douze_vk::{EmittedBarrier, EmittedLayoutChange, Window, raw_window_handle};
+pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy, PipelineError, Workarounds};
+pub use douze_shader::{ResourceKind, Scalar, ShaderError};
+pub use douze_vk::{
+    Adapter, AdapterInfo, EmittedBarrier, EmittedLayoutChange, Error as VulkanError,
+    InstanceOptions, MessageCallback, Window, raw_window_handle,
+};
 
+// Each of these modules lists its public names.
 pub use command::*;
 pub use debug::*;
 pub use descriptor::*;
 pub use device::*;
-pub use douze_map::ViewPlanError;
-pub use douze_map::{PipelineError, SamplerSupportError};
-pub use douze_shader::{ResourceKind, Scalar, ShaderError};
 pub use error::*;
 pub use pipeline::*;
 pub use queue::*;
@@ -45,6 +46,7 @@ pub use resource::*;
 pub use sharing::*;
 pub use staging::*;
 pub use swap_chain::*;
+pub use types::*;
 
 // Cargo gives the README's path, which differs between the checkout and the package.
 #[cfg(doctest)]

@@ -4,7 +4,7 @@ use douze::{
     ComponentMapping, ComponentSource, DepthStencilViewDesc, Error, Features, Format, Format::*,
     FormatSupport1, RenderTargetViewDesc, ResourceDesc, ResourceFlags as Flags, ResourceOptions,
     ResourceStates as States, ShaderResourceViewDesc as Srv, Span, SrvDimension, UavDimension,
-    UnorderedAccessViewDesc as Uav, UsageError, ViewError, ViewPlanError,
+    UnorderedAccessViewDesc as Uav, UsageError, ViewError,
 };
 use douze_tests::{Gpu, Result, assert_error, require, scenarios};
 
@@ -64,7 +64,7 @@ fn every_view_that_format_support_promises_can_be_made(gpu: &Gpu) -> Result<()> 
                     _ => continue,
                 };
                 match result {
-                    Err(Error::ViewPlan(ViewPlanError::DepthAsOtherType { .. })) => {
+                    Err(Error::View(ViewError::DepthAsOtherType { .. })) => {
                         assert!(flags == DS || format.is_depth());
                     }
                     result => made += result.map(|()| 1)?,
@@ -178,7 +178,7 @@ fn optional_views_follow_the_devices_features(gpu: &Gpu) -> Result<()> {
         if gpu.device.capabilities().features.contains(feature) {
             result?;
         } else {
-            assert_error!(result, Error::ViewPlan(ViewPlanError::FeatureMissing { .. }));
+            assert_error!(result, Error::View(ViewError::FeatureMissing { .. }));
         }
     }
     Ok(())

@@ -3,12 +3,12 @@
 use anyhow::ensure;
 use douze::Format::*;
 use douze::{
-    CommandList, CommandListType, CommandQueue, CopyLocation, CopyPart, Fence, PlacedFootprint,
-    Resource, ResourceBarrier, ResourceDesc, ResourceFlags, ResourceStates as States,
-    SubresourceFootprint,
+    CommandList, CommandListType, CommandQueue, CopyLocation, Fence, PlacedFootprint, Resource,
+    ResourceBarrier, ResourceDesc, ResourceFlags, ResourceStates as States, SubresourceFootprint,
 };
 use douze_tests::model::{BoxCopy, Grid, Rows, copy_rows};
 use douze_tests::{Gpu, Result, pattern, scenarios};
+use douze_types::CopyPart;
 use fastrand::Rng;
 
 scenarios![random_work_on_three_queues_matches_the_model];

@@ -35,7 +35,7 @@ fn pack(gpu: &Gpu, descs: &[ResourceDesc]) -> Result<Vec<Resource>> {
     let (info, places) = gpu.device.get_resource_allocation_info(0, descs)?;
     let flags = match gpu.device.profile().heap_tier {
         ResourceHeapTier::Tier1 => descs[0].check(gpu.device.profile())?.category().only_flags(),
-        ResourceHeapTier::Tier2 => HeapFlags::NONE,
+        _ => HeapFlags::NONE,
     };
     // This moves the next heap off the start of its block, and off every large alignment.
     let _earlier =

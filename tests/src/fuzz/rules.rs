@@ -3,6 +3,9 @@
 use douze::*;
 use douze_dxil::{Bytecode, Container, Translation, Trust};
 use douze_shader::Module;
+use douze_types::{
+    CopyEnd, CopyPart, RegionCopy, TileMappingCopy, TileSource, TileUpdate, Viewed, check_placement,
+};
 
 use super::input::Input;
 

@@ -6,9 +6,10 @@ use douze::ash::vk::QueueFlags;
 use douze::{
     BarrierFlags, CheckedDesc, CommandListType, CurrentState, EnhancedState, Format, HeapType,
     PreserveFlags, ResourceDesc, ResourceFlags, ResourceStates, State, StateRules,
-    TextureBarrierFlags, check_global_barrier,
+    TextureBarrierFlags,
 };
 use douze_map::{LayoutRule, PlaneLayouts, Scope, ScopeMapper, TransitionPlan};
+use douze_types::check_global_barrier;
 
 use super::side::Side;
 use super::{POLICIES, Target};

@@ -5,9 +5,10 @@ use clap::Args;
 use douze::{
     AllocationInfo, CheckedDesc, CopyableFootprint, Extent, Format, HeapDesc, HeapFlags, HeapType,
     ResourceDesc, ResourceDimension, ResourceFlags, ResourceTiling, State, StateRules, Subresource,
-    TextureLayout, check_committed, check_placement,
+    TextureLayout,
 };
 use douze_map::{Binding, ImageOptions, LayoutRule, buffer_usage, plan_image};
+use douze_types::{check_committed, check_placement};
 
 use super::{POLICIES, Target};
 use crate::report::{Report, exact_bytes, mask};

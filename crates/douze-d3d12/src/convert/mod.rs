@@ -8,6 +8,7 @@ mod samplers;
 mod views;
 
 use douze::*;
+use douze_types::check_node_mask;
 pub use mend::Mend;
 pub use pipeline::depth_stencil;
 use smallvec::SmallVec;

@@ -1,6 +1,7 @@
 //! Descriptions of views: a tag and a union each.
 
 use douze::*;
+use douze_types::CUBE_FACES;
 
 use super::{Convert, check_flags, unknown};
 use crate::error::{AbiError, Result, ensure};

@@ -1,6 +1,7 @@
 //! Questions about a description: its room in a heap, and its layout in a buffer.
 
-use douze::{AllocationInfo, Format, Packer, ResourceDesc};
+use douze::{AllocationInfo, Format, ResourceDesc};
+use douze_types::Packer;
 
 use super::Device;
 use crate::com::{optional_slice, present, put};

@@ -4,6 +4,7 @@ use std::mem::transmute;
 
 use douze::*;
 use douze_dxil::{Container, words};
+use douze_types::rule_errors;
 
 use super::{Version, descriptor_kind, kind_number};
 use crate::convert::Convert;

@@ -105,7 +105,7 @@ impl Frame {
 fn fill_heaps(placements: &mut [Option<Placement>], tier: ResourceHeapTier) -> Vec<HeapLayout> {
     let kinds = match tier {
         ResourceHeapTier::Tier1 => &HeapCategory::ALL.map(HeapCategory::only_flags)[..],
-        ResourceHeapTier::Tier2 => &[HeapFlags::ALLOW_ALL_BUFFERS_AND_TEXTURES],
+        _ => &[HeapFlags::ALLOW_ALL_BUFFERS_AND_TEXTURES],
     };
     let mut heaps = Vec::new();
     for &flags in kinds {

@@ -6,9 +6,8 @@
 
 use std::ops::Range;
 
-use douze::{
-    CheckedDesc, CommandListType, HeapType, ResourceFlags, ResourceStates, Runs, StateRules,
-};
+use douze::{CheckedDesc, CommandListType, HeapType, ResourceFlags, ResourceStates, StateRules};
+use douze_types::Runs;
 
 use super::frame::{Frame, Import, Pass, Transient, Use};
 use crate::subresources::barrier_indices;

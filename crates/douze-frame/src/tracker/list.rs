@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use douze::{
-    CommandAllocator, CommandList, CommandListType, CurrentState, Resource, ResourceStates, Runs,
+    CommandAllocator, CommandList, CommandListType, CurrentState, Resource, ResourceStates,
     StateError, StateRules, UsageError,
 };
+use douze_types::Runs;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 

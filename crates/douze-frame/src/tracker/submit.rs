@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use douze::{
     CommandAllocator, CommandList, CommandListType, CommandQueue, CurrentState, Device, Resource,
-    ResourceStates, Runs, WeakResource,
+    ResourceStates, WeakResource,
 };
+use douze_types::Runs;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 

@@ -1,6 +1,7 @@
 //! Lifetimes, offsets and heaps.
 
-use douze::{HeapFlags, ResourceHeapTier, ResourceStates as S, check_placement};
+use douze::{HeapFlags, ResourceHeapTier, ResourceStates as S};
+use douze_types::check_placement;
 use fastrand::Rng;
 
 use crate::*;

@@ -2,7 +2,7 @@
 
 use ash::vk;
 use douze_types::{
-    BorderColor, FilterReduction, SamplerDesc, StaticBorderColor, TextureAddressMode, rule_errors,
+    BorderColor, FilterReduction, SamplerDesc, SamplerError, StaticBorderColor, TextureAddressMode,
 };
 
 use super::fixed_function::compare_op;
@@ -32,42 +32,29 @@ pub struct SamplerPlan {
     pub custom_border: Option<[u32; 4]>,
 }
 
-rule_errors! {
-    /// Why this device cannot have a sampler.
-    pub enum SamplerSupportError {
-        MinMax => "SAMP-5",
-            "minimum and maximum filters need `VK_EXT_sampler_filter_minmax`, which this device lacks";
-        MirrorOnce => "SAMP-5",
-            "MIRROR_ONCE needs `VK_KHR_sampler_mirror_clamp_to_edge`, which this device lacks";
-        Border { color: BorderColor } => "SAMP-5",
-            "the border {color:?} needs `VK_EXT_custom_border_color`, which this device lacks; \
-             use a `StaticBorderColor`";
-    }
-}
-
 /// The sampler for a description that has passed its own check.
 pub fn plan_sampler(
     desc: &SamplerDesc,
     device: &Capabilities,
-) -> Result<SamplerPlan, SamplerSupportError> {
+) -> Result<SamplerPlan, SamplerError> {
     let (filter, has) = (desc.filter, |feature| device.features.contains(feature));
     let reduction = match filter.reduction() {
         FilterReduction::Standard | FilterReduction::Comparison => {
             vk::SamplerReductionMode::WEIGHTED_AVERAGE
         }
-        _ if !has(Features::SAMPLER_MIN_MAX) => return Err(SamplerSupportError::MinMax),
+        _ if !has(Features::SAMPLER_MIN_MAX) => return Err(SamplerError::MinMax),
         FilterReduction::Minimum => vk::SamplerReductionMode::MIN,
         FilterReduction::Maximum => vk::SamplerReductionMode::MAX,
     };
     if desc.address.contains(&TextureAddressMode::MirrorOnce) && !has(Features::MIRROR_CLAMP) {
-        return Err(SamplerSupportError::MirrorOnce);
+        return Err(SamplerError::MirrorOnce);
     }
     let (border, custom_border) = match desc.address.contains(&TextureAddressMode::Border) {
         true => border(desc.border_color),
         false => (vk::BorderColor::FLOAT_TRANSPARENT_BLACK, None),
     };
     if custom_border.is_some() && !has(Features::CUSTOM_BORDER_COLOR) {
-        return Err(SamplerSupportError::Border { color: desc.border_color });
+        return Err(SamplerError::Border { color: desc.border_color });
     }
     let limits = &device.limits;
     // A picture that is a little too sharp or too soft is better than none.

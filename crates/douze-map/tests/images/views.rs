@@ -16,7 +16,7 @@ fn view_on(
     desc: ResourceDesc,
     device: &Capabilities,
     check: impl FnOnce(Viewed<'_>) -> Result<CheckedView, ViewError>,
-) -> Result<ImageViewPlan, ViewPlanError> {
+) -> Result<ImageViewPlan, ViewError> {
     let Ok(CheckedView::Texture(view)) = checked(desc, check) else { panic!("not a texture view") };
     plan_image_view(&view, &plan_on(desc, ImageOptions::default(), device).unwrap(), device)
 }
@@ -25,7 +25,7 @@ fn srv_on(
     desc: ResourceDesc,
     view: Srv,
     device: &Capabilities,
-) -> Result<ImageViewPlan, ViewPlanError> {
+) -> Result<ImageViewPlan, ViewError> {
     view_on(desc, device, |texture| texture.check_srv(Some(&view)))
 }
 
@@ -43,7 +43,7 @@ fn a_depth_image_is_read_in_its_own_format_one_aspect_at_a_time() {
         );
     }
     let bits = srv_on(square(R32Typeless).with_flags(DS), Srv::texture_2d(R32Uint), &device);
-    assert_eq!(bits, Err(ViewPlanError::DepthAsOtherType { format: R32Uint }));
+    assert_eq!(bits, Err(ViewError::DepthAsOtherType { format: R32Uint }));
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_lod_clamp_needs_the_extension_only_when_it_hides_a_mip() {
         )
     };
     assert_eq!(clamped(0.0, &bare).unwrap().min_lod_bits, None);
-    assert!(matches!(clamped(0.5, &bare), Err(ViewPlanError::FeatureMissing { .. })));
+    assert!(matches!(clamped(0.5, &bare), Err(ViewError::FeatureMissing { .. })));
     let ideal = Capabilities::reference();
     let last_mip = clamped(2.0, &ideal).unwrap();
     assert_eq!(last_mip.min_lod_bits, Some(2f32.to_bits()));
@@ -92,7 +92,7 @@ fn slices_of_a_volume_are_layers_to_a_target_and_a_sliced_view_to_a_shader() {
     };
     assert_eq!(uav(slices, &ideal).unwrap().depth_slices, Some(slices));
     assert_eq!(uav(Span::ALL, &bare).unwrap().depth_slices, None);
-    assert!(matches!(uav(slices, &bare), Err(ViewPlanError::FeatureMissing { .. })));
+    assert!(matches!(uav(slices, &bare), Err(ViewError::FeatureMissing { .. })));
 }
 
 #[test]
@@ -103,14 +103,14 @@ fn a_typed_buffer_view_is_refused_rather_than_rounded() {
         let Ok(CheckedView::Buffer(view)) = checked else { panic!("not a buffer view") };
         plan_buffer_view(ViewKind::ShaderResource, &view, 1024, device).map(|plan| plan.offset)
     };
-    let misaligned = Err(ViewPlanError::OffsetMisaligned { offset: 1036, alignment: 16 });
+    let misaligned = Err(ViewError::OffsetMisaligned { offset: 1036, alignment: 16 });
 
     assert_eq!(offset(Srv::typed_buffer(R32G32B32Float, 1, 1), &device), Ok(1036));
     device.features -= Features::SINGLE_TEXEL_ALIGNMENT;
     assert_eq!(offset(Srv::typed_buffer(R32G32B32Float, 1, 1), &device), misaligned);
     device.features -= Features::MAINTENANCE_5;
     let inherits_storage = offset(Srv::typed_buffer(R32G32B32Float, 0, 1), &device);
-    assert!(matches!(inherits_storage, Err(ViewPlanError::FormatNotSupported { .. })));
+    assert!(matches!(inherits_storage, Err(ViewError::FormatNotViewable { .. })));
 }
 
 #[test]

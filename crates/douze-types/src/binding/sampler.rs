@@ -180,7 +180,7 @@ pub struct SamplerDesc {
 }
 
 rule_errors! {
-    /// Why a sampler cannot exist.
+    /// Why a sampler is invalid, or the device cannot create it.
     pub enum SamplerError {
         Anisotropy { max_anisotropy: u32 } => "SAMP-1",
             "an anisotropic filter takes a `max_anisotropy` of at most 16, not {max_anisotropy}";
@@ -189,6 +189,13 @@ rule_errors! {
             "`min_lod` and `max_lod` are {min} and {max}; both must be numbers";
         NoComparison { filter: Filter } => "SAMP-4",
             "the filter {filter} compares, so `comparison_func` cannot be NONE";
+        MinMax => "SAMP-5",
+            "minimum and maximum filters need `VK_EXT_sampler_filter_minmax`, which this device lacks";
+        MirrorOnce => "SAMP-5",
+            "MIRROR_ONCE needs `VK_KHR_sampler_mirror_clamp_to_edge`, which this device lacks";
+        Border { color: BorderColor } => "SAMP-5",
+            "the border {color:?} needs `VK_EXT_custom_border_color`, which this device lacks; \
+             use a `StaticBorderColor`";
     }
 }
 

@@ -50,6 +50,7 @@ d3d12_enum! {
     /// Where shading rates can come from.
     #[doc(alias = "D3D12_VARIABLE_SHADING_RATE_TIER")]
     #[derive(Default)]
+    #[non_exhaustive]
     pub enum VariableShadingRateTier, prefix "D3D12_VARIABLE_SHADING_RATE_TIER_" {
         /// Every pixel is shaded.
         #[default]

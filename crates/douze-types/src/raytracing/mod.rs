@@ -13,6 +13,7 @@ pub use structure::*;
 d3d12_enum! {
     /// What ray tracing can do.
     #[doc(alias = "D3D12_RAYTRACING_TIER")]
+    #[non_exhaustive]
     pub enum RaytracingTier, prefix "D3D12_RAYTRACING_TIER_" {
         /// There is none.
         NotSupported = 0 => "NOT_SUPPORTED",

@@ -4,7 +4,7 @@ use super::{ElementLayout, Span, ViewKind, ViewShape};
 use crate::{Format, ResourceDimension, ResourceFlags};
 
 rule_errors! {
-    /// A view that does not suit its resource.
+    /// A view that does not suit its resource, or that the device cannot create.
     pub enum ViewError {
         FlagMissing { kind: ViewKind, flag: ResourceFlags } => "VIEW-1",
             "{kind}s need a resource created with {flag}; add the flag";
@@ -74,5 +74,21 @@ rule_errors! {
         ConstantsOutOfRange { offset: u64, size: u32, width: u64 } => "VIEW-7",
             "{size} bytes of constants at offset {offset} reach past the buffer's {width} bytes; \
              round the buffer's size up to 256";
+        FormatNotViewable { kind: ViewKind, format: Format } => "VIEW-3",
+            "on this device {kind}s of this resource cannot have the format {format}; choose \
+             another of its family";
+        CubeOfVideo => "VIEW-2",
+            "a video texture cannot be a cube; view it as a 2D array";
+        DepthAsOtherType { format: Format } => "VIEW-3",
+            "Vulkan cannot read depth as {format}; read it as UNORM or FLOAT, or copy it to a \
+             colour texture";
+        FeatureMissing { what: &'static str, feature: &'static str } => "VIEW-8",
+            "{what} needs {feature}, which this device lacks";
+        TooLarge { what: &'static str, value: u64, limit: u32 } => "VIEW-8",
+            "the view's {what}, {value}, exceeds this device's limit of {limit}; use several \
+             smaller views";
+        OffsetMisaligned { offset: u64, alignment: u64 } => "VIEW-8",
+            "the view starts at byte {offset} of its Vulkan buffer, but this device needs a \
+             multiple of {alignment}; start at an element that lies on one";
     }
 }

@@ -12,6 +12,7 @@ use super::report::{Cause, CauseKind, Found, Report, Site};
 
 /// What the debug layer does with a fault, and how it refers to an object that has no name.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DebugStyle {
     /// The faulty call returns an error and does nothing. Objects go by where they were created.
     #[default]

@@ -99,7 +99,6 @@ errors! {
     Resolve(douze_types::ResolveError),
     RootSignature(douze_types::RootSignatureError),
     Sampler(douze_types::SamplerError),
-    SamplerSupport(douze_map::SamplerSupportError),
     Shader(douze_shader::ShaderError),
     Sharing(SharingError),
     State(douze_types::StateError),
@@ -109,7 +108,6 @@ errors! {
     Tile(douze_types::TileError),
     Usage(UsageError),
     View(douze_types::ViewError),
-    ViewPlan(douze_map::ViewPlanError),
 }
 
 impl From<douze_vk::Error> for Error {

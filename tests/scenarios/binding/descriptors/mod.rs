@@ -315,7 +315,7 @@ fn samplers_filter_and_address_as_described(gpu: &Gpu) -> Result<()> {
     for (desc, coordinate, red, is_supported) in rows {
         let created = gpu.device.create_sampler(&desc, samplers.cpu(0));
         if !is_supported {
-            assert_error!(created, Error::SamplerSupport(_));
+            assert_error!(created, Error::Sampler(_));
             continue;
         }
         created?;

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use douze_map::ViewPlanError;
 use douze_types::{
     CheckedBufferView, CheckedTextureView, CheckedView, HeapFlags, HeapType, ResourceDesc,
-    ResourceFlags, ResourceStates, ViewKind,
+    ResourceFlags, ResourceStates, ViewError, ViewKind,
 };
 use douze_vk::{BufferTarget, Content};
 
@@ -34,7 +33,7 @@ impl DeviceShared {
         let texel_size = u64::from(texels.format.block_bytes());
         if !start.offset.is_multiple_of(texel_size) {
             let (offset, alignment) = (start.offset, texel_size);
-            return Err(ViewPlanError::OffsetMisaligned { offset, alignment }.into());
+            return Err(ViewError::OffsetMisaligned { offset, alignment }.into());
         }
         // Simultaneous access keeps it in one layout, so it needs no transitions.
         let flags = ResourceFlags::ALLOW_RENDER_TARGET | ResourceFlags::ALLOW_SIMULTANEOUS_ACCESS;

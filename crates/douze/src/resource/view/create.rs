@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use douze_map::{BufferWindow, ViewPlanError, plan_window, shape_in_arrays};
+use douze_map::{BufferWindow, plan_window, shape_in_arrays};
 use douze_shader::abi::{HeapEntry, Tag};
 use douze_shader::{ResourceKind, Scalar};
 use douze_types::{
@@ -58,11 +58,11 @@ impl DeviceShared {
         };
         let offset = buffer.0.bytes.offset + desc.offset;
         if offset & (alignment - 1) != 0 {
-            return Err(ViewPlanError::OffsetMisaligned { offset, alignment }.into());
+            return Err(ViewError::OffsetMisaligned { offset, alignment }.into());
         }
         if size > limit {
             let (what, value) = ("size in bytes", size.into());
-            return Err(ViewPlanError::TooLarge { what, value, limit }.into());
+            return Err(ViewError::TooLarge { what, value, limit }.into());
         }
         self.bytes(buffer, &words(desc.offset, size.into()), ResourceKind::ConstantBuffer)
     }
