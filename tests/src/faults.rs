@@ -38,7 +38,7 @@ macro_rules! calls {
             Call { name: stringify!($pfn).split_at(4).1, results: $results, real: Mutex::new(None) };
 
         #[expect(non_snake_case, reason = "each parameter is named for its type")]
-        unsafe extern "system" fn stand_in<$($p: Copy),+>($($p: $p),+) -> vk::Result {
+        unsafe extern "system" fn replacement<$($p: Copy),+>($($p: $p),+) -> vk::Result {
             let real = lock(&CALL.real).expect("it was stored before the stand-in was handed out");
             // SAFETY: the loader gave it for this name, and `erase` has matched the signatures.
             let real = unsafe { transmute::<Void, unsafe extern "system" fn($($p),+) -> vk::Result>(real) };
@@ -48,7 +48,7 @@ macro_rules! calls {
 
         fn erase<$($p: Copy),+>(_like: Option<unsafe extern "system" fn($($p),+) -> vk::Result>) -> Void {
             // SAFETY: whoever asks a loader for a function casts it back to its own type.
-            unsafe { transmute::<unsafe extern "system" fn($($p),+) -> vk::Result, Void>(stand_in) }
+            unsafe { transmute::<unsafe extern "system" fn($($p),+) -> vk::Result, Void>(replacement) }
         }
         (&CALL, erase(None::<vk::$pfn>))
     },)+)+]};
@@ -276,10 +276,10 @@ impl Sweep {
 unsafe impl Wrapper for Sweep {
     fn wrap(name: &str, real: Void) -> Void {
         let is_it = |call: &Call| call.name.trim_end_matches("KHR") == name;
-        let Some(&(call, stand_in)) = CALLS.iter().find(|(call, _)| is_it(call)) else {
+        let Some(&(call, replacement)) = CALLS.iter().find(|(call, _)| is_it(call)) else {
             return real;
         };
         *lock(&call.real) = Some(real);
-        stand_in
+        replacement
     }
 }

@@ -5,6 +5,17 @@
 //!
 //! The translator is dxil-spirv, which is C++ and trusts its input, so nothing reaches it that has
 //! not passed those checks. Only the `translate` feature builds it; the rest needs cargo alone.
+//!
+//! ```
+//! use douze_dxil::{Container, ContainerError};
+//!
+//! let mut bytes = Container::write(&[(*b"PRIV", b"data")]);
+//! assert_eq!(Container::read(&bytes)?.part(*b"PRIV"), Some(&b"data"[..]));
+//!
+//! *bytes.last_mut().unwrap() ^= 1;
+//! assert_eq!(Container::read(&bytes).err(), Some(ContainerError::Checksum));
+//! # Ok::<(), ContainerError>(())
+//! ```
 
 #![deny(unsafe_code)]
 

@@ -165,13 +165,13 @@ const GATED: &[(vk::Format, Features)] = &[
 ];
 
 #[derive(Clone, Copy)]
-struct Choice {
+struct FormatChoice {
     first: VulkanFormat,
     substitute: Option<VulkanFormat>,
 }
 
 /// The tables above, indexed by DXGI value.
-static CHOICES: [Option<Choice>; Format::VALUE_COUNT] = {
+static CHOICES: [Option<FormatChoice>; Format::VALUE_COUNT] = {
     let mut choices = [None; Format::VALUE_COUNT];
     let mut row = 0;
     while row < COUNTERPARTS.len() {
@@ -186,8 +186,8 @@ static CHOICES: [Option<Choice>; Format::VALUE_COUNT] = {
     choices
 };
 
-const fn choice(format: Format, counterpart: vk::Format) -> Choice {
-    let mut choice = Choice { first: VulkanFormat::new(counterpart), substitute: None };
+const fn choice(format: Format, counterpart: vk::Format) -> FormatChoice {
+    let mut choice = FormatChoice { first: VulkanFormat::new(counterpart), substitute: None };
     choice.first.swizzle = match format {
         B8G8R8X8Typeless | B8G8R8X8Unorm | B8G8R8X8UnormSrgb | R8G8B8G8Unorm => OPAQUE,
         G8R8G8B8Unorm => [S::G, S::R, S::A, S::ONE],
@@ -208,7 +208,7 @@ const fn choice(format: Format, counterpart: vk::Format) -> Choice {
 /// device can use it is a matter for [`VulkanFormat::image_features`].
 #[inline]
 pub fn vulkan_format(format: Format, capabilities: &Capabilities) -> Option<VulkanFormat> {
-    let Choice { first, substitute } = CHOICES[format as usize]?;
+    let FormatChoice { first, substitute } = CHOICES[format as usize]?;
     let is_usable = || {
         let features = capabilities.formats.get(first.format).image;
         let is_depth = format_aspects(first.format) != vk::ImageAspectFlags::COLOR;

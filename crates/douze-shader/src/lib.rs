@@ -16,6 +16,14 @@
 //! instructions that have no bearing on the interface pass through unread. A load or store of a
 //! whole array or struct becomes one for each vector in it, so `parse` refuses a module that copies
 //! over 32,768 values at once, or in all over 131,072 plus four for each of its words.
+//!
+//! ```no_run
+//! let module = douze_shader::Module::parse(&std::fs::read("pixel.spv")?)?;
+//! for resource in module.resources() {
+//!     println!("the {} shader uses `{}`, {}", module.stage(), resource.name, resource.kind);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![forbid(unsafe_code)]
 

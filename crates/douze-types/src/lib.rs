@@ -2,6 +2,18 @@
 //!
 //! Names are D3D12's in Rust's case, and enums and flags keep the PC header's numeric values.
 //! Each error cites the rule that was broken, by an id such as `DESC-7`.
+//!
+//! ```
+//! use douze_types::{FeatureLevel, Format, Profile, ResourceDesc};
+//!
+//! let profile = Profile::reference(FeatureLevel::Level12_0);
+//! let desc = ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, 100, 100);
+//! let footprint = desc.check(&profile)?.copyable_footprint(0)?;
+//! assert_eq!((footprint.row_size, footprint.placed.footprint.row_pitch), (400, 512));
+//!
+//! assert_eq!(desc.with_mips(9).check(&profile).unwrap_err().rule(), "DESC-18");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![forbid(unsafe_code)]
 

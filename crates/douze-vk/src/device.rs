@@ -39,7 +39,6 @@ pub struct Extensions {
     pub sample_locations: ext::sample_locations::Device,
     /// `VK_EXT_pageable_device_local_memory`.
     pub pageable_memory: ext::pageable_device_local_memory::Device,
-
     /// `VK_KHR_acceleration_structure`.
     pub structures: khr::acceleration_structure::Device,
     /// `VK_KHR_ray_tracing_pipeline`.

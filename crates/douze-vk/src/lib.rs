@@ -2,6 +2,15 @@
 //!
 //! It knows nothing of D3D12's states or fences. Its one promise is about lifetime: whatever it
 //! owns is destroyed only after the work that was submitted before the drop.
+//!
+//! ```
+//! use douze_vk::{Instance, InstanceOptions};
+//!
+//! for adapter in Instance::new(&InstanceOptions::default())?.adapters()? {
+//!     println!("{}: {} bytes", adapter.info().name, adapter.info().video_memory);
+//! }
+//! # Ok::<(), douze_vk::Error>(())
+//! ```
 
 mod adapter;
 mod clock;

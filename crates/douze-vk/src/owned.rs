@@ -1,4 +1,9 @@
 //! Vulkan handles that destroy themselves when no work can use them.
+//!
+//! Rust drops a value when the CPU is done with it, but the GPU may use it for a few frames more. A
+//! dropped [`Owned`] therefore goes to the device's graveyard, with the point that every queue had
+//! been given work up to. It is destroyed once the queues pass that point, so no caller has to
+//! track which submissions use which handle.
 
 use std::sync::Arc;
 
@@ -61,7 +66,7 @@ impl<H: Destroy> Owned<H> {
         Self { handle, device: device.clone(), is_borrowed: false }
     }
 
-    /// Stands in for the owner of `handle`, and never destroys it.
+    /// Wraps a handle that something else owns, and never destroys it.
     ///
     /// # Safety
     ///
@@ -102,14 +107,14 @@ impl<H: Destroy> Drop for Owned<H> {
             // SAFETY: no work is left, and with its owner gone no new work can name the handle.
             unsafe { self.handle.destroy(&self.device) };
         } else {
-            self.device.bury(Box::new(Buried(self.handle, self.device.clone())));
+            self.device.bury(Box::new(DestroyOnDrop(self.handle, self.device.clone())));
         }
     }
 }
 
-struct Buried<H: Destroy>(H, Arc<Device>);
+struct DestroyOnDrop<H: Destroy>(H, Arc<Device>);
 
-impl<H: Destroy> Drop for Buried<H> {
+impl<H: Destroy> Drop for DestroyOnDrop<H> {
     fn drop(&mut self) {
         // SAFETY: only the graveyard holds one, and lets go after all work that could use it.
         unsafe { self.0.destroy(&self.1) };

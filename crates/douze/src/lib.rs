@@ -7,6 +7,24 @@
 //!
 //! Safe calls never touch a freed object and never leave a resource's bounds. A wrong state can
 //! still give wrong pixels or lose the device, as in D3D12.
+//!
+//! ```
+//! use douze::{CommandListType, Device, ResourceDesc, ResourceStates};
+//!
+//! let device = Device::new()?;
+//! let queue = device.create_command_queue(CommandListType::Direct);
+//! let source = device.create_upload_buffer(b"Direct3D")?;
+//! let buffer = device.create_resource(&ResourceDesc::buffer(8), ResourceStates::COMMON)?;
+//!
+//! let allocator = device.create_command_allocator(CommandListType::Direct);
+//! let mut list = device.create_command_list(&allocator)?;
+//! list.copy_buffer_region(&buffer, 0, &source, 0, 8);
+//! list.close()?;
+//! queue.execute_command_lists(&[&list])?;
+//!
+//! assert_eq!(queue.read_buffer(&buffer, 0, 8)?, b"Direct3D");
+//! # Ok::<(), douze::Error>(())
+//! ```
 
 mod command;
 mod debug;

@@ -52,7 +52,7 @@ fn is_empty(level: &[AtomicPtr<Node>]) -> bool {
 }
 
 #[derive(Default)]
-struct Span<T> {
+struct AddressSpan<T> {
     start: AtomicU64,
     /// 0 while the span is unused.
     size: AtomicU64,
@@ -64,8 +64,8 @@ struct Storage<T> {
     nodes: Vec<Arc<Node>>,
     unused_nodes: Vec<*mut Node>,
     /// By first address.
-    spans: FxHashMap<u64, Arc<Span<Option<T>>>>,
-    unused_spans: Vec<Arc<Span<Option<T>>>>,
+    spans: FxHashMap<u64, Arc<AddressSpan<Option<T>>>>,
+    unused_spans: Vec<Arc<AddressSpan<Option<T>>>>,
 }
 
 pub struct PageTable<T> {
@@ -103,7 +103,7 @@ impl<T> PageTable<T> {
             // SAFETY: an untagged entry is null or points to a node, which `storage` keeps.
             entry = entry_in(&unsafe { entry.as_ref() }?.0, address, shift).load(Acquire);
         }
-        let span = entry.map_addr(|tagged| tagged - SPAN_TAG).cast::<Span<Option<T>>>();
+        let span = entry.map_addr(|tagged| tagged - SPAN_TAG).cast::<AddressSpan<Option<T>>>();
         // SAFETY: a tagged entry points to a span, which `storage` keeps.
         let span = unsafe { &*span };
         let offset = address.wrapping_sub(span.start.load(Relaxed));

@@ -24,7 +24,7 @@ pub(super) struct Callback {
 /// Which stored messages pass a filter, so that reading them all by index is not quadratic. A
 /// message's number is the count of those that were stored before it.
 #[derive(Default)]
-struct Passing {
+struct FilteredMessages {
     filter: Filter,
     numbers: VecDeque<u64>,
     /// The first message that the filter has not seen.
@@ -40,7 +40,7 @@ pub(super) struct Queue {
     pub discarded: u64,
     pub storage: FilterStack,
     pub retrieval: FilterStack,
-    passing: Passing,
+    passing: FilteredMessages,
     /// For each of the [`Traits`], the values that stop the program in its debugger.
     pub breaks: [Vec<u32>; 3],
     pub is_muted: bool,
@@ -59,10 +59,13 @@ impl Queue {
     /// The numbers of the stored messages that the retrieval filter passes.
     pub fn retrievable(&mut self) -> &VecDeque<u64> {
         if self.passing.filter != self.retrieval.top {
-            self.passing = Passing { filter: self.retrieval.top.clone(), ..Passing::default() };
+            self.passing = FilteredMessages {
+                filter: self.retrieval.top.clone(),
+                ..FilteredMessages::default()
+            };
         }
         let oldest = self.oldest();
-        let Passing { filter, numbers, next } = &mut self.passing;
+        let FilteredMessages { filter, numbers, next } = &mut self.passing;
         numbers.drain(..numbers.partition_point(|&number| number < oldest));
         let unseen = std::mem::replace(next, self.allowed).max(oldest)..self.allowed;
         let passes = |number: &u64| filter.passes(self.stored[(number - oldest) as usize].0);

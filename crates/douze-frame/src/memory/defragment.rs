@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::ResourcePool;
-use super::heaps::{Heaps, MIN_HEAP_SIZE, Need, RangeId, Reservation};
+use super::heaps::{Heaps, MIN_HEAP_SIZE, RangeId, Reservation, SpaceNeeded};
 use crate::{Result, StateTracker, TrackedList};
 
 /// A resource of a pool that [defragmentation](ResourcePool::defragment) may replace with a copy
@@ -31,7 +31,7 @@ pub struct MovableResource(pub(super) Arc<Movable>);
 pub(super) struct Movable {
     resource: Mutex<Resource>,
     desc: ResourceDesc,
-    need: Need,
+    need: SpaceNeeded,
     state: State,
     clear_value: Option<ClearValue>,
 }
@@ -40,7 +40,7 @@ impl Movable {
     pub fn new(
         resource: Resource,
         desc: ResourceDesc,
-        need: Need,
+        need: SpaceNeeded,
         &ResourceOptions { state, clear_value, .. }: &ResourceOptions<'_>,
     ) -> Self {
         Self { resource: Mutex::new(resource), desc, need, state, clear_value }
@@ -155,7 +155,7 @@ impl Moves {
     }
 
     #[track_caller]
-    fn find_heap(&mut self, heaps: &mut Heaps, need: &Need, source: usize) -> Result<usize> {
+    fn find_heap(&mut self, heaps: &mut Heaps, need: &SpaceNeeded, source: usize) -> Result<usize> {
         let is_open = |&key: &usize| heaps.all.get(key).is_some_and(|heap| heap.is_open_to(need));
         if let Some(key) = self.newest_heap.filter(is_open).or_else(|| heaps.find_open(need)) {
             return Ok(key);

@@ -37,21 +37,21 @@ const MAX_RUNS: u32 = 1 << 20;
 /// # Ok::<(), douze_frame::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct DescriptorAllocator(Arc<Shared>);
+pub struct DescriptorAllocator(Arc<AllocatorShared>);
 
-struct Shared {
+struct AllocatorShared {
     heap: DescriptorHeap,
-    runs: Mutex<Runs>,
+    runs: Mutex<FreeSpace>,
 }
 
-struct Runs {
+struct FreeSpace {
     allocator: Allocator,
     /// The shader-visible runs that have been dropped in this frame, and in earlier ones.
     dropped: Vec<Allocation>,
     frames: InFlight<Vec<Allocation>>,
 }
 
-impl Runs {
+impl FreeSpace {
     fn reclaim(&mut self) {
         while let Some(runs) = self.frames.pop_finished() {
             runs.into_iter().for_each(|run| self.allocator.free(run));
@@ -65,8 +65,9 @@ impl DescriptorAllocator {
         let heap = device.create_descriptor_heap(desc)?;
         // The allocator never uses two of its nodes.
         let allocator = Allocator::with_max_allocs(desc.count, desc.count.min(MAX_RUNS) + 2);
-        let runs = Mutex::new(Runs { allocator, dropped: Vec::new(), frames: InFlight::new() });
-        Ok(Self(Arc::new(Shared { heap, runs })))
+        let runs =
+            Mutex::new(FreeSpace { allocator, dropped: Vec::new(), frames: InFlight::new() });
+        Ok(Self(Arc::new(AllocatorShared { heap, runs })))
     }
 
     /// The heap, to set on a list.
@@ -105,7 +106,7 @@ impl DescriptorAllocator {
 /// A run of a [`DescriptorAllocator`]'s heap, which is freed when it is dropped. It borrows
 /// nothing, so it can be stored beside the resources that it describes.
 pub struct Descriptors {
-    shared: Arc<Shared>,
+    shared: Arc<AllocatorShared>,
     run: Allocation,
     count: u32,
 }

@@ -5,7 +5,7 @@
 //! classes instead, and a heap holds one class. Its allocator counts in units that are a multiple
 //! of every alignment in that class, so any range that it finds will do.
 //!
-//! A range is not freed when the program drops its resource. The resource carries a [`Lease`],
+//! A range is not freed when the program drops its resource. The resource carries a [`RangeLease`],
 //! which douze drops once the GPU is done with it, on any thread. The lease only sends a message,
 //! so it never needs the pool's lock.
 
@@ -48,7 +48,7 @@ pub(super) struct Class {
 
 /// The room that one resource takes.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Need {
+pub(super) struct SpaceNeeded {
     pub class: Class,
     units: u32,
     /// The resource's own size.
@@ -57,7 +57,7 @@ pub(super) struct Need {
     is_alone: bool,
 }
 
-impl Need {
+impl SpaceNeeded {
     pub fn new(
         pool: &PoolDesc,
         category: HeapCategory,
@@ -96,12 +96,12 @@ pub(super) struct RangeId {
 }
 
 /// Gives a range back when it is dropped.
-pub(super) struct Lease {
+pub(super) struct RangeLease {
     pub id: RangeId,
     returns: Sender<RangeId>,
 }
 
-impl Drop for Lease {
+impl Drop for RangeLease {
     fn drop(&mut self) {
         // This fails only if the pool is gone.
         _ = self.returns.send(self.id);
@@ -112,7 +112,7 @@ impl Drop for Lease {
 pub(super) struct Reservation {
     pub heap: Heap,
     pub offset: u64,
-    pub lease: Lease,
+    pub lease: RangeLease,
 }
 
 pub(super) struct TakenRange {
@@ -141,11 +141,11 @@ pub(super) struct PoolHeap {
 }
 
 impl PoolHeap {
-    pub fn has_room(&self, need: &Need) -> bool {
+    pub fn has_room(&self, need: &SpaceNeeded) -> bool {
         self.largest_free >= need.units && self.class == need.class
     }
 
-    pub fn is_open_to(&self, need: &Need) -> bool {
+    pub fn is_open_to(&self, need: &SpaceNeeded) -> bool {
         self.has_room(need) && !self.is_draining
     }
 
@@ -177,7 +177,7 @@ impl Heaps {
 
     /// Finds room for a new resource, in the first heap that has some, so that late heaps empty.
     #[track_caller]
-    pub fn reserve(&mut self, need: &Need) -> Result<Reservation> {
+    pub fn reserve(&mut self, need: &SpaceNeeded) -> Result<Reservation> {
         self.reclaim();
         let found = self.find_open(need).or_else(|| {
             self.collect();
@@ -198,7 +198,7 @@ impl Heaps {
         Ok(self.take(key, need))
     }
 
-    pub fn find_open(&self, need: &Need) -> Option<usize> {
+    pub fn find_open(&self, need: &SpaceNeeded) -> Option<usize> {
         self.all.iter().find(|(_, heap)| heap.is_open_to(need)).map(|(key, _)| key)
     }
 
@@ -207,7 +207,7 @@ impl Heaps {
     #[track_caller]
     pub fn grow_or_reopen(
         &mut self,
-        need: &Need,
+        need: &SpaceNeeded,
         wanted: u64,
         except: Option<usize>,
     ) -> Result<usize> {
@@ -221,7 +221,7 @@ impl Heaps {
     }
 
     #[track_caller]
-    fn grow(&mut self, need: &Need, wanted: u64) -> Result<usize> {
+    fn grow(&mut self, need: &SpaceNeeded, wanted: u64) -> Result<usize> {
         let (needed, unit) = (need.rounded_size(), need.class.unit);
         let room = self.room_for(needed).or_else(|_| {
             self.release_empty();
@@ -279,7 +279,7 @@ impl Heaps {
     }
 
     /// Takes a range of a heap that [has room](PoolHeap::has_room).
-    pub fn take(&mut self, key: usize, need: &Need) -> Reservation {
+    pub fn take(&mut self, key: usize, need: &SpaceNeeded) -> Reservation {
         let heap = &mut self.all[key];
         let allocation = heap.allocator.allocate(need.units).expect("the heap has room");
         heap.largest_free = heap.allocator.storage_report().largest_free_region;
@@ -290,7 +290,7 @@ impl Heaps {
         Reservation {
             heap: heap.heap.clone(),
             offset: u64::from(allocation.offset) * heap.class.unit,
-            lease: Lease { id: RangeId { heap: key, range }, returns: self.returns.clone() },
+            lease: RangeLease { id: RangeId { heap: key, range }, returns: self.returns.clone() },
         }
     }
 

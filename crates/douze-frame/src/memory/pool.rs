@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::MovableResource;
 use super::defragment::{Movable, Moves};
-use super::heaps::{Heaps, Need, Reservation};
+use super::heaps::{Heaps, Reservation, SpaceNeeded};
 use crate::Result;
 
 /// What memory a [`ResourcePool`] takes, and how much. A `HeapType` converts into it.
@@ -172,7 +172,7 @@ impl ResourcePool {
         desc: &ResourceDesc,
         options: &ResourceOptions<'_>,
         is_movable: bool,
-    ) -> Result<(ResourceDesc, Need)> {
+    ) -> Result<(ResourceDesc, SpaceNeeded)> {
         let may_be_tight = self.device.profile().tight_alignment && !desc.layout.is_tiled();
         let desc = match desc.alignment {
             0 if may_be_tight => desc.with_flags(ResourceFlags::USE_TIGHT_ALIGNMENT),
@@ -184,7 +184,7 @@ impl ResourcePool {
             _ if desc.is_target() => HeapCategory::Targets,
             _ => HeapCategory::OtherTextures,
         };
-        Ok((desc, Need::new(&self.desc, category, info, is_movable)))
+        Ok((desc, SpaceNeeded::new(&self.desc, category, info, is_movable)))
     }
 
     #[track_caller]

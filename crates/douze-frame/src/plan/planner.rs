@@ -1,4 +1,8 @@
 //! Gives a layout its heaps and resources, reusing those of earlier frames.
+//!
+//! A renderer declares its frame anew every time, and the frame seldom changes. Creating heaps and
+//! placed resources is the costly part of a plan, so the planner keeps them, by description and
+//! offset, and drops only those that several frames in a row have not needed.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -229,7 +233,7 @@ impl Plan {
         self.record(pass, self.layout.steps_before(pass), list)
     }
 
-    /// Records the transitions that put to rest the transients which `pass` is the last to use.
+    /// Records the transitions that return to their resting state the transients that `pass` uses last.
     #[track_caller]
     pub fn end_pass(&self, pass: Pass, list: &mut CommandList) -> Result<()> {
         self.record(pass, self.layout.steps_after(pass), list)

@@ -158,12 +158,12 @@ enum Stage {
 }
 
 /// A step whose states may still widen.
-enum Draft {
+enum DraftStep {
     Ready(Step),
     Transition { transient: Transient, run: Range<u32>, from: Phase, to: Phase },
 }
 
-impl Draft {
+impl DraftStep {
     /// Takes in `next` if it is the same transition of the following subresources.
     fn absorb(&mut self, next: &Self, phases: &[ResourceStates]) -> bool {
         if let Self::Transition { transient, run, from, to } = self
@@ -178,7 +178,7 @@ impl Draft {
     }
 }
 
-struct Life {
+struct TransientState {
     lifetime: Lifetime,
     resting: Phase,
     histories: Runs<History>,
@@ -188,7 +188,7 @@ struct Life {
 struct Scheduler<'a> {
     descs: &'a [CheckedDesc],
     phases: Vec<ResourceStates>,
-    drafts: Vec<(Pass, Stage, Draft)>,
+    drafts: Vec<(Pass, Stage, DraftStep)>,
 }
 
 pub(super) fn schedule(
@@ -225,21 +225,25 @@ impl Scheduler<'_> {
         self.phases.len() - 1
     }
 
-    fn begin(&mut self, transient: Transient, lifetime: Lifetime) -> Life {
+    fn begin(&mut self, transient: Transient, lifetime: Lifetime) -> TransientState {
         let (desc, pass) = (&self.descs[transient.0], lifetime.first);
         if !lifetime.is_imported {
-            self.drafts.push((pass, Stage::Barriers, Draft::Ready(Step::Activate(transient))));
+            self.drafts.push((pass, Stage::Barriers, DraftStep::Ready(Step::Activate(transient))));
             if !desc.is_buffer() {
-                self.drafts.push((pass, Stage::Discards, Draft::Ready(Step::Discard(transient))));
+                self.drafts.push((
+                    pass,
+                    Stage::Discards,
+                    DraftStep::Ready(Step::Discard(transient)),
+                ));
             }
         }
         let resting = self.new_phase(lifetime.resting);
         let unused = History { phase: resting, written: lifetime.is_imported, latest: None };
         let histories = Runs::new(desc.subresource_count(), unused);
-        Life { lifetime, resting, histories, uav_barrier: None }
+        TransientState { lifetime, resting, histories, uav_barrier: None }
     }
 
-    fn apply(&mut self, pass: Pass, used: &Use, life: &mut Life) -> Result<(), UseFault> {
+    fn apply(&mut self, pass: Pass, used: &Use, life: &mut TransientState) -> Result<(), UseFault> {
         let &Use { part, states, writes } = used;
         let (transient, descs, entered) = (part.transient, self.descs, self.new_phase(states));
         let stage =
@@ -280,10 +284,10 @@ impl Scheduler<'_> {
                 self.drafts.push((
                     pass,
                     stage,
-                    Draft::Transition { transient, run, from, to: entered },
+                    DraftStep::Transition { transient, run, from, to: entered },
                 ));
             } else if states == UAV && may_race && life.uav_barrier.replace(pass) != Some(pass) {
-                self.drafts.push((pass, stage, Draft::Ready(Step::Uav(transient))));
+                self.drafts.push((pass, stage, DraftStep::Ready(Step::Uav(transient))));
             }
             history.written |= writes;
             history.latest = Some((pass, first | states, wrote || writes));
@@ -293,9 +297,9 @@ impl Scheduler<'_> {
         fault.map_or(Ok(()), Err)
     }
 
-    fn end(&mut self, transient: Transient, life: &Life) {
+    fn end(&mut self, transient: Transient, life: &TransientState) {
         for (run, History { phase: from, .. }) in life.histories.iter() {
-            let draft = Draft::Transition { transient, run, from, to: life.resting };
+            let draft = DraftStep::Transition { transient, run, from, to: life.resting };
             self.drafts.push((life.lifetime.last, Stage::AfterPass, draft));
         }
     }
@@ -311,9 +315,9 @@ impl Scheduler<'_> {
         for (pass, stage, draft) in drafts {
             ends.resize(2 * pass.0 + usize::from(stage == Stage::AfterPass), steps.len());
             match draft {
-                Draft::Ready(step) => steps.push(step),
-                Draft::Transition { from, to, .. } if phases[from] == phases[to] => {}
-                Draft::Transition { transient, run, from, to } => {
+                DraftStep::Ready(step) => steps.push(step),
+                DraftStep::Transition { from, to, .. } if phases[from] == phases[to] => {}
+                DraftStep::Transition { transient, run, from, to } => {
                     let (before, after) = (phases[from], phases[to]);
                     for subresource in barrier_indices(run, descs[transient.0].subresource_count())
                     {

@@ -27,9 +27,9 @@ pub(super) struct Usage {
 }
 
 impl Usage {
-    /// Turns what is wanted into what is so.
+    /// Moves to the wanted state, and gives the barrier for that if one is needed.
     #[inline]
-    fn settle(&mut self, rules: &StateRules) -> Option<Barrier> {
+    fn apply_wanted(&mut self, rules: &StateRules) -> Option<Barrier> {
         let need = self.wanted.take()?;
         let wrote = Some(std::mem::replace(&mut self.wrote, need.writes));
         if let Some(current) = self.exit {
@@ -57,10 +57,10 @@ impl Usage {
 #[derive(Debug)]
 pub(super) struct Used {
     pub usages: Runs<Usage>,
-    /// The latest run of subresources of which something is wanted.
-    unsettled: Option<Range<u32>>,
+    /// The latest run of subresources that has a pending requirement.
+    pending: Option<Range<u32>>,
     /// The earlier runs. One range around them all would also cover whatever lies between.
-    also_unsettled: Vec<Range<u32>>,
+    earlier_pending: Vec<Range<u32>>,
 }
 
 /// A command list that works out its own barriers. Run it with
@@ -94,8 +94,8 @@ pub(super) struct Used {
 pub struct TrackedList {
     list: CommandList,
     pub(super) used: IndexMap<Resource, Used, FxBuildHasher>,
-    /// The places in `used` of the resources that are unsettled.
-    unsettled: Vec<usize>,
+    /// The indices in `used` of the resources with requirements that no barrier has met yet.
+    pending: Vec<usize>,
     barriers: Barriers,
     barrier_count: usize,
     is_closed: bool,
@@ -104,8 +104,8 @@ pub struct TrackedList {
 impl TrackedList {
     /// Tracks `list` from here on.
     pub fn new(list: CommandList) -> Self {
-        let (used, unsettled, barriers) = Default::default();
-        Self { list, used, unsettled, barriers, barrier_count: 0, is_closed: false }
+        let (used, pending, barriers) = Default::default();
+        Self { list, used, pending, barriers, barrier_count: 0, is_closed: false }
     }
 
     /// The next [`commands`](Self::commands) use these subresources in `states`.
@@ -157,21 +157,21 @@ impl TrackedList {
     #[inline]
     #[track_caller]
     pub fn commands(&mut self) -> &mut CommandList {
-        for place in self.unsettled.drain(..) {
-            let Some((resource, used)) = self.used.get_index_mut(place) else { continue };
-            let Some(range) = used.unsettled.take() else { continue };
+        for index in self.pending.drain(..) {
+            let Some((resource, used)) = self.used.get_index_mut(index) else { continue };
+            let Some(range) = used.pending.take() else { continue };
             let rules = resource.state_rules();
-            let mut settle = |range| {
+            let mut apply_wanted = |range| {
                 used.usages
-                    .update(range, |run, usage| self.barriers.push(run, usage.settle(rules)));
+                    .update(range, |run, usage| self.barriers.push(run, usage.apply_wanted(rules)));
             };
-            if used.also_unsettled.is_empty() {
-                settle(range);
+            if used.earlier_pending.is_empty() {
+                apply_wanted(range);
             } else {
                 // In ascending order, so that neighbours' barriers join.
-                used.also_unsettled.push(range);
-                used.also_unsettled.sort_unstable_by_key(|range| range.start);
-                used.also_unsettled.drain(..).for_each(settle);
+                used.earlier_pending.push(range);
+                used.earlier_pending.sort_unstable_by_key(|range| range.start);
+                used.earlier_pending.drain(..).for_each(apply_wanted);
             }
             self.barrier_count += self.barriers.record(resource, &mut self.list);
         }
@@ -189,7 +189,7 @@ impl TrackedList {
     pub fn reset(&mut self, allocator: &CommandAllocator) -> douze::Result<()> {
         self.list.reset(allocator)?;
         self.used.clear();
-        self.unsettled.clear();
+        self.pending.clear();
         (self.barrier_count, self.is_closed) = (0, false);
         Ok(())
     }
@@ -230,16 +230,16 @@ impl TrackedList {
         // A resource whose state is fixed is in all its states at once.
         need.exact &= !rules.is_fixed();
 
-        let place = self.used.get_index_of(resource).unwrap_or_else(|| {
+        let index = self.used.get_index_of(resource).unwrap_or_else(|| {
             let usages = Runs::new(resource.desc().subresource_count(), Usage::default());
-            let used = Used { usages, unsettled: None, also_unsettled: Vec::new() };
+            let used = Used { usages, pending: None, earlier_pending: Vec::new() };
             self.used.insert_full(resource.clone(), used).0
         });
-        let used = &mut self.used[place];
+        let used = &mut self.used[index];
         Ok(subresources.for_each_run(resource.desc(), |run| {
-            match used.unsettled.replace(run.clone()) {
-                Some(earlier) => used.also_unsettled.push(earlier),
-                None => self.unsettled.push(place),
+            match used.pending.replace(run.clone()) {
+                Some(earlier) => used.earlier_pending.push(earlier),
+                None => self.pending.push(index),
             }
             used.usages.update(run, |_, usage| {
                 usage.wanted = Some(usage.wanted.map_or(need, |earlier| earlier.then(need)));

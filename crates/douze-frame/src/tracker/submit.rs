@@ -138,14 +138,14 @@ impl StateTracker {
             .and(states.check_flags(resource.desc().flags))
             .map_err(douze::Error::from)?;
         // Whatever was done to it, such a resource is back in its initial state.
-        let settled = if rules.is_fixed() || rules.is_simultaneous() {
+        let resting = if rules.is_fixed() || rules.is_simultaneous() {
             rules.initial_state()
         } else {
             states
         };
 
         let mut known = inner.states.take(resource);
-        let set = |run| known.set(run, Known::at_rest(settled));
+        let set = |run| known.set(run, Known::at_rest(resting));
         let outcome = subresources.into().for_each_run(resource.desc(), set);
         inner.states.set(resource, known);
         Ok(outcome.map_err(douze::Error::from)?)

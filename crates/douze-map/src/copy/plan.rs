@@ -3,7 +3,7 @@
 use ash::vk;
 use douze_types::{BufferEnd, CheckedCopy};
 
-use super::place::Place;
+use super::endpoint::Endpoint;
 use super::{
     Backing, DepthConversion, DepthEncoding, ImageBox, PairConversion, StagedCopy, Transfer,
 };
@@ -58,7 +58,7 @@ pub fn plan_copy(
     family: u32,
 ) -> CopyPlan {
     let family = &capabilities.queue_families[family as usize];
-    let (from, to) = (Place::new(&copy.src, src, copy), Place::new(&copy.dst, dst, copy));
+    let (from, to) = (Endpoint::new(&copy.src, src, copy), Endpoint::new(&copy.dst, dst, copy));
     let needs_graphics_family = !family.queue_flags.contains(vk::QueueFlags::GRAPHICS)
         && (needs_graphics(&from, family) || needs_graphics(&to, family));
     let conversion = DepthConversion::between(from.encoding(), to.encoding());
@@ -67,19 +67,21 @@ pub fn plan_copy(
     let is_direct = match (&from, &to) {
         // No command may read what it writes (00124, 00173, 00184).
         _ if conversion.is_some() || pairs.is_some() || may_overlap => false,
-        (Place::Image(from), Place::Image(to)) => {
+        (Endpoint::Image(from), Endpoint::Image(to)) => {
             let spoils_other_plane =
                 capabilities.workarounds.copies_both_planes && to.aspect != to.image.aspects;
             images_join(from, to) && (copy.with_all_planes || !spoils_other_plane)
         }
-        (Place::Buffer(buffer), Place::Image(image))
-        | (Place::Image(image), Place::Buffer(buffer)) => buffer_joins(buffer, image, copy, family),
+        (Endpoint::Buffer(buffer), Endpoint::Image(image))
+        | (Endpoint::Image(image), Endpoint::Buffer(buffer)) => {
+            buffer_joins(buffer, image, copy, family)
+        }
         // Two placed buffers may overlap in one `VkBuffer` (00117).
-        (Place::Buffer(_), Place::Buffer(_)) => false,
+        (Endpoint::Buffer(_), Endpoint::Buffer(_)) => false,
     };
     let route = match (from, to) {
         _ if is_direct => CopyRoute::Direct(Transfer::between(&from, &to, copy)),
-        (Place::Image(src), Place::Image(dst)) if src.is_multisampled() => {
+        (Endpoint::Image(src), Endpoint::Image(dst)) if src.is_multisampled() => {
             CopyRoute::Drawn(DrawnCopy {
                 src,
                 dst,
@@ -95,9 +97,9 @@ pub fn plan_copy(
 
 /// Other families take neither depth nor stencil (07739, 10216) and may move only coarse boxes
 /// (07738). Drivers copy multisampled images by drawing, so those go the same way, as do pairs.
-fn needs_graphics(place: &Place, family: &vk::QueueFamilyProperties) -> bool {
+fn needs_graphics(place: &Endpoint, family: &vk::QueueFamilyProperties) -> bool {
     let any_box = vk::Extent3D { width: 1, height: 1, depth: 1 };
-    matches!(place, Place::Image(image) if !image.is_colour()
+    matches!(place, Endpoint::Image(image) if !image.is_colour()
         || image.is_multisampled()
         || image.greens.is_some()
         || family.min_image_transfer_granularity != any_box)

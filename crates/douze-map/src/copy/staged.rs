@@ -2,7 +2,7 @@
 
 use douze_types::CheckedCopy;
 
-use super::place::Place;
+use super::endpoint::Endpoint;
 use super::{Backing, DepthEncoding, PairConversion, Transfer};
 
 /// What a compute shader does to each 32-bit texel in the scratch buffer. The values are those
@@ -76,12 +76,12 @@ impl StagedCopy {
         self.copy.pieces(Self::MAX_PIECE_SIZE).map(move |piece| {
             let (size, mut texels) = (piece.packed_size(), piece);
             texels.block_bytes = 8;
-            let in_scratch = |other: &Place| match other.greens() {
-                None => (Place::Buffer(piece.packed_at(offset)), &piece),
-                Some(_) => (Place::Buffer(texels.packed_at(offset + size)), &texels),
+            let in_scratch = |other: &Endpoint| match other.greens() {
+                None => (Endpoint::Buffer(piece.packed_at(offset)), &piece),
+                Some(_) => (Endpoint::Buffer(texels.packed_at(offset + size)), &texels),
             };
-            let src = Place::new(&piece.src, self.src, &piece);
-            let dst = Place::new(&piece.dst, self.dst, &piece);
+            let src = Endpoint::new(&piece.src, self.src, &piece);
+            let dst = Endpoint::new(&piece.dst, self.dst, &piece);
             let ((gathered, gather), (scattered, scatter)) = (in_scratch(&src), in_scratch(&dst));
             StagedPiece {
                 gather: Transfer::between(&src, &gathered, gather),

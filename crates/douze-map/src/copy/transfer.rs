@@ -4,7 +4,7 @@ use ash::vk;
 use douze_types::{BufferEnd, CheckedCopy};
 
 use super::ImageBox;
-use super::place::Place;
+use super::endpoint::Endpoint;
 
 /// One Vulkan transfer command. Buffer offsets count from the start of the `VkBuffer`.
 #[derive(Debug, Clone, Copy)]
@@ -22,18 +22,22 @@ pub enum Transfer {
 impl Transfer {
     /// The command that joins two places, which the caller has found legal.
     #[inline]
-    pub(super) fn between(src: &Place, dst: &Place, copy: &CheckedCopy) -> Self {
+    pub(super) fn between(src: &Endpoint, dst: &Endpoint, copy: &CheckedCopy) -> Self {
         match (src, dst) {
-            (Place::Image(src), Place::Image(dst)) => Self::ImageToImage(vk::ImageCopy {
+            (Endpoint::Image(src), Endpoint::Image(dst)) => Self::ImageToImage(vk::ImageCopy {
                 src_subresource: src.layers(),
                 src_offset: src.offset,
                 dst_subresource: dst.layers(),
                 dst_offset: dst.offset,
                 extent: src.extent,
             }),
-            (Place::Buffer(src), Place::Image(dst)) => Self::BufferToImage(region(src, dst, copy)),
-            (Place::Image(src), Place::Buffer(dst)) => Self::ImageToBuffer(region(dst, src, copy)),
-            (&Place::Buffer(src), &Place::Buffer(dst)) => {
+            (Endpoint::Buffer(src), Endpoint::Image(dst)) => {
+                Self::BufferToImage(region(src, dst, copy))
+            }
+            (Endpoint::Image(src), Endpoint::Buffer(dst)) => {
+                Self::ImageToBuffer(region(dst, src, copy))
+            }
+            (&Endpoint::Buffer(src), &Endpoint::Buffer(dst)) => {
                 Self::BufferToBuffer(BufferRows { copy: *copy, src, dst })
             }
         }

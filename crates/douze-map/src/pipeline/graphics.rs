@@ -1,4 +1,9 @@
 //! Whole pipelines.
+//!
+//! Planning takes checked state, the shaders and the root signature, and decides everything that
+//! the driver will be told: the layout, how each shader is rewritten for it, and the fixed-function
+//! state. Whatever the device cannot do is refused here with a rule, since a driver that is given
+//! such a pipeline may crash instead of failing.
 
 use ash::vk::{self, FormatFeatureFlags2 as Can};
 use douze_shader::{BuiltIn, Module, Rebinding};

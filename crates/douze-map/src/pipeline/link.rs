@@ -1,4 +1,9 @@
 //! Matches each stage's inputs with what comes before it, and its outputs with what comes after.
+//!
+//! D3D12 joins stages, vertex elements and stream output by semantic, and Vulkan joins them by
+//! location. A mismatch that D3D12 reports at creation would be undefined behaviour in Vulkan, so
+//! each link is checked here. Where D3D12 would pass the bits of one number type as another, the
+//! plan asks for the shader's variable to be retyped.
 
 use ash::vk;
 use douze_shader::{Capture, Module, Scalar, Varying};

@@ -56,7 +56,7 @@ pub struct Expectation {
 
 /// A pointer into a resource, or a value that was loaded from it and has only been taken apart.
 #[derive(Clone)]
-struct Place {
+struct ResourcePointer {
     /// An index into [`Module::resources`].
     resource: usize,
     layout: Arc<Layout>,
@@ -64,7 +64,7 @@ struct Place {
     matrix: MatrixLayout,
 }
 
-impl Place {
+impl ResourcePointer {
     fn part(&self, index: u32) -> Option<Self> {
         let MatrixLayout { stride, row_major } = self.matrix;
         let (layout, step) = match &self.layout.form {
@@ -97,7 +97,7 @@ impl Place {
 
 struct Reader<'a> {
     module: &'a Module,
-    places: FxHashMap<Id, Place>,
+    places: FxHashMap<Id, ResourcePointer>,
     /// The image and the sampler of each combination of the two.
     combined: FxHashMap<Id, [Id; 2]>,
     /// The variables that a store makes a difference to.
@@ -112,7 +112,7 @@ impl Module {
         let place = |(index, resource): (usize, &ShaderResource)| {
             let (layout, matrix) =
                 (self.known.layout_of(resource.pointee), MatrixLayout::default());
-            (resource.variable, Place { resource: index, layout, offset: 0, matrix })
+            (resource.variable, ResourcePointer { resource: index, layout, offset: 0, matrix })
         };
         let is_output = |class| !matches!(class, StorageClass::Private | StorageClass::Workgroup);
         let outputs = self.known.variables.iter().filter(|variable| is_output(variable.class));
@@ -232,7 +232,7 @@ impl Reader<'_> {
         self.places.get(&id).cloned().inspect(|place| self.use_place(place));
     }
 
-    fn use_place(&mut self, place: &Place) {
+    fn use_place(&mut self, place: &ResourcePointer) {
         self.flow.add(Paths::of(Paths::bit(place.resource), false));
         if self.module.resources()[place.resource].kind == ResourceKind::ConstantBuffer {
             let found = &mut self.found[place.resource];

@@ -1,4 +1,9 @@
 //! A module under construction, whose sections can grow in any order.
+//!
+//! SPIR-V fixes the order of capabilities, decorations, types and code, but the rewriter learns
+//! that it needs a type only while it writes the code that uses it. So each section is a list of
+//! its own, and [`Writer::finish`] joins them. Types and constants are interned, since most may be
+//! declared only once.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{AddressingModel, Capability, Decoration, Op, StorageClass};

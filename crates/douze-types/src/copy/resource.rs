@@ -60,7 +60,7 @@ fn check_alike(src: &CheckedDesc, dst: &CheckedDesc) -> Result<(), CopyError> {
 
 fn copy_level(src: &CheckedDesc, dst: &CheckedDesc, first: Subresource) -> CheckedCopy {
     let (from, to) = (level(src, first), level(dst, first));
-    // Compressed mips round up to whole blocks where their integer twins round down.
+    // Compressed mips round up to whole blocks where those of an integer format round down.
     let (a, b) = (from.mip_blocks, to.mip_blocks);
     CheckedCopy {
         src: CopyEnd::Texture(from),

@@ -6,7 +6,7 @@ mod texel;
 
 pub use support::*;
 pub use table::Format;
-use table::{FACTS, Facts};
+use table::{FORMAT_INFO, FormatInfo};
 pub use texel::*;
 
 /// The groups of formats that the rules tell apart.
@@ -72,20 +72,20 @@ impl Format {
     pub const VALUE_COUNT: usize = Self::A4B4G4R4Unorm as usize + 1;
 
     #[inline]
-    const fn facts(self) -> &'static Facts {
-        &FACTS[self as usize]
+    const fn info(self) -> &'static FormatInfo {
+        &FORMAT_INFO[self as usize]
     }
 
     /// The group that the format belongs to.
     #[inline]
     pub const fn kind(self) -> FormatKind {
-        self.facts().kind
+        self.info().kind
     }
 
     /// How the bits are read.
     #[inline]
     pub const fn component_type(self) -> ComponentType {
-        self.facts().component
+        self.info().component
     }
 
     /// The bytes in one block, which for most formats is one texel.
@@ -94,19 +94,19 @@ impl Format {
     /// nominal size of both. Copies of those use [`plane_format`](Self::plane_format).
     #[inline]
     pub const fn block_bytes(self) -> u32 {
-        self.facts().bytes as u32
+        self.info().bytes as u32
     }
 
     /// The width of a block in texels; for planar video, the horizontal chroma subsampling.
     #[inline]
     pub const fn block_width(self) -> u32 {
-        self.facts().block.0 as u32
+        self.info().block.0 as u32
     }
 
     /// The height of a block in texels; for planar video, the vertical chroma subsampling.
     #[inline]
     pub const fn block_height(self) -> u32 {
-        self.facts().block.1 as u32
+        self.info().block.1 as u32
     }
 
     /// The number of planes, each of which has its own subresources.
@@ -138,7 +138,7 @@ impl Format {
     /// The typeless format that heads this format's family, if it has a family.
     #[inline]
     pub const fn typeless_family(self) -> Option<Self> {
-        match self.facts().family {
+        match self.info().family {
             Self::Unknown => None,
             family => Some(family),
         }

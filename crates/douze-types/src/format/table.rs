@@ -1,9 +1,9 @@
-//! Every DXGI format and its facts, one row each.
+//! Every DXGI format and its properties, one row each.
 
 use super::{ComponentType, FormatKind};
 
 #[derive(Clone, Copy)]
-pub(super) struct Facts {
+pub(super) struct FormatInfo {
     pub kind: FormatKind,
     pub component: ComponentType,
     pub bytes: u8,
@@ -24,8 +24,8 @@ macro_rules! formats {
         }
 
         /// Indexed by the format's value. The gaps between values are never read.
-        pub(super) static FACTS: [Facts; Format::VALUE_COUNT] = {
-            let rows = [$(($value, Facts {
+        pub(super) static FORMAT_INFO: [FormatInfo; Format::VALUE_COUNT] = {
+            let rows = [$(($value, FormatInfo {
                 kind: FormatKind::$kind,
                 component: ComponentType::$component,
                 bytes: $bytes,

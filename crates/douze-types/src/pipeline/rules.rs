@@ -39,7 +39,7 @@ rule_errors! {
         WriteMask { slot: usize, mask: ColorWriteMask } => "PSO-8",
             "the write mask {mask} of render target {slot} has undefined bits; use ALL";
         ColorFactorForAlpha { slot: usize, factor: Blend } => "PSO-8",
-            "the alpha equation of render target {slot} cannot use {factor}; use its ALPHA twin";
+            "the alpha equation of render target {slot} cannot use {factor}; use its ALPHA form";
         BlendedInteger { slot: usize, format: Format } => "PSO-8",
             "render target {slot} is {format}, and integers cannot be blended; use `Replace`";
         LogicOpFormat { slot: usize, format: Format } => "PSO-9",

@@ -56,7 +56,6 @@ rule_errors! {
             "a {layout:?} buffer view has the format {expected}, not {format}";
         BadStride { stride: u32 } => "VIEW-5",
             "a structure takes 1 to 2048 bytes, not {stride}";
-
         SwizzledBuffer => "VIEW-5",
             "a buffer view takes only the default component mapping";
         CounterNeedsStructures => "VIEW-6",

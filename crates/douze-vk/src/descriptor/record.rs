@@ -10,7 +10,7 @@ use douze_shader::abi::{GENERATION_SHIFT, HeapEntry, Record, Tag, ViewArray};
 use super::{DescriptorInfo, DescriptorTable};
 use crate::{Error, Result};
 
-/// One life of one record.
+/// A record's index, and which generation of it is meant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RecordId {
     pub(super) index: u32,

@@ -1,4 +1,9 @@
 //! The records of one device, and what else all of its descriptors share.
+//!
+//! A D3D12 descriptor can be copied anywhere and can outlive its resource, so the copies cannot be
+//! found when the resource is dropped. A descriptor therefore holds the index and the generation of
+//! a record, and the record says where the resource is. Killing the record makes every copy read as
+//! null at once, and the generation keeps them null when the index is reused.
 
 use std::any::Any;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -75,7 +80,7 @@ impl GpuTables {
         &all[index as usize]
     }
 
-    /// The key goes last, since it is what makes the rest count.
+    /// Writes the key last, since shaders trust the other words once the key matches.
     fn store(&self, index: u32, Record { location: [low, high], size, key }: Record) {
         for (word, value) in self.record(index).iter().zip([low, high, size, key]) {
             word.store(value, Ordering::Release);

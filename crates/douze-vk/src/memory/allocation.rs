@@ -8,7 +8,7 @@ use ash::vk;
 use super::Request;
 use super::arena::{PooledBlock, State};
 use super::block::BufferRange;
-use super::initialize::{ImageStart, Place};
+use super::initialize::{ImageStart, InitTicket};
 use super::pool::RangeId;
 use crate::{Context, Device, Owned, Result};
 
@@ -32,7 +32,7 @@ pub(super) struct Range {
     offset: u64,
     /// `None` if the block is all its own.
     id: Option<RangeId>,
-    pending: Place,
+    pending: InitTicket,
     mappable: bool,
     buried: bool,
 }
@@ -50,7 +50,7 @@ impl Range {
         // SAFETY: see the field.
         let PooledBlock { block, arena, .. } = unsafe { pooled.as_ref() };
         let (buffer, size) = (block.buffer, request.size);
-        let (mut pending, mappable) = (Place::NONE, request.kind.is_mappable());
+        let (mut pending, mappable) = (InitTicket::NONE, request.kind.is_mappable());
         if request.zeroed && !mappable && buffer != vk::Buffer::null() {
             pending = arena.waiting(state).add_fill((buffer, offset, size.next_multiple_of(4)));
         }
@@ -216,7 +216,7 @@ impl Drop for Allocation {
             drop(state);
             // The graveyard may free the range, and with it the last hold on the device.
             let device = arena.device.clone();
-            let range = Range { pending: Place::NONE, buried: true, ..self.range };
+            let range = Range { pending: InitTicket::NONE, buried: true, ..self.range };
             return device.bury(Box::new(Self { range, ..*self }));
         }
         state.used -= self.size;

@@ -27,13 +27,13 @@ const WAIT: u32 = 64;
 const PATIENCE: u32 = 32 * WAIT;
 
 /// A thread's choice of arena. It is one variable, since a shared library calls for each.
-struct Choice {
+struct ArenaChoice {
     preferred: Cell<Option<usize>>,
     contention: Cell<u32>,
 }
 
 thread_local! {
-    static CHOICE: Choice = const { Choice { preferred: Cell::new(None), contention: Cell::new(0) } };
+    static CHOICE: ArenaChoice = const { ArenaChoice { preferred: Cell::new(None), contention: Cell::new(0) } };
 }
 
 /// Aligned so that no two arenas share a cache line.
@@ -134,7 +134,7 @@ impl Arenas {
         &'a self,
         mut arena: &'a Arc<Arena>,
     ) -> (&'a Arc<Arena>, MutexGuard<'a, State>) {
-        CHOICE.with(|Choice { preferred, contention }| {
+        CHOICE.with(|ArenaChoice { preferred, contention }| {
             contention.update(|contention| contention + WAIT);
             if contention.get() >= PATIENCE {
                 arena = &self.all[(self.moves.fetch_add(1, Ordering::Relaxed) + 1) % ARENAS];
@@ -174,7 +174,7 @@ impl Arenas {
         let (wants_buffer, pool) =
             (request.contents != Contents::Image, pool_index(memory_type, request));
         let (arena, mut state) = self.lock();
-        let settle = |block| Arc::new(PooledBlock { block, arena: arena.clone(), pool });
+        let pooled = |block| Arc::new(PooledBlock { block, arena: arena.clone(), pool });
         if is_dedicated(request) {
             drop(state);
             let size = if wants_buffer { request.size.next_multiple_of(4) } else { request.size };
@@ -190,7 +190,7 @@ impl Arenas {
             if let Some(block) =
                 source.allocate(memory_type, size, wants_buffer, vk::Image::null())?
             {
-                state.pools[pool].add(settle(block), request.size, request.alignment);
+                state.pools[pool].add(pooled(block), request.size, request.alignment);
                 return Ok(state.carve(memory_type, request));
             }
         }

@@ -71,32 +71,36 @@ pub(super) struct Waiting {
     batches: u64,
 }
 
-/// Where something was put, which means nothing once a batch has taken it.
+/// Finds an entry among the pending initialisations. It expires when their batch is submitted.
 #[derive(Clone, Copy)]
 #[repr(C, packed)]
-pub(super) struct Place {
+pub(super) struct InitTicket {
     batches: u64,
     index: u32,
     is_image: bool,
 }
 
-impl Place {
+impl InitTicket {
     pub const NONE: Self = Self { batches: u64::MAX, index: 0, is_image: false };
 }
 
 impl Waiting {
     #[inline]
-    pub fn add_fill(&mut self, fill: Fill) -> Place {
-        Place { batches: self.batches, index: self.fills.insert(fill) as u32, is_image: false }
+    pub fn add_fill(&mut self, fill: Fill) -> InitTicket {
+        InitTicket { batches: self.batches, index: self.fills.insert(fill) as u32, is_image: false }
     }
 
     #[inline]
-    pub fn add_image(&mut self, start: ImageStart) -> Place {
-        Place { batches: self.batches, index: self.images.insert(start) as u32, is_image: true }
+    pub fn add_image(&mut self, start: ImageStart) -> InitTicket {
+        InitTicket {
+            batches: self.batches,
+            index: self.images.insert(start) as u32,
+            is_image: true,
+        }
     }
 
     #[inline]
-    pub fn remove(&mut self, Place { batches, index, is_image }: Place) {
+    pub fn remove(&mut self, InitTicket { batches, index, is_image }: InitTicket) {
         match is_image {
             _ if batches != self.batches => {}
             true => _ = self.images.try_remove(index as usize),
@@ -187,7 +191,8 @@ impl Memory {
             let fill = unfilled.map(|range| (range.buffer, range.offset, ZEROS_SIZE));
             let (raw, zeros) = (self.device.raw(), zeros.unwrap_or_default());
             let (fills, images) = (fills.chain(fill).collect(), Vec::from_iter(images));
-            let record = |buffer| Batch { raw, buffer, zeros, overwritten }.record(fills, &images);
+            let record =
+                |buffer| InitBatch { raw, buffer, zeros, overwritten }.record(fills, &images);
             // SAFETY: a drop first takes its object out of its arena, and those are locked.
             initializer.end = unsafe { initializer.batches.submit(SyncPoint::START, record) }?;
             initializer.has_zeros |= fill.is_some();
@@ -210,14 +215,14 @@ impl Memory {
 }
 
 /// An open command buffer of the graphics family, in which only live objects are named.
-struct Batch<'a> {
+struct InitBatch<'a> {
     raw: &'a ash::Device,
     buffer: vk::CommandBuffer,
     zeros: BufferRange,
     overwritten: &'a FxHashSet<vk::Image>,
 }
 
-impl Batch<'_> {
+impl InitBatch<'_> {
     fn record(&self, fills: Vec<Fill>, images: &[&ImageStart]) {
         self.fill(fills);
         if images.is_empty() {

@@ -1,4 +1,8 @@
 //! Carves ranges out of blocks, in constant time, with a TLSF allocator per block.
+//!
+//! A pool holds the blocks of one memory type. A request takes the first block with room, so that
+//! late blocks empty and can go back to the driver. One empty block is kept, since a program whose
+//! use hovers at a block's edge would otherwise allocate and free device memory every frame.
 
 use std::ptr::NonNull;
 use std::sync::Arc;

@@ -1,4 +1,10 @@
 //! Copies that involve an image, among them those for which Vulkan has no single command.
+//!
+//! D3D12 copies bits between any two formats of a family, while Vulkan keeps depth and colour apart
+//! and lays some texels out differently. `douze-map` picks one of three routes, and this module
+//! records it: a single transfer; a transfer through scratch memory, with a compute shader in
+//! between if the bits must be converted; or, for multisampled images, a draw. The caller's
+//! barriers cover transfers only, so each route adds the barriers for its own extra work.
 
 use ash::vk::{self, ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
 use douze_map::{

@@ -25,13 +25,13 @@ const ALIGNMENT: u64 = 3 * 256;
 pub struct Undo {
     /// The predicate's word, between `begin` and `end`.
     word: Option<BufferRange>,
-    saved: Vec<(Place, Snapshots)>,
+    saved: Vec<(SavedRegion, Snapshots)>,
     /// Memory that earlier commands of the recording are done with.
     spare: Vec<Snapshots>,
 }
 
 #[derive(Clone, Copy)]
-enum Place {
+enum SavedRegion {
     Bytes(BufferRange, u64),
     /// Slices of one mip of one plane, and their layout. The region lacks its buffer offset.
     Level(ImagePart, ImageLayout, vk::BufferImageCopy, u64),
@@ -50,7 +50,7 @@ enum Direction {
     In,
 }
 
-impl Place {
+impl SavedRegion {
     fn size(&self) -> u64 {
         let (Self::Bytes(_, size) | Self::Level(.., size)) = *self;
         size
@@ -89,7 +89,7 @@ impl Undo {
         at: BufferRange,
         size: u64,
     ) -> Result<()> {
-        self.save(encoder, Place::Bytes(at, size))
+        self.save(encoder, SavedRegion::Bytes(at, size))
     }
 
     /// Saves subresources that the next commands write. `layout_of` gives each plane's layout.
@@ -125,7 +125,7 @@ impl Undo {
             let size = blocks * u64::from(format.block_bytes());
             self.save(
                 encoder,
-                Place::Level(image.part(level), layout_of(first_plane), region, size),
+                SavedRegion::Level(image.part(level), layout_of(first_plane), region, size),
             )?;
         }
         Ok(())
@@ -137,7 +137,7 @@ impl Undo {
         self.word.take().map_or(Ok(()), |word| self.restore(encoder, word))
     }
 
-    fn save(&mut self, encoder: &mut CommandEncoder, place: Place) -> Result<()> {
+    fn save(&mut self, encoder: &mut CommandEncoder, place: SavedRegion) -> Result<()> {
         if place.size() == 0 || self.saved.iter().any(|(earlier, _)| earlier.is_same(&place)) {
             return Ok(());
         }
@@ -199,19 +199,19 @@ impl Direction {
 /// far need not allow transfers, so full ones surround this one.
 fn move_bytes(
     encoder: &mut CommandEncoder,
-    place: &Place,
+    place: &SavedRegion,
     snapshot: BufferRange,
     direction: Direction,
 ) {
     match *place {
-        Place::Bytes(bytes, size) => {
+        SavedRegion::Bytes(bytes, size) => {
             let (from, to) = direction.arrange(bytes, snapshot);
             encoder.barrier(Dependency::FULL);
             // SAFETY: both are held, in different allocations with room for the bytes.
             unsafe { encoder.copy_bytes(to, from, size) };
             encoder.barrier(Dependency::FULL);
         }
-        Place::Level(part, layout, region, _) => {
+        SavedRegion::Level(part, layout, region, _) => {
             let image = Handles::image(part.image, ImageLayout::GENERAL);
             let (from, to) = direction.arrange(image, snapshot.buffer.into());
             let region = [region.buffer_offset(snapshot.offset)];

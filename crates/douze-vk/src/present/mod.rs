@@ -26,12 +26,12 @@ pub struct Presenter {
     /// Dropped before the surface.
     swapchain: Option<Swapchain>,
     surface: Surface,
-    image: Held,
+    image: HeldImage,
 }
 
 /// The one image that is out of the window system's hands.
 #[derive(Clone, Copy)]
-enum Held {
+enum HeldImage {
     None,
     Acquired(u32, PresentRequest),
     Blitted(u32),
@@ -40,7 +40,7 @@ enum Held {
 impl Presenter {
     /// Takes `window`, and keeps it open.
     pub fn new(device: &Arc<Device>, window: Box<dyn Window>) -> Result<Self> {
-        Ok(Self { swapchain: None, surface: Surface::new(device, window)?, image: Held::None })
+        Ok(Self { swapchain: None, surface: Surface::new(device, window)?, image: HeldImage::None })
     }
 
     /// The window's size, unless it takes that from its swapchain.
@@ -61,7 +61,7 @@ impl Presenter {
         for _ in 0..2 {
             let plan = self.surface.plan(request)?;
             if self.swapchain.as_ref().is_some_and(|it| it.plan != plan || it.is_out_of_date) {
-                (self.swapchain, self.image) = (None, Held::None);
+                (self.swapchain, self.image) = (None, HeldImage::None);
             }
             let swapchain = match &mut self.swapchain {
                 Some(swapchain) => swapchain,
@@ -70,13 +70,13 @@ impl Presenter {
                 none => none.insert(unsafe { Swapchain::new(&self.surface, plan) }?),
             };
             let index = match self.image {
-                Held::Acquired(index, _) => Some(index),
+                HeldImage::Acquired(index, _) => Some(index),
                 // SAFETY: no image is held.
                 _ => unsafe { swapchain.acquire() }
                     .inspect_err(|_| swapchain.is_out_of_date = true)?,
             };
             if let Some(index) = index {
-                self.image = Held::Acquired(index, *request);
+                self.image = HeldImage::Acquired(index, *request);
                 return Ok(true);
             }
             if !swapchain.is_out_of_date {
@@ -99,10 +99,10 @@ impl Presenter {
         one_shots: &Mutex<OneShots>,
         after: SyncPoint,
     ) -> Result<SyncPoint> {
-        if !matches!(self.image, Held::Acquired(_, acquired_for) if acquired_for == *request) {
+        if !matches!(self.image, HeldImage::Acquired(_, acquired_for) if acquired_for == *request) {
             self.acquire(request)?;
         }
-        let (Some(swapchain), Held::Acquired(index, _)) = (&self.swapchain, self.image) else {
+        let (Some(swapchain), HeldImage::Acquired(index, _)) = (&self.swapchain, self.image) else {
             return Ok(after);
         };
         let submit = |pool: &mut CommandPool| {
@@ -117,17 +117,17 @@ impl Presenter {
         };
         // SAFETY: `submit` returns the point after its only submission.
         let end = unsafe { one_shots.lock().with_pool(submit) }?;
-        self.image = Held::Blitted(index);
+        self.image = HeldImage::Blitted(index);
         Ok(end)
     }
 
     /// Hands the image that was last blitted to the window system, unless that has been done.
     pub fn present(&mut self) -> Result<()> {
-        let (Some(swapchain), Held::Blitted(index)) = (&mut self.swapchain, self.image) else {
+        let (Some(swapchain), HeldImage::Blitted(index)) = (&mut self.swapchain, self.image) else {
             return Ok(());
         };
-        self.image = Held::None;
-        // SAFETY: `Held::Blitted` says that the blit was submitted and not presented.
+        self.image = HeldImage::None;
+        // SAFETY: `HeldImage::Blitted` says that the blit was submitted and not presented.
         unsafe { swapchain.present(index) }.inspect_err(|_| swapchain.is_out_of_date = true)
     }
 }

@@ -1,4 +1,9 @@
 //! Command allocators: the memory that lists record into.
+//!
+//! D3D12 forbids resetting an allocator while the GPU runs its lists, and Vulkan would crash on it.
+//! Here a reset is always safe. The commands between two resets form a [`Generation`], which knows
+//! when its work ends. If that is still to come, the allocator sets its store of commands aside and
+//! records into another.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
@@ -15,6 +20,21 @@ use crate::{Device, Result, UsageError};
 const MAX_RETIRED: usize = 8;
 
 /// Holds the commands of the lists recorded on it, one open list at a time, until it is reset.
+///
+/// ```
+/// # use douze::*;
+/// # let device = Device::new()?;
+/// # let queue = device.create_command_queue(CommandListType::Direct);
+/// let allocator = device.create_command_allocator(CommandListType::Direct);
+/// let mut list = device.create_closed_command_list(CommandListType::Direct);
+/// for _frame in 0..3 {
+///     allocator.reset()?; // Safe even while the last frame is running.
+///     list.reset(&allocator)?;
+///     list.close()?;
+///     queue.execute_command_lists(&[&list])?;
+/// }
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12CommandAllocator")]
 pub struct CommandAllocator(Arc<AllocatorInner>);
 
@@ -87,12 +107,12 @@ impl Generation {
 }
 
 /// An allocator's store, lent to an open list.
-pub(crate) struct Lease {
+pub(crate) struct StoreLease {
     pub generation: Generation,
     pub store: CommandStore,
 }
 
-impl Drop for Lease {
+impl Drop for StoreLease {
     fn drop(&mut self) {
         self.generation.allocator.state.lock().store = Some(std::mem::take(&mut self.store));
     }
@@ -150,7 +170,11 @@ impl CommandAllocator {
         Ok(result?)
     }
 
-    pub(super) fn lend(&self, shared: &DeviceShared, needed: CommandListType) -> Result<Lease> {
+    pub(super) fn lend(
+        &self,
+        shared: &DeviceShared,
+        needed: CommandListType,
+    ) -> Result<StoreLease> {
         shared.check_owns(self.0.shared.id(), "allocator")?;
         if self.0.list_type != needed {
             return Err(UsageError::WrongListType { found: self.0.list_type, needed }.into());
@@ -158,7 +182,7 @@ impl CommandAllocator {
         let mut state = self.0.state.lock();
         let store = state.store.take().ok_or(UsageError::AllocatorInUse)?;
         let generation = Generation { allocator: self.0.clone(), usage: state.usage.clone() };
-        Ok(Lease { generation, store })
+        Ok(StoreLease { generation, store })
     }
 }
 

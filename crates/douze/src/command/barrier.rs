@@ -1,4 +1,9 @@
 //! Transition, UAV and aliasing barriers.
+//!
+//! `douze-map` turns each into stages, accesses and layouts, and the encoder gathers neighbours
+//! into one Vulkan barrier. A faulty barrier cannot be skipped as a faulty copy can, because later
+//! commands rely on the layout that it leaves. Where Windows would survive it, the nearest valid
+//! barrier is recorded in its place.
 
 use std::borrow::Borrow;
 
@@ -107,7 +112,7 @@ impl CommandList {
         self.resource_barriers(barriers);
     }
 
-    /// Like [`resource_barrier`](Self::resource_barrier), for barriers that are made on the way.
+    /// Like [`resource_barrier`](Self::resource_barrier), for an iterator of barriers.
     #[inline]
     #[track_caller]
     pub fn resource_barriers<'a>(
@@ -215,7 +220,7 @@ impl Recorder {
         Ok(())
     }
 
-    /// Stands in for a transition that changes no state. The program may count on the wait.
+    /// Replaces a transition that changes no state with a full wait, which programs rely on.
     #[cold]
     fn order_all_work(&mut self, error: impl Into<Error>) {
         self.tolerate(error);

@@ -1,4 +1,9 @@
 //! Discards, and the other writes that make a texture usable after its memory held something else.
+//!
+//! In Vulkan, an image whose memory an alias has written must pass through the UNDEFINED layout
+//! again, so that the driver can reset its compression metadata. D3D12 has no such step, but
+//! demands a discard, a clear or a full copy at the same point. Those commands therefore make the
+//! transition.
 
 use ash::vk::ImageLayout;
 use douze_types::{CommandListType, Rect, ResourceFlags, ResourceStates, SubresourceRange};

@@ -117,7 +117,7 @@ impl<'a> Barrier<'a> {
         Shape { rules, flags, before: self.before, after: self.after }
     }
 
-    /// What stands in for a malformed barrier. D3D12's runtime checks only that a layout exists, and
+    /// The replacement for a malformed barrier. D3D12's runtime checks only that a layout exists, and
     /// leaves the rest to its debug layer. This one waits for everything and holds everything back.
     #[cold]
     fn widened(&self) -> Self {

@@ -198,7 +198,7 @@ impl CommandList {
         }
     }
 
-    /// Drops a call that failed, or else the whole list.
+    /// Skips the call if its error is tolerated, and otherwise fails the list.
     #[cold]
     #[track_caller]
     pub(super) fn reject(&mut self, error: Error) {

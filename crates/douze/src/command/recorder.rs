@@ -1,4 +1,13 @@
 //! The parts of an open list, and the steps that every recording call shares.
+//!
+//! A command must tell three parties of each resource that it uses: the list, which keeps it alive;
+//! the debug layer, which checks its state at submission; and the queue, which takes a new texture
+//! out of UNDEFINED before its first use. [`Recorder::access`] does all three, so that no command
+//! can forget one.
+//!
+//! A D3D12 list may hold commands that its Vulkan queue family cannot run. The recorder then ends
+//! the command buffer and continues in one of the graphics family. Each such buffer is a segment of
+//! the recording.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -7,7 +16,7 @@ use ash::vk;
 use douze_types::{CommandListType, ResourceStates};
 use douze_vk::{CommandEncoder, Encoded, QueueKind, Undo};
 
-use super::allocator::Lease;
+use super::allocator::StoreLease;
 use super::first_use::FirstUses;
 use super::query::OpenQueries;
 use super::{Recording, Segment};
@@ -22,14 +31,13 @@ pub(crate) struct Recorder {
     pub list_type: CommandListType,
     /// While the list is open, it has the lease's command store.
     pub encoder: CommandEncoder,
-    lease: Option<Lease>,
+    lease: Option<StoreLease>,
     /// What `close` will leave for a queue, with the retained objects.
     pub recording: Recording,
     pub first_uses: FirstUses,
     pub log: CommandLog,
-    /// The first mistake that this recording carried on after.
+    /// The first mistake that this recording tolerated.
     pub(super) tolerated: Option<Error>,
-
     pub(super) queries: OpenQueries,
     pub(super) undo: Undo,
 }
@@ -86,7 +94,7 @@ impl Recorder {
     }
 
     /// Starts a recording, reusing the capacity of `previous` if there is one.
-    pub(super) fn open(&mut self, lease: Lease, previous: Option<Recording>) -> Result<()> {
+    pub(super) fn open(&mut self, lease: StoreLease, previous: Option<Recording>) -> Result<()> {
         if let Some(previous) = previous {
             self.recording = previous;
             self.recording.clear();
@@ -134,7 +142,7 @@ impl Recorder {
         self.undo = Undo::default();
     }
 
-    /// Tells of a mistake in the current call, which the list carries on after.
+    /// Reports a mistake in the current call, without failing the list.
     #[cold]
     pub fn tolerate(&mut self, error: impl Into<Error>) {
         let (error, location) = (error.into(), self.log.site);
@@ -209,13 +217,13 @@ impl Recorder {
         self.save_for_undo(resource, part, states)
     }
 
-    /// Keeps `object` alive for as long as the list can be executed. Says whether it is new to it.
+    /// Keeps `object` alive for as long as the list can be executed. Returns false if it already was.
     #[inline]
     pub fn retain<T: Any + Send + Sync>(&mut self, object: &Arc<T>) -> bool {
         self.recording.retained.add_object(object)
     }
 
-    /// Keeps `resource` alive, and has it out of UNDEFINED before the next command.
+    /// Keeps `resource` alive, and takes it out of the UNDEFINED layout before the next command.
     #[inline]
     pub fn retain_resource(&mut self, resource: &Resource) -> Result<()> {
         if self.recording.retained.has_resource(resource) {

@@ -44,7 +44,6 @@ impl Default for Status {
 pub(crate) struct Recording {
     pub generation: Option<Generation>,
     pub segments: Vec<Segment>,
-
     /// The transitions out of UNDEFINED, made by earlier lists, that its textures rely on.
     pub after: SyncPoint,
     pub retained: Retained,

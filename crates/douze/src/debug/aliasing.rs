@@ -1,4 +1,13 @@
 //! Which placed resource each range of a heap belongs to, and whose data it holds.
+//!
+//! Placed resources may overlap, and D3D12 lets only one of them be active in any byte. A mistake
+//! here corrupts data on some GPUs and goes unnoticed on others, so the layer keeps, for each range
+//! of bytes, the resource that is active and the write that came last. Using a range in which
+//! another resource is active is a conflict. It is a hazard if the other wrote it in the same
+//! submission with no aliasing barrier since.
+//!
+//! A faulty submission must leave no trace, and copying a heap's state would cost as much as it has
+//! resources. So each heap saves only the ranges that change, and rolls those back.
 
 use std::ops::Range;
 
@@ -36,7 +45,7 @@ pub(super) struct Claim {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-struct Tenancy {
+struct RangeState {
     /// The resource that was last used or activated here, unless a barrier has released it.
     active: Option<Claim>,
     /// Whether it has written since it became active.
@@ -45,7 +54,7 @@ struct Tenancy {
     written: Option<Claim>,
 }
 
-impl Tenancy {
+impl RangeState {
     /// The active resource, unless a barrier for every alias has come since.
     fn holder(&self, now: &Submission) -> Option<Claim> {
         self.active.filter(|active| active.epoch >= now.aliasing_step)
@@ -54,18 +63,18 @@ impl Tenancy {
 
 /// A use of memory in which another resource is active (PLACE-3).
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Trespass {
+pub(super) struct AliasConflict {
     pub other: Claim,
     /// The other wrote it in this submission, and nothing orders the two.
     pub is_hazard: bool,
 }
 
-/// The tenancy of every byte of a heap.
+/// Which resource is active in each byte of a heap, and which wrote it last.
 #[derive(Debug)]
 pub(super) struct Occupancy {
-    bytes: Runs<Tenancy, u64>,
+    bytes: Runs<RangeState, u64>,
     /// What the bytes that have changed since the checkpoint were then.
-    originals: Runs<Option<Tenancy>, u64>,
+    originals: Runs<Option<RangeState>, u64>,
     /// The first step of the submission that made the checkpoint.
     checkpoint: Step,
 }
@@ -73,7 +82,7 @@ pub(super) struct Occupancy {
 impl Occupancy {
     pub fn new(size: u64) -> Self {
         Self {
-            bytes: Runs::new(size, Tenancy::default()),
+            bytes: Runs::new(size, RangeState::default()),
             originals: Runs::new(size, None),
             checkpoint: 0,
         }
@@ -103,67 +112,69 @@ impl Occupancy {
         resource: ObjectKey,
         bytes: Range<u64>,
     ) -> impl Iterator<Item = Claim> {
-        let writes = self.bytes.within(bytes).filter_map(|(_, tenancy)| tenancy.written);
+        let writes = self.bytes.within(bytes).filter_map(|(_, state)| state.written);
         writes.filter(move |write| write.resource != resource)
     }
 
     /// Whether `resource` is active throughout `bytes`, so that a read changes nothing.
     pub fn is_held_by(&self, now: &Submission, resource: ObjectKey, bytes: Range<u64>) -> bool {
-        self.bytes.within(bytes).all(|(_, tenancy)| {
-            tenancy.holder(now).is_some_and(|holder| holder.resource == resource)
-        })
+        self.bytes
+            .within(bytes)
+            .all(|(_, state)| state.holder(now).is_some_and(|holder| holder.resource == resource))
     }
 
-    /// Makes `claim`'s resource the active one by using `bytes`, and returns the worst trespass.
+    /// Makes `claim`'s resource the active one by using `bytes`, and returns the worst conflict.
     pub fn apply_use(
         &mut self,
         now: &Submission,
         claim: Claim,
         bytes: Range<u64>,
         writes: bool,
-    ) -> Option<Trespass> {
+    ) -> Option<AliasConflict> {
         // A buffer that is used piece by piece extends one claim, and stays one run.
         let neighbour = self.bytes.within(bytes.start.saturating_sub(1)..bytes.start).next();
-        let neighbour = neighbour.and_then(|(_, tenancy)| tenancy.holder(now));
+        let neighbour = neighbour.and_then(|(_, state)| state.holder(now));
         let active = neighbour.filter(|it| it.resource == claim.resource).unwrap_or(claim);
-        let mut worst: Option<Trespass> = None;
-        self.update(bytes, |tenancy| {
-            let holder = tenancy.holder(now);
+        let mut worst: Option<AliasConflict> = None;
+        self.update(bytes, |state| {
+            let holder = state.holder(now);
             if let Some(other) = holder.filter(|other| other.resource != claim.resource)
                 && !worst.is_some_and(|worst| worst.is_hazard)
             {
                 let hazard =
-                    tenancy.written.filter(|write| tenancy.dirty && write.epoch == claim.epoch);
-                worst =
-                    Some(Trespass { other: hazard.unwrap_or(other), is_hazard: hazard.is_some() });
+                    state.written.filter(|write| state.dirty && write.epoch == claim.epoch);
+                worst = Some(AliasConflict {
+                    other: hazard.unwrap_or(other),
+                    is_hazard: hazard.is_some(),
+                });
             }
-            tenancy.dirty =
-                writes || (tenancy.dirty && holder.is_some_and(|it| it.resource == claim.resource));
-            tenancy.active = Some(active);
-            tenancy.written = if writes { Some(claim) } else { tenancy.written };
+            state.dirty =
+                writes || (state.dirty && holder.is_some_and(|it| it.resource == claim.resource));
+            state.active = Some(active);
+            state.written = if writes { Some(claim) } else { state.written };
         });
         worst
     }
 
-    /// An aliasing barrier's "after".
+    /// Makes a resource the active one, as the "after" of an aliasing barrier does.
     pub fn activate(&mut self, claim: Claim, bytes: Range<u64>) {
-        self.update(bytes, |tenancy| (tenancy.active, tenancy.dirty) = (Some(claim), false));
+        self.update(bytes, |state| (state.active, state.dirty) = (Some(claim), false));
     }
 
-    /// An aliasing barrier's "before".
+    /// Makes a resource inactive, as the "before" of an aliasing barrier does.
     pub fn release(&mut self, resource: ObjectKey, bytes: Range<u64>) {
-        self.update(bytes, |tenancy| {
-            if tenancy.active.is_some_and(|active| active.resource == resource) {
-                (tenancy.active, tenancy.dirty) = (None, false);
+        self.update(bytes, |state| {
+            if state.active.is_some_and(|active| active.resource == resource) {
+                (state.active, state.dirty) = (None, false);
             }
         });
     }
 
-    fn update(&mut self, bytes: Range<u64>, mut change: impl FnMut(&mut Tenancy)) {
-        self.bytes.update(bytes, |run, tenancy| {
-            let before = *tenancy;
-            change(tenancy);
-            if *tenancy != before {
+    fn update(&mut self, bytes: Range<u64>, mut change: impl FnMut(&mut RangeState)) {
+        self.bytes.update(bytes, |run, state| {
+            let before = *state;
+            change(state);
+            if *state != before {
                 self.originals.update(run, |_, original| *original = original.or(Some(before)));
             }
         });

@@ -9,7 +9,7 @@
 //! | Question | Module |
 //! |---|---|
 //! | What state is each subresource in? | `tracked`, with `legacy` and `enhanced` |
-//! | Whose is each byte of a heap? | `aliasing` |
+//! | Which resource is active in each byte of a heap? | `aliasing` |
 //! | What is known to have finished? | `clock` |
 //! | What if a shader touches only part of a view? | `uncertain` |
 //! | What state was it in at an earlier draw? | `journal` |

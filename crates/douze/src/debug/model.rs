@@ -1,4 +1,9 @@
 //! Everything that the debug layer knows of one device. It holds no Vulkan object.
+//!
+//! The model is plain data: a shadow for each resource, the occupancy of each heap, and a clock for
+//! each queue. That lets the rules be tested without a device. A submission goes through it in two
+//! steps, because Vulkan may still refuse work that the rules allow: [`Model::replay`] checks and
+//! applies the logs, and then [`Model::accept`] keeps the result or [`Model::undo`] takes it back.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -16,7 +21,7 @@ use super::event::{Access, Entry, Event, ObjectKey};
 use super::finding::Finding;
 use super::journal::Journal;
 use super::live::{LiveObject, LiveObjects};
-use super::races::Turn;
+use super::races::SubmissionId;
 use super::replay::{Replay, Undo};
 use super::report::{CauseKind, Report, Site};
 use super::reporter::{Outbox, Reporter};
@@ -208,16 +213,17 @@ impl Model {
         }
     }
 
-    /// Takes a submission that has been replayed as running.
+    /// Keeps the result of a replay, and records its uses as running on `queue`.
     pub fn accept<'e>(&mut self, queue: ObjectKey, entries: impl Iterator<Item = &'e Entry>) {
         let QueueShadow { slot, queue_type, clock, .. } = &mut self.queues[queue];
-        let turn = Turn { queue: *slot, queue_type: *queue_type, serial: clock.get(*slot) + 1 };
+        let turn =
+            SubmissionId { queue: *slot, queue_type: *queue_type, serial: clock.get(*slot) + 1 };
         clock.advance(turn.queue, turn.serial);
         self.submitted.advance(turn.queue, turn.serial);
         entries.for_each(|entry| self.record_history(turn, entry));
     }
 
-    fn record_history(&mut self, turn: Turn, &Entry { site, event }: &Entry) {
+    fn record_history(&mut self, turn: SubmissionId, &Entry { site, event }: &Entry) {
         let Some(shadow) = event.subject().and_then(|key| self.shadows.get_mut(key)) else {
             return;
         };
@@ -326,7 +332,7 @@ mod tests {
     use crate::LayoutPolicy;
 
     #[test]
-    fn a_submission_is_settled_or_undone_in_every_subresource_that_it_touched() {
+    fn a_submission_is_applied_or_undone_in_every_subresource_that_it_touched() {
         use ResourceStates as S;
         let (site, mut model) = (Location::caller(), Model::default());
         let [queue, heap, key] = [(); 3].map(|()| model.add(LiveObject::new("", 1 << 16, site)));

@@ -1,4 +1,9 @@
 //! Which parts of a resource each submission that may still be running uses.
+//!
+//! Two uses race if they overlap, one of them writes, and no fence orders them. Whether the GPU
+//! happened to finish the first in time does not matter. So a use is remembered until the program
+//! has seen its submission finish, and a new use is compared with those that its queue's [`Clock`]
+//! does not prove finished.
 
 use douze_types::CommandListType;
 
@@ -12,7 +17,7 @@ const MAX_LANES: usize = 256;
 
 /// A queue, and the number of one of its submissions.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Turn {
+pub(super) struct SubmissionId {
     pub queue: usize,
     pub queue_type: CommandListType,
     pub serial: u64,
@@ -21,7 +26,7 @@ pub(super) struct Turn {
 /// One submission's reads of a resource, or its writes.
 #[derive(Debug)]
 struct Lane {
-    turn: Turn,
+    turn: SubmissionId,
     writes: bool,
     touches: Touches,
 }
@@ -63,7 +68,13 @@ impl History {
     }
 
     /// Notes a use by the newest submission, and forgets those that `finished` covers.
-    pub fn record(&mut self, turn: Turn, finished: &Clock, footprint: Footprint, cause: Cause) {
+    pub fn record(
+        &mut self,
+        turn: SubmissionId,
+        finished: &Clock,
+        footprint: Footprint,
+        cause: Cause,
+    ) {
         let writes = footprint.writes;
         let mut of_turn = self.lanes.iter_mut().rev().take_while(|lane| lane.turn == turn);
         if let Some(lane) = of_turn.find(|lane| lane.writes == writes) {
@@ -101,7 +112,7 @@ mod tests {
             finished.advance(0, serial.saturating_sub(4));
             for _ in 0..random.usize(0..8) {
                 let (turn, used) = (
-                    Turn { queue: 0, queue_type: CommandListType::Direct, serial },
+                    SubmissionId { queue: 0, queue_type: CommandListType::Direct, serial },
                     footprint(random),
                 );
                 history.record(turn, &finished, used.clone(), cause);

@@ -1,11 +1,18 @@
 //! Replays the events of a submission against the shadows.
+//!
+//! A shadow is the layer's copy of a resource's state. Each logged barrier or use is checked
+//! against the shadow and then applied to it, in the order in which the queue will run the
+//! commands. At the end, states decay as they do after `ExecuteCommandLists`.
+//!
+//! A submission can still be refused half way through, by a fault or by the driver. Every change is
+//! therefore written to an [`Undo`] first, which puts the shadows back as they were.
 
 use std::ops::Range;
 
 use douze_types::{BarrierAccess, ResourceStates, SubresourceRange, TextureBarrierFlags};
 use slotmap::SecondaryMap;
 
-use super::aliasing::{Claim, Occupancy, Placement, Trespass};
+use super::aliasing::{AliasConflict, Claim, Occupancy, Placement};
 use super::clock::Clock;
 use super::event::{Access, Coverage, EnhancedBarrier, Entry, Event, ObjectKey, Part, Transition};
 use super::finding::Finding;
@@ -37,7 +44,7 @@ pub(super) struct Replay<'a> {
 pub(super) struct Undo {
     pub states: Vec<(ObjectKey, Range<u32>, Tracked)>,
     pub invalid: Vec<(ObjectKey, Range<u32>, Option<Cause>)>,
-    /// Each remembers its own changes, since a copy would cost as much as the heap has tenants.
+    /// Each remembers its own changes, since a copy would cost as much as the heap has resources.
     pub heaps: Vec<ObjectKey>,
     pub discards: Vec<(ObjectKey, Option<(Cause, Step)>)>,
     /// The step of each [`Event::LoggedCommand`].
@@ -156,7 +163,7 @@ impl Replay<'_> {
         self.check_race(key, access)
     }
 
-    /// A discard may need no state, but the barriers around it are not in vain.
+    /// Counts a discard as a use, so that the barriers around it are not reported as needless.
     fn apply_discard(&mut self, key: ObjectKey) -> Outcome {
         self.set_discarded(key, Some((self.now.here(CauseKind::Discard), self.now.step)));
         let all = Part::Subresources(self.shadows[key].desc.all_subresources());
@@ -292,17 +299,17 @@ impl Replay<'_> {
             self.save_heap(placement.heap);
             let claim = Claim::new(&self.now, CauseKind::Use, key, &placement);
             let heap = &mut self.heaps[placement.heap];
-            if let Some(trespass) = heap.apply_use(&self.now, claim, bytes, access.writes) {
-                self.report_trespass(key, trespass)?;
+            if let Some(conflict) = heap.apply_use(&self.now, claim, bytes, access.writes) {
+                self.report_conflict(key, conflict)?;
             }
         }
         Ok(())
     }
 
-    fn report_trespass(&mut self, key: ObjectKey, trespass: Trespass) -> Outcome {
-        let Claim { resource, cause, .. } = trespass.other;
+    fn report_conflict(&mut self, key: ObjectKey, conflict: AliasConflict) -> Outcome {
+        let Claim { resource, cause, .. } = conflict.other;
         let other = self.reporter.name(resource);
-        let finding = match trespass.is_hazard {
+        let finding = match conflict.is_hazard {
             true => Finding::MissingAliasingBarrier { other },
             false if self.shadows.contains_key(resource) => Finding::InactiveAlias { other },
             false => return Ok(()),
@@ -317,14 +324,14 @@ impl Replay<'_> {
         }
         let writes = self.heaps[placement.heap].foreign_writes(key, bytes);
         let Some(write) = writes.max_by_key(|write| write.shape != placement.shape) else { return };
-        let is_twin = write.shape == placement.shape;
-        let twin = self.shadows.get(write.resource).filter(|_| is_twin);
-        let inherited = twin.and_then(|twin| twin.invalid.clone());
+        let has_same_shape = write.shape == placement.shape;
+        let writer = self.shadows.get(write.resource).filter(|_| has_same_shape);
+        let inherited = writer.and_then(|writer| writer.invalid.clone());
         if let Some(invalid) = &mut self.shadows[key].invalid {
             self.undo.invalid.extend(invalid.iter().map(|(run, cause)| (key, run, cause)));
             match inherited {
                 Some(inherited) => *invalid = inherited,
-                None => invalid.set(invalid.all(), (!is_twin).then_some(write.cause)),
+                None => invalid.set(invalid.all(), (!has_same_shape).then_some(write.cause)),
             }
         }
     }

@@ -1,4 +1,9 @@
 //! The state of one subresource, and what uses and the end of a submission do to it.
+//!
+//! A subresource is governed either by a legacy state or by the layout of an enhanced barrier, and
+//! passes between the two in COMMON. This module holds what both share: split barriers, the latest
+//! use, and decay. `legacy` and `enhanced` hold the rules of each. Every change records the call
+//! that made it, so that a report can name the earlier call as well as the faulty one.
 
 use douze_map::LayoutRule;
 use douze_types::{
@@ -14,7 +19,7 @@ use super::submission::{Step, Submission};
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Tracked {
     pub phase: Phase,
-    /// The call that brought about the phase, and when.
+    /// The call that set the current state or layout, and its step.
     pub cause: Cause,
     pub changed: Step,
     /// The latest use, and when.

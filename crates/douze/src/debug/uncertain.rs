@@ -10,7 +10,7 @@ use super::replay::{Outcome, Replay};
 use super::report::Found;
 
 /// What a use would meet in the subresources that it names.
-enum Trial {
+enum UseOutcome {
     AllRight,
     Mixed,
     /// With the first subresource and its fault.
@@ -27,11 +27,11 @@ impl Replay<'_> {
             return self.apply_use(key, access);
         }
         match self.try_use(key, access) {
-            Trial::AllRight if access.writes => return self.apply_use(key, access),
-            Trial::AllWrong(index, found) => {
+            UseOutcome::AllRight if access.writes => return self.apply_use(key, access),
+            UseOutcome::AllWrong(index, found) => {
                 self.reporter.sort(key, Some(index), self.now.site, found)?
             }
-            Trial::AllRight | Trial::Mixed => {}
+            UseOutcome::AllRight | UseOutcome::Mixed => {}
         }
         self.now.unseen_step = self.now.step;
         if let Some(placement) = placement {
@@ -51,14 +51,14 @@ impl Replay<'_> {
         if access.writes {
             self.set_discarded(key, None);
         }
-        if let Trial::AllWrong(index, found) = self.try_use(key, access) {
+        if let UseOutcome::AllWrong(index, found) = self.try_use(key, access) {
             let index = (!self.shadows[key].desc.is_buffer()).then_some(index);
             let advice = Finding::WrongStateIfIndexed { needed: access.states }.after(found.cause);
             self.reporter.advise(key, index, self.now.site, advice);
         }
     }
 
-    fn try_use(&self, key: ObjectKey, access: Access) -> Trial {
+    fn try_use(&self, key: ObjectKey, access: Access) -> UseOutcome {
         let shadow = &self.shadows[key];
         let runs = shadow.indices(access.part).flat_map(|run| shadow.subresources.within(run));
         let (mut first_wrong, mut has_right) = (None, false);
@@ -69,9 +69,9 @@ impl Replay<'_> {
             }
         }
         match first_wrong {
-            None => Trial::AllRight,
-            Some(_) if has_right => Trial::Mixed,
-            Some((index, found)) => Trial::AllWrong(index, found),
+            None => UseOutcome::AllRight,
+            Some(_) if has_right => UseOutcome::Mixed,
+            Some((index, found)) => UseOutcome::AllWrong(index, found),
         }
     }
 

@@ -174,7 +174,7 @@ impl Device {
         };
         let desc = Some(&mended);
         match make(desc).or_else(|next| self.mend(site, desc, make, next)) {
-            // The caller should hear of its own mistake, not of one in a guess.
+            // Report the caller's own mistake, not one in the mended description.
             Err(Error::View(_)) => Err(error),
             made => made.inspect(|_| self.shared().tolerate(&error, site)),
         }

@@ -15,6 +15,19 @@ use crate::{Device, Result};
 /// A descriptor does not keep its resource alive: once the resource is dropped, it reads as null.
 /// Any thread may write any descriptor. Shaders read a shader-visible one when they run, so leave
 /// it alone until the work that uses it is over.
+///
+/// ```
+/// # use douze::*;
+/// # let device = Device::new()?;
+/// let desc = ResourceDesc::texture_2d(Format::R8Unorm, 4, 4);
+/// let texture = device.create_resource(&desc, ResourceStates::COMMON)?;
+///
+/// let desc = DescriptorHeapDesc::new(DescriptorHeapType::CbvSrvUav, 16).shader_visible();
+/// let heap = device.create_descriptor_heap(&desc)?;
+/// device.create_shader_resource_view(&texture, None, heap.cpu(3))?;
+/// let table = heap.gpu(3); // For `set_graphics_root_descriptor_table`.
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12DescriptorHeap")]
 #[derive(Clone)]
 pub struct DescriptorHeap(pub(crate) Arc<HeapInner>);

@@ -28,7 +28,6 @@ rule_errors! {
         TableOutsideSetHeap { parameter: u32, heap_type: DescriptorHeapType } => "BIND-7",
             "the table of root parameter {parameter} is not in the {heap_type} heap that is set; \
              call `set_descriptor_heaps` with its heap first";
-
         TooManyParameters { count: usize } => "BIND-8",
             "a root signature has at most 64 parameters, not {count}; remove the empty ones";
         NoRootSignature { point: &'static str } => "BIND-8",
@@ -51,7 +50,6 @@ rule_errors! {
             "a shader reads {register} through {point} root parameter {parameter}, which is not \
              set; call a `set_{point}_root_*` method after setting the root signature and the \
              descriptor heaps";
-
         ChangedAfterRecording { register: Register, index: u32 } => "BIND-14",
             "descriptor {index}, read as {register}, changed after the list was recorded, and this \
              device cannot update descriptors after binding; write it before recording";

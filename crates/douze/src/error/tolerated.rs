@@ -1,4 +1,4 @@
-//! Which mistakes cost a list only the command that made them.
+//! The mistakes after which a list skips one command and goes on recording.
 
 use super::Error;
 

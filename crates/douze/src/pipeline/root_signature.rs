@@ -13,6 +13,16 @@ use crate::{BindingError, Device, Result};
 
 /// The arguments that a pipeline's shaders take. Clones are the same signature, and two that were
 /// created from equal descriptions are interchangeable.
+///
+/// ```
+/// # use douze::*;
+/// # let device = Device::new()?;
+/// let root = device.create_root_signature(&RootSignatureDesc::new([
+///     RootParameter::constants(4, 0),                     // Four words at b0.
+///     RootParameter::table([DescriptorRange::srv(2, 0)]), // t0 and t1.
+/// ]))?;
+/// # Ok::<(), douze::Error>(())
+/// ```
 #[doc(alias = "ID3D12RootSignature")]
 #[derive(Debug, Clone)]
 pub struct RootSignature(Arc<Inner>);

@@ -1,4 +1,12 @@
 //! One `execute_command_lists` call, from its acceptance to its last Vulkan submission.
+//!
+//! The call and the submission can be far apart, since a queue that waits for a fence parks its
+//! later work. The lists are therefore checked at the call and held here, so that the program may
+//! reset or drop them at once.
+//!
+//! A list can span several queue families, so one execution can take several Vulkan submissions,
+//! and any of them can fail for lack of memory. The execution counts the segments that have gone
+//! out, and a retry goes on from there.
 
 use std::panic::Location;
 use std::sync::Arc;
@@ -22,12 +30,12 @@ pub(crate) struct Execution {
     /// Before the first segment that writes textures through descriptors, one with no commands, for
     /// the textures that it could be the first to use.
     prelude: Option<(vk::CommandBuffer, Segment)>,
-    /// While it waits, keeps what its lists could reach.
+    /// While it is parked, keeps alive the resources that its lists reach through descriptors.
     readers: Vec<Arc<HeapReader>>,
     /// How many segments, over all recordings, have been submitted.
     submitted: usize,
     end: SyncPoint,
-    /// Whether new textures have been left unzeroed for its sake, so that it must not be dropped.
+    /// Whether new textures were left unzeroed because it overwrites them. If so, it must run.
     fills_textures: bool,
     /// For the debug layer: what replaces each recording's log, if anything does.
     amended_logs: Vec<Option<Arc<[Entry]>>>,
@@ -94,7 +102,7 @@ impl Execution {
         if first_uses.is_empty() {
             return None;
         }
-        // A texture that a barrier hands its memory to has no right to it before.
+        // A texture must not be transitioned before the aliasing barrier that activates it.
         let mut takes_over = FxHashMap::default();
         for (texture, is_after) in self.recordings.iter().flat_map(|recording| &recording.aliased) {
             takes_over.entry(texture.id()).or_insert(*is_after);

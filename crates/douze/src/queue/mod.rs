@@ -47,7 +47,7 @@ use crate::{CommandList, Device, Result};
 pub struct CommandQueue {
     device: Device,
     pub(crate) key: QueueKey,
-    _membership: Arc<Membership>,
+    _membership: Arc<QueueRegistration>,
     list_type: CommandListType,
 }
 
@@ -69,7 +69,7 @@ impl Device {
         let debug =
             self.shared().debug.as_ref().map(|debug| debug.register_queue(list_type, site).into());
         let key = self.scheduler().add_queue(queue_kind(list_type), debug);
-        let _membership = Arc::new(Membership { device: self.clone(), key });
+        let _membership = Arc::new(QueueRegistration { device: self.clone(), key });
         CommandQueue { device: self.clone(), key, _membership, list_type }
     }
 }
@@ -160,12 +160,12 @@ impl CommandQueue {
 }
 
 /// Takes a queue out of the scheduler when its last clone is dropped.
-struct Membership {
+struct QueueRegistration {
     device: Device,
     key: QueueKey,
 }
 
-impl Drop for Membership {
+impl Drop for QueueRegistration {
     fn drop(&mut self) {
         self.device.scheduler().remove_queue(self.key);
     }

@@ -1,4 +1,12 @@
 //! Creates committed and placed resources.
+//!
+//! Every kind of resource starts as a [`Draft`], which has passed the checks of its description and
+//! its initial state. Only then do the kinds differ, in where their memory comes from.
+//!
+//! A buffer is usually a range of the one Vulkan buffer that spans its block of memory, so creating
+//! it makes no Vulkan call. A texture needs an image. The caller places that by the size and
+//! alignment that allocation info gave, so the image is fitted into that room, and gets memory of
+//! its own if the heap's does not suit it.
 
 use std::sync::{Arc, OnceLock};
 
@@ -255,8 +263,8 @@ impl<'a> Draft<'a> {
         Ok(Storage::own_buffer(own, address))
     }
 
-    /// Like [`create_texture`](Self::create_texture), with the driver's needs for the image. The
-    /// driver is asked nothing about a description that it has answered for before.
+    /// Like [`create_texture`](Self::create_texture), with the image's memory requirements. Those
+    /// come from the cache if the description has been seen before.
     #[inline(always)]
     fn create_measured(&self, given: &ResourceDesc) -> Result<(Box<Texture>, ImageMemoryInfo)> {
         let (vk, mut first) = (&self.shared.vk, None);

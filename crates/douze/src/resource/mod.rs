@@ -177,7 +177,6 @@ pub(crate) struct Extras {
     pub debug: OnceLock<Registration>,
     /// The handle that an opened resource came from. Vulkan cannot export what it has imported.
     pub opened_from: OnceLock<std::fs::File>,
-
     /// A Vulkan buffer that spans just this resource.
     own_buffer: Option<Owned<vk::Buffer>>,
     /// Dropped after all else of the resource.

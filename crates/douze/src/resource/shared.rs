@@ -109,7 +109,7 @@ impl Draft<'_> {
         Ok(memory)
     }
 
-    /// Places a texture in a shared heap, where another process may already have filled its twin.
+    /// Places a texture in a shared heap, where another process may already have filled it.
     #[cold]
     #[track_caller]
     pub(super) fn place_shared_texture(

@@ -1,4 +1,11 @@
 //! What a thread does while it holds the scheduler's lock.
+//!
+//! A signal can release a parked queue, whose next operation can signal another fence, and so on.
+//! The thread that gives the first signal runs that whole chain, from a list of runnable queues and
+//! not by recursion.
+//!
+//! Callbacks and destructors may call back into douze, and would deadlock under the lock. They are
+//! collected in [`DeferredActions`], which runs whenever the lock is released.
 
 use std::ops::{Deref, DerefMut};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,7 +18,7 @@ use slotmap::SlotMap;
 use super::peaks::WaitStart;
 use super::pending_signals::Signal;
 use super::{
-    Afterwards, FenceKey, FenceState, Locked, Operation, QueueKey, QueueState, State, Waiter,
+    DeferredActions, FenceKey, FenceState, Locked, Operation, QueueKey, QueueState, State, Waiter,
     run_callback,
 };
 use crate::{Error, Result, UsageError};
@@ -33,7 +40,7 @@ impl Locked<'_> {
             }
             released.sort_by_key(|(signal, _)| signal.number);
         }
-        let mut release = releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
+        let mut release = releaser(&mut state.queues, &mut state.runnable, &mut state.deferred);
         released.into_iter().for_each(|(signal, waiter)| release(waiter, signal.at));
         if self.scheduler.is_lost() {
             state.fences[key].set(state.signals, u64::MAX, &mut release);
@@ -49,7 +56,7 @@ impl Locked<'_> {
         self.tidy(key);
     }
 
-    /// Has the notifier's thread look out for other processes' signals of a fence that gets a wait.
+    /// If the fence is shared, starts polling it for signals from other processes.
     #[inline]
     fn poll_if_shared(&mut self, key: FenceKey) {
         if self.fences[key].shared.is_some() {
@@ -62,7 +69,7 @@ impl Locked<'_> {
     pub fn set(&mut self, key: FenceKey, value: u64) {
         self.update(key);
         let state = &mut *self.state;
-        let release = releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
+        let release = releaser(&mut state.queues, &mut state.runnable, &mut state.deferred);
         state.signals += 1;
         state.fences[key].set(state.signals, value, release);
         state.fences[key].publish();
@@ -70,9 +77,9 @@ impl Locked<'_> {
         self.scheduler.changed.notify_all();
     }
 
-    /// Lets go of the lock until a signal is submitted or set, or for `timeout`.
+    /// Releases the lock until a signal is submitted or set, or `timeout` passes.
     pub fn sleep(&mut self, timeout: Option<Duration>) {
-        if self.run_afterwards() {
+        if self.run_deferred() {
             return;
         }
         match timeout {
@@ -81,9 +88,9 @@ impl Locked<'_> {
         }
     }
 
-    /// Lets go of the lock during `call`.
+    /// Releases the lock during `call`.
     pub fn unlocked<T>(&mut self, call: impl FnOnce() -> T) -> T {
-        self.run_afterwards();
+        self.run_deferred();
         MutexGuard::unlocked(&mut self.state, call)
     }
 
@@ -118,7 +125,7 @@ impl Locked<'_> {
                 Err(error) => {
                     self.queues[key].parked.push_front(operation);
                     if !error.is_device_lost() {
-                        // A sleeper must try again, or nobody might.
+                        // Wake the waiting threads, since they may be the only ones left to retry.
                         self.wake_sleepers();
                         return Err(error);
                     }
@@ -149,7 +156,7 @@ impl Locked<'_> {
         let Some(fence) = state.fences.get_mut(key).filter(is_unused) else {
             return;
         };
-        let mut release = releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
+        let mut release = releaser(&mut state.queues, &mut state.runnable, &mut state.deferred);
         for (value, waiter) in fence.queues.take_up_to(u64::MAX) {
             log::warn!("a queue waited for value {value} of a fence that is gone; it goes on");
             release(waiter, SyncPoint::START);
@@ -162,7 +169,7 @@ impl Locked<'_> {
         fence.cpu.take_events().into_iter().for_each(|event| release(event, SyncPoint::START));
         drop(release);
         if fence.parked_waits == 0 {
-            state.afterwards.abandoned.extend(state.fences.remove(key));
+            state.deferred.abandoned.extend(state.fences.remove(key));
             state.notifier.note_change(key);
         }
     }
@@ -196,8 +203,7 @@ impl Locked<'_> {
                 if let Some(debug) = &state.fences[fence].debug {
                     debug.signal(state.queues[key].cursor.debug.as_deref(), value);
                 }
-                let release =
-                    releaser(&mut state.queues, &mut state.runnable, &mut state.afterwards);
+                let release = releaser(&mut state.queues, &mut state.runnable, &mut state.deferred);
                 state.signals += 1;
                 state.fences[fence].post(
                     Signal { number: state.signals, at: position, value },
@@ -239,13 +245,13 @@ impl Locked<'_> {
         let Some(mut batch) = cursor.batch.take() else { return Ok(()) };
         let result = batch.submit(cursor);
         match result {
-            Ok(()) => state.afterwards.finished.push(batch),
+            Ok(()) => state.deferred.finished.push(batch),
             Err(_) => cursor.batch = Some(batch),
         }
         result
     }
 
-    /// Keeps an operation's fence in being until it has run.
+    /// Counts a parked operation on its fence, which keeps the fence alive until it has run.
     pub(super) fn count_parked(&mut self, operation: &Operation, change: i32) -> Option<FenceKey> {
         let (key, count) = match *operation {
             Operation::Signal(key, _) => (key, &mut self.fences[key].signalers),
@@ -265,7 +271,7 @@ impl Locked<'_> {
             self.tidy(fence);
         }
         if let Operation::Work(work) = operation {
-            self.afterwards.finished.push(work);
+            self.deferred.finished.push(work);
         }
     }
 
@@ -275,20 +281,19 @@ impl Locked<'_> {
         parked.into_iter().for_each(|operation| self.retire(operation));
     }
 
-    /// Says whether there was anything to do, in which case the lock was let go.
-    fn run_afterwards(&mut self) -> bool {
-        let Afterwards { finished, callbacks, abandoned } = &self.afterwards;
+    /// Runs the deferred actions with the lock released. Returns whether there were any.
+    fn run_deferred(&mut self) -> bool {
+        let DeferredActions { finished, callbacks, abandoned } = &self.deferred;
         let is_needed = !(finished.is_empty() && callbacks.is_empty() && abandoned.is_empty());
         if is_needed {
-            let afterwards = std::mem::take(&mut self.afterwards);
+            let deferred = std::mem::take(&mut self.deferred);
             let has_panicked = MutexGuard::unlocked(&mut self.state, || {
                 self.scheduler.debug.iter().for_each(|debug| debug.deliver());
-                afterwards.finished.into_iter().for_each(|work| work.finish());
-                // The thread that noticed has no part in a callback, and must go on to the others.
+                deferred.finished.into_iter().for_each(|work| work.finish());
+                // A panic must not unwind into this thread's caller, or skip the other callbacks.
                 let run = |callback| catch_unwind(AssertUnwindSafe(|| run_callback(callback)));
-                let panics =
-                    afterwards.callbacks.into_iter().map(run).filter(Result::is_err).count();
-                drop(afterwards.abandoned);
+                let panics = deferred.callbacks.into_iter().map(run).filter(Result::is_err).count();
+                drop(deferred.abandoned);
                 panics > 0
             });
             if has_panicked {
@@ -303,7 +308,7 @@ impl Locked<'_> {
 fn releaser<'a>(
     queues: &'a mut SlotMap<QueueKey, QueueState>,
     runnable: &'a mut Vec<QueueKey>,
-    afterwards: &'a mut Afterwards,
+    deferred: &'a mut DeferredActions,
 ) -> impl FnMut(Waiter, SyncPoint) + 'a {
     |waiter, signal| match waiter {
         Waiter::Queue(key) => {
@@ -311,7 +316,7 @@ fn releaser<'a>(
             queues[key].is_waiting = false;
             runnable.push(key);
         }
-        Waiter::Callback(callback) => afterwards.callbacks.push(callback),
+        Waiter::Callback(callback) => deferred.callbacks.push(callback),
         Waiter::Event(set) => set(),
         Waiter::Thread => {}
     }
@@ -333,6 +338,6 @@ impl DerefMut for Locked<'_> {
 
 impl Drop for Locked<'_> {
     fn drop(&mut self) {
-        self.run_afterwards();
+        self.run_deferred();
     }
 }

@@ -57,7 +57,6 @@ pub(crate) enum Operation {
 struct QueueState {
     cursor: QueueCursor,
     parked: VecDeque<Operation>,
-
     /// Whether it is among some fence's waiters.
     is_waiting: bool,
     is_dropped: bool,
@@ -83,12 +82,12 @@ pub(crate) struct State {
     signals: u64,
     /// The first failure of a callback or a dropped queue that no call has returned.
     orphaned_failure: Option<Error>,
-    afterwards: Afterwards,
+    deferred: DeferredActions,
 }
 
-/// What must not happen under the lock, because it may come back for it.
+/// Work that runs after the lock is released, because it may take the lock again.
 #[derive(Default)]
-struct Afterwards {
+struct DeferredActions {
     finished: SmallVec<[Box<dyn Work>; 2]>,
     callbacks: Vec<Callback>,
     abandoned: Vec<FenceState>,

@@ -1,4 +1,4 @@
-//! Those who wait for a fence, in order of value, so that a signal meets only whom it releases.
+//! The waiters of a fence, sorted by value, so that a signal visits only those it releases.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use super::callbacks::Callback;
 /// Who waits for a value.
 pub(crate) enum Waiter {
     Queue(QueueKey),
-    /// A thread, which looks for its [`Place`] to see whether it still waits.
+    /// A thread, which looks for its [`WaiterKey`] to see whether it still waits.
     Thread,
     /// The program's code, which runs once the scheduler is unlocked.
     Callback(Callback),
@@ -16,32 +16,32 @@ pub(crate) enum Waiter {
     Event(Callback),
 }
 
-/// A waiter's place in line: by value, and then by arrival.
+/// Identifies a waiter, and orders it by value and then by arrival.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Place {
+pub(crate) struct WaiterKey {
     value: u64,
     arrival: u64,
 }
 
 #[derive(Default)]
 pub(crate) struct Waiters {
-    line: BTreeMap<Place, Waiter>,
+    line: BTreeMap<WaiterKey, Waiter>,
     arrivals: u64,
 }
 
 impl Waiters {
-    pub fn add(&mut self, value: u64, waiter: Waiter) -> Place {
+    pub fn add(&mut self, value: u64, waiter: Waiter) -> WaiterKey {
         self.arrivals += 1;
-        let place = Place { value, arrival: self.arrivals };
+        let place = WaiterKey { value, arrival: self.arrivals };
         self.line.insert(place, waiter);
         place
     }
 
-    pub fn contains(&self, place: Place) -> bool {
+    pub fn contains(&self, place: WaiterKey) -> bool {
         self.line.contains_key(&place)
     }
 
-    pub fn remove(&mut self, place: Place) {
+    pub fn remove(&mut self, place: WaiterKey) {
         self.line.remove(&place);
     }
 

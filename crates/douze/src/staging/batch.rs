@@ -28,7 +28,7 @@ enum Phase {
     Queued,
 }
 
-pub(super) struct Batch {
+pub(super) struct StagingBatch {
     pub staging: Resource,
     used: u64,
     phase: Phase,
@@ -38,7 +38,7 @@ pub(super) struct Batch {
     list: CommandList,
 }
 
-impl Batch {
+impl StagingBatch {
     /// An open batch with `size` bytes in an UPLOAD or READBACK heap.
     pub fn new(queue: &CommandQueue, heap_type: HeapType, size: u64) -> Result<Self> {
         let (device, desc) = (queue.device(), ResourceDesc::buffer(size));

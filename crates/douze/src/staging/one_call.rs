@@ -3,7 +3,7 @@
 use douze_types::{ALL_SUBRESOURCES, CopySide, HeapType, ResourceStates};
 
 use super::Uploader;
-use super::batch::Batch;
+use super::batch::StagingBatch;
 use super::reader::Reader;
 use super::texels::Texels;
 use crate::{CommandQueue, Resource, Result};
@@ -40,7 +40,8 @@ impl CommandQueue {
     /// Writes `data` at `offset` in `buffer`, whatever its heap.
     #[track_caller]
     pub fn upload_buffer(&self, buffer: &Resource, offset: u64, data: &[u8]) -> Result<()> {
-        let mut uploader = Uploader::with_batch_size(self, Batch::size_for(data.len() as u64, 1));
+        let mut uploader =
+            Uploader::with_batch_size(self, StagingBatch::size_for(data.len() as u64, 1));
         uploader.upload_buffer(buffer, offset, data)?;
         uploader.finish()
     }

@@ -5,14 +5,14 @@ use std::panic::Location;
 
 use douze_types::{CopyEnd, HeapType, ResourceStates};
 
-use super::batch::{BATCH_SIZE, Batch};
+use super::batch::{BATCH_SIZE, StagingBatch};
 use super::texels::{Pieces, Texels};
 use crate::{CommandQueue, Resource, Result};
 
 /// Fills `data` through one batch, waiting each time that it is full.
 pub(super) struct Reader<'a> {
     queue: &'a CommandQueue,
-    batch: Batch,
+    batch: StagingBatch,
     data: &'a mut [u8],
     /// What the open batch brings, as (offset in the staging buffer, offset in `data`, size).
     runs: Vec<(u64, u64, u64)>,
@@ -27,12 +27,12 @@ impl<'a> Reader<'a> {
         data: &'a mut [u8],
     ) -> Result<()> {
         let location = Location::caller();
-        let approach = texels.approach(queue, state)?;
+        let access = texels.access(queue, state)?;
         let mut reader = Self::new(queue, texels.batch_size(), data)?;
         let mut pieces = Pieces::new();
         for mut piece in texels.copies.iter().flat_map(|copy| copy.pieces(BATCH_SIZE)) {
             if !reader.batch.has_room(piece.packed_size()) {
-                approach.record(&mut reader.batch, texels.texture, take(&mut pieces), location)?;
+                access.record(&mut reader.batch, texels.texture, take(&mut pieces), location)?;
             }
             let staged = piece.packed_at(reader.take(piece.packed_size())?);
             if let CopyEnd::Buffer(wanted) =
@@ -42,7 +42,7 @@ impl<'a> Reader<'a> {
             }
             pieces.push((piece, false));
         }
-        approach.record(&mut reader.batch, texels.texture, pieces, location)?;
+        access.record(&mut reader.batch, texels.texture, pieces, location)?;
         reader.deliver()
     }
 
@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
     ) -> Result<()> {
         let total = data.len() as u64;
         buffer.buffer_range(offset, total)?;
-        let mut reader = Self::new(queue, Batch::size_for(total, 1), data)?;
+        let mut reader = Self::new(queue, StagingBatch::size_for(total, 1), data)?;
         for start in (0..total).step_by(BATCH_SIZE as usize) {
             let size = BATCH_SIZE.min(total - start);
             let staged = reader.take(size)?;
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
     fn new(queue: &'a CommandQueue, size: u64, data: &'a mut [u8]) -> Result<Self> {
         Ok(Self {
             queue,
-            batch: Batch::new(queue, HeapType::Readback, size)?,
+            batch: StagingBatch::new(queue, HeapType::Readback, size)?,
             data,
             runs: Vec::new(),
         })

@@ -1,4 +1,4 @@
-//! Which texels travel, and the barriers around their journey.
+//! Which texels an upload or a readback copies, and the barriers around that copy.
 
 use std::panic::Location;
 
@@ -8,7 +8,7 @@ use douze_types::{
 };
 use smallvec::SmallVec;
 
-use super::batch::Batch;
+use super::batch::StagingBatch;
 use crate::{CommandQueue, Resource, Result, Transition};
 
 /// Texels of a texture, and where they lie in the caller's memory.
@@ -66,11 +66,11 @@ impl<'a> Texels<'a> {
 
     /// The size of batch that they need.
     pub fn batch_size(&self) -> u64 {
-        Batch::size_for(self.size(), self.copies.len() as u32)
+        StagingBatch::size_for(self.size(), self.copies.len() as u32)
     }
 
     /// Checks that `queue` can reach the texels while they are in `state`, and says how.
-    pub fn approach(&self, queue: &CommandQueue, state: ResourceStates) -> Result<Approach> {
+    pub fn access(&self, queue: &CommandQueue, state: ResourceStates) -> Result<StagingAccess> {
         queue.device().shared().check_owns(self.texture.0.device_id, "resource")?;
         let copying = match self.side {
             CopySide::Source => ResourceStates::COPY_SOURCE,
@@ -81,34 +81,34 @@ impl<'a> Texels<'a> {
         let is_promoted = queue.list_type() == CommandListType::Copy
             && state == ResourceStates::COMMON
             && self.texture.0.layouts.layout(copying, 0) == ash::vk::ImageLayout::GENERAL;
-        let detour =
+        let transition_states =
             (!is_promoted && state != copying).then_some([state, copying].map(State::from));
-        if let Some([before, after]) = detour {
+        if let Some([before, after]) = transition_states {
             let rules = self.texture.state_rules();
             rules.check_transition(queue.list_type(), before, after, BarrierFlags::NONE)?;
         }
-        Ok(Approach { subresource: self.subresource, side: self.side, detour })
+        Ok(StagingAccess { subresource: self.subresource, side: self.side, transition_states })
     }
 }
 
 /// Copies between a texture and a staging buffer, each with whether it initialises the texture.
 pub(super) type Pieces = SmallVec<[(CheckedCopy, bool); 1]>;
 
-/// A legal way to a texture's texels.
+/// How a queue copies to or from a texture, with the transitions that it needs.
 #[derive(Clone, Copy)]
-pub(super) struct Approach {
+pub(super) struct StagingAccess {
     subresource: u32,
     side: CopySide,
     /// Its own state and the copy state, if it has to change.
-    detour: Option<[State; 2]>,
+    transition_states: Option<[State; 2]>,
 }
 
-impl Approach {
+impl StagingAccess {
     /// Adds `pieces` to `batch`. The texture is back in its own state after each batch, so no
     /// failure can leave it in another.
     pub fn record(
         self,
-        batch: &mut Batch,
+        batch: &mut StagingBatch,
         texture: &Resource,
         pieces: Pieces,
         location: &'static Location<'static>,
@@ -126,13 +126,13 @@ impl Approach {
                 CopySide::Source => (staging, &texture),
                 CopySide::Destination => (&texture, staging),
             };
-            if let Some([own, copying]) = self.detour {
+            if let Some([own, copying]) = self.transition_states {
                 recorder.transition(&transition(own, copying))?;
             }
             for (piece, initializes) in &pieces {
                 recorder.copy(to, from, piece, *initializes)?;
             }
-            self.detour
+            self.transition_states
                 .map_or(Ok(()), |[own, copying]| recorder.transition(&transition(copying, own)))
         })
     }

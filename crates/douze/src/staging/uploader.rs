@@ -1,4 +1,8 @@
 //! Streams data into textures and buffers.
+//!
+//! One staging buffer for a whole upload would double its memory and leave the GPU idle while the
+//! CPU copies. The data goes through a few buffers of a fixed size instead, and the CPU fills one
+//! while the GPU reads another.
 
 use std::borrow::Borrow;
 use std::collections::VecDeque;
@@ -8,7 +12,7 @@ use douze_types::{
     ALL_SUBRESOURCES, CopyEnd, CopySide, HeapType, Pitches, ResourceStates, TexelBox,
 };
 
-use super::batch::{BATCH_SIZE, Batch};
+use super::batch::{BATCH_SIZE, StagingBatch};
 use super::texels::{Pieces, Texels};
 use super::threads::copy_on_threads;
 use crate::{CommandQueue, Fence, Resource, Result};
@@ -50,9 +54,9 @@ pub struct Uploader<Q: Borrow<CommandQueue> = CommandQueue> {
     fence: Fence,
     /// The fence value of the newest submission.
     submitted: u64,
-    open: Option<Batch>,
+    open: Option<StagingBatch>,
     /// Oldest first, so the last one signals `submitted`.
-    in_flight: VecDeque<Batch>,
+    in_flight: VecDeque<StagingBatch>,
 }
 
 impl<Q: Borrow<CommandQueue>> Uploader<Q> {
@@ -165,12 +169,12 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
         Ok(self.submitted)
     }
 
-    /// Submits what is left, waits until all uploads are complete, and lets go of their resources.
+    /// Submits what is left, waits until all uploads are complete, and releases their resources.
     /// The staging memory stays for later uploads.
     pub fn finish(&mut self) -> Result<()> {
         let value = self.submit()?;
         self.fence.wait(value)?;
-        self.in_flight.iter_mut().try_for_each(Batch::reopen)
+        self.in_flight.iter_mut().try_for_each(StagingBatch::reopen)
     }
 
     #[track_caller]
@@ -180,7 +184,7 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
         state: ResourceStates,
         data: &[u8],
     ) -> Result<()> {
-        let (approach, location) = (texels.approach(self.queue(), state)?, Location::caller());
+        let (access, location) = (texels.access(self.queue(), state)?, Location::caller());
         let batch_size = self.batch_size;
         let pieces = texels.copies.iter().flat_map(|copy| {
             let initializes = (0..).map(|index| index == 0 && copy.fills_destination());
@@ -203,13 +207,13 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
                 }
                 staged.push((piece, initializes));
             }
-            approach.record(batch, texels.texture, staged, location)?;
+            access.record(batch, texels.texture, staged, location)?;
         }
         Ok(())
     }
 
     /// The open batch, after submitting one that lacks `size` bytes.
-    fn batch_with_room(&mut self, size: u64) -> Result<&mut Batch> {
+    fn batch_with_room(&mut self, size: u64) -> Result<&mut StagingBatch> {
         if self.open.as_ref().is_some_and(|batch| !batch.has_room(size)) {
             self.submit()?;
         }
@@ -221,7 +225,7 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
     }
 
     /// The oldest batch if its work is over or there are enough, and otherwise a new one.
-    fn free_batch(&mut self) -> Result<Batch> {
+    fn free_batch(&mut self) -> Result<StagingBatch> {
         let oldest = self.submitted + 1 - self.in_flight.len() as u64;
         if self.in_flight.len() == MAX_IN_FLIGHT {
             self.fence.wait(oldest)?;
@@ -229,7 +233,7 @@ impl<Q: Borrow<CommandQueue>> Uploader<Q> {
         let is_over = self.fence.get_completed_value() >= oldest;
         match is_over.then(|| self.in_flight.pop_front()).flatten() {
             Some(mut batch) => batch.reopen().map(|()| batch),
-            None => Batch::new(self.queue(), HeapType::Upload, self.batch_size),
+            None => StagingBatch::new(self.queue(), HeapType::Upload, self.batch_size),
         }
     }
 }

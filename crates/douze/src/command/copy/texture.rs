@@ -142,7 +142,7 @@ impl Recorder {
         Ok(())
     }
 
-    /// Copies the bytes, or the parts of subresources, that two unlike resources both have.
+    /// Copies the bytes, or the parts of subresources, that two resources of different sizes both have.
     #[cold]
     fn copy_what_is_common(
         &mut self,
@@ -164,8 +164,8 @@ impl Recorder {
             if mip >= from.mip_count() || slice >= from.array_size() {
                 continue;
             }
-            let twin = mip + (slice + plane * from.array_size()) * from.mip_count();
-            let (dst, src) = (CopyPart::Subresource(index), CopyPart::Subresource(twin));
+            let counterpart = mip + (slice + plane * from.array_size()) * from.mip_count();
+            let (dst, src) = (CopyPart::Subresource(index), CopyPart::Subresource(counterpart));
             let region = RegionCopy { dst, position: Position::ORIGIN, src, src_box: None };
             if let Some(copy) = region.clamp(to, from, &self.shared.profile) {
                 self.copy_region(destination, source, &copy)?;

@@ -32,13 +32,13 @@ pub struct StreamOutputBufferView<'a> {
 }
 
 /// Some bytes of a buffer that is set.
-struct Held {
+struct BoundRange {
     resource: Resource,
     part: [u64; 2],
     at: BufferRange,
 }
 
-impl Held {
+impl BoundRange {
     fn new(recorder: &mut Recorder, resource: &Resource, offset: u64, size: u64) -> Result<Self> {
         let at = resource.buffer_range(offset, size)?;
         if !offset.is_multiple_of(4) {
@@ -50,8 +50,8 @@ impl Held {
 }
 
 struct Target {
-    vertices: Held,
-    filled_size: Held,
+    vertices: BoundRange,
+    filled_size: BoundRange,
 }
 
 #[derive(Default)]
@@ -102,8 +102,9 @@ impl Target {
         let size = recorder.bytes_inside(view.buffer, view.offset, view.size_in_bytes)?;
         // A view that starts past the end is refused for its first byte.
         let (size, offset) = (size.max(1), view.filled_size_offset);
-        let vertices = Held::new(recorder, view.buffer, view.offset, size)?;
-        let filled_size = Held::new(recorder, view.filled_size_buffer, offset, FILLED_SIZE_BYTES)?;
+        let vertices = BoundRange::new(recorder, view.buffer, view.offset, size)?;
+        let filled_size =
+            BoundRange::new(recorder, view.filled_size_buffer, offset, FILLED_SIZE_BYTES)?;
         if view.buffer == view.filled_size_buffer
             && (view.offset..view.offset + size).contains(&offset)
         {

@@ -1,4 +1,10 @@
 //! Render targets, and the passes that draw to them.
+//!
+//! D3D12 sets targets as state, and Vulkan draws inside a render pass that names them. Setting
+//! targets therefore records nothing. The next draw hands them to the encoder, which begins a pass.
+//!
+//! Vulkan also compiles a pipeline for exact target formats, where D3D12's drivers accept others. A
+//! draw whose targets differ from its pipeline's uses a variant that is compiled for them.
 
 use std::ops::Range;
 
@@ -128,7 +134,7 @@ impl Targets {
             recorder.shared.check_owns(resource.0.device_id, "target")?;
         }
         let samples = targets.views().next().map_or(0, samples_of);
-        while let Some((slot, error)) = targets.find_misfit(samples) {
+        while let Some((slot, error)) = targets.find_incompatible(samples) {
             recorder.tolerate(error);
             match slot {
                 Some(slot) => targets.colors[slot] = None,
@@ -162,7 +168,7 @@ impl Targets {
     }
 
     /// A target that cannot share a pass with those before it: its slot, or `None` for depth.
-    fn find_misfit(&self, samples: u32) -> Option<(Option<usize>, DrawError)> {
+    fn find_incompatible(&self, samples: u32) -> Option<(Option<usize>, DrawError)> {
         let mixed = |view: &Target| {
             let second = samples_of(view);
             (second != samples).then_some(DrawError::MixedSampleCounts { first: samples, second })

@@ -1,4 +1,9 @@
 //! From a view's description to a descriptor.
+//!
+//! D3D12 programs write descriptors freely and never destroy them, while a Vulkan view is an object
+//! that is slow to create and must outlive its uses. So a resource caches its views, and a
+//! descriptor only names a record of the device's descriptor table. A view of a buffer's plain
+//! bytes needs no Vulkan view at all, because shaders reach those by address.
 
 use std::sync::Arc;
 

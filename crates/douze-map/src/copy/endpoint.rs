@@ -142,12 +142,12 @@ impl ImageBox {
 
 /// A box in an image, or rows at an offset from the start of a `VkBuffer`.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Place {
+pub(super) enum Endpoint {
     Image(ImageBox),
     Buffer(BufferEnd),
 }
 
-impl Place {
+impl Endpoint {
     #[inline]
     pub fn new(end: &CopyEnd, backing: Backing, copy: &CheckedCopy) -> Self {
         match (end, backing) {
