@@ -30,7 +30,7 @@ type OfFormat = [[OnceLock<Casts>; 2]; 2];
 
 impl Casts {
     /// Those of the texture `desc`, whose image has the format `own`.
-    #[inline(always)]
+    #[inline]
     pub fn of<'a>(
         own: vk::Format,
         desc: &CheckedDesc,

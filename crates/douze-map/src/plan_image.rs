@@ -91,7 +91,7 @@ pub(crate) const TEXTURE_FEATURES: Can = Can::from_raw(
 ///
 /// Every layout gets optimal tiling: the order of texels is never visible, and a size that
 /// depended on the heap would break allocation info.
-#[inline(always)]
+#[inline]
 pub fn plan_image(
     desc: &CheckedDesc,
     options: &ImageOptions<'_>,
@@ -218,7 +218,7 @@ fn extent(desc: &CheckedDesc) -> vk::Extent3D {
     vk::Extent3D { width, height, depth: desc.depth() }
 }
 
-#[inline(always)]
+#[inline]
 fn allow_uses(
     plan: &mut ImagePlan,
     desc: &CheckedDesc,
@@ -246,7 +246,7 @@ fn allow_uses(
     Ok(())
 }
 
-#[inline(always)]
+#[inline]
 fn check_size(
     plan: &ImagePlan,
     desc: &CheckedDesc,
@@ -269,7 +269,7 @@ fn check_size(
 }
 
 /// A description never announces cube or slice views, so whatever could have them allows them.
-#[inline(always)]
+#[inline]
 fn shape_flags(plan: &ImagePlan, limits: &vk::PhysicalDeviceLimits) -> Create {
     let vk::Extent3D { width, height, .. } = plan.extent;
     let could_be_cube = plan.array_layers >= 6
@@ -286,7 +286,7 @@ fn shape_flags(plan: &ImagePlan, limits: &vk::PhysicalDeviceLimits) -> Create {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn binding_flags(
     plan: &ImagePlan,
     desc: &CheckedDesc,

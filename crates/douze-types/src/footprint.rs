@@ -202,7 +202,7 @@ impl<'a> PlaneLayout<'a> {
     }
 
     /// A mip's footprint at offset 0, and its bytes up to the last texel (FOOT-2 to FOOT-6).
-    #[inline(always)]
+    #[inline]
     fn footprint(&self, mip: u32) -> (CopyableFootprint, u64) {
         let resource = self.desc.format;
         let format = resource.plane_format(self.plane);

@@ -9,7 +9,7 @@ use crate::sys::*;
 macro_rules! resource_desc {
     ($type:ident $(, $region:ident)?) => {
         impl Convert<ResourceDesc> for $type {
-            #[inline(always)]
+            #[inline]
             fn convert(&self) -> Result<ResourceDesc> {
                 let DXGI_SAMPLE_DESC { Count: count, Quality: quality } = self.SampleDesc;
                 let [.., sampler_feedback_mip_region] = [MipRegion::NONE, $(self.$region.into())?];
@@ -74,7 +74,7 @@ impl From<AllocationInfo> for D3D12_RESOURCE_ALLOCATION_INFO {
 }
 
 impl Convert<HeapProperties> for D3D12_HEAP_PROPERTIES {
-    #[inline(always)]
+    #[inline]
     fn convert(&self) -> Result<HeapProperties> {
         Ok(HeapProperties {
             heap_type: self.Type.convert()?,

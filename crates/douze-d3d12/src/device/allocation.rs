@@ -11,7 +11,7 @@ use crate::resource::castable;
 use crate::sys::*;
 
 impl Device {
-    #[inline(always)]
+    #[inline]
     pub fn get_resource_allocation_info(
         &self,
         visible_mask: u32,
@@ -20,7 +20,7 @@ impl Device {
         self.get_resource_allocation_info1(visible_mask, descs, None)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get_resource_allocation_info1(
         &self,
         visible_mask: u32,
@@ -28,7 +28,7 @@ impl Device {
         places: Option<&mut [D3D12_RESOURCE_ALLOCATION_INFO1]>,
     ) -> Result<D3D12_RESOURCE_ALLOCATION_INFO> {
         self.answer(check_node(visible_mask).and_then(
-            #[inline(always)]
+            #[inline]
             |()| match (descs, places) {
                 // Nearly every call is about one resource, which needs no packing.
                 ([desc], None) => Ok(self.douze().allocation_info(&desc.convert()?)?),
@@ -63,7 +63,7 @@ impl Device {
     }
 
     /// Callers try small alignment and fall back, so only the debug layer remarks on a failure.
-    #[inline(always)]
+    #[inline]
     fn answer(&self, info: Result<AllocationInfo>) -> Result<D3D12_RESOURCE_ALLOCATION_INFO> {
         match info {
             Err(_) if self.messages().is_none() => Ok(AllocationInfo::INVALID.into()),

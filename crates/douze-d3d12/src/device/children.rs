@@ -29,7 +29,7 @@ impl Children {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn this_threads_shard() -> usize {
     static NEXT: AtomicUsize = AtomicUsize::new(0);
     thread_local!(static SHARD: Cell<usize> = const { Cell::new(SHARDS) });

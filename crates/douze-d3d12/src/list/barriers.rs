@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::resource::Resource;
 use crate::sys::*;
 
-#[inline(always)]
+#[inline]
 fn optional<'a>(
     name: &'static str,
     resource: &'a Interface,
@@ -20,12 +20,12 @@ fn optional<'a>(
     Ok(resource.optional(name)?.map(Resource::douze))
 }
 
-#[inline(always)]
+#[inline]
 fn required(resource: &Interface) -> Result<&douze::Resource> {
     resource.required("pResource").map(Resource::douze)
 }
 
-#[inline(always)]
+#[inline]
 fn legacy(barrier: &D3D12_RESOURCE_BARRIER) -> Result<ResourceBarrier<'_>> {
     let state = |states: u32| states.convert().map(|states: ResourceStates| states.into());
     let (flags, union) = (barrier.Flags.convert()?, &barrier.Anonymous);

@@ -159,7 +159,7 @@ impl CommandList {
     }
 
     /// Like [`record`](Self::record), for a call that D3D12's runtime refuses in a render pass.
-    #[inline(always)]
+    #[inline]
     pub fn record_outside_pass(&self, call: impl FnOnce(&mut douze::CommandList)) -> Result<()> {
         match self.douze().is_in_render_pass() {
             true => Err(AbiError::InRenderPass.into()),

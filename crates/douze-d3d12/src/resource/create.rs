@@ -12,7 +12,7 @@ use crate::sys::*;
 
 type Clear<'a> = Option<&'a D3D12_CLEAR_VALUE>;
 
-#[inline(always)]
+#[inline]
 fn in_state(state: u32, clear_value: Clear<'_>) -> Result<ResourceOptions<'static>> {
     let mut options = ResourceOptions::new(Convert::<ResourceStates>::convert(&state)?);
     options.clear_value = clear_value.convert()?;
@@ -37,7 +37,7 @@ pub unsafe fn castable(count: u32, formats: *const u32) -> Result<Few<Format>> {
 
 impl Device {
     /// Each branch converts for itself: a value that two calls take is copied, and that stalls.
-    #[inline(always)]
+    #[inline]
     fn committed<'a>(
         &self,
         heap: &D3D12_HEAP_PROPERTIES,
@@ -65,7 +65,7 @@ impl Device {
         out.create_as::<State>(Some(self), resource)
     }
 
-    #[inline(always)]
+    #[inline]
     fn placed(
         &self,
         (heap, offset): (&Heap, u64),
@@ -88,7 +88,7 @@ impl Device {
         out.create_as::<State>(Some(self), resource)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn create_committed_resource(
         &self,
         heap: &D3D12_HEAP_PROPERTIES,
@@ -133,7 +133,7 @@ impl Device {
         self.committed(heap, flags, desc, || in_layout(layout, clear_value, &formats), out)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn create_placed_resource(
         &self,
         heap: &Heap,

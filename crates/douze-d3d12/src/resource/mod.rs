@@ -52,14 +52,14 @@ impl Body for State {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn allocate() -> Room<Self> {
         let spare = SPARE.try_with(|spare| spare.borrow_mut().pop());
         spare.ok().flatten().unwrap_or_else(Box::new_uninit)
     }
 
     /// A thread that is ending has no spares, and may still release resources.
-    #[inline(always)]
+    #[inline]
     fn free(room: Room<Self>) {
         _ = SPARE.try_with(|spare| {
             let mut spare = spare.borrow_mut();

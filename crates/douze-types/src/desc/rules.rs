@@ -19,7 +19,7 @@ impl ResourceDesc {
 
     /// Like [`check`](Self::check), for a resource that will also be viewed in the `castable`
     /// formats. Any of those can supply a capability that the flags ask for (FLAG-3).
-    #[inline(always)]
+    #[inline]
     pub fn check_castable(
         &self,
         castable: &[Format],
@@ -49,7 +49,7 @@ struct Resolved {
     alignment: u64,
 }
 
-#[inline(always)]
+#[inline]
 fn check_buffer(desc: &ResourceDesc, profile: &Profile) -> Result<Resolved, DescError> {
     let &ResourceDesc { alignment, height, depth_or_array_size, mip_levels, .. } = desc;
     let &ResourceDesc { width: size, format, layout, .. } = desc;

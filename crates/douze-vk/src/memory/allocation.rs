@@ -39,7 +39,7 @@ pub(super) struct Range {
 
 impl Range {
     /// Hands out the range `id` of a pool's block, or with no `id` the whole block.
-    #[inline(always)]
+    #[inline]
     pub fn new(
         state: &mut State,
         pooled: NonNull<PooledBlock>,
@@ -61,7 +61,7 @@ impl Range {
 
 impl Allocation {
     /// Owns the `range` that was handed out for `request`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(range: Range, request: &Request) -> Self {
         let this = Self { range, size: request.size };
         // A later fill would erase the CPU's first writes.

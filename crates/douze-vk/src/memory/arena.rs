@@ -115,10 +115,10 @@ impl Arenas {
     }
 
     /// Locks this thread's arena.
-    #[inline(always)]
+    #[inline]
     fn lock(&self) -> (&Arc<Arena>, MutexGuard<'_, State>) {
         let preferred = CHOICE.with(
-            #[inline(always)]
+            #[inline]
             |choice| {
                 choice.contention.update(|contention| contention.saturating_sub(1));
                 choice.preferred.get()
@@ -146,7 +146,7 @@ impl Arenas {
     }
 
     /// Allocates from the blocks that this thread's arena has.
-    #[inline(always)]
+    #[inline]
     pub fn carve(&self, memory_type: u32, request: &Request) -> Option<Range> {
         self.lock().1.carve(memory_type, request)
     }
@@ -221,7 +221,7 @@ fn pool_index(memory_type: u32, request: &Request) -> usize {
 }
 
 impl State {
-    #[inline(always)]
+    #[inline]
     fn carve(&mut self, memory_type: u32, request: &Request) -> Option<Range> {
         if is_dedicated(request) {
             return None;

@@ -106,7 +106,7 @@ impl Memory {
     }
 
     /// Allocates a buffer of `size` bytes.
-    #[inline(always)]
+    #[inline]
     pub fn allocate_buffer(&self, size: u64, kind: MemoryKind, zeroed: bool) -> Result<Allocation> {
         self.allocate(&Request {
             size,
@@ -120,7 +120,7 @@ impl Memory {
     }
 
     /// Allocates from the best memory type that has room.
-    #[inline(always)]
+    #[inline]
     pub fn allocate(&self, request: &Request) -> Result<Allocation> {
         let limit = self.device.capabilities().memory.max_allocation_size;
         if (1..=limit).contains(&request.size) {

@@ -77,7 +77,7 @@ impl Pool {
     }
 
     /// The block, offset and id of a new range, if some block has room.
-    #[inline(always)]
+    #[inline]
     pub fn carve(
         &mut self,
         size: u64,
@@ -111,7 +111,7 @@ impl Pool {
     }
 
     /// Frees a range. Returns a block that the pool no longer wants, to drop outside any lock.
-    #[inline(always)]
+    #[inline]
     pub fn free(&mut self, id: RangeId) -> Option<Arc<PooledBlock>> {
         let slot = self.slots[id.slot as usize].as_mut()?;
         slot.live -= 1;

@@ -14,7 +14,7 @@ use crate::{Device, Result};
 impl DeviceShared {
     /// `desc` without the alignment that `get_desc` gives a tight resource. ALIGN-8 wants 0 there,
     /// but a resource's own description must serve to make another like it.
-    #[inline(always)]
+    #[inline]
     pub fn without_own_alignment<'a>(
         &self,
         desc: &'a ResourceDesc,
@@ -35,7 +35,7 @@ impl DeviceShared {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     fn allocation_info(&self, desc: &ResourceDesc, castable: &[Format]) -> Result<AllocationInfo> {
         match desc.is_buffer() {
             true => self.buffer_allocation_info(desc, castable),
@@ -55,7 +55,7 @@ impl DeviceShared {
 
     /// The memory that the valid description `desc` needs, from the cache or else from `ask`. `options`
     /// that change the image bypass the cache.
-    #[inline(always)]
+    #[inline]
     pub fn image_memory_info(
         &self,
         desc: &ResourceDesc,
@@ -75,7 +75,7 @@ impl DeviceShared {
     }
 
     /// The memory that a texture needs when it is placed with no Xbox flags.
-    #[inline(always)]
+    #[inline]
     pub fn placed_memory_info(
         &self,
         desc: &ResourceDesc,
@@ -116,14 +116,14 @@ impl Device {
     /// The size and alignment that one resource takes in a heap.
     ///
     /// A request for small alignment may be answered with the default, so check the result.
-    #[inline(always)]
+    #[inline]
     pub fn allocation_info(&self, desc: &ResourceDesc) -> Result<AllocationInfo> {
         self.allocation_info_castable(desc, &[])
     }
 
     /// Like [`allocation_info`](Self::allocation_info), for a resource with castable formats.
     #[doc(alias = "GetResourceAllocationInfo3")]
-    #[inline(always)]
+    #[inline]
     pub fn allocation_info_castable(
         &self,
         desc: &ResourceDesc,

@@ -138,7 +138,7 @@ impl Device {
 
     /// Checks `desc` as [`get_copyable_footprints`](Self::get_copyable_footprints) does. The result
     /// can lay out its subresources without allocating.
-    #[inline(always)]
+    #[inline]
     pub fn check_for_footprints(&self, desc: &ResourceDesc) -> Result<CheckedDesc> {
         let desc = &*self.shared().without_own_alignment(desc, &[]);
         match desc.check_castable(&[], self.profile()) {

@@ -131,8 +131,6 @@ impl From<Box<Texture>> for Storage {
 }
 
 /// A resource that has passed the checks which do not depend on how it gets its memory.
-///
-/// Its steps are always inlined: moving it between them would cost more than all their work.
 pub(crate) struct Draft<'a> {
     pub shared: &'a DeviceShared,
     pub desc: &'a CheckedDesc,
@@ -145,7 +143,7 @@ pub(crate) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    #[inline(always)]
+    #[inline]
     pub fn new(
         shared: &'a DeviceShared,
         desc: &'a CheckedDesc,
@@ -181,7 +179,7 @@ impl<'a> Draft<'a> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn committed(
         shared: &'a DeviceShared,
         heap: &HeapProperties,
@@ -205,7 +203,7 @@ impl<'a> Draft<'a> {
         self.shared.supported_plan(self.desc, &self.image)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn texture(&self, image: Owned<vk::Image>, plan: ImagePlan) -> Box<Texture> {
         // The calls come first, so that it is built in place and not copied there.
         let castable_formats = self.image.castable_formats.into();
@@ -218,7 +216,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The resource, whose `backing` is built in place. `storage` is a texture, or says where a buffer is.
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub fn finish(
         &self,
@@ -246,7 +244,7 @@ impl<'a> Draft<'a> {
 
     /// Where a buffer at `offset` in `memory` is. That is in the memory's own Vulkan buffer if the
     /// driver can bound vertex and indexed fetches by a binding's size, and otherwise in a new one.
-    #[inline(always)]
+    #[inline]
     pub(super) fn locate(&self, memory: &Allocation, offset: u64) -> Result<Storage> {
         if self.shared.has(Features::ROBUST_BUFFER_ACCESS_2 | Features::EXTENDED_DYNAMIC_STATE) {
             let whole = memory.buffer();
@@ -265,7 +263,7 @@ impl<'a> Draft<'a> {
 
     /// Like [`create_texture`](Self::create_texture), with the image's memory requirements. Those
     /// come from the cache if the description has been seen before.
-    #[inline(always)]
+    #[inline]
     fn create_measured(&self, given: &ResourceDesc) -> Result<(Box<Texture>, ImageMemoryInfo)> {
         let (vk, mut first) = (&self.shared.vk, None);
         let memory_info = self.shared.image_memory_info(given, &self.image, || {
@@ -281,7 +279,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Allocates memory for `texture` alone, and binds it.
-    #[inline(always)]
+    #[inline]
     fn give_memory(
         &self,
         texture: &Texture,
