@@ -3,6 +3,7 @@
 pub mod buffers;
 pub mod heaps;
 pub mod memory;
+pub mod reservable;
 pub mod reserved_buffers;
 pub mod reserved_textures;
 #[cfg(target_os = "linux")]
@@ -13,6 +14,7 @@ pub const AREA: douze_tests::Area = &[
     buffers::SCENARIOS,
     heaps::SCENARIOS,
     memory::SCENARIOS,
+    reservable::SCENARIOS,
     reserved_buffers::SCENARIOS,
     reserved_textures::SCENARIOS,
     #[cfg(target_os = "linux")]

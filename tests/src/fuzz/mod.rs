@@ -5,6 +5,7 @@
 
 mod calls;
 mod commands;
+mod draws;
 mod input;
 mod mistakes;
 mod probes;
