@@ -12,6 +12,7 @@ scenarios![
     rays_meet_triangles_holes_and_procedural_squares,
     a_hit_shader_traces_on_from_behind_its_hit,
     callable_shaders_have_records_of_their_own,
+    rays_need_no_global_root_signature,
     a_record_holds_every_kind_of_local_argument,
     indirect_rays_obey_their_count_their_root_arguments_and_the_predicate,
     rays_and_dispatches_take_turns_with_the_same_root_arguments,
@@ -106,6 +107,34 @@ fn callable_shaders_have_records_of_their_own(gpu: &Gpu) -> Result<()> {
         list.execute_bundle(&bundle);
     })?;
     assert_eq!(read(gpu, &results)?, [called(1, GRID), called(2, 3)].concat());
+    Ok(())
+}
+
+fn rays_need_no_global_root_signature(gpu: &Gpu) -> Result<()> {
+    let (Parts { library, .. }, [solid, ..]) = (Parts::new(gpu)?, hit_groups());
+    let (constants, tag) = (RootParameter::constants(2, 0), RootParameter::constants(1, 0));
+    let parameters = [tag.with_space(1), constants, RootParameter::uav(0), RootParameter::srv(0)];
+    let local = local_signature(gpu, RootSignatureDesc::new(parameters))?;
+    let desc = StateObjectDesc::new(RaytracingPipeline)
+        .with(Subobject::Library(&library, ["Start", "Sky", "Paint"].map(Into::into).into()))
+        .with(Subobject::LocalRootSignature(&local))
+        .with_hit_group(solid)
+        .with_limits(16, 8, 1);
+    let pipeline = gpu.device.create_state_object(&desc)?;
+    let (scene, results) = (Scene::of_triangles(gpu)?, results(gpu, 1)?);
+    let top_level = scene.build(gpu)?;
+    let [to, within] = [&results, &top_level].map(|it| Buffer(it.into()));
+    let table = ShaderTableBuilder::new(&gpu.device, &pipeline)
+        .ray_generation("Start", &[Constants(&[]), Constants(&[1]), to, within])?
+        .miss("Sky", &[Constants(&[SKY]), Constants(&[]), to, within])?
+        .hit_group("Solid", &[Constants(&[FIRST_TAG]), Constants(&[]), to, within])?
+        .build()?;
+    gpu.run(|list| {
+        list.set_pipeline_state1(&pipeline);
+        // SAFETY: the mask admits only the first instance, which has its record.
+        unsafe { list.dispatch_rays(&table.dispatch_desc(0, WHOLE_GRID)) };
+    })?;
+    assert_eq!(read(gpu, &results)?, expected(&scene, 1));
     Ok(())
 }
 

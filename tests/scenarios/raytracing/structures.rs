@@ -1,6 +1,7 @@
 //! Building, updating and copying acceleration structures, and the ways for shaders to name one.
 
 use douze::{ResourceStates as States, *};
+use douze_frame::{StateTracker, TrackedList};
 use douze_tests::{Gpu, Result, require, scenarios, set_compute, shader, word_bytes};
 
 use super::pipeline::{Tracer, expected, global_signature, read, results};
@@ -14,6 +15,7 @@ scenarios![
     compacted_and_cloned_structures_trace_as_their_sources_did,
     a_structure_comes_back_from_its_serialised_bytes,
     either_kind_of_barrier_orders_builds_and_rays_in_one_list,
+    a_tracked_list_orders_rays_after_a_build,
 ];
 
 const OPAQUE: GeometryFlags = GeometryFlags::OPAQUE;
@@ -257,5 +259,31 @@ fn either_kind_of_barrier_orders_builds_and_rays_in_one_list(gpu: &Gpu) -> Resul
         })?;
     }
     assert_eq!(gpu.take_advice(), []);
+    Ok(())
+}
+
+fn a_tracked_list_orders_rays_after_a_build(gpu: &Gpu) -> Result<()> {
+    let (tracer, results) = (Tracer::plain(gpu)?, results(gpu, 1)?);
+    let shape = Shape::random(3, OPAQUE);
+    let scene = Scene::of(&shape.build(gpu, BuildFlags::NONE)?, 0, &shape)?;
+    let buffer = scene.upload(gpu)?;
+    let instances = StructureInputs::top_level((&buffer).into(), 1);
+    let [top, scratch] = buffers_for(gpu, &instances)?;
+    let allocator = gpu.device.create_command_allocator(CommandListType::Direct);
+    let mut list = TrackedList::new(gpu.device.create_command_list(&allocator)?);
+    list.require(&top, ALL_SUBRESOURCES, States::RAYTRACING_ACCELERATION_STRUCTURE);
+    record_build(list.commands(), &BuildDesc::new(&top, instances, &scratch));
+    // The first read waits for the build, and the second for nothing.
+    for _ in 0..2 {
+        list.require_uav_read(&top, ALL_SUBRESOURCES);
+        list.commands();
+        assert_eq!(list.barrier_count(), 1);
+    }
+    tracer.set(list.commands(), &results, 0xff);
+    list.commands().set_compute_root_shader_resource_view(2, &top, 0);
+    tracer.dispatch(list.commands());
+    list.close()?;
+    StateTracker::new(&gpu.device).execute(&gpu.queue, &[&list])?;
+    assert_eq!(read(gpu, &results)?, expected(&scene, 0xff));
     Ok(())
 }
