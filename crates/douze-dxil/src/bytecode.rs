@@ -43,6 +43,7 @@ pub enum Trust {
 pub struct Bytecode {
     bytes: Arc<[u8]>,
     /// Which function of a library it is.
+    #[cfg_attr(not(feature = "translate"), expect(dead_code, reason = "the translator reads it"))]
     entry_point: Option<CString>,
     checksum: Checksum,
     format: ShaderFormat,
