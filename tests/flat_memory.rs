@@ -119,6 +119,9 @@ fn buffer_views_come_and_go(gpu: &Gpu) -> Result<()> {
 fn texture_views_come_and_go(gpu: &Gpu) -> Result<()> {
     use ComponentSource::{Alpha, Blue, Green, One, Red, Zero};
     const SLICES: u32 = 256;
+    // lavapipe 26.2, which this workaround marks, keeps 1.2 KiB of each view that it destroys.
+    let leaks = gpu.device.capabilities().workarounds.max_descriptor_sets.is_some();
+    require!(!leaks, "a driver that frees its image views");
     let desc = ResourceDesc::texture_2d(Format::R32Uint, 4, 4).with_mips(3);
     let texture = gpu.committed(&desc.with_array_size(SLICES as u16), ResourceStates::COMMON)?;
     // Each subresource holds its index.

@@ -124,10 +124,8 @@ fn a_compute_list_names_only_stages_that_its_queue_has(gpu: &Gpu) -> Result<()> 
     let has_own_family =
         gpu.device.queue_family(Type::Compute) != gpu.device.queue_family(Type::Direct);
     assert!(destination.stages.contains(Stage::COMPUTE_SHADER));
-    assert_eq!(
-        destination.stages.contains(Stage::RAY_TRACING_SHADER_KHR),
-        gpu.device.capabilities().features.contains(douze::Features::RAY_TRACING_PIPELINE)
-    );
+    // The list traces no rays.
+    assert!(!destination.stages.contains(Stage::RAY_TRACING_SHADER_KHR));
     assert_eq!(
         destination.stages.contains(Stage::MESH_SHADER_EXT),
         !has_own_family

@@ -5,7 +5,7 @@ use std::ops::{BitOr, BitOrAssign};
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
 use douze_types::{BarrierAccess, BarrierSync, EnhancedState, ResourceStates};
 
-use super::stages::{ACCESSES, EXTRA_STAGES, WORK_STAGES, WRITES, supported_stages};
+use super::stages::{ACCESSES, BUILD, EXTRA_STAGES, WORK_STAGES, WRITES, supported_stages};
 use crate::Capabilities;
 
 /// One side of a Vulkan barrier.
@@ -131,7 +131,17 @@ pub struct ScopeMapper {
 impl ScopeMapper {
     /// The mapper for a family with the flags `queue`.
     pub fn new(capabilities: &Capabilities, queue: vk::QueueFlags) -> Self {
-        let supported = supported_stages(capabilities, queue);
+        Self::within(supported_stages(capabilities, queue))
+    }
+
+    /// The same for barriers that no work on acceleration structures or rays comes before or after.
+    /// Showing a write to those costs an H100 3 microseconds.
+    #[must_use]
+    pub fn without_rays(&self) -> Self {
+        Self::within(self.supported & !(BUILD | Stage::RAY_TRACING_SHADER_KHR))
+    }
+
+    fn within(supported: Stage) -> Self {
         let of = |side: EnhancedState| lower(supported, side.sync, side.access);
         let of_bit = |bit: usize| of(ResourceStates::from_bits_retain(1 << bit).to_enhanced());
         let (by_state_bit, uav) = (std::array::from_fn(of_bit), of(EnhancedState::UAV_BARRIER));
@@ -198,7 +208,10 @@ impl ScopeMapper {
 fn lower(supported: Stage, sync: BarrierSync, access: BarrierAccess) -> Scope {
     let everything = sync.intersects(BarrierSync::ALL | BarrierSync::SPLIT);
     let stages = if everything { supported } else { stages_of(sync, access) & supported };
-    let named = ACCESSES.iter().filter(|row| access.intersects(row.0) && stages.intersects(row.1));
+    let structures = BarrierAccess::RAYTRACING_ACCELERATION_STRUCTURE_READ;
+    let possible = if supported.contains(BUILD) { access } else { access - structures };
+    let named =
+        ACCESSES.iter().filter(|row| possible.intersects(row.0) && stages.intersects(row.1));
     let access = match access {
         BarrierAccess::COMMON => Scope::ALL.access,
         _ => named.fold(Access::NONE, |mask, row| mask | row.2),

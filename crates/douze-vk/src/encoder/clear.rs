@@ -28,6 +28,8 @@ pub struct TargetClear {
     pub extent: vk::Extent2D,
     /// The view's layers.
     pub layers: u32,
+    /// Whether the view is of a plane of video, for which NVIDIA's driver loses load operations.
+    pub is_video: bool,
     /// What it writes.
     pub value: vk::ClearValue,
 }
@@ -42,9 +44,10 @@ impl CommandEncoder {
     pub unsafe fn clear_target(&mut self, clear: &TargetClear, areas: &[vk::ClearRect]) {
         let whole = clear.extent.into();
         // No predicate can skip a load operation.
+        let can_load = !self.is_predicated() && !clear.is_video;
         match *areas {
-            [only] if !self.is_predicated() && only.rect == whole => self.defer_clear(clear),
-            [only] if !self.is_predicated() => {
+            [only] if can_load && only.rect == whole => self.defer_clear(clear),
+            [only] if can_load => {
                 self.clear_pass(clear, only.rect, AttachmentLoadOp::CLEAR, |_| {});
             }
             _ => self.clear_pass(clear, whole, AttachmentLoadOp::LOAD, |encoder| {

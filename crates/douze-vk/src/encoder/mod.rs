@@ -75,7 +75,8 @@ pub struct EncoderShared {
     device: Arc<Device>,
     memory: Arc<Memory>,
     pipelines: MetaPipelines,
-    scopes: [ScopeMapper; KINDS.len()],
+    /// By kind: without rays, and with them.
+    scopes: [[ScopeMapper; 2]; KINDS.len()],
     pub(crate) long_clock: Option<LongClock>,
 }
 
@@ -87,7 +88,7 @@ impl EncoderShared {
             device: device.clone(),
             memory: memory.clone(),
             pipelines: MetaPipelines::new(device),
-            scopes: KINDS.map(scopes),
+            scopes: KINDS.map(scopes).map(|all| [all.without_rays(), all]),
             long_clock: LongClock::new(device, memory)?,
         }))
     }
@@ -101,12 +102,6 @@ impl EncoderShared {
     /// The timestamp that a query would give for this reading of the device's clock.
     pub fn timestamp_of(&self, counter: u64) -> u64 {
         self.long_clock.as_ref().map_or(counter, |clock| clock.extend(counter))
-    }
-
-    /// The stages and accesses of states on the queue of `kind`.
-    #[inline]
-    pub fn scopes(&self, kind: QueueKind) -> &ScopeMapper {
-        &self.scopes[kind as usize]
     }
 }
 
@@ -163,6 +158,8 @@ pub struct CommandEncoder {
     /// What draws render to.
     pass: Pass,
     is_in_pass: bool,
+    /// Whether the recording has worked on rays or acceleration structures.
+    has_rays: bool,
     /// What draws capture to. The capture is active exactly while their pass is open.
     capture: CaptureTargets,
     state: BoundState,
@@ -197,6 +194,7 @@ impl CommandEncoder {
             clears: Vec::new(),
             pass: Pass::default(),
             is_in_pass: false,
+            has_rays: false,
             capture: CaptureTargets::default(),
             state: BoundState::default(),
             labels: Labels::default(),
@@ -220,7 +218,7 @@ impl CommandEncoder {
         buffer: vk::CommandBuffer,
     ) -> Self {
         // SAFETY: the caller's buffer takes the place of the one that `begin` would open.
-        Self { kind, buffer, ..unsafe { Self::new(shared) } }
+        Self { kind, buffer, has_rays: true, ..unsafe { Self::new(shared) } }
     }
 
     /// The memory that it records into. Swap an allocator's in before `begin`, and out at the end.
@@ -244,7 +242,7 @@ impl CommandEncoder {
         self.state.unset_indices();
         self.labels.clear();
         self.queries.clear();
-        (self.first_kind, self.is_in_pass) = (kind, false);
+        (self.first_kind, self.is_in_pass, self.has_rays) = (kind, false, false);
         (self.capture, self.predicate) = Default::default();
         self.begin_buffer(kind)
     }
@@ -261,6 +259,7 @@ impl CommandEncoder {
         self.store_query_results()?;
         // The next list of the same submission may write the same memory.
         self.order_earlier_writes();
+        self.end_rays();
         self.end_buffer()?;
         self.failure.take().map_or(Ok(()), Err)?;
         let prologue = self.record_query_resets()?;
@@ -281,7 +280,7 @@ impl CommandEncoder {
     /// The stages and accesses of states on that queue.
     #[inline]
     pub fn scopes(&self) -> &ScopeMapper {
-        self.shared.scopes(self.kind)
+        &self.shared.scopes[self.kind as usize][usize::from(self.has_rays)]
     }
 
     /// What its family can do.
@@ -331,7 +330,7 @@ impl CommandEncoder {
     /// disturb any bound state.
     pub fn record_raw(&mut self, record: impl FnOnce(&ash::Device, vk::CommandBuffer)) {
         self.order_earlier_writes();
-        let buffer = self.flush();
+        let buffer = self.flush_for_rays();
         record(self.device.raw(), buffer);
         self.state.forget_all();
     }

@@ -1,9 +1,12 @@
 //! Builds, copies and queries of acceleration structures, and the dispatch of rays.
+//!
+//! Barriers that cover this work are slow, and most lists have none of it. So a recording's barriers
+//! leave it out until its first such command, and full barriers part those from all other work.
 
 use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
-use douze_map::{BuildPlan, Dependency, Scope};
+use douze_map::{BuildPlan, Dependency, Features, Scope};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -66,6 +69,23 @@ impl PropertyPools {
 }
 
 impl CommandEncoder {
+    /// Like [`flush`](Self::flush), before a command that may work on rays or structures.
+    pub(super) fn flush_for_rays(&mut self) -> vk::CommandBuffer {
+        let is_possible =
+            self.device.capabilities().features.contains(Features::ACCELERATION_STRUCTURE);
+        if is_possible && !std::mem::replace(&mut self.has_rays, true) {
+            self.barrier(Dependency::FULL);
+        }
+        self.flush()
+    }
+
+    /// The barriers of the next list may leave this recording's rays out.
+    pub(super) fn end_rays(&mut self) {
+        if self.has_rays {
+            self.barrier(Dependency::FULL);
+        }
+    }
+
     /// Builds `result`, or with a `source` updates that into it.
     ///
     /// # Safety
@@ -88,7 +108,7 @@ impl CommandEncoder {
         let range =
             |&count| vk::AccelerationStructureBuildRangeInfoKHR::default().primitive_count(count);
         let ranges: SmallVec<[_; 4]> = plan.counts.iter().map(range).collect();
-        let buffer = self.flush();
+        let buffer = self.flush_for_rays();
         let build = self.device.extensions().structures.fp().cmd_build_acceleration_structures_khr;
         // SAFETY: the caller's contract, and there is a range for each geometry.
         unsafe { build(buffer, 1, &info, &ranges.as_ptr()) };
@@ -111,7 +131,7 @@ impl CommandEncoder {
         if is_serialized {
             self.barrier(Dependency::FULL);
         }
-        let (buffer, functions) = (self.flush(), &self.device.extensions().structures);
+        let (buffer, functions) = (self.flush_for_rays(), &self.device.extensions().structures);
         match (to, from) {
             (Structure(to), Structure(from)) => {
                 let mode = if compacts { Mode::COMPACT } else { Mode::CLONE };
@@ -157,7 +177,7 @@ impl CommandEncoder {
     ) -> Result<()> {
         // The results are written by a transfer, for which the caller's barriers need not allow.
         self.then(Scope::new(STRUCTURE_WORK.stages, Access::NONE), TRANSFER);
-        let (buffer, raw) = (self.flush(), self.device.raw());
+        let (buffer, raw) = (self.flush_for_rays(), self.device.raw());
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         for (&structure, &kind) in
             structures.iter().flat_map(|it| properties.iter().map(move |kind| (it, kind)))
@@ -194,7 +214,7 @@ impl CommandEncoder {
         pipeline: vk::Pipeline,
         stack_size: u32,
     ) -> PreparedCommand<'_> {
-        let (buffer, point) = (self.flush(), vk::PipelineBindPoint::RAY_TRACING_KHR);
+        let (buffer, point) = (self.flush_for_rays(), vk::PipelineBindPoint::RAY_TRACING_KHR);
         if self.state.switch_to_rays(pipeline, stack_size) {
             // SAFETY: the caller's contract, and the stack size is dynamic in every such pipeline.
             unsafe {

@@ -221,6 +221,7 @@ impl Recorder {
             layouts: [0, 1].map(|plane| resource.0.layouts.layout(state, plane)),
             extent: whole.extent,
             layers: layer_count,
+            is_video: resource.desc().format.is_planar_video(),
             value: clear_value,
         };
         // SAFETY: the view and its resource are retained, and `cleared_boxes` gives boxes
