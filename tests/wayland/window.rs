@@ -27,7 +27,7 @@ use wayland_protocols::xdg::shell::client::xdg_wm_base::XdgWmBase;
 const SOCKET: &str = "wayland";
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// The only window on a screen of 64 by 48. On Wayland it is as large as what it last showed.
+/// The only window on a small desktop. On Wayland it is as large as what it last showed.
 pub struct WaylandWindow {
     surface: WlSurface,
     connection: Connection,
@@ -50,9 +50,9 @@ impl Drop for Weston {
 impl Weston {
     fn start() -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        // `--debug` lets a client take screenshots.
-        let options = "--backend=headless-backend.so --use-pixman --shell=kiosk-shell.so \
-                       --width=64 --height=48 --no-config --idle-time=0 --debug";
+        // `--debug` lets a client take screenshots. Weston 10's kiosk shell never shows the window.
+        let options = "--backend=headless-backend.so --use-pixman --shell=desktop-shell.so \
+                       --width=200 --height=200 --no-config --idle-time=0 --debug";
         let process = Command::new("weston")
             .args(options.split(' '))
             .arg(format!("--socket={SOCKET}"))
