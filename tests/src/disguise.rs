@@ -41,11 +41,11 @@ static CREATE_DEVICE: OnceLock<vk::PFN_vkCreateDevice> = OnceLock::new();
 // SAFETY: each stand-in has the parameters of its function, and passes them on.
 unsafe impl<D: Disguise> Wrapper for Disguised<D> {
     fn wrap(name: &str, real: Void) -> Void {
-        fn replace<F: Copy>(slot: &OnceLock<F>, real: Void, stand_in: F) -> Void {
+        fn replace<F: Copy>(slot: &OnceLock<F>, real: Void, replacement: F) -> Void {
             // SAFETY: `F` is the type of the function that `real` was asked for by name.
             slot.get_or_init(|| unsafe { transmute_copy(&real) });
             // SAFETY: whoever asks a loader for a function casts it back to its own type.
-            unsafe { transmute_copy(&stand_in) }
+            unsafe { transmute_copy(&replacement) }
         }
         match name {
             "vkEnumerateDeviceExtensionProperties" => replace(&EXTENSIONS, real, extensions::<D>),

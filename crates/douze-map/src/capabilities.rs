@@ -3,7 +3,7 @@
 use ash::vk;
 
 use crate::Workarounds;
-use crate::casts::KnownCasts;
+use crate::image::KnownCasts;
 use crate::{MeshLimits, ShadingRateLimits};
 
 /// What a device can do. `douze-vk` fills this in; a test may narrow it to imitate another device.

@@ -7,8 +7,8 @@ use douze_types::{
     ShaderModel, TiledResourcesTier,
 };
 
+use crate::image::TEXTURE_FEATURES;
 use crate::pipeline::has_formatless_loads;
-use crate::plan_image::TEXTURE_FEATURES;
 use crate::{Capabilities, Features, MemoryCapabilities, vulkan_format};
 
 /// What D3D12 promises of every device with more than 32 bits of address space.

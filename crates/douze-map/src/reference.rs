@@ -3,7 +3,7 @@
 use ash::vk::{self, FormatFeatureFlags2 as Can, MemoryPropertyFlags as Memory, QueueFlags, TRUE};
 use douze_types::{Format, FormatSupport, FormatSupport1 as S1};
 
-use crate::plan_image::TEXTURE_FEATURES;
+use crate::image::TEXTURE_FEATURES;
 use crate::{
     Capabilities, Features, FormatCapabilities, FormatTable, LaterLimits, LayoutPolicy,
     MemoryCapabilities, formats,

@@ -60,12 +60,6 @@ impl Instance {
         Ok(listed.into_iter().enumerate().map(|(index, raw)| self.adapter(index, raw)).collect())
     }
 
-    /// The adapter that `wanted` names, by index or by part of its name in any letter case; or
-    /// the best one that can run douze.
-    pub fn choose_adapter(self: &Arc<Self>, wanted: Option<&str>) -> Result<Adapter> {
-        Ok(self.candidates(wanted)?.swap_remove(0))
-    }
-
     /// The one adapter that `wanted` names, or else those that can run douze, best first. There
     /// is at least one.
     pub fn candidates(self: &Arc<Self>, wanted: Option<&str>) -> Result<Vec<Adapter>> {

@@ -44,7 +44,7 @@ mod types;
 
 pub use ash;
 pub use douze_dxil::{BytecodeError, ContainerError};
-pub use douze_map::{Capabilities, Features, ImageError, LayoutPolicy, PipelineError, Workarounds};
+pub use douze_map::{Capabilities, Features, LayoutPolicy, PipelineError, Workarounds};
 pub use douze_shader::{ResourceKind, Scalar, ShaderError};
 pub use douze_vk::{
     Adapter, AdapterInfo, EmittedBarrier, EmittedLayoutChange, Error as VulkanError,

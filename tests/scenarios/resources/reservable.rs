@@ -51,7 +51,7 @@ fn a_multisampled_target_cannot_be_reserved(gpu: &Gpu) -> Result<()> {
     assert_eq!(gpu.device.check_feature_support(query), 0);
     assert_error!(
         gpu.device.create_reserved_resource(&desc, COMMON),
-        Error::Image(ImageError::NotReservable { samples: 4, .. })
+        Error::Desc(DescError::NotReservable { samples: 4, .. })
     );
     Ok(())
 }
@@ -62,7 +62,7 @@ fn a_driver_that_would_misdraw_a_reserved_target_refuses_it(gpu: &Gpu) -> Result
     let desc = tiled(RGBA, 128, 128).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
     assert_error!(
         gpu.device.create_reserved_resource(&desc, COMMON),
-        Error::Image(ImageError::ReservedTarget)
+        Error::Desc(DescError::ReservedTarget)
     );
     Ok(())
 }
@@ -78,7 +78,7 @@ fn a_device_without_sparse_depth_still_reserves_colour(gpu: &Gpu) -> Result<()> 
     for format in [Format::D32Float, Format::R32Typeless] {
         let desc = tiled(format, 256, 256).with_flags(ResourceFlags::ALLOW_DEPTH_STENCIL);
         let created = gpu.device.create_reserved_resource(&desc, COMMON);
-        assert_error!(created, Error::Image(ImageError::NotReservable { .. }));
+        assert_error!(created, Error::Desc(DescError::NotReservable { .. }));
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ mod views;
 
 use ash::vk::{self, Format as Vk};
 use douze_map::*;
-use douze_types::{Format, Profile, ResourceDesc, ResourceFlags, ResourceHeapTier};
+use douze_types::{DescError, Format, Profile, ResourceDesc, ResourceFlags, ResourceHeapTier};
 
 const RT: ResourceFlags = ResourceFlags::ALLOW_RENDER_TARGET;
 const DS: ResourceFlags = ResourceFlags::ALLOW_DEPTH_STENCIL;
@@ -35,7 +35,7 @@ fn plan_on(
     desc: ResourceDesc,
     options: ImageOptions<'_>,
     device: &Capabilities,
-) -> Result<ImagePlan, ImageError> {
+) -> Result<ImagePlan, DescError> {
     let ideal = profile_of(&Capabilities::reference());
     plan_image(&desc.check_castable(options.castable_formats, &ideal).unwrap(), &options, device)
 }

@@ -167,19 +167,22 @@ fn what_the_device_cannot_create_is_refused_by_name() {
         device.formats.set(Vk::R16_SFLOAT, row);
     });
     let (half, volume) = (square(R16Float), ResourceDesc::texture_3d(R8Unorm, 8, 8, 8));
-    use {Binding::*, ImageError::*};
+    use {Binding::*, DescError::*};
     assert_eq!(refusal(ResourceDesc::buffer(4), Committed, &ideal), NotATexture);
     assert!(matches!(refusal(half, Committed, &without(Vk::R16_SFLOAT)), UnsupportedFormat { .. }));
     assert!(matches!(
         refusal(half.with_flags(UAV), Committed, &limited),
-        UnsupportedUse { flag: UAV, .. }
+        FormatLacksUse { flag: UAV, .. }
     ));
     let multisampled = half.with_samples(4).with_flags(RT);
     assert!(matches!(
         refusal(multisampled, Committed, &limited),
         UnsupportedSamples { count: 4, .. }
     ));
-    assert!(matches!(refusal(half.with_flags(RT), Placed, &small), TooLarge { limit: 128, .. }));
+    assert!(matches!(
+        refusal(half.with_flags(RT), Placed, &small),
+        TooLargeForDevice { limit: 128, .. }
+    ));
     assert!(matches!(refusal(half, Reserved, &limited), NotReservable { .. }));
     assert_eq!(refusal(volume.with_flags(RT), Reserved, &ideal), ReservedVolumeTarget);
 }

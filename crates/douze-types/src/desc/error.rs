@@ -6,7 +6,7 @@ use crate::{
 };
 
 rule_errors! {
-    /// Why a [`ResourceDesc`](crate::ResourceDesc) is invalid.
+    /// Why a [`ResourceDesc`](crate::ResourceDesc) is invalid, or the device cannot create it.
     pub enum DescError {
         UnknownDimension => "DESC-3",
             "dimension UNKNOWN describes no resource; use BUFFER or a TEXTURE dimension";
@@ -114,5 +114,25 @@ rule_errors! {
             "a sampler feedback map needs {need}";
         MipRegionSize { region: MipRegion, width: u64, height: u32 } => "FB-4",
             "a {width}x{height} feedback map cannot have mip region {region}; use powers of two from 4 to half of each size, and depth 0 or 1";
+
+        NotATexture => "DESC-3",
+            "a buffer has no image; describe a texture";
+        VolumeTarget => "FLAG-3",
+            "this device cannot draw to the slices of a TEXTURE3D; remove ALLOW_RENDER_TARGET and \
+             write it through an unordered access view";
+        UnsupportedCombination { format: Format, flags: ResourceFlags } => "FLAG-3",
+            "this driver has no {format} image of this shape with {flags} and all the formats that \
+             it may be viewed in; remove a flag, or give a typed format and no castable ones";
+        TooLargeForDevice { field: &'static str, value: u32, limit: u32 } => "DESC-4",
+            "a {field} of {value} exceeds this device's limit of {limit}; make the texture smaller";
+        NotReservable { format: Format, dimension: ResourceDimension, samples: u32 } => "TILE-3",
+            "this device cannot reserve a {format} {dimension} with {samples} sample(s); check \
+             the format's TILED support, or create it committed or placed";
+        ReservedTarget => "TILE-3",
+            "this driver cannot draw to a reserved texture; remove ALLOW_RENDER_TARGET and \
+             ALLOW_DEPTH_STENCIL, or create it committed or placed";
+        ReservedVolumeTarget => "TILE-3",
+            "Vulkan cannot draw to the slices of a reserved TEXTURE3D; remove \
+             ALLOW_RENDER_TARGET and write it through an unordered access view";
     }
 }

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use douze_map::{Binding, ImageError, ImageOptions, ImagePlan, plan_image};
+use douze_map::{Binding, ImageOptions, ImagePlan, plan_image};
 use douze_types::{
-    AllocationInfo, CheckedDesc, Format, Packer, PlacedAllocation, ResourceDesc, check_node_mask,
+    AllocationInfo, CheckedDesc, DescError, Format, Packer, PlacedAllocation, ResourceDesc,
+    check_node_mask,
 };
 
 use super::DeviceShared;
@@ -107,7 +108,7 @@ impl DeviceShared {
         options: &ImageOptions<'_>,
     ) -> Result<ImagePlan> {
         let plan = plan_image(desc, options, self.vk.capabilities())?;
-        let refusal = ImageError::UnsupportedCombination { format: desc.format, flags: desc.flags };
+        let refusal = DescError::UnsupportedCombination { format: desc.format, flags: desc.flags };
         if self.vk.supports_image(&plan)? { Ok(plan) } else { Err(refusal.into()) }
     }
 }

@@ -90,7 +90,6 @@ errors! {
     Footprint(douze_types::FootprintError),
     GraphicsState(douze_types::GraphicsStateError),
     Heap(douze_types::HeapError),
-    Image(douze_map::ImageError),
     Indirect(douze_types::IndirectError),
     Pipeline(douze_map::PipelineError),
     PipelineCache(PipelineCacheError),

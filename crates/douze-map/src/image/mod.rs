@@ -1,10 +1,16 @@
 //! The parameters of a Vulkan image, as an owned value.
 
+mod casts;
+mod plan;
+
 use arrayvec::ArrayVec;
 use ash::vk;
 use douze_types::SubresourceRange;
 
 use crate::formats::{is_planar, plane_aspect};
+
+pub(crate) use casts::KnownCasts;
+pub use plan::*;
 
 /// The formats that an image may be viewed in.
 pub type ViewFormats = ArrayVec<vk::Format, 12>;

@@ -1,13 +1,17 @@
 //! From a texture's description to the parameters of its image.
+//!
+//! Vulkan must be told at creation how an image will be viewed, aliased and sampled, and D3D12
+//! says little of that in advance. So the plan allows whatever a valid program could go on to do,
+//! and no more, since each extra flag can cost the image its compression.
 
 use ash::vk::{
     self, FormatFeatureFlags2 as Can, ImageCreateFlags as Create, ImageUsageFlags as Usage,
 };
 use douze_types::{
-    CheckedDesc, Format, PreserveFlags, ResourceDimension, ResourceFlags, rule_errors,
+    CheckedDesc, DescError, Format, PreserveFlags, ResourceDimension, ResourceFlags,
 };
 
-use crate::casts::Casts;
+use super::casts::Casts;
 use crate::{
     Capabilities, Features, FormatCapabilities, ImagePlan, PLANAR_FLAGS, ViewFormats,
     can_hold_shading_rates, format_aspects, is_planar, vulkan_format,
@@ -38,39 +42,6 @@ pub struct ImageOptions<'a> {
     pub is_shared: bool,
 }
 
-rule_errors! {
-    /// A valid texture that this device cannot create.
-    pub enum ImageError {
-        NotATexture => "DESC-3",
-            "a buffer has no image; describe a texture";
-        UnsupportedFormat { format: Format, dimension: ResourceDimension } => "DESC-17",
-            "this device has no {format} {dimension}; check the format's support";
-        UnsupportedUse { format: Format, flag: ResourceFlags } => "FLAG-3",
-            "on this device no view of {format} allows {flag}; remove the flag or choose another \
-             format";
-        VolumeTarget => "FLAG-3",
-            "this device cannot draw to the slices of a TEXTURE3D; remove ALLOW_RENDER_TARGET and \
-             write it through an unordered access view";
-        UnsupportedCombination { format: Format, flags: ResourceFlags } => "FLAG-3",
-            "this driver has no {format} image of this shape with {flags} and all the formats that \
-             it may be viewed in; remove a flag, or give a typed format and no castable ones";
-        UnsupportedSamples { format: Format, count: u32 } => "DESC-22",
-            "this device has no {format} target with {count} samples; check the multisample \
-             quality levels";
-        TooLarge { field: &'static str, value: u32, limit: u32 } => "DESC-4",
-            "a {field} of {value} exceeds this device's limit of {limit}; make the texture smaller";
-        NotReservable { format: Format, dimension: ResourceDimension, samples: u32 } => "TILE-3",
-            "this device cannot reserve a {format} {dimension} with {samples} sample(s); check \
-             the format's TILED support, or create it committed or placed";
-        ReservedTarget => "TILE-3",
-            "this driver cannot draw to a reserved texture; remove ALLOW_RENDER_TARGET and \
-             ALLOW_DEPTH_STENCIL, or create it committed or placed";
-        ReservedVolumeTarget => "TILE-3",
-            "Vulkan cannot draw to the slices of a reserved TEXTURE3D; remove \
-             ALLOW_RENDER_TARGET and write it through an unordered access view";
-    }
-}
-
 /// What each flag asks of the image, and of at least one of the formats that it is viewed in.
 const USES: [(ResourceFlags, Usage, Can); 3] = [
     (ResourceFlags::ALLOW_RENDER_TARGET, Usage::COLOR_ATTACHMENT, Can::COLOR_ATTACHMENT),
@@ -96,10 +67,10 @@ pub fn plan_image(
     desc: &CheckedDesc,
     options: &ImageOptions<'_>,
     capabilities: &Capabilities,
-) -> Result<ImagePlan, ImageError> {
+) -> Result<ImagePlan, DescError> {
     let (format, dimension, count) = (desc.format, desc.dimension, desc.sample_desc.count);
-    let image_type = image_type(dimension).ok_or(ImageError::NotATexture)?;
-    let unsupported = ImageError::UnsupportedFormat { format, dimension };
+    let image_type = image_type(dimension).ok_or(DescError::NotATexture)?;
+    let unsupported = DescError::UnsupportedFormat { format, dimension };
     let Some(own) = vulkan_format(stored_format(desc, options.castable_formats), capabilities)
     else {
         return Err(unsupported);
@@ -112,7 +83,11 @@ pub fn plan_image(
     }
     let samples = vk::SampleCountFlags::from_raw(count);
     if count > 1 && !support.samples.contains(samples) {
-        return Err(ImageError::UnsupportedSamples { format, count });
+        return Err(DescError::UnsupportedSamples {
+            format,
+            count,
+            quality: desc.sample_desc.quality,
+        });
     }
 
     let mut plan = ImagePlan {
@@ -142,7 +117,7 @@ pub fn plan_image(
     if format.is_planar_video() {
         plan.flags = PLANAR_FLAGS;
         if support.lacks_arrays && plan.array_layers > 1 {
-            return Err(ImageError::TooLarge {
+            return Err(DescError::TooLargeForDevice {
                 field: "slice count",
                 value: plan.array_layers,
                 limit: 1,
@@ -167,7 +142,7 @@ pub fn plan_image(
     if plan.flags.contains(Create::TYPE_2D_ARRAY_COMPATIBLE)
         && !capabilities.features.contains(Features::VOLUME_TARGETS)
     {
-        return Err(ImageError::VolumeTarget);
+        return Err(DescError::VolumeTarget);
     }
     // A description never announces sample positions.
     if count > 1
@@ -224,7 +199,7 @@ fn allow_uses(
     desc: &CheckedDesc,
     own: Can,
     any_view: Can,
-) -> Result<(), ImageError> {
+) -> Result<(), DescError> {
     // douze's own shaders read samples, to resolve and to copy them.
     if desc.is_multisampled() || !desc.flags.contains(ResourceFlags::DENY_SHADER_RESOURCE) {
         plan.usage |= Usage::SAMPLED;
@@ -236,7 +211,7 @@ fn allow_uses(
             continue;
         }
         if !any_view.contains(needed) {
-            return Err(ImageError::UnsupportedUse { format: desc.format, flag });
+            return Err(DescError::FormatLacksUse { format: desc.format, flag });
         }
         plan.usage |= usage;
         if !own.contains(needed) {
@@ -251,7 +226,7 @@ fn check_size(
     plan: &ImagePlan,
     desc: &CheckedDesc,
     limits: &vk::PhysicalDeviceLimits,
-) -> Result<(), ImageError> {
+) -> Result<(), DescError> {
     let side = match plan.image_type {
         vk::ImageType::TYPE_1D => limits.max_image_dimension1_d,
         vk::ImageType::TYPE_2D => limits.max_image_dimension2_d,
@@ -259,7 +234,7 @@ fn check_size(
     };
     let drawn = |limit: u32| if desc.is_target() { side.min(limit) } else { side };
     let check = |field, value, limit| match value > limit {
-        true => Err(ImageError::TooLarge { field, value, limit }),
+        true => Err(DescError::TooLargeForDevice { field, value, limit }),
         false => Ok(()),
     };
     check("width", plan.extent.width, drawn(limits.max_framebuffer_width))?;
@@ -293,7 +268,7 @@ fn binding_flags(
     binding: Binding,
     support: &FormatCapabilities,
     capabilities: &Capabilities,
-) -> Result<Create, ImageError> {
+) -> Result<Create, DescError> {
     let is_sparse = || match plan.image_type {
         vk::ImageType::TYPE_2D => support.sparse_2d && !desc.is_multisampled(),
         vk::ImageType::TYPE_3D => support.sparse_3d,
@@ -313,16 +288,16 @@ fn binding_flags(
         Binding::Placed => Ok(Create::ALIAS),
         Binding::Reserved if !desc.format.is_tileable() || !is_sparse() => {
             let (format, dimension) = (desc.format, desc.dimension);
-            Err(ImageError::NotReservable { format, dimension, samples: desc.sample_desc.count })
+            Err(DescError::NotReservable { format, dimension, samples: desc.sample_desc.count })
         }
         Binding::Reserved
             if desc.is_target() && capabilities.workarounds.draws_past_sparse_tiles =>
         {
-            Err(ImageError::ReservedTarget)
+            Err(DescError::ReservedTarget)
         }
         // VUID-VkImageCreateInfo-flags-09403
         Binding::Reserved if plan.flags.contains(Create::TYPE_2D_ARRAY_COMPATIBLE) => {
-            Err(ImageError::ReservedVolumeTarget)
+            Err(DescError::ReservedVolumeTarget)
         }
         Binding::Reserved => {
             Ok(Create::SPARSE_BINDING | Create::SPARSE_RESIDENCY | Create::SPARSE_ALIASED)
