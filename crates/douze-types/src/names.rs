@@ -1,9 +1,10 @@
 //! Reads and spells D3D12 names as people type them, or paste them.
 //!
-//! Pasted text brings its surroundings: `( 0x40 | 0x80 ),` from code, `Format::Bc7Unorm` from Rust,
-//! and `0x0: D3D12_RESOURCE_STATE_[COMMON|PRESENT]` from a debugger. So text is cut into words at
-//! any punctuation, and words that only name the type are dropped. Words with `|`, `,` or `+` between
-//! them join. Any other punctuation starts a second spelling of the same value, which must agree.
+//! Pasted text often has extra characters around it: `( 0x40 | 0x80 ),` from code,
+//! `Format::Bc7Unorm` from Rust, and `0x0: D3D12_RESOURCE_STATE_[COMMON|PRESENT]` from a debugger.
+//! So text is cut into words at any punctuation, and words that only name the type are dropped.
+//! Words with `|`, `,` or `+` between them join. Any other punctuation starts a second spelling of
+//! the same value, which must agree.
 
 /// Text that names no value of an enum or flag set.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -54,7 +54,7 @@ pub struct Extensions {
 /// A Vulkan device, created by douze or lent by the caller.
 ///
 /// Objects that await destruction hold the device, so whoever submits work must call
-/// [`finish`](Self::finish) before letting go of it.
+/// [`finish`](Self::finish) before dropping it.
 pub struct Device {
     raw: ash::Device,
     extensions: Extensions,

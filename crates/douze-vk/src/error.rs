@@ -82,7 +82,7 @@ pub enum Error {
         /// The limit.
         limit: u64,
     },
-    /// The views that descriptors name have filled the room for them. The device still works.
+    /// The device's arrays of views are full. The device still works.
     #[error(
         "this device has room for {limit} different {what} at once; drop some resources, or \
          overwrite the descriptors of views that are no longer needed"

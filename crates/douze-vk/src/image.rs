@@ -26,7 +26,8 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// `douze_map::plan_image` made the plan for this device, which [supports](Self::supports_image) it.
+    /// `douze_map::plan_image` made the plan for this device, which
+    /// [supports](Self::supports_image) it.
     #[inline]
     pub unsafe fn create_image(self: &Arc<Self>, plan: &ImagePlan) -> Result<Owned<vk::Image>> {
         // SAFETY: a plan holds only parameters that the device's capabilities allow.

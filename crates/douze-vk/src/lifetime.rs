@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use crate::{Device, Result, SyncPoint};
 
-/// How many burials may pile up between two looks at the timelines.
+/// How many objects may be dropped between two polls of the timelines.
 const COLLECT_EVERY: usize = 64;
 
 #[derive(Default)]
@@ -53,7 +53,8 @@ impl Device {
     pub(crate) fn bury(&self, value: Box<dyn Send>) {
         let mut buried = self.graveyard.0.lock();
         buried.handles.push_back((self.horizon(), value));
-        // The work may have ended since the caller looked, and nobody else may ever collect.
+        // The work may have ended since the caller checked, and no later call is certain to
+        // collect.
         let is_due = self.is_idle() || buried.handles.len() % COLLECT_EVERY == 1;
         drop(buried);
         if is_due {
@@ -73,7 +74,8 @@ impl Device {
         for graves in [drops_values.then_some(values), Some(handles)].into_iter().flatten() {
             let Some(&(latest, _)) = graves.back() else { continue };
             let complete = self.progress(latest);
-            // A point may count a submission that then failed, which an idle device proves.
+            // A point may include a submission that then failed. If the device is idle, it counts
+            // as reached.
             let is_idle = self.is_idle();
             let over = graves.iter().take_while(|grave| is_idle || complete.covers(grave.0));
             dead.extend(graves.drain(..over.count()));

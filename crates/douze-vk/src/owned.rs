@@ -116,7 +116,7 @@ struct DestroyOnDrop<H: Destroy>(H, Arc<Device>);
 
 impl<H: Destroy> Drop for DestroyOnDrop<H> {
     fn drop(&mut self) {
-        // SAFETY: only the graveyard holds one, and lets go after all work that could use it.
+        // SAFETY: only the graveyard holds one, and drops it after all work that could use it.
         unsafe { self.0.destroy(&self.1) };
     }
 }

@@ -1,4 +1,4 @@
-//! What a device has only so much of, besides memory.
+//! Device-wide limits other than memory.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -21,7 +21,8 @@ pub enum Quota {
 /// How much of each [`Quota`] is in use.
 pub(crate) type Used = [AtomicU64; 4];
 
-/// Part of a [`Quota`]. Drop it after its object: it comes back when that is destroyed.
+/// Part of a [`Quota`]. Drop it after its object: the quota is returned when that object is
+/// destroyed.
 pub struct Share {
     device: Arc<Device>,
     quota: Quota,

@@ -42,7 +42,7 @@ impl Addresses {
     #[inline]
     pub fn find(&self, address: u64) -> Result<(&Resource, u64)> {
         // SAFETY: by the caller's contract the address is in a buffer that is not released during
-        // this call. Like a bad pointer, a bad address is caught only as a courtesy.
+        // this call. As with a bad pointer, catching a bad address is not guaranteed.
         Ok(unsafe { self.buffers.get(address) }.ok_or(AbiError::NoSuchAddress { address })?)
     }
 

@@ -3,11 +3,13 @@
 //! A draw looks up three addresses, so a lookup must not slow down as buffers are added, nor write
 //! to memory that other threads read. The map is therefore a radix tree, like a CPU's page table.
 //! The root is wide, to keep it shallow. Each level below takes eight bits of the address, and an
-//! entry of the last stands for 16 bytes. A span is entered at the coarsest level whose entries it fills, as a huge page is. Only its two ends
-//! reach further down, so a span of gigabytes costs no more than a small one.
+//! entry of the last stands for 16 bytes. A span is entered at the coarsest level whose entries it
+//! fills, as a huge page is. Only its two ends reach further down, so a span of gigabytes costs no
+//! more than a small one.
 //!
-//! Adding or removing a span changes nothing on the way to any other. Nodes and spans that fall
-//! out of use are kept for reuse until the table is dropped, so no pointer in it ever dangles.
+//! Adding or removing a span changes no entry that a lookup of another span reads. Nodes and spans
+//! that fall out of use are kept for reuse until the table is dropped, so no pointer in it ever
+//! dangles.
 
 use std::cell::UnsafeCell;
 use std::ops::RangeInclusive;
@@ -24,7 +26,8 @@ const ENTRIES: usize = 1 << LEVEL_BITS;
 /// An entry of the last level stands for `1 << LEAF_SHIFT` addresses.
 const LEAF_SHIFT: u32 = 4;
 const ROOT_SHIFT: u32 = LEAF_SHIFT + 3 * LEVEL_BITS;
-/// A device's addresses differ in their low 48 bits. Pages of the root that are never used cost nothing.
+/// A device's addresses differ in their low 48 bits. Pages of the root that are never used cost
+/// nothing.
 const ROOT_ENTRIES: usize = 1 << (48 - ROOT_SHIFT);
 /// The bit of an entry that is set if it points to a span.
 const SPAN_TAG: usize = 1;

@@ -1,4 +1,4 @@
-//! The edge of the library: no panic crosses it, and no failure goes unsaid.
+//! The boundary with C, which catches every panic and reports every failure.
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -117,7 +117,7 @@ pub fn export<R: Reply<HRESULT>>(name: &str, call: impl FnOnce() -> R) -> HRESUL
 }
 
 impl Device {
-    /// Tells of a mistake that the call carries on after.
+    /// Reports a mistake without failing the call.
     #[cold]
     pub fn tolerate(&self, failure: impl Into<Failure>) {
         let failure = failure.into();

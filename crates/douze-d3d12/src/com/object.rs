@@ -41,7 +41,7 @@ pub trait Body: Sized {
     #[inline]
     fn announce(_object: &Object<Self>) {}
 
-    /// The device that hears of its failures.
+    /// The device that its failures are reported to.
     fn device(object: &Object<Self>) -> Option<&Device> {
         object.owner.as_deref()
     }
@@ -154,7 +154,7 @@ where
     /// A new object with one reference.
     #[inline(always)]
     pub fn create(device: Option<&Device>, body: impl Into<T>) -> NonNull<Self> {
-        // The calls come first, so that the body is built in place and not copied there.
+        // Make every call before the struct literal, so that the compiler builds the body in place.
         let (room, owner) = (Box::leak(T::allocate()), device.map(DeviceRef::new));
         NonNull::from(room.write(Self {
             vtable: Self::vtable(),
@@ -168,7 +168,7 @@ where
     /// Whether its own vtable is that interface.
     #[inline(always)]
     pub fn implements(iid: &GUID) -> bool {
-        // Not `contains`, which stays a call.
+        // `contains` would not be inlined.
         Self::IIDS.iter().any(|known| known == iid) || T::ANSWERS_AS_UNKNOWN && *iid == IID_IUnknown
     }
 

@@ -1,4 +1,5 @@
-//! Objects that a program gets again, and not anew, for as long as it holds a reference.
+//! Objects of which a second request returns the same instance, while the program holds a
+//! reference.
 
 use std::ops::Deref;
 use std::ptr::NonNull;

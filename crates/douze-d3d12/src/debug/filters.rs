@@ -65,7 +65,7 @@ impl Filter {
                 pIDList: ids.1,
             }
         });
-        // SAFETY: the room starts with the struct.
+        // SAFETY: the caller's buffer starts with the struct.
         unsafe {
             output.write_unaligned(D3D12_INFO_QUEUE_FILTER { AllowList: allow, DenyList: deny })
         };

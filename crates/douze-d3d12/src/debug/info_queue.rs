@@ -174,7 +174,7 @@ macro_rules! filter_stack {
                 size: &mut usize,
             ) -> HRESULT {
                 let filter = &self.queue().$stack.top;
-                // SAFETY: this runs only if the caller has the room.
+                // SAFETY: this runs only if the caller's buffer is large enough.
                 give_sized(to, size, filter.c_size(), || unsafe { filter.write(to) })
             }
 

@@ -1,7 +1,7 @@
 //! DXCore, with which Linux programs find adapters: the factory and its lists.
 //!
-//! Vulkan tells of no adapter coming or going, and of no change in a budget. So a list is never
-//! stale, an adapter is always valid, and no notification is supported.
+//! Vulkan has no event for a change of adapters or of a budget. So a list is never stale, an
+//! adapter is always valid, and no notification is supported.
 
 mod adapter;
 mod sys;

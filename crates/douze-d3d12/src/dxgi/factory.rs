@@ -1,4 +1,4 @@
-//! `IDXGIFactory7`. Vulkan tells of no adapter coming or going, so a factory is always current.
+//! `IDXGIFactory7`. Vulkan has no event for a change of adapters, so a factory is always current.
 
 use std::sync::atomic::{AtomicI32, Ordering};
 

@@ -84,7 +84,7 @@ pub(super) struct Moves {
     newest_heap: Option<usize>,
 }
 
-/// A resource, and the room that has been taken for its copy.
+/// A resource, and the range that has been allocated for its copy.
 struct Move {
     movable: Arc<Movable>,
     from: RangeId,
@@ -130,7 +130,7 @@ impl Moves {
         heaps.all.iter_mut().for_each(|(_, heap)| heap.is_draining = false);
     }
 
-    /// Takes room for the next resources, up to `budget` bytes of them.
+    /// Allocates ranges for the next resources, up to `budget` bytes of them.
     #[track_caller]
     fn next_step(&mut self, heaps: &mut Heaps, mut budget: u64) -> Result<Vec<Move>> {
         let mut step = Vec::new();

@@ -46,7 +46,7 @@ pub(super) struct Class {
     pub is_movable: bool,
 }
 
-/// The room that one resource takes.
+/// The size and alignment that one resource takes in a heap.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct SpaceNeeded {
     pub class: Class,

@@ -1,4 +1,4 @@
-//! Memory for what outlasts a frame, and for what each frame sends anew.
+//! Pools for resources that outlast a frame, and allocators for data that each frame uploads.
 
 mod defragment;
 mod descriptors;

@@ -119,7 +119,7 @@ impl ResourcePool {
     /// Like [`create_resource`](Self::create_resource), for a resource that
     /// [`defragment`](Self::defragment) may move.
     ///
-    /// Some never move, because a copy could not stand in for them: those that the CPU can map,
+    /// Some never move, because a copy could not replace them: those that the CPU can map,
     /// acceleration structures, and those that start in a layout of enhanced barriers.
     #[track_caller]
     pub fn create_movable_resource<'a>(

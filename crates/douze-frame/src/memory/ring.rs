@@ -1,4 +1,4 @@
-//! A ring of upload memory for what each frame sends anew.
+//! A ring of upload memory for data that changes every frame.
 
 use bytemuck::NoUninit;
 use douze::{

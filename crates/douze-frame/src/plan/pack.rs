@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-/// A need for memory from one pass to another, both included.
+/// A block of memory that is live from one pass to another, both included.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Block {
     pub size: u64,
@@ -42,7 +42,7 @@ pub(super) fn pack(blocks: &[Block]) -> Packing {
         let offsets = place_in_order(blocks, &order);
         let end = |index: usize| offsets[index] + blocks[index].size;
         let size = (0..blocks.len()).map(end).max().unwrap_or(0);
-        // The blocks that stuck out get an earlier pick next time.
+        // The blocks that ended above the peak are placed earlier in the next attempt.
         for position in 0..order.len() {
             if end(order[position]) > peak_live_bytes {
                 order[position / 2..=position].rotate_right(1);

@@ -164,7 +164,7 @@ enum DraftStep {
 }
 
 impl DraftStep {
-    /// Takes in `next` if it is the same transition of the following subresources.
+    /// Merges `next` into this if it is the same transition of the following subresources.
     fn absorb(&mut self, next: &Self, phases: &[ResourceStates]) -> bool {
         if let Self::Transition { transient, run, from, to } = self
             && let Self::Transition { transient: other, run: more, from: from2, to: to2 } = next

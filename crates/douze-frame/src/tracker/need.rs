@@ -32,7 +32,7 @@ impl Need {
         !self.exact && self.states.is_read_only()
     }
 
-    /// What remains of this and a `later` need, with no work between them.
+    /// Combines this need with a `later` one, when no work comes between them.
     #[inline]
     pub fn then(self, later: Self) -> Self {
         if self.is_shared_read() && later.is_shared_read() {

@@ -20,7 +20,7 @@ pub enum Transfer {
 }
 
 impl Transfer {
-    /// The command that joins two places, which the caller has found legal.
+    /// The command that copies between two endpoints, which the caller has found legal.
     #[inline]
     pub(super) fn between(src: &Endpoint, dst: &Endpoint, copy: &CheckedCopy) -> Self {
         match (src, dst) {

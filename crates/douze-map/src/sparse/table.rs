@@ -26,7 +26,7 @@ pub struct TileTable<H> {
     /// The place of each heap, and the places that heaps have left.
     places: HashMap<H, u32>,
     free_places: Vec<u32>,
-    /// The place that was last looked up, which spares most updates the hashing.
+    /// The place that was last looked up, so that most updates need no hashing.
     latest_place: u32,
 }
 

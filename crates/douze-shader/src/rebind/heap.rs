@@ -1,4 +1,4 @@
-//! Finds a descriptor in a heap and checks it, as [`crate::abi`] lays down.
+//! Finds a descriptor in a heap and checks it, in the layout of [`crate::abi`].
 //!
 //! Nothing here branches. An index that is out of range reads the zero records in place of its
 //! entry. That is a blank entry, which names a zero record and has no tag that any shader accepts.

@@ -1,7 +1,7 @@
 //! Follows each pointer that starts at a resource, and replaces the instructions that use it.
 //!
-//! Such a pointer does not survive as a value. An access chain only extends the [`Pointer`] that
-//! its id stands for, and a load, store or atomic turns that into checked code. This is possible
+//! The rewritten code has no such pointers. An access chain only extends the [`Pointer`] that its
+//! id stands for, and a load, store or atomic turns that into checked code. This is possible
 //! because `Module::parse` refuses code that passes a resource's pointer where it cannot be seen.
 //!
 //! Each method returns `None` for an instruction that is to stay as it is.
@@ -42,7 +42,7 @@ pub(super) struct Lowering<'a> {
     formats: Formats<'a>,
     formatless_loads: bool,
     bound_texels: BoundTexels,
-    /// What is left of [`Layout::budget`]. Only code that lies about its types can use it up.
+    /// What is left of [`Layout::budget`]. Only a module with inconsistent types can exhaust it.
     budget: u64,
 }
 

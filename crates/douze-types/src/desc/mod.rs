@@ -78,7 +78,7 @@ impl ResourceFlags {
     /// The two flags that make a texture a target.
     pub(crate) const TARGET: Self = Self::ALLOW_RENDER_TARGET.union(Self::ALLOW_DEPTH_STENCIL);
 
-    /// Whether these flags ask for simultaneous access, or bring it with them (FLAG-6).
+    /// Whether these flags ask for simultaneous access, or imply it (FLAG-6).
     #[inline]
     pub const fn is_simultaneous_access(self) -> bool {
         self.intersects(Self::ALLOW_SIMULTANEOUS_ACCESS.union(Self::ALLOW_CROSS_ADAPTER))

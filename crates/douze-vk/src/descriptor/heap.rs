@@ -68,7 +68,7 @@ pub struct HeapBuffer {
     has_extras: AtomicBool,
 }
 
-/// Where an allocation is mapped, close at hand.
+/// The address at which an allocation is mapped, cached here to save an indirection.
 struct MappedEntries(*const [SharedEntry]);
 
 // SAFETY: it stands for a shared slice of atomics.

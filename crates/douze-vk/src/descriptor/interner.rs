@@ -72,7 +72,7 @@ impl<K: Eq + Hash + Clone, V> Objects<K, V> {
     fn lend(&mut self, key: &K, object: &Arc<V>) {
         if self.lent.len() == self.lent.capacity() {
             self.lent.retain(|_, object| object.strong_count() > 0);
-            // Room for as many again, so that sweeps stay rare.
+            // Leave room for as many entries again, so that sweeps stay rare.
             self.lent.reserve(self.lent.len());
         }
         self.lent.insert(key.clone(), Arc::downgrade(object));

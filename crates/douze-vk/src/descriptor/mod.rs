@@ -1,7 +1,7 @@
 //! Descriptors, as the GPU sees them.
 //!
-//! D3D12 programs write and copy descriptors by the million, and leave stale ones about for ever.
-//! So a descriptor is a small entry of plain words in a [`HeapBuffer`], which names a record of the
+//! D3D12 programs write and copy descriptors by the million, and never destroy stale ones. So a
+//! descriptor is a small entry of plain words in a [`HeapBuffer`], which names a record of the
 //! device's [`DescriptorTable`] by index and generation. The record has a buffer's address, or the
 //! slot of a Vulkan view in one of five device-wide arrays. Shaders follow that chain themselves,
 //! and read null where it is broken; [`douze_shader::abi`] has the layout.

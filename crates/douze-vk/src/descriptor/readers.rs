@@ -97,7 +97,8 @@ impl Device {
     }
 
     /// Kills the `records` of a dropped `resource` once no earlier work can reach them, and then
-    /// drops it. `buffer` is its key among [`Reads::buffers`], if it may be there. This may drop other resources, so hold no lock.
+    /// drops it. `buffer` is its key among [`Reads::buffers`], if it may be there. This may drop
+    /// other resources, so hold no lock.
     pub fn retire(
         &self,
         resource: Box<dyn Send>,
@@ -175,8 +176,8 @@ impl HeapReader {
         reader
     }
 
-    /// Says what a reader of [`Reach::Undecided`] has turned out to read, and lets go of the
-    /// rest. This may drop resources, so hold no lock.
+    /// Narrows a reader of [`Reach::Undecided`] to what it really reads, and releases the other
+    /// resources. This may drop resources, so hold no lock.
     pub fn narrow(&self, reads: Reads) {
         let mut state = self.state.lock();
         state.reach = Reach::Known(reads);

@@ -127,8 +127,8 @@ impl CommandEncoder {
         self.barriers.add(dependency);
     }
 
-    /// Adds a barrier for the sake of one image, or of a buffer if `image` is null. It may overtake
-    /// the pending clears of other images, which keeps them for the next pass.
+    /// Adds a barrier that concerns one image, or a buffer if `image` is null. It may overtake the
+    /// pending clears of other images, which keeps them for the next pass.
     #[inline]
     pub fn resource_barrier(&mut self, image: vk::Image, dependency: Dependency) {
         if self.clears.iter().any(|clear| clear.write.image == image) {

@@ -39,8 +39,8 @@ impl CommandEncoder {
     ///
     /// # Safety
     ///
-    /// `clear` describes a held view truly. There are areas, none is empty, and each lies inside
-    /// the view and covers all of its layers.
+    /// `clear` describes a held view correctly. There are areas, none is empty, and each lies
+    /// inside the view and covers all of its layers.
     pub unsafe fn clear_target(&mut self, clear: &TargetClear, areas: &[vk::ClearRect]) {
         let whole = clear.extent.into();
         // No predicate can skip a load operation.

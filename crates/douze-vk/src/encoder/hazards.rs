@@ -149,7 +149,8 @@ impl Regions {
     }
 }
 
-/// A `T` for each Vulkan object that was written. Cleared, it keeps them for their room.
+/// A `T` for each Vulkan object that was written. Clearing keeps the values, to reuse their
+/// capacity.
 struct ByTarget<K, T> {
     indices: FxHashMap<K, usize>,
     values: Vec<T>,
@@ -194,7 +195,7 @@ impl<K: Copy + Eq + std::hash::Hash, T: Default> ByTarget<K, T> {
 /// What has been written since the last barrier between writes.
 #[derive(Default)]
 pub(super) struct WriteHazards {
-    /// How everything below was written.
+    /// The stages and accesses of all the writes in the fields below.
     scope: Scope,
     buffers: ByTarget<vk::Buffer, Ranges>,
     images: ByTarget<vk::Image, Regions>,

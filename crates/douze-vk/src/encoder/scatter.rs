@@ -19,7 +19,7 @@ const WORD: u64 = 4;
 const GRANULE: u64 = 64 * WORD;
 /// A larger copy takes longer to divide than to record.
 const MAX_SIZE: u64 = 16 * GRANULE;
-/// The dispatch needs two barriers, so a run first shows that it is long by this many plain copies.
+/// The dispatch costs two barriers, so it is used only after this many plain copies in a row.
 const PLAIN_COPIES: u32 = 8;
 /// As many granules as fit in one range of upload memory.
 const MAX_GROUPS: usize = 8192;

@@ -26,7 +26,8 @@ const WAIT: u32 = 64;
 /// sleeps costs both threads more than a hundred allocations.
 const PATIENCE: u32 = 32 * WAIT;
 
-/// A thread's choice of arena. It is one variable, since a shared library calls for each.
+/// A thread's choice of arena. It is a single thread-local, since in a shared library each access
+/// to one is a function call.
 struct ArenaChoice {
     preferred: Cell<Option<usize>>,
     contention: Cell<u32>,

@@ -1,9 +1,9 @@
 //! Device memory.
 //!
 //! gpu-allocator supplies large [blocks](block), each spanned by one `VkBuffer`. [Pools](pool)
-//! carve them up in constant time. Pools live in [arenas](arena), each with its own lock, so
-//! that threads need not meet. Memory that must start as zeros
-//! waits in its arena until the next [initialisation](initialize) batch.
+//! carve them up in constant time. Pools live in [arenas](arena), each with its own lock, so that
+//! threads seldom contend. Memory that must start as zeros waits in its arena until the next
+//! [initialisation](initialize) batch.
 
 mod allocation;
 mod arena;

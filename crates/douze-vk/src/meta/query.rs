@@ -113,8 +113,8 @@ impl CommandEncoder {
                 query.counters(),
                 is_binary,
             ];
-            // SAFETY: the caller has seen to a family that can compute. Both buffers start allocations, and a
-            // query heap's limit keeps the groups below 65535.
+            // SAFETY: the caller has seen to a family that can compute. Both buffers start
+            // allocations, and a query heap's limit keeps the groups below 65535.
             unsafe { self.meta_dispatch(&SUM_SPANS, &bindings, &constants, groups_for(count)) }?;
         }
         Ok(())

@@ -163,7 +163,7 @@ impl Undo {
             let (before, after) = (snapshots.before, snapshots.before.skip(snapshots.size));
             move_bytes(encoder, &place, after, Direction::Out);
             for start in (0..place.size()).step_by(PIECE_SIZE as usize) {
-                // Binding all the room lets commands of different sizes share a descriptor set.
+                // Binding the whole buffer lets commands of different sizes share a descriptor set.
                 let room = PIECE_SIZE.min(snapshots.size - start);
                 let bindings = [
                     Binding::StorageBuffer(word, QUERY_RESULT_SIZE),

@@ -29,7 +29,7 @@ pub struct Presenter {
     image: HeldImage,
 }
 
-/// The one image that is out of the window system's hands.
+/// The swapchain image that douze has acquired and not yet presented.
 #[derive(Clone, Copy)]
 enum HeldImage {
     None,
@@ -57,7 +57,7 @@ impl Presenter {
     /// or hidden.
     pub fn acquire(&mut self, request: &PresentRequest) -> Result<bool> {
         self.present()?;
-        // The window can change between the plan and the acquisition, which earns a second try.
+        // The window can change between the plan and the acquisition, so it is tried twice.
         for _ in 0..2 {
             let plan = self.surface.plan(request)?;
             if self.swapchain.as_ref().is_some_and(|it| it.plan != plan || it.is_out_of_date) {

@@ -171,7 +171,8 @@ impl Swapchain {
         // SAFETY: the lock gives this thread the queue, which supports the surface.
         match unsafe { self.device.extensions().swapchain.queue_present(*queue, &info) } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.is_out_of_date = true,
-            // One that was suboptimal from its start would only be replaced by another such.
+            // A swapchain that was suboptimal when it was created is kept, since a new one would be
+            // too.
             result => match self.device.check("vkQueuePresentKHR", result)? {
                 true => self.is_out_of_date |= self.has_been_optimal,
                 false => self.has_been_optimal = true,

@@ -37,7 +37,7 @@ impl ClosedCommands {
         }
     }
 
-    /// Empties it, and gives the recording unless a queue still has that.
+    /// Empties it, and returns the recording unless a queue still holds it.
     pub fn take(&self) -> Option<Recording> {
         let state = std::mem::take(&mut *self.0.lock());
         match state {
@@ -46,8 +46,8 @@ impl ClosedCommands {
         }
     }
 
-    /// Lets go of all that the commands name, if their allocator has been reset. The list may have
-    /// been recorded again on another since.
+    /// Releases the resources that the commands use, if their allocator has been reset. The list
+    /// may since have been recorded again on another allocator.
     pub fn expire(&self) {
         let mut state = self.0.lock();
         let State::Ready(recording) = &*state else { return };

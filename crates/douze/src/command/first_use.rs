@@ -13,7 +13,7 @@ pub(crate) struct FirstUses {
     /// Textures that only a barrier has named. They count as used at the next command, which is
     /// after any aliasing barrier of the same batch.
     transitioned: Vec<Resource>,
-    /// Whether the current command buffer has a barrier before which memory had other owners.
+    /// Whether the current command buffer has a barrier that hands memory to another resource.
     has_aliased: bool,
 }
 
@@ -29,7 +29,8 @@ impl FirstUses {
     }
 
     /// A transition may be the only sign of a bindless use, so it counts as a placed texture's
-    /// first. Not so for a target, which its clear, discard or copy will announce.
+    /// first use. A target is the exception: its first use is the clear, discard or copy that
+    /// initialises it.
     #[inline]
     pub fn note_transition(&mut self, resource: &Resource) {
         if !resource.is_committed() && resource.desc().category() == HeapCategory::OtherTextures {

@@ -15,7 +15,7 @@ use crate::{Device, Error, Result, UsageError};
 ///
 /// Recording calls return nothing. One that D3D12's runtime refuses spoils the list, and
 /// [`close`](Self::close) returns its error with the place of the call. One that Windows survives
-/// is clamped or skipped, and [`tolerated`](Self::tolerated) tells of it. A list keeps whatever it
+/// is clamped or skipped, and [`tolerated`](Self::tolerated) returns it. A list keeps whatever it
 /// uses alive until it is reset or dropped, or its allocator is reset.
 ///
 /// ```
@@ -147,7 +147,7 @@ impl CommandList {
         self.error.as_ref()
     }
 
-    /// The first mistake since the last reset that the list carried on after, with the place of the
+    /// The first mistake that the list has tolerated since its last reset, with the place of the
     /// call. A test can insist that there is none.
     pub fn tolerated(&self) -> Option<&Error> {
         self.recorder.tolerated.as_ref()

@@ -1,9 +1,9 @@
 //! Command lists: recording, from `reset` to `close`.
 //!
 //! A recording call checks its arguments, retains what it names, logs it for the debug layer, and
-//! calls the backend's [`CommandEncoder`](douze_vk::CommandEncoder), which owns every question of
-//! how and when Vulkan hears of it. [`recorder`] has the steps that all calls share, and [`state`]
-//! what a list has set for its draws and dispatches.
+//! calls the backend's [`CommandEncoder`](douze_vk::CommandEncoder), which decides how and when it
+//! reaches Vulkan. [`recorder`] has the steps that all calls share, and [`state`] what a list has
+//! set for its draws and dispatches.
 
 mod allocator;
 mod as_view;

@@ -66,7 +66,7 @@ impl Recorder {
         call: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         self.undo.begin(&mut self.encoder);
-        // The predicate must come back even if the call is dropped.
+        // The predicate must be restored even if the call fails.
         let result = call(self);
         self.undo.end(&mut self.encoder)?;
         result

@@ -10,7 +10,7 @@ use crate::Resource;
 /// Holds each object once, so that naming it again counts no reference.
 #[derive(Default)]
 pub(crate) struct Retained {
-    /// The address of everything below.
+    /// The addresses of the objects in the fields below.
     addresses: FxHashSet<usize>,
     resources: Vec<Resource>,
     objects: Vec<Arc<dyn Any + Send + Sync>>,

@@ -35,7 +35,7 @@ impl Clock {
     }
 }
 
-/// What a fence's reaching each value proves.
+/// For each value of a fence, the submissions that have finished once it is reached.
 ///
 /// Where that is unclear, as after a rewind, it errs towards proving too much: a race can then go
 /// unreported, but none is invented.
@@ -48,7 +48,7 @@ pub(super) struct FenceHistory {
 }
 
 impl FenceHistory {
-    /// A wait for a value older than this many signals learns from the oldest that is kept.
+    /// The most signals that are remembered. A wait for an older value uses the oldest of them.
     const SIGNALS_KEPT: usize = 256;
 
     pub fn new(initial_value: u64) -> Self {

@@ -116,7 +116,8 @@ impl Tracked {
         Err(Finding::BarrierMissesUse { earlier, named: before }.after(self.last_use))
     }
 
-    /// What is open after a barrier. One that only lets more readers in shuts none out.
+    /// The accesses that are allowed after a barrier. A barrier that only adds readers keeps the
+    /// earlier ones.
     fn widened(
         &self,
         after: EnhancedState,

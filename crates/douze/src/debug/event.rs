@@ -27,7 +27,8 @@ pub(crate) enum Event {
     PartialUse(ObjectKey, Access),
     /// A volatile descriptor in an array or behind a branch, which the shader may never reach.
     PossibleUse(ObjectKey, Access),
-    /// The place of a use through a descriptor that names nothing, so far.
+    /// A placeholder for a use through a descriptor that is null now, and may be written before
+    /// submission.
     NullDescriptor,
     Transition(ObjectKey, Transition),
     Enhanced(ObjectKey, EnhancedBarrier),
@@ -44,7 +45,7 @@ pub(crate) enum Event {
     UnorderedCommand,
     /// Work whose resources the layer cannot see: bindless shaders, or raw Vulkan commands.
     Unseen,
-    /// The same, where all that it writes is seen.
+    /// Like `Unseen`, but all of its writes are logged.
     UnseenReads,
     /// All contents of the resource are undefined from here on.
     Discard(ObjectKey),

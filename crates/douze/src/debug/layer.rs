@@ -61,7 +61,7 @@ impl DebugLayer {
         }
     }
 
-    /// Reports at once a mistake that douze carries on after. No lock may be held.
+    /// Reports a tolerated mistake at once. No lock may be held.
     pub fn report_tolerated(
         &self,
         rule: &'static str,
@@ -140,7 +140,7 @@ impl DebugLayer {
         Registration { layer: self.clone(), key }
     }
 
-    /// Gives up on the resources that `log` names, because nobody knows when it will run.
+    /// Stops checking the resources that `log` names, because douze cannot know when it will run.
     pub fn stop_checking(&self, log: &[Entry]) {
         let mut model = self.model.lock();
         log.iter()
@@ -160,7 +160,7 @@ impl DebugLayer {
         for report in &reports {
             match &self.callback {
                 Some(callback) => callback(report),
-                // A program that has no logger would never learn of it.
+                // Without this, a program that has no logger would never see the report.
                 None if log::max_level() == log::LevelFilter::Off => {
                     _ = writeln!(stderr(), "douze: {report}")
                 }

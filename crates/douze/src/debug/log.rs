@@ -49,7 +49,7 @@ impl CommandLog {
         Self { is_on, site: Location::caller(), entries: Vec::new(), after_draw: None }
     }
 
-    /// Starts again in `room`, which is empty, and gives the entries so far.
+    /// Returns the entries so far, and continues in the empty vector `room`.
     pub fn replace(&mut self, room: Vec<Entry>) -> Vec<Entry> {
         self.after_draw = None;
         std::mem::replace(&mut self.entries, room)

@@ -15,9 +15,9 @@
 //! | What state was it in at an earlier draw? | `journal` |
 //! | Who else may be using this? | `races`, with `touches` |
 //!
-//! States and heaps are stored as [`Runs`](douze_types::Runs) of equal values, so the cost follows how much the
-//! parts of a resource differ, and not how many there are. Nothing here knows of resources or
-//! lists, only of their keys.
+//! States and heaps are stored as [`Runs`](douze_types::Runs) of equal values, so the cost follows
+//! how much the parts of a resource differ, and not how many there are. Nothing here knows of
+//! resources or lists, only of their keys.
 
 mod aliasing;
 mod clock;

@@ -22,7 +22,8 @@ impl Regions {
         self.spans.clear();
     }
 
-    /// Adds a use. Says whether it goes against some earlier way of use, but shares no byte with any.
+    /// Adds a use. Returns true if its state conflicts with an earlier use, but it shares no byte
+    /// with any.
     pub fn add(&mut self, now: &Submission, states: ResourceStates, bytes: Range<u64>) -> bool {
         if !now.contains(std::mem::replace(&mut self.step, now.step)) {
             self.clear();

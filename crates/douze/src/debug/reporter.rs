@@ -53,7 +53,8 @@ pub(super) struct Reporter<'a> {
 }
 
 impl Reporter<'_> {
-    /// Returns a fault that ends the check, and posts anything else.
+    /// Returns the finding as an error if it must stop the call, and otherwise posts it as a
+    /// report.
     pub fn sort(
         &mut self,
         key: ObjectKey,

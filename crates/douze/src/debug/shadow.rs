@@ -29,7 +29,7 @@ pub(super) struct Shadow {
     /// The latest UAV barrier that named the resource. It matters only within its submission.
     pub uav_step: Step,
     pub history: History,
-    /// The discard that nothing has written over, and when it was.
+    /// The latest discard and its step, unless something has written the resource since.
     pub discarded: Option<(Cause, Step)>,
     pub strides: Strides,
     pub regions: Regions,

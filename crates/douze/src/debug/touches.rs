@@ -46,7 +46,7 @@ impl Footprint {
             }
     }
 
-    /// Grows to meet whatever `other` meets.
+    /// Grows to enclose `other`.
     fn enclose(&mut self, other: &Self) {
         let (these, those) = (&self.positions, &other.positions);
         self.positions = these.start.min(those.start)..these.end.max(those.end);

@@ -1,4 +1,4 @@
-//! Uses of which the CPU cannot tell how much happens.
+//! Uses whose extent only the GPU knows.
 //!
 //! A shader that generates mips has a view of all of them, reads one and writes the next. That is
 //! correct, so only what is wrong for every subresource of a view is a fault. Such a read changes no
@@ -9,7 +9,7 @@ use super::finding::Finding;
 use super::replay::{Outcome, Replay};
 use super::report::Found;
 
-/// What a use would meet in the subresources that it names.
+/// Whether a use would be legal in all, some or none of its subresources.
 enum UseOutcome {
     AllRight,
     Mixed,

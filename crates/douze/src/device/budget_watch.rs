@@ -11,7 +11,7 @@ use douze_vk::Adapter;
 
 const INTERVAL: Duration = Duration::from_millis(250);
 
-/// A change counts once it is this part of the budget that was last reported.
+/// The smallest change that is reported, as a fraction of the last reported budget.
 const SMALLEST_CHANGE: u64 = 32;
 
 /// Watches an adapter's budgets until it is dropped.

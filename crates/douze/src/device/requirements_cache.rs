@@ -1,7 +1,7 @@
 //! Remembers what the driver has said about textures.
 //!
 //! The cache is set-associative, so its size is fixed and a miss costs little more than a hit. Each
-//! set has a lock of its own, so threads that ask about different textures seldom meet.
+//! set has a lock of its own, so threads that ask about different textures seldom contend.
 
 use std::hash::BuildHasher;
 

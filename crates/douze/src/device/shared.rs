@@ -44,7 +44,7 @@ pub(crate) struct DeviceShared {
     pub descriptors: Arc<DescriptorTable>,
     pub samplers: SamplerCache,
     /// The placed textures that shaders may write before any command names them. Each is a
-    /// resource's inside, whose type this layer does not know.
+    /// `ResourceInner`, a type that this module may not import.
     pub undefined_uavs: Mutex<Vec<Weak<dyn Any + Send + Sync>>>,
     pub translations: Mutex<SharedTranslations>,
     pub encoders: Arc<EncoderShared>,

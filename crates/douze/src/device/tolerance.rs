@@ -20,8 +20,8 @@ use crate::{Device, Error};
 pub(super) struct LoggedKinds(Mutex<FxHashSet<&'static str>>);
 
 impl DeviceShared {
-    /// Tells of a mistake at `site` that douze carries on after. The debug layer reports it once
-    /// for each kind and site. Without the layer, it is logged once for each kind.
+    /// Reports a tolerated mistake at `site`. The debug layer reports it once for each kind and
+    /// site. Without the layer, it is logged once for each kind.
     #[cold]
     pub fn tolerate(&self, error: &Error, site: Site) {
         let [rule, kind] = [error.rule(), error.kind()].map(Option::unwrap_or_default);
@@ -36,7 +36,7 @@ impl DeviceShared {
 }
 
 impl Device {
-    /// Tells of a mistake that a layer above douze carries on after, as douze does of its own.
+    /// Reports a mistake that a layer above douze has tolerated, as douze reports its own.
     #[track_caller]
     pub fn tolerate(&self, error: impl Into<Error>) {
         self.shared().tolerate(&error.into(), Location::caller());

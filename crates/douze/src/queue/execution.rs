@@ -74,7 +74,8 @@ impl Execution {
                     return Err(UsageError::ListPending.into());
                 };
                 drop(status);
-                // That run waits for nothing but the GPU, and a stall is better than a lost device.
+                // The list's last run is already on the GPU, so wait for it: a stall is better than
+                // a lost device.
                 shared.tolerate(&UsageError::ListPending.into(), this.location);
                 shared.vk.wait(end, u64::MAX)?;
                 status = recording.status.lock();

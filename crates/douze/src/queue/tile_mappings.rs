@@ -10,7 +10,8 @@ use crate::{CommandQueue, Heap, Resource, Result, SharingError};
 
 impl CommandQueue {
     /// Maps or unmaps the tiles of `regions`, which take their memory from `ranges` in order. The
-    /// side with fewer tiles decides how many change. Only unmapping and skipping can do without a `heap`.
+    /// side with fewer tiles decides how many change. Only unmapping and skipping can do without a
+    /// `heap`.
     ///
     /// The change falls between the queue's earlier and later work, and the last mapping of a tile
     /// wins. Consecutive calls reach the driver as one, so many small calls cost no more than a

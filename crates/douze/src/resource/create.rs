@@ -205,7 +205,7 @@ impl<'a> Draft<'a> {
 
     #[inline]
     pub fn texture(&self, image: Owned<vk::Image>, plan: ImagePlan) -> Box<Texture> {
-        // The calls come first, so that it is built in place and not copied there.
+        // Make every call before the struct literal, so that the compiler builds it in place.
         let castable_formats = self.image.castable_formats.into();
         let (room, alignment) = (Box::new_uninit(), self.desc.alignment);
         let (_own_memory, first_use) = (None, None);
@@ -215,7 +215,8 @@ impl<'a> Draft<'a> {
         )
     }
 
-    /// The resource, whose `backing` is built in place. `storage` is a texture, or says where a buffer is.
+    /// The resource, whose `backing` is built in place. `storage` is a texture, or says where a
+    /// buffer is.
     #[inline]
     #[track_caller]
     pub fn finish(

@@ -38,7 +38,8 @@ struct AliasKey {
     plan: ImagePlan,
 }
 
-/// Only what tells most textures apart: hashing a whole plan takes a tenth of a creation.
+/// Hashes only the fields that tell most textures apart, since hashing the whole plan would take a
+/// tenth of the time of creating one.
 impl Hash for AliasKey {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -48,7 +49,8 @@ impl Hash for AliasKey {
     }
 }
 
-/// The placed textures of one heap, by offset and plan. An entry that only this holds is dead.
+/// The placed textures of one heap, by offset and plan. An entry with no other owner belongs to a
+/// dropped texture.
 #[derive(Default)]
 pub(crate) struct AliasGroups(Mutex<FxHashMap<AliasKey, Arc<FirstUse>>>);
 
@@ -58,7 +60,8 @@ impl AliasGroups {
         let mut all = self.0.lock();
         if all.len() == all.capacity() && all.len() >= MIN_REMEMBERED {
             all.retain(|_, first_use| Arc::strong_count(first_use) > 1);
-            // Room for as many again, so that the insertions pay for the next sweep.
+            // Leave room for as many entries again, so that sweeping costs constant time per
+            // insertion.
             let live = all.len();
             all.reserve(live);
         }
@@ -78,7 +81,8 @@ impl DeviceShared {
             let mut all = self.undefined_uavs.lock();
             if all.len() == all.capacity() {
                 all.retain(|texture| texture.strong_count() > 0);
-                // Room for as many again, so that the insertions pay for the next sweep.
+                // Leave room for as many entries again, so that sweeping costs constant time per
+                // insertion.
                 let live = all.len();
                 all.reserve(live);
             }

@@ -21,7 +21,7 @@ impl ResidencyPriority {
     pub const MINIMUM: Self = Self(0x2800_0000);
     /// Paged out early.
     pub const LOW: Self = Self(0x5000_0000);
-    /// What everything starts with.
+    /// The priority of a new heap or resource.
     pub const NORMAL: Self = Self(0x7800_0000);
     /// Paged out late.
     pub const HIGH: Self = Self(0xA001_0000);
@@ -40,7 +40,7 @@ impl Default for ResidencyPriority {
     }
 }
 
-/// Something that owns memory.
+/// A heap or a resource whose residency can be set.
 #[doc(alias = "ID3D12Pageable")]
 #[derive(Debug, Clone, Copy)]
 pub enum Pageable<'a> {

@@ -17,14 +17,15 @@ use crate::debug::Registration;
 
 pub(crate) struct FenceState {
     pub value: u64,
-    /// The end of the work that the signals so far have followed.
+    /// The point by which every signal submitted so far has happened.
     reached: SyncPoint,
     pending: PendingSignals,
     /// The queues that wait. They go on as soon as a suitable signal is submitted.
     pub queues: Waiters,
     /// The threads and callbacks that wait. They go on when it has happened.
     pub cpu: Waiters,
-    /// The handle and the parked signals. With none left, no wait can ever be satisfied.
+    /// Counts what can still signal it: its handle and its parked signals. At zero, no wait can
+    /// ever be satisfied.
     pub signalers: u32,
     /// The parked waits.
     pub parked_waits: u32,
@@ -112,8 +113,9 @@ impl FenceState {
         self.pending.first_reaching(value, None).map(|signal| signal.at)
     }
 
-    /// What a queue that has got to `position` must come after in order to see `value`, if a
-    /// submitted signal gives it. Signals behind the queue count as applied: they may rewind.
+    /// The point that a queue at `position` must wait for to see `value`, if a submitted signal
+    /// gives that value. Signals before `position` count as applied, since they may have lowered
+    /// the value.
     pub fn satisfies(&self, position: SyncPoint, value: u64) -> Option<SyncPoint> {
         let behind = self.pending.last_behind(position).map(|signal| (signal.at, signal.value));
         let (at, current) = behind.unwrap_or((self.reached, self.value));

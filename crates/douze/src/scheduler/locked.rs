@@ -34,7 +34,8 @@ impl Locked<'_> {
         let complete = vk.progress(fence.horizon());
         let mut released = Vec::new();
         if fence.advance(complete, &mut released) {
-            // Whoever sees this signal may take the events of all earlier ones to be set.
+            // A thread that sees this signal may assume that the events of all earlier signals are
+            // set.
             for other in state.notifier.watched() {
                 state.fences.get_mut(other).map(|other| other.advance(complete, &mut released));
             }

@@ -35,11 +35,12 @@ use self::peaks::WaitStart;
 use crate::debug::{DebugLayer, Registration};
 use crate::{Error, Result};
 
-/// How long a thread waits on one signal of the GPU's before it looks whether another came first.
+/// How long a thread waits for one GPU signal before it checks whether another came first.
 pub(crate) const POLL_NS: u64 = 1_000_000;
 
-/// How long a thread waits for a signal to be submitted before it looks for what wakes nobody:
-/// a loss that a call outside the scheduler has met, or memory for work that had none.
+/// How long a thread waits for a signal to be submitted before it polls for the two events that
+/// wake no thread: a device loss that was found outside the scheduler, and memory becoming free for
+/// work that ran out of it.
 pub(crate) const NAP: Duration = Duration::from_millis(50);
 
 new_key_type! {
@@ -50,7 +51,7 @@ new_key_type! {
 pub(crate) enum Operation {
     Work(Box<dyn Work>),
     Signal(FenceKey, u64),
-    /// The scheduler fills in the start if it has to park the wait.
+    /// A wait for a fence value. The scheduler fills in the [`WaitStart`] if it parks the wait.
     Wait(FenceKey, u64, Option<WaitStart>),
 }
 

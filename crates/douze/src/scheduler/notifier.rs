@@ -16,13 +16,14 @@ pub(crate) struct Notifier {
     thread: Option<JoinHandle<()>>,
     /// The fences that may have callbacks, and that the thread looks at each time it wakes.
     watched: BTreeSet<FenceKey>,
-    /// Those with callbacks and no pending signal. Until they change, only a loss concerns them.
+    /// The fences with callbacks and no pending signal. Until they change, only a lost device can
+    /// fire them.
     dormant: BTreeSet<FenceKey>,
     is_stopped: bool,
 }
 
 impl Notifier {
-    /// Has the thread look after the callbacks of `fence`.
+    /// Makes the thread watch `fence` and run its callbacks.
     pub fn watch(&mut self, scheduler: &Arc<Scheduler>, fence: FenceKey) -> Result<()> {
         if self.thread.is_none() {
             let scheduler = scheduler.clone();
@@ -55,14 +56,15 @@ impl Notifier {
         self.watched.is_empty() && self.dormant.is_empty()
     }
 
-    /// Tells the thread to end. Wake it, let go of the lock, and [`join`](Self::join) the result.
+    /// Tells the thread to end. Wake it, release the lock, and [`join`](Self::join) the result.
     pub fn stop(&mut self) -> Option<JoinHandle<()>> {
         self.is_stopped = true;
         self.thread.take()
     }
 
     pub fn join(thread: Option<JoinHandle<()>>) {
-        // A callback may hold the last of a device, and a thread cannot wait for itself.
+        // A callback may hold the last reference to the device, and a thread cannot wait for
+        // itself.
         let other = thread.filter(|thread| thread.thread().id() != thread::current().id());
         if other.is_some_and(|thread| thread.join().is_err()) {
             log::error!("the thread of the fence callbacks panicked");

@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 use super::QueueKey;
 use super::pending_signals::Signal;
 
-/// What a parked wait knew when it was called.
+/// The state of the fence at the time when a parked wait was called.
 #[derive(Clone, Copy)]
 pub(crate) struct WaitStart {
     /// The number of the latest signal of any fence.
     pub after: u64,
-    /// What the queue would have had to follow, if the wait was satisfied then.
+    /// If the wait was already satisfied then, the point that the queue must wait for.
     pub satisfied: Option<SyncPoint>,
 }
 
@@ -34,7 +34,8 @@ impl Peaks {
         self.latest_of.extend(queue.map(|queue| (queue, signal.number)));
     }
 
-    /// What `queue` must follow, if the fence has had `value` at some time since `start`.
+    /// The point that `queue` must wait for, if the fence has had `value` at some time since
+    /// `start`.
     pub fn reached(&self, queue: QueueKey, value: u64, start: WaitStart) -> Option<SyncPoint> {
         let own = self.latest_of.get(&queue).copied().filter(|&own| own > start.after);
         let after = own.unwrap_or(start.after);

@@ -7,10 +7,10 @@ use douze_vk::{QueueKind, SyncPoint};
 use crate::debug::Registration;
 use crate::{Error, Result};
 
-/// A queue, as the work that it has reached sees it.
+/// The state of a queue that work needs in order to submit itself.
 pub(crate) struct QueueCursor {
     pub kind: QueueKind,
-    /// What its next operation comes after.
+    /// The point that its next operation must wait for.
     pub position: SyncPoint,
     pub debug: Option<std::sync::Arc<Registration>>,
     /// Work that gathers neighbouring operations, and is submitted before the first that does not
@@ -32,7 +32,7 @@ pub(crate) trait Work: Any + Send {
         false
     }
 
-    /// Whether it only adds to `batch`.
+    /// Whether it can be added to `batch`, so that the batch need not be submitted first.
     fn joins(&self, _batch: &dyn Work) -> bool {
         false
     }

@@ -92,7 +92,8 @@ impl Device {
 }
 
 impl Fence {
-    /// Creates a handle to a fence that was [created as shared](Device::create_shared_fence), or opened.
+    /// Creates a handle to a fence that was [created as shared](Device::create_shared_fence), or
+    /// opened.
     #[doc(alias = "CreateSharedHandle")]
     pub fn create_shared_handle(&self) -> Result<SharedHandle> {
         let shared = self.shared_value().ok_or(SharingError::NotShared { object: "fence" })?;

@@ -1,7 +1,7 @@
 //! A staging buffer, and the list that copies to or from it.
 //!
-//! A list that has run out of memory is beyond repair, but the calls that filled it have already
-//! returned. So a batch remembers its steps, and records them again.
+//! A list that runs out of memory loses all its commands, but the calls that recorded them have
+//! already returned success. So a batch remembers its steps, and can record them again.
 
 use std::panic::Location;
 
@@ -104,7 +104,8 @@ impl StagingBatch {
         Ok(())
     }
 
-    /// Opens a submitted batch again, once its work is over. That lets go of what it copied to.
+    /// Opens a submitted batch again, once its work is over. That releases the resources that it
+    /// copied to.
     pub fn reopen(&mut self) -> Result<()> {
         if self.phase == Phase::Queued {
             self.steps.clear();

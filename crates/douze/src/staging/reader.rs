@@ -14,7 +14,7 @@ pub(super) struct Reader<'a> {
     queue: &'a CommandQueue,
     batch: StagingBatch,
     data: &'a mut [u8],
-    /// What the open batch brings, as (offset in the staging buffer, offset in `data`, size).
+    /// The copies of the open batch, as (offset in the staging buffer, offset in `data`, size).
     runs: Vec<(u64, u64, u64)>,
 }
 

@@ -131,7 +131,8 @@ impl CommandEncoder {
 
     /// # Safety
     ///
-    /// As for [`meta_dispatch`](Self::meta_dispatch), or with a target for [`meta_draw`](Self::meta_draw).
+    /// As for [`meta_dispatch`](Self::meta_dispatch), or with a target for
+    /// [`meta_draw`](Self::meta_draw).
     unsafe fn bind_meta(
         &mut self,
         shader: &'static MetaShader,

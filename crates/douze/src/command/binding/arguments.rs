@@ -1,6 +1,6 @@
 //! The calls that set descriptor heaps, root signatures and root arguments.
 //!
-//! They only take notes. Nothing reaches Vulkan until a draw or a dispatch.
+//! They only store their arguments. Nothing reaches Vulkan until a draw or a dispatch.
 
 use std::hint::black_box;
 
@@ -27,7 +27,7 @@ const MAX_WORDS: usize = RootLayout::MAX_WORDS as usize;
 /// The root signature and arguments of draws, or of dispatches.
 pub(super) struct Arguments {
     pub signature: Option<RootSignature>,
-    /// The signature's, close at hand.
+    /// Copied from the signature, to save an indirection.
     parameters: ArrayVec<Parameter, MAX_PARAMETERS>,
     /// As shaders get them: see [`RootLayout`].
     pub words: [u32; MAX_WORDS],
@@ -35,7 +35,8 @@ pub(super) struct Arguments {
     word_count: u32,
     /// The buffer of each root descriptor that is set and not null, by parameter.
     buffers: Vec<Option<HeldBuffer>>,
-    /// The tables that are not in the heap that is set, by parameter. Setting theirs revives them.
+    /// The tables that are not in the heap that is set, by parameter. Setting their own heap makes
+    /// them valid again.
     stranded: Vec<(u32, GpuDescriptorHandle)>,
     /// One bit for each parameter that has no argument.
     pub unset: u64,

@@ -16,7 +16,7 @@ use crate::command::Recorder;
 use crate::pipeline::Pipeline;
 use crate::resource::Named;
 
-/// What one element of a binding comes to.
+/// What one element of a binding resolves to.
 enum Element {
     Null,
     /// Where some bytes are, and their number.
@@ -181,7 +181,7 @@ fn retain(recorder: &mut Recorder, binding: &BindingPlan, entry: HeapEntry) -> R
     Ok(Element::View(raw.info(), range))
 }
 
-/// Nobody knows how far a shader reads, and most stay near the start, so this is no error.
+/// Only the GPU knows how far a shader reads, and most stay near the start, so this is no error.
 #[cold]
 fn warn_of_short_range(limit: u32) {
     static ONCE: Once = Once::new();

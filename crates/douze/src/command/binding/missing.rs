@@ -1,7 +1,7 @@
-//! What a draw or a dispatch runs with where the list has not set all that its shaders declare.
+//! Defaults for the root arguments that a shader declares and the list has not set.
 //!
-//! Programs leave out the arguments of branches that they do not take, and on Windows nothing comes
-//! of it. Here each such argument is null, and a shader that does read it gets zeros.
+//! Programs leave out the arguments of branches that they do not take, and on Windows that does no
+//! harm. Here each such argument is null, and a shader that does read it gets zeros.
 
 use douze_types::{DescriptorHeapType, DescriptorRangeType, Register};
 

@@ -1,5 +1,5 @@
-//! Which descriptors and buffers a list's draws read, for those who ask later: a resource that is dropped, a queue
-//! that has to hold the list back, and the debug layer at each submission.
+//! Which descriptors and buffers a list's draws read, for those who ask later: a resource that is
+//! dropped, a queue that has to hold the list back, and the debug layer at each submission.
 
 use std::ops::Range;
 use std::sync::Arc;

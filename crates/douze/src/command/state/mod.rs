@@ -1,8 +1,8 @@
 //! What a list has set for its draws and dispatches.
 //!
-//! Most of it can be checked only against a pipeline, so setting it takes notes. A draw checks what
-//! has changed since the one before, and hands that to the encoder. A draw that is dropped leaves
-//! those changes marked, so the next one looks at them again.
+//! Most of it can be checked only against a pipeline, so setting it only stores it. A draw checks
+//! what has changed since the one before, and hands that to the encoder. A draw that is dropped
+//! leaves those changes marked, so the next one looks at them again.
 
 mod held;
 mod indices;

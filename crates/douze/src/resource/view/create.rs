@@ -332,7 +332,7 @@ impl DeviceShared {
         let entry = HeapEntry { offset: is_depth_24.into(), ..record.entry() };
         let view = Arc::new(View { record, entry, resource: resource.downgrade(), subject, raw });
         // SAFETY: the record is new, and the content is this view's own. The view is dropped after
-        // its record, and its resource retires the record before it lets go of its memory.
+        // its record, and its resource retires the record before it frees its memory.
         unsafe {
             view.record.publish(Arc::downgrade(&view) as _, view.raw.as_ref().map(RawView::info))
         };

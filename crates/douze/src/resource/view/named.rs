@@ -1,5 +1,5 @@
-//! From a descriptor back to its resource, for all that the CPU does with one: setting targets,
-//! clears, the debug layer, and the classic sets of a device without descriptor arrays.
+//! Finds the resource behind a descriptor, for the CPU's uses of one: setting targets, clears, the
+//! debug layer, and the classic sets of a device without descriptor arrays.
 
 use std::sync::Arc;
 
@@ -22,7 +22,8 @@ pub(crate) struct Named {
 }
 
 impl Named {
-    /// The Vulkan view of a texture, in the shape that [`shape_in_arrays`](douze_map::shape_in_arrays) gives.
+    /// The Vulkan view of a texture, in the shape that
+    /// [`shape_in_arrays`](douze_map::shape_in_arrays) gives.
     pub fn raw(&self) -> Option<&RawView> {
         self.view.raw.as_ref()
     }
@@ -41,7 +42,7 @@ impl DeviceShared {
                 let [offset, size] =
                     [entry.offset, entry.size].map(|units| unit * u64::from(units));
                 let bytes = words(start + offset, size);
-                // Two threads that write one descriptor at once can leave a mixture.
+                // Two threads that write one descriptor at once can leave words of both in it.
                 resource.buffer_range(bytes.offset, size).ok().filter(|_| size > 0)?;
                 CheckedView::Buffer(typed.map_or(bytes, |(format, _)| CheckedBufferView {
                     layout: ElementLayout::Typed,
