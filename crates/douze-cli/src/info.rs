@@ -46,15 +46,20 @@ fn version(packed: u32) -> String {
 fn list_capabilities(profile: &Profile, report: &mut Report) {
     report.section("D3D12 capabilities");
     report.row("MaxSupportedFeatureLevel", profile.feature_level);
+    report.row("HighestShaderModel", profile.shader_model);
     report.row("ResourceBindingTier", profile.binding_tier);
     report.row("ResourceHeapTier", profile.heap_tier);
     report.row("TiledResourcesTier", profile.tiled_tier);
     report.row("SamplerFeedbackTier", profile.sampler_feedback_tier);
+    report.row("RaytracingTier", profile.raytracing_tier);
     report.row("MeshShaderTier", profile.mesh_shader_tier);
     report.row("VariableShadingRateTier", profile.shading_rates.tier);
     report.row("MaxGPUVirtualAddressBitsPerResource", profile.address_bits_per_resource);
     report.row("MaxGPUVirtualAddressBitsPerProcess", profile.address_bits_per_process);
     for (name, supported) in [
+        ("WaveOps", profile.wave_ops),
+        ("Native16BitShaderOpsSupported", profile.native_16bit_ops),
+        ("ROVsSupported", profile.rovs),
         ("UMA", profile.uma),
         ("CacheCoherentUMA", profile.cache_coherent_uma),
         ("GPUUploadHeapSupported", profile.gpu_upload),

@@ -9,6 +9,8 @@ fn info_reports_the_device_that_the_library_opens() {
     let text = printed(&mut douze(["info"]));
     assert_has(&text, &[name, "in use", &format!("TiledResourcesTier {tier}\n"), "of a budget of"]);
     assert_has(&text, &[&format!("ResourceBindingTier {}\n", device.profile().binding_tier)]);
+    assert_has(&text, &[&format!("RaytracingTier {}\n", device.profile().raytracing_tier)]);
+    assert_has(&text, &[&format!("HighestShaderModel {}\n", device.profile().shader_model)]);
 }
 
 #[test]
