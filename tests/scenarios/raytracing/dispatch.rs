@@ -15,6 +15,8 @@ scenarios![
     rays_need_no_global_root_signature,
     a_record_holds_every_kind_of_local_argument,
     indirect_rays_obey_their_count_their_root_arguments_and_the_predicate,
+    predicated_rays_need_no_global_root_signature,
+    indirect_rays_that_are_dropped_leave_their_root_descriptors_null,
     rays_and_dispatches_take_turns_with_the_same_root_arguments,
 ];
 
@@ -209,14 +211,19 @@ fn a_record_holds_every_kind_of_local_argument(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
-fn indirect_rays_obey_their_count_their_root_arguments_and_the_predicate(gpu: &Gpu) -> Result<()> {
-    let tracer = caller(gpu)?;
+fn require_indirect_rays(gpu: &Gpu) -> Result<()> {
     let needed = Features::INDIRECT_RAYS | Features::CONDITIONAL_RENDERING;
     require!(gpu.device.capabilities().features.contains(needed), "indirect rays and predication");
     // lavapipe knows one buffer for each start address, and aborts if an argument is in no such
     // buffer. In this profile a small buffer has a Vulkan buffer of its own, which hides its block's.
     let is_software = gpu.device.adapter().info().kind == ash::vk::PhysicalDeviceType::CPU;
     require!(!is_software || gpu.profile != Profile::Narrowed, "addresses in overlapping buffers");
+    Ok(())
+}
+
+fn indirect_rays_obey_their_count_their_root_arguments_and_the_predicate(gpu: &Gpu) -> Result<()> {
+    let tracer = caller(gpu)?;
+    require_indirect_rays(gpu)?;
     let command = |record, rows| tracer.table.dispatch_desc(record, [GRID, rows, 1]).to_bytes();
     let plain = gpu
         .device
@@ -249,6 +256,61 @@ fn indirect_rays_obey_their_count_their_root_arguments_and_the_predicate(gpu: &G
     })?;
     let grids = [(2, 2), (1, 3), (1, 4), (1, 0), (1, 0), (1, GRID)];
     assert_eq!(read(gpu, &results)?, grids.map(|(tag, rows)| called(tag, rows)).concat());
+    Ok(())
+}
+
+fn predicated_rays_need_no_global_root_signature(gpu: &Gpu) -> Result<()> {
+    let parts = Parts::new(gpu)?;
+    require_indirect_rays(gpu)?;
+    let tag = RootParameter::constants(1, 0).with_space(1);
+    let parameters = [RootParameter::constants(2, 0), RootParameter::uav(0), tag];
+    let local = local_signature(gpu, RootSignatureDesc::new(parameters))?;
+    let exports = ["Call", "Add", "Multiply"].map(Into::into).into();
+    let desc = StateObjectDesc::new(RaytracingPipeline)
+        .with(Subobject::Library(&parts.library, exports))
+        .with(Subobject::LocalRootSignature(&local))
+        .with_limits(16, 8, 1);
+    let (pipeline, results) = (gpu.device.create_state_object(&desc)?, results(gpu, 1)?);
+    let arguments = |tag| [Constants(&[0, 0]), Buffer((&results).into()), Constants(tag)];
+    let table = ShaderTableBuilder::new(&gpu.device, &pipeline)
+        .ray_generation("Call", &arguments(&[1]))?
+        .callable("Add", &arguments(&[30]))?
+        .callable("Multiply", &arguments(&[3]))?
+        .build()?;
+    let one = gpu.upload(&word_bytes(&[1, 0]))?;
+    gpu.run(|list| {
+        list.set_pipeline_state1(&pipeline);
+        list.set_predication(Some(&one), 0, PredicationOp::EqualZero);
+        // SAFETY: the shader calls records 0 and 1.
+        unsafe { list.dispatch_rays(&table.dispatch_desc(0, WHOLE_GRID)) };
+    })?;
+    assert_eq!(read(gpu, &results)?, called(1, GRID));
+    Ok(())
+}
+
+/// While the commands run, such a descriptor has the largest size. At address 0, that would fault.
+fn indirect_rays_that_are_dropped_leave_their_root_descriptors_null(gpu: &Gpu) -> Result<()> {
+    let (tracer, results) = (caller(gpu)?, gpu.results(1)?);
+    require_indirect_rays(gpu)?;
+    let count_groups = gpu.compute(shader!("count_groups"), [RootParameter::uav(0)])?;
+    let sets_results = [IndirectArgumentDesc::uav(0)];
+    let desc =
+        CommandSignatureDesc::with_bindings(sets_results, IndirectArgumentType::DispatchRays);
+    let (signature, arguments) = (gpu.device.create_command_signature(&desc)?, gpu.buffer(256)?);
+    let list = gpu.record_tolerantly(CommandListType::Direct, |list| {
+        set_compute(list, &count_groups);
+        list.set_compute_root_unordered_access_view(0, &results, 0);
+        list.set_pipeline_state1(&tracer.pipeline);
+        // SAFETY: no command runs, since the root signature is not that of the rays.
+        unsafe { list.execute_indirect(&signature, 1, &arguments, 0, None) };
+        set_compute(list, &count_groups);
+        list.dispatch(1, 1, 1);
+        list.set_compute_root_unordered_access_view(0, &results, 0);
+        list.dispatch(2, 1, 1);
+    })?;
+    assert_eq!(list.tolerated().and_then(Error::rule), Some("BIND-8"));
+    gpu.queue.execute_command_lists(&[&list])?;
+    assert_eq!(gpu.read_words(&results)?, [2]);
     Ok(())
 }
 

@@ -29,6 +29,9 @@ impl Binder {
         point: BindPoint,
         signature: &CommandSignature,
     ) -> Result<()> {
+        if !signature.bindings().iter().any(IndirectArgumentDesc::is_root) {
+            return Ok(());
+        }
         let root = self.arguments[point as usize].signature.clone();
         let root = root.ok_or(BindingError::NoRootSignature { point: point.name() })?;
         signature.check_root_parameters(&root.desc().parameters)?;

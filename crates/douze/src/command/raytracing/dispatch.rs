@@ -149,7 +149,14 @@ impl DrawState {
         self.select_rays(recorder)?;
         self.binder.open_to_commands(recorder, BindPoint::Compute, signature)?;
         let (stride, count) = (signature.byte_stride(), count.or(predicate));
-        let mut prepared = self.prepare_rays(recorder)?;
+        let mut prepared = match self.prepare_rays(recorder) {
+            Ok(prepared) => prepared,
+            Err(error) => {
+                // The list may go on, and its root descriptors must not keep the largest size.
+                self.binder.reset_after_commands(recorder, BindPoint::Compute, signature)?;
+                return Err(error);
+            }
+        };
         if count.is_none() && signature.bindings().is_empty() {
             for index in 0..u64::from(max_count) {
                 // SAFETY: the caller's contract, and the device has the command.
