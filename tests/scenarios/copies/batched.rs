@@ -1,7 +1,7 @@
 //! Copies that the encoder joins, moves or makes a reason not to zero.
 
 use douze::{ResourceStates as States, *};
-use douze_tests::{Gpu, Result, pattern, scenarios, set_compute, shader, word_bytes};
+use douze_tests::{Gpu, Result, pattern, require, scenarios, set_compute, shader, word_bytes};
 
 scenarios![
     the_last_of_many_small_copies_to_each_byte_wins,
@@ -9,6 +9,7 @@ scenarios![
     the_barriers_after_many_uploads_go_out_as_one,
     the_mips_that_an_upload_leaves_out_are_zero,
     a_texture_that_is_read_before_its_upload_is_zero,
+    a_texture_whose_upload_is_skipped_is_zero,
 ];
 
 fn the_last_of_many_small_copies_to_each_byte_wins(gpu: &Gpu) -> Result<()> {
@@ -163,5 +164,19 @@ fn a_texture_that_is_read_before_its_upload_is_zero(gpu: &Gpu) -> Result<()> {
             vec![0; MIP_BYTES.iter().sum()]
         );
     }
+    Ok(())
+}
+
+fn a_texture_whose_upload_is_skipped_is_zero(gpu: &Gpu) -> Result<()> {
+    let features = gpu.device.capabilities().features;
+    require!(features.contains(Features::CONDITIONAL_RENDERING), "predication");
+    let upload = gpu.upload(&[7; 1024])?;
+    let texture = recycled_texture(gpu, States::COPY_DEST)?;
+    gpu.run(|list| {
+        list.set_predication(Some(&upload), 0, PredicationOp::NotEqualZero);
+        upload_mips(gpu, list, &texture, &upload, &[0, 1, 2]);
+    })?;
+    let zeros = vec![0; MIP_BYTES.iter().sum()];
+    assert_eq!(gpu.queue.read_texture(&texture, States::COPY_DEST)?, zeros);
     Ok(())
 }

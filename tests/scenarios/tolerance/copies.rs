@@ -10,6 +10,7 @@ cases! {
     alpha_moves_to_and_from_red: "COPY-4",
     a_buffer_is_copied_within_itself: ,
     a_subresource_is_copied_within_itself: ,
+    a_subresource_is_copied_within_itself_in_the_layout_of_its_state: ,
     a_copy_that_overlaps_itself_reads_before_it_writes: "COPY-1",
     a_buffer_copy_stops_at_the_nearer_end: "USE-4",
     a_box_is_cut_to_both_ends: "COPY-1",
@@ -63,6 +64,13 @@ fn a_subresource_is_copied_within_itself(gpu: &Gpu) -> Result<()> {
         list.transition(&texture, States::COPY_DEST, States::COMMON);
     })?;
     assert_eq!(texels(gpu, &texture)?, [2, 2, 1, 2]);
+    Ok(())
+}
+
+fn a_subresource_is_copied_within_itself_in_the_layout_of_its_state(gpu: &Gpu) -> Result<()> {
+    let gpu = &gpu.another(|options| options.layout_policy = Some(LayoutPolicy::PerState))?;
+    let texture = numbers(gpu, 4, &[1, 2, 3, 4])?;
+    assert_eq!(after(gpu, &texture, |list| shift(list, &texture, 0..2, 2))?, [1, 2, 1, 2]);
     Ok(())
 }
 

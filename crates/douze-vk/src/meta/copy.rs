@@ -89,6 +89,28 @@ impl CommandEncoder {
         }
     }
 
+    /// Like [`copy`](Self::copy), within one subresource. No state orders its read against other
+    /// copies, so full barriers surround it; and only GENERAL is a layout for both of its ends.
+    ///
+    /// # Safety
+    ///
+    /// As for `copy`, and both ends are in the same buffer or subresource.
+    pub unsafe fn copy_in_place<'a>(
+        &mut self,
+        route: &CopyRoute,
+        mut to: CopyRegion<'a>,
+        mut from: CopyRegion<'a>,
+    ) -> Result<()> {
+        let mut part = None;
+        for end in [&mut to, &mut from] {
+            if let CopyRegion::Image { image, layout, range, .. } = end {
+                part = Some((image.part(*range), std::mem::replace(layout, GENERAL)));
+            }
+        }
+        // SAFETY: the caller's contract, and the subresource is then in GENERAL.
+        unsafe { self.in_general(part.as_slice(), |encoder| encoder.copy(route, &to, &from)) }
+    }
+
     /// Announces that the next command writes `to` by a transfer.
     #[inline]
     pub(super) fn order_copy_write(&mut self, to: &CopyRegion<'_>) {

@@ -1,7 +1,7 @@
 //! Copies that involve a texture, and copies of whole resources.
 
 use ash::vk;
-use douze_map::{Backing, CopyRoute, Dependency, plan_copy};
+use douze_map::{Backing, CopyRoute, plan_copy};
 use douze_types::{
     CheckedCopy, CopyEnd, CopyError, CopyPart, PlacedFootprint, Position, RegionCopy,
     ResourceStates, SubresourceRange, TexelBox, TextureEnd,
@@ -134,12 +134,8 @@ impl Recorder {
         }
         let from = self.copy_end(resource, copy, &copy.src, ResourceStates::COPY_DEST)?;
         let to = self.copy_end(resource, copy, &copy.dst, ResourceStates::COPY_DEST)?;
-        // Nothing else orders the read against other copies.
-        self.encoder.barrier(Dependency::FULL);
         // SAFETY: the plan is for these ends and this family, and the resource is retained.
-        unsafe { self.encoder.copy(&plan.route, &to, &from) }?;
-        self.encoder.barrier(Dependency::FULL);
-        Ok(())
+        Ok(unsafe { self.encoder.copy_in_place(&plan.route, to, from) }?)
     }
 
     /// Copies the bytes, or the parts of subresources, that two resources of different sizes both have.
@@ -208,7 +204,8 @@ impl Recorder {
         let to = self.copy_end(destination, copy, &copy.dst, written)?;
         if let (true, CopyRegion::Image { range, .. }) = (initializes, to) {
             self.overwrite(destination, range)?;
-            if copy.fills_destination() && !self.encoder.is_predicated() {
+            // A copy that may be undone puts the old texels back.
+            if copy.fills_destination() && !self.undo.is_active() {
                 self.recording.overwrites.note_subresource(destination, &range);
             }
         }
