@@ -71,7 +71,8 @@ const STRUCTURE_READ_WRITE: Access =
 #[rustfmt::skip]
 pub(super) const ACCESSES: [(A, Stage, Access); 27] = [
     (A::VERTEX_BUFFER,       Stage::VERTEX_ATTRIBUTE_INPUT,  Access::VERTEX_ATTRIBUTE_READ),
-    (A::CONSTANT_BUFFER,     SHADERS,                        Access::UNIFORM_READ),
+    // With descriptors on the GPU, shaders load constants by address, which is a storage read.
+    (A::CONSTANT_BUFFER,     SHADERS,                        any!(Access: UNIFORM_READ | SHADER_STORAGE_READ)),
     (A::INDEX_BUFFER,        Stage::INDEX_INPUT,             Access::INDEX_READ),
     (A::RENDER_TARGET,       Stage::COLOR_ATTACHMENT_OUTPUT, any!(Access: COLOR_ATTACHMENT_READ | COLOR_ATTACHMENT_WRITE)),
     (A::UNORDERED_ACCESS,    SHADERS,                        any!(Access: SHADER_STORAGE_READ | SHADER_STORAGE_WRITE)),

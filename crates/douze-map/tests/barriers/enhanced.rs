@@ -27,10 +27,11 @@ fn a_legacy_state_and_its_enhanced_equivalent_lower_alike() {
 #[test]
 fn narrow_work_gives_narrow_masks() {
     let storage = Access::SHADER_STORAGE_READ | Access::SHADER_STORAGE_WRITE;
+    let constants = Access::UNIFORM_READ | Access::SHADER_STORAGE_READ;
     let vertex_input = Stage::VERTEX_SHADER | Stage::VERTEX_ATTRIBUTE_INPUT;
     let rows = [
         (S::COMPUTE_SHADING, A::UNORDERED_ACCESS, Stage::COMPUTE_SHADER, storage),
-        (S::PIXEL_SHADING, A::CONSTANT_BUFFER, Stage::FRAGMENT_SHADER, Access::UNIFORM_READ),
+        (S::PIXEL_SHADING, A::CONSTANT_BUFFER, Stage::FRAGMENT_SHADER, constants),
         (S::VERTEX_SHADING, A::SHADER_RESOURCE, Stage::VERTEX_SHADER, Access::SHADER_READ),
         (S::VERTEX_SHADING, A::VERTEX_BUFFER, vertex_input, Access::VERTEX_ATTRIBUTE_READ),
         (
