@@ -17,6 +17,7 @@ scenarios![
     a_range_is_reused_only_once_the_gpu_is_done_with_it,
     a_moved_texture_keeps_its_name_and_the_state_of_each_mip,
     an_abandoned_or_failed_defragmentation_loses_nothing,
+    buffers_for_acceleration_structures_never_move,
     a_full_pool_refuses_and_then_works_and_defragments,
     a_pool_stays_within_the_budget_and_reports_it,
     small_buffers_are_packed_tightly_and_the_picture_shows_the_gaps,
@@ -259,6 +260,18 @@ fn an_abandoned_or_failed_defragmentation_loses_nothing(gpu: &Gpu) -> Result<()>
     assert!(!defragment(gpu, &pool, MIB)?.is_empty());
     drop(pool);
     check_all(&gpu.queue, &kept)
+}
+
+fn buffers_for_acceleration_structures_never_move(gpu: &Gpu) -> Result<()> {
+    let plain = ResourceDesc::buffer(MIB).with_flags(ResourceFlags::ALLOW_UNORDERED_ACCESS);
+    let for_structures = plain.with_flags(ResourceFlags::RAYTRACING_ACCELERATION_STRUCTURE);
+    for (desc, stays) in [(plain, false), (for_structures, true)] {
+        let pool = ResourcePool::new(&gpu.device, HeapType::Default);
+        let all = (0..40).map(|_| pool.create_movable_resource(&desc, S::COMMON));
+        let _kept = Vec::from_iter(all.collect::<Result<Vec<_>, _>>()?.into_iter().step_by(5));
+        assert_eq!(defragment(gpu, &pool, 64 * MIB)?.is_empty(), stays);
+    }
+    Ok(())
 }
 
 fn a_full_pool_refuses_and_then_works_and_defragments(gpu: &Gpu) -> Result<()> {

@@ -130,7 +130,8 @@ impl ResourcePool {
         let options = options.into();
         let can_move = !self.desc.properties.is_cpu_visible()
             && options.layout.is_none()
-            && options.state.states != ResourceStates::RAYTRACING_ACCELERATION_STRUCTURE;
+            && options.state.states != ResourceStates::RAYTRACING_ACCELERATION_STRUCTURE
+            && !desc.flags.contains(ResourceFlags::RAYTRACING_ACCELERATION_STRUCTURE);
         let (desc, need) = self.measure(desc, &options, can_move)?;
         let reservation = self.heaps.lock().reserve(&need)?;
         let id = reservation.lease.id;
