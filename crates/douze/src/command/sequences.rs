@@ -117,12 +117,13 @@ impl DrawState {
     }
 }
 
-/// The steps of each command, short of the vertex buffers that `pipeline` does not read.
+/// The steps of each command, short of the vertex buffers and root arguments that `pipeline` lacks.
 pub(super) fn tokens(signature: &CommandSignature, pipeline: &Pipeline) -> Vec<(Token, u32)> {
     let slots = pipeline.graphics.iter().flat_map(|graphics| &graphics.plan.vertex_slots);
     let steps = signature.arguments().filter_map(|(argument, start)| {
         let root_word = || pipeline.signature.layout().words_of(argument.index).start;
         let token = match argument.argument_type {
+            _ if argument.is_root() && pipeline.suits_any_signature() => return None,
             Argument::VertexBufferView => {
                 Token::Vertices(slots.clone().find(|read| read.slot == argument.index)?.slot)
             }
