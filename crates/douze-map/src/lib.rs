@@ -5,12 +5,13 @@
 //!
 //! ```
 //! use ash::vk;
-//! use douze_map::{Capabilities, ImageOptions, plan_image, profile_of};
-//! use douze_types::{Format, ResourceDesc};
+//! use douze_map::{Capabilities, ImageOptions, plan_image, profile};
+//! use douze_types::{Format, ResourceDesc, ResourceHeapTier};
 //!
 //! let device = Capabilities::reference();
 //! let desc = ResourceDesc::texture_2d(Format::R8G8B8A8Unorm, 256, 256).with_mips(0);
-//! let plan = plan_image(&desc.check(&profile_of(&device))?, &ImageOptions::default(), &device)?;
+//! let checked = desc.check(&profile(&device, ResourceHeapTier::Tier2))?;
+//! let plan = plan_image(&checked, &ImageOptions::default(), &device)?;
 //! assert_eq!((plan.format, plan.mip_levels), (vk::Format::R8G8B8A8_UNORM, 9));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
