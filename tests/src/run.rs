@@ -30,11 +30,13 @@ pub type Area = &'static [&'static [Scenario]];
 
 /// Runs the scenarios that the command line selects, and exits.
 pub fn run(areas: &[Area]) -> ! {
-    for (name, value) in synchronization_settings() {
+    // NVIDIA's driver crashes if one thread's last instance unloads it while another loads it.
+    let keep_drivers = ("VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1");
+    for (name, value) in synchronization_settings().iter().chain([&keep_drivers]) {
         // SAFETY: no other thread has started yet.
         unsafe { std::env::set_var(name, value) };
     }
-    let trials = trials(areas, |path| Profile::all_for(path).collect(), check);
+    let trials = trials(areas, |path| Profile::all_for(path).filter(is_chosen).collect(), check);
     let mut arguments = Arguments::from_args();
     if layer_is_older_than(LOCKED_DISPATCH) {
         arguments.test_threads.get_or_insert(1);
@@ -50,6 +52,13 @@ pub fn run_bare(areas: &[Area]) -> ! {
     let trials = trials(areas, |_| vec![Profile::Shipped, Profile::Fallback], check);
     let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
     libtest_mimic::run(&arguments, trials).exit()
+}
+
+/// `DOUZE_PROFILES` may list the profiles to run, with commas between them.
+fn is_chosen(profile: &Profile) -> bool {
+    let chosen = std::env::var("DOUZE_PROFILES").unwrap_or_default();
+    let is_named = |name: &str| name.trim().eq_ignore_ascii_case(&format!("{profile:?}"));
+    ["", "all"].contains(&chosen.as_str()) || chosen.split(',').any(is_named)
 }
 
 fn trials(
