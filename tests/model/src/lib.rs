@@ -51,7 +51,7 @@ fn requirements() -> Requirements {
     unsafe {
         requirements.narrow(|capabilities| {
             // Among other things this gives each buffer a handle, whose life the GPU can follow.
-            capabilities.features = Features::empty();
+            capabilities.features = Features::MAINTENANCE_4;
             let family = |queue_flags| vk::QueueFamilyProperties {
                 queue_flags,
                 queue_count: 1,

@@ -79,7 +79,7 @@ fn slices_of_a_volume_are_layers_to_a_target_and_a_sliced_view_to_a_shader() {
     let (desc, slices) =
         (ResourceDesc::texture_3d(R8Unorm, 8, 8, 8).with_flags(RT | UAV), Span::new(2, 3));
     let (ideal, bare) =
-        (Capabilities::reference(), narrowed(|device| device.features = Features::empty()));
+        (Capabilities::reference(), narrowed(|device| device.features = Features::VOLUME_TARGETS));
     let rtv = RenderTargetViewDesc::new(Unknown, RtvDimension::Texture3d { mip: 0, slices });
     let target =
         view_on(desc, &bare, |volume| volume.check_rtv(Some(&rtv)).map(CheckedView::Texture))

@@ -26,8 +26,11 @@ impl RecentPipelines {
     ///
     /// It is `device`'s, and is not used again.
     pub unsafe fn destroy(&mut self, device: &ash::Device) {
-        // SAFETY: the caller's contract, and a null handle is ignored.
-        unsafe { device.destroy_pipeline_cache(*self.raw.get_mut(), None) };
+        let raw = *self.raw.get_mut();
+        if raw != vk::PipelineCache::null() {
+            // SAFETY: the caller's contract.
+            unsafe { device.destroy_pipeline_cache(raw, None) };
+        }
     }
 }
 

@@ -49,15 +49,19 @@ impl Batching {
             sender.thread = builder.spawn(move || device.send_until_stopped()).ok();
         }
         sender.has_work = true;
-        self.changed.notify_one();
+        self.changed.notify_all();
         sender.thread.is_some()
     }
 
     /// Blocks until there is work, and says so, or until the thread is to stop.
     fn await_work(&self) -> bool {
         let mut sender = self.sender.lock();
-        self.changed.wait_while(&mut sender, |it| !it.has_work && !it.is_stopped);
-        self.changed.wait_while_for(&mut sender, |it| !it.is_stopped, GATHERING);
+        while !sender.has_work && !sender.is_stopped {
+            self.changed.wait(&mut sender);
+        }
+        if !sender.is_stopped {
+            self.changed.wait_for(&mut sender, GATHERING);
+        }
         std::mem::take(&mut sender.has_work) && !sender.is_stopped
     }
 }
@@ -79,7 +83,7 @@ impl Device {
         let thread = sender.thread.take();
         drop(sender);
         if let Some(thread) = thread {
-            self.batching.changed.notify_one();
+            self.batching.changed.notify_all();
             // A panic there has printed its own message.
             _ = thread.join();
         }
