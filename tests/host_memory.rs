@@ -6,8 +6,8 @@ use allocation_counter::measure;
 use douze::{
     CommandList, CommandListType, ComputePipelineDesc, DescriptorHeapDesc, DescriptorHeapType,
     DescriptorRange, Device, DeviceOptions, Filter, Format, GraphicsPipelineDesc, GraphicsState,
-    HeapFlags, HeapType, Resource, ResourceBarrier, ResourceDesc, ResourceFlags,
-    ResourceStates as States, Result, RootParameter, RootSignatureDesc, SamplerDesc,
+    HeapFlags, HeapType, Resource, ResourceBarrier, ResourceBindingTier, ResourceDesc,
+    ResourceFlags, ResourceStates as States, Result, RootParameter, RootSignatureDesc, SamplerDesc,
     StaticSamplerDesc, TextureAddressMode,
 };
 use douze_tests::{set_compute, set_graphics, set_viewport, shader};
@@ -69,7 +69,12 @@ fn assert_no_allocation_per_command(
         // The least of four, because the first frames grow what the later ones reuse.
         (0..4).map(|_| allocations(commands)).min()
     });
-    assert!(many <= few, "1,000 commands allocate {few:?} times, and 10,000 {many:?} times");
+    // Without descriptor indexing, a list makes a new pool for each few hundred descriptor sets.
+    let pools = if device.profile().binding_tier == ResourceBindingTier::Tier1 { 100 } else { 0 };
+    assert!(
+        many <= few.map(|few| few + pools),
+        "1,000 commands allocate {few:?} times, and 10,000 {many:?} times"
+    );
     Ok(())
 }
 

@@ -126,7 +126,11 @@ fn narrow(capabilities: &mut Capabilities) {
     capabilities.formats.set(vk::Format::D24_UNORM_S8_UINT, Default::default());
     capabilities.features -=
         Features::ROBUST_BUFFER_ACCESS_2 | Features::NULL_DESCRIPTOR | Features::STENCIL_EXPORT;
-    capabilities.features -= Features::DRAW_PARAMETERS;
+    // The starts then come from a vertex buffer. Older layers take an indexed draw to read all the
+    // rest of that Vulkan buffer, and report hazards with whatever else is in it.
+    if !crate::run::layer_is_older_than(vk::make_api_version(0, 1, 4, 0)) {
+        capabilities.features -= Features::DRAW_PARAMETERS;
+    }
     capabilities.limits.buffer_image_granularity = 64 << 10;
     capabilities.limits.max_memory_allocation_count = 4096;
     capabilities.limits.max_push_constants_size = 128;

@@ -92,7 +92,8 @@ fn what_the_portability_subset_lacks_is_refused(gpu: &Gpu) -> Result<()> {
         ResourceDesc::texture_3d(rgba, 4, 4, 2).with_flags(ResourceFlags::ALLOW_RENDER_TARGET);
     assert_error!(gpu.committed(&volume, States::COMMON), Error::Desc(DescError::VolumeTarget));
 
-    let pipeline = gpu.graphics(shader!("cover"), shader!("flat"), GraphicsState::new(&[rgba]))?;
+    let pipeline =
+        gpu.graphics(shader!("cover"), shader!("textured"), GraphicsState::new(&[rgba]))?;
     let target = gpu.target(ResourceDesc::texture_2d(rgba, 1, 1))?;
     let fan = gpu.run(|list| {
         douze_tests::set_graphics(list, &pipeline);

@@ -48,7 +48,7 @@ pub struct Reads {
     /// Runs of descriptors, by heap.
     pub descriptors: Vec<(Arc<HeapBuffer>, Vec<Range<u32>>)>,
     /// The keys of buffers, in any order and any number of times.
-    pub buffers: Vec<u64>,
+    pub buffers: Vec<u32>,
 }
 
 /// Stands for commands that will read descriptors, and that Vulkan has not been given yet. While
@@ -64,7 +64,7 @@ struct State {
     /// The records that `reach` named when a drop first asked.
     named: Option<FxHashSet<RecordId>>,
     /// Its buffers, once a drop has asked.
-    buffers: FxHashSet<u64>,
+    buffers: FxHashSet<u32>,
     kept: Vec<Retired>,
 }
 
@@ -72,7 +72,7 @@ struct State {
 struct Retired {
     records: Option<(Arc<DescriptorTable>, Vec<RecordId>)>,
     /// Its key, if it is a buffer that some list has set.
-    buffer: Option<u64>,
+    buffer: Option<u32>,
     /// The latest reader at the time of the drop. Later ones came too late to keep it.
     last_reader: u64,
     _resource: Box<dyn Send>,
@@ -103,7 +103,7 @@ impl Device {
         &self,
         resource: Box<dyn Send>,
         records: Option<(Arc<DescriptorTable>, Vec<RecordId>)>,
-        buffer: Option<u64>,
+        buffer: Option<u32>,
     ) {
         let last_reader = self.readers.all.lock().0;
         self.pass_on(Retired { records, buffer, last_reader, _resource: resource });

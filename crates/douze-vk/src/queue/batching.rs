@@ -2,7 +2,7 @@
 //!
 //! `vkQueueSubmit` costs as much as recording a hundred draws, and engines execute many small lists
 //! one at a time. So a submission that closely follows another, on a queue that is still busy, is
-//! *held*: it gets its timeline value at once, and goes out later together with its neighbours.
+//! *held*: it gets its batch's timeline value at once, and goes out later with that batch.
 //!
 //! Whatever needs held work [sends](Device::send) it first: a wait, another queue, or a submission
 //! that cannot be held. If nothing does, a thread sends it a moment later, so a program that only

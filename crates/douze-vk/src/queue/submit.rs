@@ -42,9 +42,12 @@ impl Device {
         let info = |buffer| vk::CommandBufferSubmitInfo::default().command_buffer(buffer);
         let buffers = buffers.into_iter().chain([queue.barrier]).map(info);
         if waits.is_empty() && signalled.is_none() && self.will_hold(queue, state) {
-            queue.announce_submission();
+            // All that are held together share one value, since only their end is signalled.
+            if state.held.is_empty() {
+                queue.announce_submission();
+                queue.submitted.fetch_add(1, Ordering::Release);
+            }
             state.held.extend(buffers);
-            queue.submitted.fetch_add(1, Ordering::Release);
         } else {
             let mut channel = self.open_channel(queue, state)?;
             channel.buffers.extend(buffers);
@@ -52,7 +55,7 @@ impl Device {
             unsafe { self.submit_next(queue, &mut channel, &waits, signalled) }?;
         }
         state.last_call = Some(Instant::now());
-        let done = queue.with_value(after, last + 1);
+        let done = queue.with_value(after, queue.submitted.load(Ordering::Relaxed));
         state.ordered_after |= done;
         Ok(done)
     }

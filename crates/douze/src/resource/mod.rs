@@ -19,7 +19,7 @@ mod weak;
 use std::any::Any;
 
 use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
@@ -89,9 +89,7 @@ impl Drop for Resource {
 
 /// A program may hold a million buffers, so what few of them need goes in [`Extras`], and what
 /// only textures need in [`Texture`].
-///
-/// The fields that every draw reads come first, so that they share as few cache lines as they can.
-#[repr(C)]
+
 pub(crate) struct ResourceInner {
     pub device_id: usize,
     /// Where a buffer's bytes are; null for a texture.
@@ -99,7 +97,7 @@ pub(crate) struct ResourceInner {
     /// The device address of a buffer, on a device that has addresses; otherwise 0.
     pub address: u64,
     /// What lists know it by, once one has set it as vertices, indices or a root descriptor; or 0.
-    set_key: AtomicU64,
+    set_key: AtomicU32,
     pub desc: CheckedDesc,
 
     pub rules: StateRules,
@@ -288,7 +286,7 @@ impl Resource {
 
     /// The key by which a list that sets it knows it. Its drop will then look for such lists.
     #[inline]
-    pub(crate) fn set_key(&self) -> u64 {
+    pub(crate) fn set_key(&self) -> u32 {
         match self.0.set_key.load(Ordering::Relaxed) {
             0 => self.assign_set_key(),
             key => key,
@@ -296,10 +294,11 @@ impl Resource {
     }
 
     /// An address would not do, since the next buffer may get it while a list still has the key.
+    /// Keys repeat after four billion, which at worst keeps a buffer for longer.
     #[cold]
-    fn assign_set_key(&self) -> u64 {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        let new = NEXT.fetch_add(1, Ordering::Relaxed);
+    fn assign_set_key(&self) -> u32 {
+        static NEXT: AtomicU32 = AtomicU32::new(1);
+        let new = NEXT.fetch_add(1, Ordering::Relaxed).max(1);
         let earlier = self.0.set_key.compare_exchange(0, new, Ordering::Relaxed, Ordering::Relaxed);
         earlier.err().unwrap_or(new)
     }

@@ -10,6 +10,8 @@ use douze_shader::abi::HeapEntry;
 use douze_types::{CheckedView, RootSource, ViewKind};
 use douze_vk::{BufferRange, DescriptorInfo, DescriptorWrites, SamplerView};
 
+use smallvec::SmallVec;
+
 use super::Binder;
 use crate::Result;
 use crate::command::Recorder;
@@ -34,7 +36,7 @@ struct Set {
     writes: DescriptorWrites,
     /// For each view that has a range, the distance from its descriptor's start to its own, and
     /// its size.
-    ranges: Vec<[u32; 4]>,
+    ranges: SmallVec<[[u32; 4]; 16]>,
 }
 
 impl Binder {

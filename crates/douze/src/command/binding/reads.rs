@@ -27,7 +27,7 @@ pub(crate) struct HeapReads {
     /// The same for the heaps that were set before.
     earlier: Vec<(Arc<HeapBuffer>, Vec<Range<u32>>)>,
     /// While the list is open, the buffers that it has set.
-    buffers: Vec<u64>,
+    buffers: Vec<u32>,
     /// The heaps that shaders index without a bound.
     indexed: Vec<Arc<HeapBuffer>>,
     /// Whether it has raw commands, or shaders that use addresses of their own.
@@ -69,7 +69,7 @@ impl HeapReads {
 
     /// Keeps the memory of the buffer that has this key for as long as the list can run.
     #[inline]
-    pub fn add_buffer(&mut self, device: &Arc<douze_vk::Device>, key: u64) {
+    pub fn add_buffer(&mut self, device: &Arc<douze_vk::Device>, key: u32) {
         self.start_reading(device);
         self.buffers.push(key);
     }

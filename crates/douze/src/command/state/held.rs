@@ -9,7 +9,7 @@ use crate::{Resource, Result};
 /// Part of a buffer whose memory the list keeps, although setting it counts no reference.
 #[derive(Clone, Copy)]
 pub(crate) struct HeldBuffer {
-    id: u64,
+    id: u32,
     /// Where the part starts for Vulkan.
     pub at: BufferRange,
     /// Its offset in the resource, and its size.
@@ -28,9 +28,9 @@ impl Recorder {
         at: BufferRange,
         bytes: [u64; 2],
     ) -> Result<()> {
+        self.shared.check_owns(buffer.0.device_id, "resource")?;
         let id = buffer.set_key();
         if place.as_ref().is_none_or(|held| held.id != id) {
-            self.shared.check_owns(buffer.0.device_id, "resource")?;
             self.recording.reads.add_buffer(&self.shared.vk, id);
         }
         *place = Some(HeldBuffer { id, at, bytes, key: self.log.key_of(buffer) });
