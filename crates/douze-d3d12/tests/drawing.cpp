@@ -217,7 +217,8 @@ TEST_CASE_FIXTURE(Canvas, "statistics count a draw that overflows its stream-out
     const UINT stride = 4;
     stream.StreamOutput = {{&x, 1, &stride, 1, 0}};
     ComPtr<ID3D12QueryHeap> stages, streams;
-    OK(device->CreateQueryHeap(at(D3D12_QUERY_HEAP_DESC{D3D12_QUERY_HEAP_TYPE_PIPELINE_STATISTICS, 1}), IID_PPV_ARGS(&stages)));
+    const HRESULT created = device->CreateQueryHeap(at(D3D12_QUERY_HEAP_DESC{D3D12_QUERY_HEAP_TYPE_PIPELINE_STATISTICS, 1}), IID_PPV_ARGS(&stages));
+    SKIP_UNLESS(SUCCEEDED(created), "pipeline statistics");
     OK(device->CreateQueryHeap(at(D3D12_QUERY_HEAP_DESC{D3D12_QUERY_HEAP_TYPE_SO_STATISTICS, 1}), IID_PPV_ARGS(&streams)));
     struct Results {
         D3D12_QUERY_DATA_PIPELINE_STATISTICS stages;

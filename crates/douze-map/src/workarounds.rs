@@ -41,6 +41,8 @@ pub struct Workarounds {
     pub compresses_only_targets: bool,
     /// A pixel shader is compiled anew for each write mask, unless the mask is dynamic state.
     pub compiles_write_masks: bool,
+    /// Counting pipeline statistics across draws and dispatches crashes it, so none are reported.
+    pub crashes_on_statistics: bool,
 }
 
 impl Workarounds {
@@ -89,6 +91,7 @@ impl Workarounds {
             max_descriptor_sets: (!is_old).then_some(56_000),
             shares_ballots_across_turns: is_old,
             skips_outer_barriers: is_old,
+            crashes_on_statistics: is_old,
             drops_indirect_index_offset: is_old,
             compresses_only_targets: true,
             ..Self::default()

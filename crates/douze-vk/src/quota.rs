@@ -68,8 +68,9 @@ impl Device {
         let take =
             || self.used[quota as usize].fetch_update(Ordering::Relaxed, Ordering::Relaxed, add);
         if take().is_err() {
-            // Dropped objects may only be waiting for their last work. The caller may hold a lock.
-            self.finish_and_destroy(false)?;
+            // Dropped objects may only be waiting for their last work. Only resources take address
+            // space, and only their callers are sure to hold no lock.
+            self.finish_and_destroy(matches!(quota, Quota::AddressSpace))?;
             take().map_err(|used| match quota {
                 Quota::AddressSpace => Error::NoAddressSpace { size: amount, free: limit - used },
                 Quota::Samplers => Error::TooManySamplers { what: "samplers", limit },

@@ -345,7 +345,8 @@ impl CommandEncoder {
     #[inline]
     pub fn set_graphics_pipeline(&mut self, pipeline: GraphicsPipeline) {
         let old = std::mem::replace(&mut self.state.pipeline, pipeline);
-        if old.raw != pipeline.raw {
+        // A driver may give one handle to two pipelines that differ only in dynamic state.
+        if (old.raw, old.masks) != (pipeline.raw, pipeline.masks) {
             self.state.dirty |= Dirty::PIPELINE;
             if old.is_mesh != pipeline.is_mesh {
                 // Binding a mesh pipeline makes Vulkan forget the topology.

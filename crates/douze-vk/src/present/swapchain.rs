@@ -79,6 +79,8 @@ impl Swapchain {
     /// Every image that was acquired before has been presented.
     pub unsafe fn acquire(&mut self) -> Result<Option<u32>> {
         let (device, fence) = (&self.device, self.acquired.raw());
+        // The GPU should have all its work before this thread blocks.
+        device.send(device.submitted())?;
         let (khr, none) = (&device.extensions().swapchain, vk::Semaphore::null());
         // SAFETY: the fence is unsignalled and idle, and the caller holds no image.
         let index =

@@ -63,7 +63,10 @@ impl Device {
     pub fn has_queries(&self, heap_type: QueryHeapType) -> bool {
         let device = self.capabilities();
         match heap_type {
-            QueryHeapType::PipelineStatistics => device.core.pipeline_statistics_query == vk::TRUE,
+            QueryHeapType::PipelineStatistics => {
+                device.core.pipeline_statistics_query == vk::TRUE
+                    && !device.workarounds.crashes_on_statistics
+            }
             QueryHeapType::SoStatistics => device.later_limits.max_queried_streams > 0,
             _ => true,
         }
