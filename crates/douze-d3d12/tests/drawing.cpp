@@ -218,6 +218,7 @@ TEST_CASE_FIXTURE(Canvas, "statistics count a draw that overflows its stream-out
     stream.StreamOutput = {{&x, 1, &stride, 1, 0}};
     ComPtr<ID3D12QueryHeap> stages, streams;
     const HRESULT created = device->CreateQueryHeap(at(D3D12_QUERY_HEAP_DESC{D3D12_QUERY_HEAP_TYPE_PIPELINE_STATISTICS, 1}), IID_PPV_ARGS(&stages));
+    if (FAILED(created)) take_messages();
     SKIP_UNLESS(SUCCEEDED(created), "pipeline statistics");
     OK(device->CreateQueryHeap(at(D3D12_QUERY_HEAP_DESC{D3D12_QUERY_HEAP_TYPE_SO_STATISTICS, 1}), IID_PPV_ARGS(&streams)));
     struct Results {

@@ -131,11 +131,13 @@ impl SetPool {
     fn allocate(&mut self, layout: &SetLayout) -> Result<vk::DescriptorSet> {
         let layouts = [layout.raw()];
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.raw.raw());
-        // SAFETY: `&mut self` is exclusive access to the pool, and the layout is alive.
-        let sets = unsafe {
-            self.raw.device().raw().allocate_descriptor_sets(&info.set_layouts(&layouts))
-        };
-        let set = sets.context("vkAllocateDescriptorSets")?[0];
+        let (device, mut set) = (self.raw.device().raw(), vk::DescriptorSet::null());
+        // ash's wrapper would allocate a `Vec` for every set.
+        let allocate = device.fp_v1_0().allocate_descriptor_sets;
+        // SAFETY: `&mut self` is exclusive access to the pool, the layout is alive, and one layout
+        // gives one set.
+        let status = unsafe { allocate(device.handle(), &info.set_layouts(&layouts), &mut set) };
+        status.result().context("vkAllocateDescriptorSets")?;
         self.room.0 -= 1;
         self.room.1.iter_mut().zip(layout.counts).for_each(|(left, taken)| *left -= taken);
         Ok(set)

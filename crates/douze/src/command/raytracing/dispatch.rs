@@ -23,7 +23,8 @@ impl CommandList {
     /// Only the GPU reads the tables. Each record that a ray or a call selects is within its table,
     /// and starts with an identifier of the right kind from that state object, or a null one. Each
     /// address among its arguments is in a buffer that lives until the list is queued, and shaders
-    /// stay within that buffer. They keep to the recursion depth and the stack size of the pipeline.
+    /// stay within that buffer. They keep to the recursion depth and the stack size of the pipeline,
+    /// and were linked with the global root signature that is set.
     ///
     /// A [`ShaderTable`](crate::ShaderTable) ensures all that concerns one record.
     #[doc(alias = "DispatchRays")]
