@@ -7,12 +7,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use arrayvec::ArrayVec;
 use ash::{ext, khr, vk};
 use douze_map::{Capabilities, Features};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use crate::lifetime::Graveyard;
 use crate::pipeline::RecentPipelines;
 use crate::queue::{Batching, MAX_QUEUES};
 use crate::{Adapter, Context, Queue, QueueKind, Requirements, Result};
+
+/// Written while any device is created or destroyed, and read while a ray-tracing pipeline compiles.
+/// NVIDIA's driver 580 takes two process-wide locks in opposite orders for those, and deadlocks.
+/// It guards no data, so poisoning means nothing.
+pub(crate) static DEVICE_TURNOVER: std::sync::RwLock<()> = std::sync::RwLock::new(());
 
 /// The functions of extensions that no Vulkan version absorbed. Each may be called only where
 /// [`Capabilities::features`] has its feature.
@@ -70,6 +75,8 @@ pub struct Device {
     pub(crate) readers: crate::descriptor::Readers,
     pub(crate) used: crate::quota::Used,
     lost: AtomicBool,
+    /// Read for the length of each `vkQueueSubmit`, so that a loss frees nothing under that call.
+    pub(crate) takes_work: RwLock<bool>,
     /// Naming an object needs exclusive access to it.
     naming: Mutex<()>,
     owned: bool,
@@ -86,8 +93,10 @@ impl Device {
         let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
         // SAFETY: `info` names no extension yet.
         let info = unsafe { requirements.apply(info) };
+        let alone = DEVICE_TURNOVER.write();
         // SAFETY: the adapter has every family, extension and feature in `info`.
         let raw = unsafe { adapter.instance().raw().create_device(adapter.raw(), &info, None) };
+        drop(alone);
         let rays = Features::ACCELERATION_STRUCTURE;
         // A driver may load its ray tracing from a library of its own, which a container can lack.
         if matches!(raw, Err(vk::Result::ERROR_INITIALIZATION_FAILED))
@@ -168,6 +177,7 @@ impl Device {
             readers: Default::default(),
             used: Default::default(),
             lost: AtomicBool::new(false),
+            takes_work: RwLock::new(true),
             naming: Mutex::new(()),
             owned,
         };
@@ -257,6 +267,7 @@ impl Device {
     #[cold]
     fn lose(&self) {
         if !self.is_lost() {
+            *self.takes_work.write() = false;
             self.wait_after_loss();
             self.lost.store(true, Ordering::Release);
         }
@@ -305,6 +316,7 @@ impl Drop for Device {
         // SAFETY: the cache is this device's.
         unsafe { self.recent_pipelines.destroy(&self.raw) };
         if self.owned {
+            let _alone = DEVICE_TURNOVER.write();
             // SAFETY: every child holds the device, so none is left, and the queues are idle.
             unsafe { self.raw.destroy_device(None) };
         }

@@ -5,6 +5,7 @@ use douze_map::RayConfig;
 use douze_types::ShaderIdentifier;
 
 use super::{PipelineLayout, Program};
+use crate::device::DEVICE_TURNOVER;
 use crate::{Context, Owned, Result};
 
 /// The shaders of one group, as indices of a [`Program`]'s stages. They are in the order of
@@ -61,10 +62,12 @@ impl Program {
             info = info.library_info(&libraries).library_interface(&interface);
         }
         let (device, at_once) = (layout.device(), vk::DeferredOperationKHR::null());
+        let no_turnover = DEVICE_TURNOVER.read();
         // SAFETY: the caller's contract.
         let made = unsafe {
             device.extensions().rays.create_ray_tracing_pipelines(at_once, cache, &[info], None)
         };
+        drop(no_turnover);
         let made = made.map_err(|(_, error)| error).context("vkCreateRayTracingPipelinesKHR")?;
         // SAFETY: the device has just made it.
         Ok(unsafe { Owned::new(device, made[0]) })

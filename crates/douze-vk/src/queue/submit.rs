@@ -173,8 +173,14 @@ impl Device {
             .wait_semaphore_infos(waits)
             .command_buffer_infos(&channel.buffers)
             .signal_semaphore_infos(&signals);
-        // SAFETY: the channel's lock gives this thread the queue, and the caller vouches for the rest.
-        let result = unsafe { self.raw().queue_submit2(channel.raw, &[batch], vk::Fence::null()) };
+        let takes_work = self.takes_work.read();
+        let result = if *takes_work {
+            // SAFETY: the channel's lock gives this thread the queue, and the caller vouches for
+            // the rest. Nothing has been freed on account of a loss.
+            unsafe { self.raw().queue_submit2(channel.raw, &[batch], vk::Fence::null()) }
+        } else {
+            Err(vk::Result::ERROR_DEVICE_LOST)
+        };
         if result.is_ok() {
             channel.buffers.clear();
             queue.sent.store(channel.value, Ordering::Release);
@@ -182,6 +188,7 @@ impl Device {
             // SAFETY: as above. `wait_after_loss` cannot take this lock.
             let _ = unsafe { self.raw().queue_wait_idle(channel.raw) };
         }
+        drop(takes_work);
         self.check("vkQueueSubmit2", result)
     }
 

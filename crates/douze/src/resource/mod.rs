@@ -89,7 +89,6 @@ impl Drop for Resource {
 
 /// A program may hold a million buffers, so what few of them need goes in [`Extras`], and what
 /// only textures need in [`Texture`].
-
 pub(crate) struct ResourceInner {
     pub device_id: usize,
     /// Where a buffer's bytes are; null for a texture.

@@ -403,9 +403,13 @@ fn tables_share_a_set_on_a_device_with_few(gpu: &Gpu) -> Result<()> {
 fn a_shader_of_a_later_spirv_version_runs_where_the_device_takes_it(gpu: &Gpu) -> Result<()> {
     let pipeline = gpu.compute(shader!("load_1_5"), load_parameters(false));
     if gpu.device.capabilities().api_version < ash::vk::API_VERSION_1_2 {
+        // Mesh shaders and ray tracing bring `VK_KHR_spirv_1_4` to Vulkan 1.1.
+        let features = gpu.device.capabilities().features;
+        let has_1_4 = features.intersects(Features::MESH_SHADER | Features::RAY_TRACING_PIPELINE);
+        let highest = if has_1_4 { 4 } else { 3 };
         assert_error!(
             pipeline,
-            Error::Pipeline(PipelineError::ShaderVersion { minor: 5, limit: 3 })
+            Error::Pipeline(PipelineError::ShaderVersion { minor: 5, limit }) if *limit == highest
         );
         return Ok(());
     }
