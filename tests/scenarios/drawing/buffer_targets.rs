@@ -75,7 +75,9 @@ fn two_ranges_of_a_buffer_are_two_targets(gpu: &Gpu) -> Result<()> {
 }
 
 fn a_view_of_a_buffer_must_fit(gpu: &Gpu) -> Result<()> {
-    let (buffer, _) = drawn_buffer(gpu, &[0; 20_000], &[(3616, 16384)])?;
+    // D3D12's limit, unless the device's targets are narrower.
+    let widest = gpu.device.capabilities().limits.max_framebuffer_width.min(16384);
+    let (buffer, _) = drawn_buffer(gpu, &[0; 20_000], &[(3616, widest)])?;
     let view = |resource: &Resource, first, count| {
         gpu.device
             .render_target_view(resource, Some(&RenderTargetViewDesc::buffer(RGBA, first, count)))

@@ -133,6 +133,8 @@ fn a_plane_is_cleared_through_a_uav(gpu: &Gpu) -> Result<()> {
 }
 
 fn a_skipped_copy_leaves_planes_and_pairs_alone(gpu: &Gpu) -> Result<()> {
+    let features = gpu.device.capabilities().features;
+    require!(features.contains(Features::CONDITIONAL_RENDERING), "predication");
     let zero = gpu.upload(&[0; 8])?;
     for (format, size) in [(G8R8G8B8Unorm, 16), (P010, 24)] {
         let (desc, texels) = (frame(gpu, format, Flags::NONE)?, pattern(2, size));
