@@ -100,11 +100,13 @@ impl Device {
     #[inline]
     pub fn send(&self, points: SyncPoint) -> Result<()> {
         let is_needed = |queue: &&Queue| points.0[queue.index] > queue.sent.load(Ordering::Acquire);
-        self.queues.iter().filter(is_needed).try_for_each(|queue| {
-            // Others can go on holding submissions while Vulkan takes these.
-            let mut channel = queue.gather(&mut queue.state.lock());
-            self.send_gathered(queue, &mut channel)
-        })
+        self.queues.iter().filter(is_needed).try_for_each(|queue| self.send_held(queue))
+    }
+
+    fn send_held(&self, queue: &Queue) -> Result<()> {
+        // Others can go on holding submissions while Vulkan takes these.
+        let mut channel = queue.gather(&mut queue.state.lock());
+        self.send_gathered(queue, &mut channel)
     }
 
     /// Locks the `VkQueue`, once it has been given all held work.
@@ -132,10 +134,7 @@ impl Device {
     fn send_until_stopped(&self) {
         while self.batching.await_work() {
             // Locking each queue also waits for a submission that woke this thread to be held.
-            let failed = self.queues.iter().filter_map(|queue| {
-                let mut channel = queue.gather(&mut queue.state.lock());
-                self.send_gathered(queue, &mut channel).err()
-            });
+            let failed = self.queues.iter().filter_map(|queue| self.send_held(queue).err());
             // The program's own next wait meets the error too, and returns it.
             if failed.count() > 0 && !self.is_lost() {
                 self.batching.sender.lock().has_work = true;
